@@ -1,0 +1,47 @@
+"""Configuration of the lit suite. `--param plugin=<path>` tests another build of the plugin."""
+
+import os
+import platform
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import lit.formats
+
+tests = Path(__file__).resolve().parent
+target = tests.parent / "target"
+
+config.name = "Ferrite"
+config.test_format = lit.formats.ShTest()
+config.suffixes = [".c", ".cpp", ".ll", ".test"]
+config.excludes = ["Inputs", "support"]
+config.test_source_root = str(tests)
+config.test_exec_root = str(target / "lit")
+
+llvm_config = os.environ.get("LLVM_CONFIG", "llvm-config-22")
+llvm_bin = subprocess.check_output([llvm_config, "--bindir"], text=True).strip()
+config.environment["PATH"] = os.pathsep.join([llvm_bin, config.environment["PATH"]])
+
+library = Path(lit_config.params.get("plugin", target / "release" / "libferrite.so")).resolve()
+if not library.exists():
+    lit_config.fatal(f"{library} is missing; run `make` first")
+
+plugin = shlex.quote(str(library))
+same = shlex.join([sys.executable, str(tests / "support" / "same.py")])
+# A command that also links would hand a bare -mllvm to the linker.
+option = "-Xclang -mllvm -Xclang -ferrite"
+
+config.substitutions += [
+    ("%plugin", plugin),
+    ("%ferrite", f"clang -fpass-plugin={plugin}"),
+    ("%opt", f"opt -load-pass-plugin={plugin}"),
+    ("%force", f"{option}-force"),
+    ("%trace", f"{option}-trace"),
+    ("%disable=", f"{option}-disable="),
+    ("%same", f"{same} {plugin} %t"),
+]
+
+if platform.machine() == "x86_64":
+    cpu_flags = set(Path("/proc/cpuinfo").read_text().split())
+    config.available_features |= {"x86_64"} | (cpu_flags & {"avx2", "avx512f"})

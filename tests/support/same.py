@@ -1,0 +1,83 @@
+"""Checks that a program prints the same with and without Ferrite. This is lit's %same.
+
+Usage: same.py <plugin> <prefix for output files> <source> [compiler flags...]
+
+Prints the compiler's remarks, then what the Ferrite build wrote to stderr (its trace), for
+FileCheck. The two executables stay behind as <prefix>.plain and <prefix>.ferrite.
+"""
+
+import difflib
+import shlex
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+TIMEOUT_SECONDS = 300
+DEFAULT_FLAGS = ["-O3", "-march=native", "-I", str(Path(__file__).parent)]
+LIBRARIES = ["-lm", "-pthread"]
+REMARK_FLAGS = ["-Rpass=ferrite", "-Rpass-missed=ferrite", "-fno-caret-diagnostics"]
+VERIFIER_FLAGS = ["-fverify-intermediate-code", "-Xclang", "-llvm-verify-each"]
+
+
+def without_ferrite_options(flags: list[str]) -> list[str]:
+    """Drops Ferrite's options, and the flags that forward them: plain clang rejects them."""
+    kept: list[str] = []
+    for flag in flags:
+        if not flag.startswith("-ferrite-"):
+            kept.append(flag)
+        elif kept[-3:] == ["-Xclang", "-mllvm", "-Xclang"]:
+            del kept[-3:]
+        elif kept[-1:] == ["-mllvm"]:
+            del kept[-1:]
+    return kept
+
+
+def run(command: list[str]) -> subprocess.CompletedProcess[str]:
+    try:
+        return subprocess.run(
+            command, capture_output=True, errors="backslashreplace", timeout=TIMEOUT_SECONDS
+        )
+    except subprocess.TimeoutExpired:
+        sys.exit(f"same: no end after {TIMEOUT_SECONDS} s: {shlex.join(command)}")
+
+
+def build(source: str, flags: list[str], executable: str) -> str:
+    """Returns the compiler's diagnostics."""
+    compiler = "clang++" if source.endswith(".cpp") else "clang"
+    command = [compiler, *DEFAULT_FLAGS, source, *flags, *LIBRARIES, "-o", executable]
+    result = run(command)
+    if result.returncode != 0 or "internal error" in result.stderr:
+        sys.exit(f"same: the build failed: {shlex.join(command)}\n{result.stderr}")
+    return result.stderr
+
+
+def outcome(result: subprocess.CompletedProcess[str]) -> list[str]:
+    """All that the two builds must agree on, as lines for a diff."""
+    status = result.returncode
+    ending = f"exit status {status}" if status >= 0 else signal.strsignal(-status)
+    return [*result.stdout.splitlines(keepends=True), f"[{ending}]\n"]
+
+
+def main(plugin: str, prefix: str, source: str, *flags: str) -> None:
+    plain_path, ferrite_path = f"{prefix}.plain", f"{prefix}.ferrite"
+    plugin_flags = [f"-fpass-plugin={plugin}", *REMARK_FLAGS, *VERIFIER_FLAGS]
+    build(source, without_ferrite_options(list(flags)), plain_path)
+    remarks = build(source, [*plugin_flags, *flags], ferrite_path)
+
+    plain, ferrite = run([plain_path]), run([ferrite_path])
+    print(remarks, ferrite.stderr, sep="", end="")
+
+    diff = "".join(difflib.unified_diff(outcome(plain), outcome(ferrite), plain_path, ferrite_path))
+    if diff:
+        sys.exit(f"same: the two builds differ\n{diff}")
+    if plain.returncode != 0:
+        sys.exit(f"same: both builds fail\n{''.join(outcome(plain))}")
+    if not plain.stdout:
+        sys.exit("same: the program prints nothing, so nothing was compared")
+
+
+if __name__ == "__main__":
+    if len(sys.argv) < 4:
+        sys.exit(__doc__)
+    main(*sys.argv[1:])
