@@ -1,0 +1,173 @@
+"""Builds and runs the kernels, and checks their results against plain -O3's."""
+
+import os
+import sys
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from typing import TypeVar
+
+import process
+from process import CommandError, Finished
+from suite import BENCH, POLLYS, Configuration, Kernel
+
+COMPILE_LIMIT_SECONDS = 120
+RUN_LIMIT_SECONDS = 600
+# Relative to the result's norm. Sums of thousands of floats, in any order, stay well within it.
+BLAS_TOLERANCE = 1e-5
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Compiler:
+    clang: Path
+    flags: list[str]
+    plugin: Path
+    out: Path
+
+    def compile(self, source: Path, flags: list[str], name: str) -> Finished:
+        """Makes the object file <out>/<name>.o."""
+        output = self.out / f"{name}.o"
+        command: list[str | Path] = [self.clang, *self.flags, *flags, "-c", source, "-o", output]
+        finished = process.run(command, COMPILE_LIMIT_SECONDS)
+        if "internal error" in finished.output:
+            raise CommandError("failed", finished.output)
+        return finished
+
+    def link(self, names: list[str], libraries: list[str], executable: Path) -> None:
+        objects = [self.out / f"{name}.o" for name in names]
+        process.run([self.clang, *objects, *libraries, "-o", executable], COMPILE_LIMIT_SECONDS)
+
+
+@dataclass(frozen=True)
+class Run:
+    """What the driver prints."""
+
+    seconds: float
+    peak_mib: float
+    hash: str
+    projection: float
+    norm: float
+
+    @staticmethod
+    def parse(output: str) -> "Run":
+        seconds, peak_kib, digest, projection, norm = output.splitlines()[-1].split()
+        return Run(float(seconds), int(peak_kib) / 1024, digest, float(projection), float(norm))
+
+
+@dataclass
+class Program:
+    """One kernel in one configuration, and all that was measured of it."""
+
+    kernel: Kernel
+    configuration: Configuration
+    executable: Path
+    compilation: Finished | None = None
+    runs: list[Run] = field(default_factory=list)
+    error: CommandError | None = None
+    differs: bool = False
+
+    @property
+    def seconds(self) -> float | None:
+        return None if self.error else min(run.seconds for run in self.runs)
+
+    @property
+    def peak_mib(self) -> float | None:
+        return None if self.error else max(run.peak_mib for run in self.runs)
+
+    @property
+    def problem(self) -> str | None:
+        """What makes the benchmark fail. Polly's troubles are only reported."""
+        if self.configuration in POLLYS or not (self.error or self.differs):
+            return None
+        return f"{self.executable.name}: {self.error or 'the result differs from that of -O3'}"
+
+
+@dataclass(frozen=True)
+class HazardCompilation:
+    name: str
+    forced: bool
+    outcome: Finished | CommandError
+
+
+def build_programs(
+    compiler: Compiler, kernels: list[Kernel], configurations: list[Configuration]
+) -> list[Program]:
+    def build(kernel: Kernel, configuration: Configuration) -> Program:
+        name = f"{kernel.name}.{configuration.value}"
+        program = Program(kernel, configuration, compiler.out / name)
+        flags = [f"-I{BENCH}", *configuration.compile_flags(compiler.plugin)]
+        try:
+            program.compilation = compiler.compile(kernel.source, flags, name)
+            compiler.link([name, "driver"], configuration.libraries, program.executable)
+        except CommandError as error:
+            program.error = error
+        return program
+
+    compiler.compile(BENCH / "driver.c", [], "driver")
+    jobs = [partial(build, k, c) for k in kernels for c in configurations if k.supports(c)]
+    return _in_parallel("compiling kernels", jobs)
+
+
+def compile_hazards(compiler: Compiler, sources: list[Path]) -> list[HazardCompilation]:
+    def compile_hazard(source: Path, forced: bool) -> HazardCompilation:
+        flags = ["-ffp-contract=off", *Configuration.FERRITE.compile_flags(compiler.plugin)]
+        flags += ["-mllvm", "-ferrite-force"] if forced else []
+        name = f"{source.stem}.{'forced' if forced else 'hazard'}"
+        try:
+            return HazardCompilation(source.name, forced, compiler.compile(source, flags, name))
+        except CommandError as error:
+            return HazardCompilation(source.name, forced, error)
+
+    jobs = [partial(compile_hazard, path, forced) for path in sources for forced in (False, True)]
+    return _in_parallel("compiling hazards", jobs)
+
+
+def run_round(label: str, programs: list[Program], environment: dict[str, str]) -> None:
+    """Runs each program once, so that a noisy spell costs all configurations alike."""
+    for done, program in enumerate(programs, 1):
+        if not program.error:
+            try:
+                finished = process.run([program.executable], RUN_LIMIT_SECONDS, environment)
+                program.runs.append(Run.parse(finished.output))
+            except CommandError as error:
+                program.error = error
+        _show_progress(label, done, len(programs))
+
+
+def check_results(programs: list[Program]) -> None:
+    plain = (p for p in programs if p.configuration is Configuration.PLAIN)
+    references = {program.kernel: program.runs[0] for program in plain if program.runs}
+    for program in programs:
+        if reference := references.get(program.kernel):
+            agrees = _is_close if program.configuration is Configuration.OPENBLAS else _is_same
+            program.differs = not all(agrees(run, reference) for run in program.runs)
+
+
+def _is_same(run: Run, reference: Run) -> bool:
+    return run.hash == reference.hash
+
+
+def _is_close(run: Run, reference: Run) -> bool:
+    return abs(run.projection - reference.projection) <= BLAS_TOLERANCE * reference.norm
+
+
+def _in_parallel(label: str, jobs: Sequence[Callable[[], T]]) -> list[T]:
+    """For compilations, whose CPU time depends little on what else is running."""
+    results = []
+    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        for result in pool.map(lambda job: job(), jobs):
+            results.append(result)
+            _show_progress(label, len(results), len(jobs))
+    return results
+
+
+def _show_progress(label: str, done: int, total: int) -> None:
+    """A terminal gets one line that is rewritten; a log gets every tenth step."""
+    if sys.stderr.isatty():
+        print(f"\r{label}: {done}/{total}", end="\n" * (done == total), file=sys.stderr, flush=True)
+    elif done % 10 == 0 or done == total:
+        print(f"{label}: {done}/{total}", file=sys.stderr)

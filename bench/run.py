@@ -1,0 +1,117 @@
+#!/usr/bin/env python3
+"""Measures Ferrite against plain -O3, Polly and OpenBLAS, and checks every result."""
+
+import argparse
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import host
+import measure
+import report
+from measure import Compiler, Program
+from process import CommandError
+from suite import ROOT, Configuration, find_hazards, find_kernels
+
+CONFIGURATION_NAMES = ", ".join(configuration.value for configuration in Configuration)
+
+
+def configuration_list(text: str) -> list[Configuration]:
+    try:
+        return [Configuration(name) for name in text.split(",")]
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"choose from {CONFIGURATION_NAMES}") from None
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__)
+    add = parser.add_argument
+    add("filters", nargs="*", help="keep the kernels and hazards whose names contain one of these")
+    add(
+        "--only",
+        type=configuration_list,
+        default=list(Configuration),
+        metavar="LIST",
+        help=f"comma-separated, from {CONFIGURATION_NAMES}; plain always runs once, for its bits",
+    )
+    add("--rounds", type=int, default=3, help="runs of each program (default: %(default)s)")
+    add("--scale", type=float, default=1.0, help="multiplies the sizes (default: %(default)s)")
+    add("--march", default="native", help="the target processor (default: %(default)s)")
+    add("--plugin", type=Path, default=ROOT / "target/release/libferrite.so", help="another build")
+
+    arguments = parser.parse_intermixed_args()
+    if arguments.rounds < 1:
+        parser.error("--rounds must be at least 1")
+    if not 0.01 <= arguments.scale <= 20:
+        parser.error("--scale must lie between 0.01 and 20")
+    if Configuration.FERRITE in arguments.only and not arguments.plugin.exists():
+        parser.error(f"{arguments.plugin} is missing; run `make` first")
+    return arguments
+
+
+def ask_llvm_config(option: str) -> str:
+    llvm_config = os.environ.get("LLVM_CONFIG", "llvm-config-22")
+    return subprocess.check_output([llvm_config, option], text=True).strip()
+
+
+def make_compiler(arguments: argparse.Namespace) -> Compiler:
+    out = ROOT / "target" / "bench"
+    out.mkdir(parents=True, exist_ok=True)
+    flags = ["-O3", f"-march={arguments.march}", f"-DSCALE_PERCENT={round(arguments.scale * 100)}"]
+    clang = Path(ask_llvm_config("--bindir")) / "clang"
+    return Compiler(clang, flags, arguments.plugin.resolve(), out)
+
+
+def run_programs(programs: list[Program], arguments: argparse.Namespace) -> host.OpenBlas | None:
+    """Returns how OpenBLAS was set up, if any program uses it."""
+    with_blas = [p for p in programs if p.configuration is Configuration.OPENBLAS and not p.error]
+    openblas = host.configure_openblas(with_blas[0].executable) if with_blas else None
+    chosen = [program for program in programs if program.configuration in arguments.only]
+    for number in range(1, arguments.rounds + 1):
+        measure.run_round(
+            f"round {number} of {arguments.rounds}",
+            programs if number == 1 else chosen,
+            openblas.environment if openblas else {},
+        )
+    return openblas
+
+
+def main() -> int:
+    arguments = parse_arguments()
+    kernels = find_kernels(arguments.filters)
+    with_ferrite = Configuration.FERRITE in arguments.only
+    hazard_sources = find_hazards(arguments.filters) if with_ferrite else []
+    if not kernels and not hazard_sources:
+        sys.exit(f"no kernel's name contains {' or '.join(arguments.filters)}")
+
+    compiler = make_compiler(arguments)
+    configurations = [c for c in Configuration if c in (Configuration.PLAIN, *arguments.only)]
+    programs = measure.build_programs(compiler, kernels, configurations)
+    hazards = measure.compile_hazards(compiler, hazard_sources)
+    openblas = run_programs(programs, arguments)
+    measure.check_results(programs)
+
+    print(
+        f"{host.cpu_name()}, clang {ask_llvm_config('--version')}, -O3 -march={arguments.march},",
+        f"sizes times {arguments.scale:g}, best of {arguments.rounds}.",
+    )
+    if openblas:
+        print(f"OpenBLAS: {openblas.description}.")
+    if programs:
+        report.print_kernel_tables(programs)
+    if hazards:
+        report.print_hazard_table(hazards)
+
+    problems = [program.problem for program in programs if program.problem]
+    problems += [f"{h.name}: {h.outcome}" for h in hazards if isinstance(h.outcome, CommandError)]
+    for problem in problems:
+        print(f"error: {problem}", file=sys.stderr)
+    return int(bool(problems))
+
+
+if __name__ == "__main__":
+    try:
+        sys.exit(main())
+    except CommandError as error:
+        sys.exit(f"error: {error}")
