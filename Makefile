@@ -1,0 +1,47 @@
+export LLVM_CONFIG ?= llvm-config-22
+
+PLUGIN := target/release/libferrite.so
+VENV_BIN := target/venv/bin
+SHIM := $(wildcard cpp-shim/*.cpp cpp-shim/*.h)
+
+# Expanded on use, because setup may have to install LLVM first.
+LLVM_BIN = $(shell $(LLVM_CONFIG) --bindir)
+# As system headers, LLVM's own are not linted.
+SHIM_FLAGS = -xc++ $(patsubst -I%,-isystem %,$(shell $(LLVM_CONFIG) --cxxflags))
+
+.PHONY: build demo test bench lint format clean setup-build setup-test setup-bench
+# Two setups at once would fight over the package manager's lock.
+.NOTPARALLEL:
+
+build: setup-build
+	cargo build --release
+
+demo: build
+	@scripts/demo $(PLUGIN)
+
+test: lint build
+	@scripts/run_tests.py $(LLVM_BIN)/lit
+
+bench: setup-bench build
+	@bench/run.py $(ARGS)
+
+lint: setup-test
+	cargo fmt --check
+	cargo clippy --release --all-targets -- -D warnings
+	$(LLVM_BIN)/clang-format --dry-run --Werror $(SHIM)
+	printf '%s\n' $(SHIM) | xargs -P 2 -I {} $(LLVM_BIN)/clang-tidy --quiet {} -- $(SHIM_FLAGS)
+	$(VENV_BIN)/ruff check
+	$(VENV_BIN)/ruff format --check
+	$(VENV_BIN)/mypy --strict --cache-dir target/mypy bench scripts
+
+format: setup-test
+	cargo fmt
+	$(LLVM_BIN)/clang-format -i $(SHIM)
+	$(VENV_BIN)/ruff check --select I --fix
+	$(VENV_BIN)/ruff format
+
+clean:
+	rm -rf target
+
+setup-build setup-test setup-bench: setup-%:
+	@scripts/setup $*
