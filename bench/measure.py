@@ -1,10 +1,11 @@
 """Builds and runs the kernels, and checks their results against plain -O3's."""
 
+import json
 import os
 import sys
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from functools import partial
 from pathlib import Path
 from typing import TypeVar
@@ -35,6 +36,23 @@ class Compiler:
         finished = process.run(command, COMPILE_LIMIT_SECONDS)
         if "internal error" in finished.output:
             raise CommandError("failed", finished.output)
+        return finished
+
+    def compile_if_stale(self, source: Path, flags: list[str], name: str) -> Finished:
+        """Reuses the last object file, and its measurements, if nothing has changed since."""
+        # -### spells out the compiler's version and what -march=native means here.
+        dry_run: list[str | Path] = [self.clang, "-###", *self.flags, *flags, "-c", source]
+        invocation = process.run(dry_run, COMPILE_LIMIT_SECONDS).output
+        inputs = [invocation, source.read_text(), (BENCH / "driver.h").read_text()]
+
+        stamp = self.out / f"{name}.json"
+        if stamp.exists() and (self.out / f"{name}.o").exists():
+            last = json.loads(stamp.read_text())
+            if last["inputs"] == inputs:
+                return Finished(**last["finished"])
+        stamp.unlink(missing_ok=True)
+        finished = self.compile(source, flags, name)
+        stamp.write_text(json.dumps({"inputs": inputs, "finished": asdict(finished)}))
         return finished
 
     def link(self, names: list[str], libraries: list[str], executable: Path) -> None:
@@ -100,8 +118,10 @@ def build_programs(
         name = f"{kernel.name}.{configuration.value}"
         program = Program(kernel, configuration, compiler.out / name)
         flags = [f"-I{BENCH}", *configuration.compile_flags(compiler.plugin)]
+        # Polly needs minutes for the whole suite, and does not change when Ferrite does.
+        make_object = compiler.compile_if_stale if configuration in POLLYS else compiler.compile
         try:
-            program.compilation = compiler.compile(kernel.source, flags, name)
+            program.compilation = make_object(kernel.source, flags, name)
             compiler.link([name, "driver"], configuration.libraries, program.executable)
         except CommandError as error:
             program.error = error
