@@ -1,0 +1,88 @@
+//! Finds LLVM, compiles the C++ shim against it, and links isl.
+
+use std::path::{Path, PathBuf};
+use std::process::{Command, ExitCode};
+
+const LLVM_MAJOR: &str = "22";
+
+/// An `llvm-config` of the right version.
+struct LlvmConfig(String);
+
+impl LlvmConfig {
+    fn find() -> Result<Self, String> {
+        if let Ok(chosen) = std::env::var("LLVM_CONFIG") {
+            return Self(chosen).checked();
+        }
+        Self(format!("llvm-config-{LLVM_MAJOR}")).checked().or_else(|first| {
+            Self("llvm-config".into()).checked().map_err(|second| format!("{first}; {second}"))
+        })
+    }
+
+    fn checked(self) -> Result<Self, String> {
+        let version = self.ask("--version")?;
+        if version.split('.').next() == Some(LLVM_MAJOR) {
+            Ok(self)
+        } else {
+            Err(format!("`{}` is LLVM {version}", self.0))
+        }
+    }
+
+    fn ask(&self, flag: &str) -> Result<String, String> {
+        match Command::new(&self.0).arg(flag).output() {
+            Ok(output) if output.status.success() => {
+                Ok(String::from_utf8_lossy(&output.stdout).trim().to_owned())
+            }
+            Ok(_) => Err(format!("`{} {flag}` failed", self.0)),
+            Err(error) => Err(format!("cannot run `{}`: {error}", self.0)),
+        }
+    }
+}
+
+fn require(file: &Path) -> Result<(), String> {
+    if file.exists() { Ok(()) } else { Err(format!("{} is missing", file.display())) }
+}
+
+fn shim_sources() -> Vec<PathBuf> {
+    let entries = std::fs::read_dir("cpp-shim").expect("cpp-shim is part of the crate");
+    let mut sources: Vec<PathBuf> = entries
+        .filter_map(|entry| Some(entry.ok()?.path()))
+        .filter(|path| path.extension().is_some_and(|extension| extension == "cpp"))
+        .collect();
+    sources.sort();
+    sources
+}
+
+fn build() -> Result<(), String> {
+    let llvm = LlvmConfig::find()?;
+    let headers = llvm.ask("--includedir")?;
+    let libraries = llvm.ask("--libdir")?;
+    require(&Path::new(&headers).join("llvm/Plugins/PassPlugin.h"))?;
+    require(&Path::new(&libraries).join("libPollyISL.a"))?;
+
+    let mut shim = cc::Build::new();
+    shim.cpp(true).files(shim_sources()).flag("-isystem").flag(&headers);
+    for flag in llvm.ask("--cxxflags")?.split_whitespace().filter(|flag| !flag.starts_with("-I")) {
+        shim.flag(flag);
+    }
+    // Some hosts, rustc among them, have an LLVM without type information to link against.
+    shim.flag("-fno-rtti").compile("ferrite-shim");
+
+    // libLLVM exports `isl_*` symbols of its own, which would interpose those of a shared libisl.
+    println!("cargo::rustc-link-search=native={libraries}");
+    println!("cargo::rustc-link-lib=static=PollyISL");
+    Ok(())
+}
+
+fn main() -> ExitCode {
+    println!("cargo::rerun-if-changed=cpp-shim");
+    println!("cargo::rerun-if-env-changed=LLVM_CONFIG");
+    let Err(problem) = build() else { return ExitCode::SUCCESS };
+    println!(
+        "cargo::error=Ferrite needs LLVM {LLVM_MAJOR}, its headers and its copy of isl, but {problem}."
+    );
+    println!(
+        "cargo::error=On Debian or Ubuntu: apt-get install llvm-{LLVM_MAJOR}-dev libpolly-{LLVM_MAJOR}-dev"
+    );
+    println!("cargo::error=For an LLVM elsewhere, set LLVM_CONFIG to its llvm-config.");
+    ExitCode::FAILURE
+}

@@ -1,0 +1,33 @@
+// Edits of the control-flow graph.
+
+#include "shim.h"
+
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/IR/Dominators.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
+#include "llvm/Transforms/Utils/SSAUpdater.h"
+
+using namespace llvm;
+using namespace ferrite;
+
+/// Routes the edges from some predecessors through a new block, which merges their phi operands.
+extern "C" BasicBlock *ferrite_split_predecessors(Analyses Of, BasicBlock *Block,
+                                                  BasicBlock *const *Predecessors, size_t Count,
+                                                  const char *Suffix) {
+  return SplitBlockPredecessors(Block, ArrayRef(Predecessors, Count), Suffix,
+                                &Of.get<DominatorTreeAnalysis>(), &Of.get<LoopAnalysis>());
+}
+
+/// Gives an instruction a second definition, at the end of another block, and repairs its uses.
+extern "C" void ferrite_add_definition(Instruction *Original, BasicBlock *Block, Value *Other) {
+  SSAUpdater Updater;
+  Updater.Initialize(Original->getType(), Original->getName());
+  Updater.AddAvailableValue(Original->getParent(), Original);
+  Updater.AddAvailableValue(Block, Other);
+  for (Use *U : to_vector(make_pointer_range(Original->uses()))) {
+    auto *User = cast<Instruction>(U->getUser());
+    if (isa<PHINode>(User) || User->getParent() != Original->getParent())
+      Updater.RewriteUse(*U);
+  }
+  Updater.UpdateDebugValues(Original);
+}

@@ -1,0 +1,88 @@
+// Properties of instructions, and copies of them.
+
+#include "shim.h"
+
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/Analysis/VectorUtils.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/Operator.h"
+
+#include <cstdint>
+
+using namespace llvm;
+using namespace ferrite;
+
+extern "C" bool ferrite_is_speculatable(const Instruction *I) {
+  return isSafeToSpeculativelyExecute(I);
+}
+
+/// Whether the instruction always returns a value that depends on its operands alone.
+extern "C" bool ferrite_is_pure(const Instruction *I) {
+  if (const auto *Call = dyn_cast<CallBase>(I))
+    if (Call->isConvergent() || Call->cannotDuplicate() || Call->hasOperandBundles() ||
+        Call->isMustTailCall())
+      return false;
+  return !I->mayHaveSideEffects() && !I->mayReadFromMemory();
+}
+
+/// Splits a GEP's offset into a constant and scaled indices. False if it has no fixed form.
+extern "C" bool ferrite_gep_offset(const Module *M, const Value *V, int64_t *Constant, void *State,
+                                   void (*Index)(void *State, Value *, int64_t Scale)) {
+  constexpr unsigned Bits = 64;
+  const auto *GEP = cast<GEPOperator>(V);
+  const DataLayout &Layout = M->getDataLayout();
+  SmallMapVector<Value *, APInt, 4> Indices;
+  APInt Offset(Bits, 0);
+  if (Layout.getIndexTypeSizeInBits(GEP->getType()) != Bits ||
+      !GEP->collectOffset(Layout, Bits, Indices, Offset))
+    return false;
+  *Constant = Offset.getSExtValue();
+  for (auto &[Variable, Scale] : Indices)
+    Index(State, Variable, Scale.getSExtValue());
+  return true;
+}
+
+/// Whether the call is to an intrinsic that works lane by lane on vectors.
+extern "C" bool ferrite_is_lanewise_intrinsic(const Instruction *I) {
+  const auto *Call = dyn_cast<IntrinsicInst>(I);
+  return Call && isTriviallyVectorizable(Call->getIntrinsicID());
+}
+
+/// Whether an operand stays scalar when the instruction is widened.
+extern "C" bool ferrite_operand_stays_scalar(const Instruction *I, unsigned Index) {
+  const auto *Call = dyn_cast<IntrinsicInst>(I);
+  return Call && isVectorIntrinsicWithScalarOpAtArg(Call->getIntrinsicID(), Index, nullptr);
+}
+
+/// Inserts a copy of an instruction with new operands, or new arguments for a call. The copy keeps
+/// the flags and has no metadata. A result type other than the original's widens it.
+extern "C" Value *ferrite_copy_instruction(IRBuilder<> *Builder, const Instruction *Original,
+                                           Type *Result, Value *const *Operands, size_t Count) {
+  ArrayRef<Value *> Given(Operands, Count);
+  if (isa<IntrinsicInst>(Original) && Result != Original->getType()) {
+    CallInst *Wide =
+        Builder->CreateIntrinsic(Result, cast<IntrinsicInst>(Original)->getIntrinsicID(), Given);
+    Wide->copyIRFlags(Original);
+    return Wide;
+  }
+  Instruction *Copy = Original->clone();
+  Copy->dropUnknownNonDebugMetadata();
+  Copy->setDebugLoc({});
+  Copy->mutateType(Result);
+  for (auto [Index, Operand] : enumerate(Given))
+    Copy->setOperand(Index, Operand);
+  return Builder->Insert(Copy);
+}
+
+/// Makes a copy safe to run where its original would not.
+extern "C" void ferrite_drop_undefined_behaviour(Instruction *I) {
+  I->dropUBImplyingAttrsAndMetadata();
+}
+
+/// Inserts a call of an intrinsic, whose overload follows from the types.
+extern "C" Value *ferrite_call_intrinsic(IRBuilder<> *Builder, Text Name, Type *Result,
+                                         Value *const *Arguments, size_t Count) {
+  return Builder->CreateIntrinsic(Result, Intrinsic::lookupIntrinsicID(Name.ref()),
+                                  ArrayRef(Arguments, Count));
+}

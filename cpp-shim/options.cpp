@@ -1,0 +1,49 @@
+// The -mllvm options. Rust gives them their meaning, in src/options.rs.
+
+#include "shim.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/CommandLine.h"
+
+#include <string>
+
+using namespace llvm;
+using namespace ferrite;
+
+/// The names that -ferrite-disable takes, separated by ", ".
+extern "C" Text ferrite_feature_names();
+
+namespace {
+
+struct FeatureParser final : cl::parser<std::string> {
+  using parser::parser;
+
+  static bool parse(cl::Option &Option, StringRef, StringRef Name, std::string &Value) {
+    StringRef Known = ferrite_feature_names().ref();
+    if (!is_contained(split(Known, ", "), Name))
+      return Option.error("'" + Name + "' is not one of: " + Known);
+    Value = Name;
+    return false;
+  }
+};
+
+// LLVM finds options through their static constructors, and is built without exceptions.
+// NOLINTBEGIN(bugprone-throwing-static-initialization)
+cl::OptionCategory Category("Ferrite options");
+
+cl::opt<bool> Force("ferrite-force", cl::cat(Category),
+                    cl::desc("Ignore profitability and size thresholds, but never legality"));
+
+cl::opt<bool> Trace("ferrite-trace", cl::cat(Category),
+                    cl::desc("Make the program say which version of each nest ran, and why"));
+
+cl::list<std::string, bool, FeatureParser> Disable("ferrite-disable", cl::cat(Category),
+                                                   cl::CommaSeparated, cl::value_desc("list"),
+                                                   cl::desc("Turn passes or transformations off"));
+// NOLINTEND(bugprone-throwing-static-initialization)
+
+} // namespace
+
+extern "C" bool ferrite_option_force() { return Force; }
+extern "C" bool ferrite_option_trace() { return Trace; }
+extern "C" bool ferrite_option_disables(Text Name) { return is_contained(Disable, Name.ref()); }

@@ -1,0 +1,140 @@
+// The pass manager: extension points, passes by name, and passes whose body is in Rust.
+
+#include "shim.h"
+
+#include "llvm/Analysis/GlobalsModRef.h"
+#include "llvm/Passes/PassBuilder.h"
+
+#include <memory>
+#include <type_traits>
+
+using namespace llvm;
+using namespace ferrite;
+
+namespace ferrite {
+
+/// A pass manager under construction. Exactly one member is set.
+struct Pipeline {
+  ModulePassManager *Modules;
+  FunctionPassManager *Functions;
+};
+
+enum class Point : unsigned { AfterInlining, OptimizerEarly };
+
+struct Level {
+  unsigned Speed;
+  unsigned Size;
+};
+
+struct Hooks {
+  void (*Extend)(Pipeline *, Point, Level);
+  bool (*Parse)(Pipeline *, Text Name);
+};
+
+struct PassDescription {
+  Text Name;
+  bool Required;
+  const void *State;
+  /// Gets a Module or a Function, and says whether it changed.
+  bool (*Run)(const void *State, void *Unit, FunctionAnalysisManager *);
+};
+
+} // namespace ferrite
+
+namespace {
+
+template <typename Unit>
+class RustPass final : public detail::PassConcept<Unit, AnalysisManager<Unit>> {
+  PassDescription Pass;
+
+public:
+  explicit RustPass(PassDescription Pass) : Pass(Pass) {}
+
+  PreservedAnalyses run(Unit &IR, AnalysisManager<Unit> &AM) override {
+    FunctionAnalysisManager *Functions = nullptr;
+    if constexpr (std::is_same_v<Unit, Module>)
+      Functions = &AM.template getResult<FunctionAnalysisManagerModuleProxy>(IR).getManager();
+    else
+      Functions = &AM;
+    if (!Pass.Run(Pass.State, &IR, Functions))
+      return PreservedAnalyses::all();
+    // GlobalsAA survives none(), and would go on answering for the old IR.
+    PreservedAnalyses Kept = PreservedAnalyses::none();
+    if constexpr (std::is_same_v<Unit, Module>)
+      Kept.abandon<GlobalsAA>();
+    return Kept;
+  }
+
+  void printPipeline(raw_ostream &OS, function_ref<StringRef(StringRef)>) override { OS << name(); }
+  StringRef name() const override { return Pass.Name.ref(); }
+  bool isRequired() const override { return Pass.Required; }
+};
+
+/// `addPass` wants one C++ type for each pass name. This appends a pass that is named at run time.
+template <typename Unit> struct Appender : PassManager<Unit> {
+  static void append(PassManager<Unit> &Manager, PassDescription Pass) {
+    (Manager.*&Appender::Passes).push_back(std::make_unique<RustPass<Unit>>(Pass));
+  }
+};
+
+void extend(Hooks Rust, Pipeline Target, Point At, OptimizationLevel Opt) {
+  Rust.Extend(&Target, At, {Opt.getSpeedupLevel(), Opt.getSizeLevel()});
+}
+
+} // namespace
+
+extern "C" void ferrite_register(PassBuilder *Builder, Hooks Rust) {
+  // The first peephole point after inlining is the first one built after CGSCCOptimizerLate.
+  auto Inlined = std::make_shared<bool>(false);
+  Builder->registerCGSCCOptimizerLateEPCallback(
+      [=](CGSCCPassManager &, OptimizationLevel) { *Inlined = true; });
+  Builder->registerPeepholeEPCallback([=](FunctionPassManager &Manager, OptimizationLevel Opt) {
+    if (std::exchange(*Inlined, false))
+      extend(Rust, {nullptr, &Manager}, Point::AfterInlining, Opt);
+  });
+  Builder->registerOptimizerEarlyEPCallback(
+      [=](ModulePassManager &Manager, OptimizationLevel Opt, ThinOrFullLTOPhase) {
+        *Inlined = false;
+        extend(Rust, {&Manager, nullptr}, Point::OptimizerEarly, Opt);
+      });
+
+  using Inner = ArrayRef<PassBuilder::PipelineElement>;
+  Builder->registerPipelineParsingCallback([=](StringRef Name, ModulePassManager &Manager, Inner) {
+    Pipeline Target{&Manager, nullptr};
+    return Rust.Parse(&Target, Text::of(Name));
+  });
+  Builder->registerPipelineParsingCallback(
+      [=](StringRef Name, FunctionPassManager &Manager, Inner) {
+        Pipeline Target{nullptr, &Manager};
+        return Rust.Parse(&Target, Text::of(Name));
+      });
+}
+
+extern "C" bool ferrite_add_module_pass(Pipeline *Target, PassDescription Pass) {
+  if (Target->Modules)
+    Appender<Module>::append(*Target->Modules, Pass);
+  return Target->Modules;
+}
+
+extern "C" bool ferrite_add_function_pass(Pipeline *Target, PassDescription Pass) {
+  if (Target->Functions)
+    Appender<Function>::append(*Target->Functions, Pass);
+  return Target->Functions;
+}
+
+extern "C" bool ferrite_run_passes(Analyses Of, Text Passes) {
+  FunctionPassManager Manager;
+  if (errorToBool(PassBuilder().parsePassPipeline(Manager, Passes.ref())))
+    return false;
+  Manager.run(*Of.F, *Of.Manager);
+  return true;
+}
+
+extern "C" void ferrite_forget_analyses(Analyses Of) {
+  Of.Manager->invalidate(*Of.F, PreservedAnalyses::none());
+}
+
+extern "C" void ferrite_erase_function(Analyses Of) {
+  Of.Manager->clear(*Of.F, Of.F->getName());
+  Of.F->eraseFromParent();
+}

@@ -1,0 +1,55 @@
+// Optimization remarks, warnings, and the names that they use.
+
+#include "shim.h"
+
+#include "llvm/Analysis/OptimizationRemarkEmitter.h"
+#include "llvm/IR/DebugInfo.h"
+#include "llvm/IR/DiagnosticInfo.h"
+
+using namespace llvm;
+using namespace ferrite;
+
+namespace ferrite {
+enum class RemarkKind : unsigned { Passed, Missed, Analysis };
+} // namespace ferrite
+
+namespace {
+
+template <typename Remark>
+void emit(const char *Pass, Text Name, const Instruction *At, Text Message) {
+  // An emitter of its own needs no cached analysis, so it works while the function changes.
+  OptimizationRemarkEmitter Emitter(At->getFunction());
+  Remark R(Pass, Name.ref(), At);
+  R << Message.ref();
+  Emitter.emit(R);
+}
+
+} // namespace
+
+extern "C" bool ferrite_remarks_wanted(Function *F, const char *Pass) {
+  return OptimizationRemarkEmitter::allowExtraAnalysis(*F, Pass);
+}
+
+extern "C" void ferrite_remark(RemarkKind Kind, const char *Pass, Text Name, const Instruction *At,
+                               Text Message) {
+  switch (Kind) {
+  case RemarkKind::Passed:
+    return emit<OptimizationRemark>(Pass, Name, At, Message);
+  case RemarkKind::Missed:
+    return emit<OptimizationRemarkMissed>(Pass, Name, At, Message);
+  case RemarkKind::Analysis:
+    return emit<OptimizationRemarkAnalysis>(Pass, Name, At, Message);
+  }
+}
+
+extern "C" void ferrite_warn(LLVMContext *Context, Text Message) {
+  Context->diagnose(DiagnosticInfoGeneric(Message.ref(), DS_Warning));
+}
+
+/// The name of a source variable that holds the value, or nothing without debug information.
+extern "C" Text ferrite_variable_name(Value *V) {
+  SmallVector<DbgVariableRecord *> Records;
+  findDbgUsers(V, Records);
+  // Records come newest first, and the oldest is the declaration.
+  return Text::of(Records.empty() ? "" : Records.back()->getVariable()->getName());
+}

@@ -1,0 +1,26 @@
+// Target and library information.
+
+#include "shim.h"
+
+#include "llvm/Analysis/TargetLibraryInfo.h"
+#include "llvm/Analysis/TargetTransformInfo.h"
+
+using namespace llvm;
+using namespace ferrite;
+
+extern "C" unsigned ferrite_preferred_vector_bits(Analyses Of) {
+  return Of.get<TargetIRAnalysis>()
+      .getRegisterBitWidth(TargetTransformInfo::RGK_FixedWidthVector)
+      .getFixedValue();
+}
+
+extern "C" unsigned ferrite_vector_registers(Analyses Of) {
+  TargetTransformInfo &Target = Of.get<TargetIRAnalysis>();
+  return Target.getNumberOfRegisters(Target.getRegisterClassForType(/*Vector=*/true));
+}
+
+extern "C" bool ferrite_has_library_function(Analyses Of, Text Name) {
+  TargetLibraryInfo &Library = Of.get<TargetLibraryAnalysis>();
+  LibFunc Which = NotLibFunc;
+  return Library.getLibFunc(Name.ref(), Which) && Library.has(Which);
+}

@@ -1,0 +1,106 @@
+//! A safe layer over isl, the integer set library.
+//!
+//! Objects own their pointers: `self` takes, `&self` keeps, and a lifetime ties each to its
+//! [`Context`]. isl passes a failure on as a null object, so operations do not fail; the query
+//! that ends a chain of them does, with [`Exhausted`].
+
+mod affine;
+mod ast;
+mod binding;
+mod sets;
+
+pub use affine::{Aff, Constraint, Id, PwAff, Val};
+pub use ast::{AstExpr, AstExprKind, AstNode, AstNodeKind, Build, Operator, Schedule};
+pub use sets::{Dim, Map, Set, Space};
+
+use std::ffi::{c_int, c_ulong, c_void};
+
+type Raw = *mut c_void;
+
+unsafe extern "C" {
+    safe fn isl_ctx_alloc() -> Raw;
+    fn isl_ctx_free(context: Raw);
+    fn isl_ctx_last_error(context: Raw) -> c_int;
+    fn isl_ctx_set_max_operations(context: Raw, limit: c_ulong);
+    fn isl_options_set_on_error(context: Raw, action: c_int) -> c_int;
+    fn isl_options_set_ast_build_atomic_upper_bound(context: Raw, on: c_int) -> c_int;
+}
+
+const ERROR_NONE: c_int = 0;
+const ERROR_QUOTA: c_int = 6;
+const ON_ERROR_CONTINUE: c_int = 1;
+
+/// The context's quota ran out, or a number outgrew 64 bits.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub struct Exhausted;
+
+pub type Result<T> = std::result::Result<T, Exhausted>;
+
+pub struct Context(Raw);
+
+impl Context {
+    /// A context that gives up after a number of isl's counted operations.
+    pub fn with_quota(operations: u64) -> Self {
+        let context = isl_ctx_alloc();
+        assert!(!context.is_null(), "out of memory");
+        // SAFETY: the context is valid.
+        unsafe {
+            isl_options_set_on_error(context, ON_ERROR_CONTINUE);
+            isl_options_set_ast_build_atomic_upper_bound(context, 1);
+            isl_ctx_set_max_operations(context, operations as c_ulong);
+        }
+        Self(context)
+    }
+
+    /// Fails once any operation has failed: after that, no answer is trusted.
+    fn check(&self) -> Result<()> {
+        // SAFETY: the context is valid.
+        match unsafe { isl_ctx_last_error(self.0) } {
+            ERROR_NONE => Ok(()),
+            ERROR_QUOTA => Err(Exhausted),
+            // An exhausted quota can surface as another error, once nulls are passed around.
+            error if self.is_spent() => {
+                tracing::trace!(error, "isl failed after its quota");
+                Err(Exhausted)
+            }
+            error => panic!("isl failed with error {error}"),
+        }
+    }
+
+    fn is_spent(&self) -> bool {
+        Val::integer(self, 0).is_null()
+    }
+}
+
+impl Drop for Context {
+    fn drop(&mut self) {
+        // SAFETY: every object borrows the context, so none is left.
+        unsafe { isl_ctx_free(self.0) }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn queries_answer_within_the_quota() {
+        let context = Context::with_quota(100_000);
+        let triangle = Set::parse(&context, "[n] -> { [i, j] : 0 <= j < i < n }");
+        let first_row = Set::parse(&context, "{ [0, j] }");
+        assert_eq!(triangle.is_empty(), Ok(false));
+        assert_eq!(triangle.intersect(first_row).is_empty(), Ok(true));
+    }
+
+    #[test]
+    fn an_exhausted_quota_is_an_error_from_then_on() {
+        let context = Context::with_quota(2_000);
+        let early = Set::parse(&context, "{ [i] : i > 0 }");
+        let mut set = early.clone();
+        for _ in 0..1_000 {
+            set = set.space().universe().subtract(set);
+        }
+        assert_eq!(set.is_empty(), Err(Exhausted));
+        assert_eq!(early.is_empty(), Err(Exhausted));
+    }
+}

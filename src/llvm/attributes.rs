@@ -1,0 +1,137 @@
+//! Attributes of functions and of their parameters.
+
+use llvm_sys::LLVMAttributeFunctionIndex as ON_FUNCTION;
+use llvm_sys::core::*;
+use llvm_sys::prelude::LLVMAttributeRef;
+
+use super::{Function, copy_string};
+
+unsafe extern "C" {
+    fn ferrite_forbid_memory(function: Function);
+    fn ferrite_allow_memory(function: Function, which: Memory);
+}
+
+/// A part of memory that a function may touch.
+#[repr(u32)]
+#[derive(Clone, Copy)]
+pub enum Memory {
+    /// What its pointer arguments reach.
+    Arguments,
+    /// The state of `malloc`, and `errno`.
+    Allocator,
+}
+
+/// The number of one of LLVM's own attributes, such as `nounwind`.
+fn kind(name: &str) -> u32 {
+    // SAFETY: the name comes with its length.
+    let kind = unsafe { LLVMGetEnumAttributeKindForName(name.as_ptr().cast(), name.len()) };
+    assert!(kind != 0, "LLVM has the attribute {name}");
+    kind
+}
+
+impl Function {
+    fn attribute(self, name: &str) -> Option<LLVMAttributeRef> {
+        // SAFETY: the handle is a function.
+        Some(unsafe { LLVMGetEnumAttributeAtIndex(self.0, ON_FUNCTION, kind(name)) })
+            .filter(|attribute| !attribute.is_null())
+    }
+
+    fn add_at(self, index: u32, name: &str) {
+        // SAFETY: the kind exists, and the attribute is made in the function's context.
+        unsafe {
+            let attribute = LLVMCreateEnumAttribute(self.module().context(), kind(name), 0);
+            LLVMAddAttributeAtIndex(self.0, index, attribute);
+        }
+    }
+
+    pub fn has_attribute(self, name: &str) -> bool {
+        self.attribute(name).is_some()
+    }
+
+    pub fn add_attribute(self, name: &str) {
+        self.add_at(ON_FUNCTION, name);
+    }
+
+    pub fn remove_attribute(self, name: &str) {
+        // SAFETY: the handle is a function.
+        unsafe { LLVMRemoveEnumAttributeAtIndex(self.0, ON_FUNCTION, kind(name)) }
+    }
+
+    /// An attribute that takes a number gets zero, so `captures` means `captures(none)`.
+    pub fn add_parameter_attribute(self, parameter: usize, name: &str) {
+        assert!(parameter < self.parameters().len());
+        self.add_at(parameter as u32 + 1, name);
+    }
+
+    /// Copies an attribute with its argument, if the other function has it.
+    pub fn inherit_attribute(self, from: Self, name: &str) {
+        if let Some(attribute) = from.attribute(name) {
+            // SAFETY: it is a function attribute from the same context.
+            unsafe { LLVMAddAttributeAtIndex(self.0, ON_FUNCTION, attribute) }
+        }
+    }
+
+    /// The `"key"="value"` attributes.
+    pub fn settings(self) -> Vec<(String, String)> {
+        // SAFETY: the vector has room for all attributes, and strings come with their sizes.
+        unsafe {
+            let count = LLVMGetAttributeCountAtIndex(self.0, ON_FUNCTION);
+            let mut all = vec![std::ptr::null_mut(); count as usize];
+            LLVMGetAttributesAtIndex(self.0, ON_FUNCTION, all.as_mut_ptr());
+            let strings = all.into_iter().filter(|&one| LLVMIsStringAttribute(one) != 0);
+            strings
+                .map(|one| {
+                    (
+                        setting_part(one, LLVMGetStringAttributeKind),
+                        setting_part(one, LLVMGetStringAttributeValue),
+                    )
+                })
+                .collect()
+        }
+    }
+
+    pub fn setting(self, key: &str) -> Option<String> {
+        // SAFETY: the key comes with its length, and what is found is a string attribute.
+        unsafe {
+            let (data, size) = (key.as_ptr().cast(), key.len() as u32);
+            let found = LLVMGetStringAttributeAtIndex(self.0, ON_FUNCTION, data, size);
+            (!found.is_null()).then(|| setting_part(found, LLVMGetStringAttributeValue))
+        }
+    }
+
+    pub fn set_setting(self, key: &str, value: &str) {
+        // SAFETY: both strings come with their lengths.
+        unsafe {
+            let attribute = LLVMCreateStringAttribute(
+                self.module().context(),
+                key.as_ptr().cast(),
+                key.len() as u32,
+                value.as_ptr().cast(),
+                value.len() as u32,
+            );
+            LLVMAddAttributeAtIndex(self.0, ON_FUNCTION, attribute);
+        }
+    }
+
+    /// Says that the function touches no memory, until [`Self::allow_memory`] adds some.
+    pub fn forbid_memory(self) {
+        // SAFETY: the handle is a function.
+        unsafe { ferrite_forbid_memory(self) }
+    }
+
+    pub fn allow_memory(self, which: Memory) {
+        // SAFETY: the handle is a function.
+        unsafe { ferrite_allow_memory(self, which) }
+    }
+}
+
+/// # Safety
+/// `attribute` is a string attribute.
+unsafe fn setting_part(
+    attribute: LLVMAttributeRef,
+    part: unsafe extern "C" fn(LLVMAttributeRef, *mut u32) -> *const std::ffi::c_char,
+) -> String {
+    let mut size = 0;
+    // SAFETY: LLVM returns a string and its size.
+    unsafe { copy_string(part(attribute, &mut size), size as usize) }
+}

@@ -1,0 +1,366 @@
+//! Creates instructions, through inkwell where it has them.
+//!
+//! inkwell's typed values check each operand, so a wrong one is a panic and not broken IR.
+
+use inkwell::IntPredicate;
+use inkwell::basic_block::BasicBlock;
+use inkwell::types::BasicTypeEnum;
+use inkwell::values::{
+    AsValueRef, BasicValue, BasicValueEnum, InstructionOpcode, IntValue, PointerValue,
+};
+use llvm_sys::core::*;
+use llvm_sys::debuginfo::{
+    LLVMInstructionGetDebugLoc, LLVMMetadataReplaceAllUsesWith, LLVMTemporaryMDNode,
+};
+use llvm_sys::prelude::{LLVMBuilderRef, LLVMMetadataRef};
+
+use super::function::signature;
+use super::{Block, Function, Instruction, Module, Text, Type, Value};
+
+unsafe extern "C" {
+    fn ferrite_copy_instruction(
+        builder: LLVMBuilderRef,
+        original: Instruction,
+        result: Type,
+        operands: *const Value,
+        count: usize,
+    ) -> Value;
+    fn ferrite_call_intrinsic(
+        builder: LLVMBuilderRef,
+        name: Text,
+        result: Type,
+        arguments: *const Value,
+        count: usize,
+    ) -> Value;
+}
+
+/// An operation on two integers, or on two vectors of them.
+#[derive(Clone, Copy)]
+pub enum Arithmetic {
+    Add,
+    Sub,
+    Mul,
+    SignedDiv,
+    SignedShiftRight,
+    And,
+    Or,
+    Xor,
+}
+
+/// An entry of a loop's `llvm.loop` metadata, with its number if it takes one.
+pub type LoopProperty = (&'static str, Option<i64>);
+
+pub struct Builder {
+    inner: inkwell::builder::Builder<'static>,
+    pub module: Module,
+}
+
+fn basic(value: Value) -> BasicValueEnum<'static> {
+    // SAFETY: the handle is valid, and inkwell checks its kind.
+    unsafe { BasicValueEnum::new(value.0) }
+}
+
+fn basic_type(ty: Type) -> BasicTypeEnum<'static> {
+    // SAFETY: the handle is valid, and inkwell checks its kind.
+    unsafe { BasicTypeEnum::new(ty.0) }
+}
+
+fn integer(value: Value) -> IntValue<'static> {
+    basic(value).into_int_value()
+}
+
+fn pointer(value: Value) -> PointerValue<'static> {
+    basic(value).into_pointer_value()
+}
+
+fn block(block: Block) -> BasicBlock<'static> {
+    // SAFETY: the handle is valid.
+    unsafe { BasicBlock::new(block.0) }.expect("a block")
+}
+
+fn built<V: AsValueRef>(result: Result<V, inkwell::builder::BuilderError>) -> Value {
+    Value(result.expect("the builder is placed and its operands fit").as_value_ref())
+}
+
+impl Builder {
+    pub fn at_end_of(target: Block) -> Self {
+        let module = target.function().module();
+        // SAFETY: inkwell takes over the new builder, and disposes of it alone.
+        let inner =
+            unsafe { inkwell::builder::Builder::new(LLVMCreateBuilderInContext(module.context())) };
+        let builder = Self { inner, module };
+        builder.move_to(target);
+        builder
+    }
+
+    fn raw(&self) -> LLVMBuilderRef {
+        self.inner.as_mut_ptr()
+    }
+
+    pub fn move_to(&self, target: Block) {
+        self.inner.position_at_end(block(target));
+    }
+
+    pub fn block(&self) -> Block {
+        Block(self.inner.get_insert_block().expect("the builder is placed").as_mut_ptr())
+    }
+
+    pub fn new_block(&self, name: &str) -> Block {
+        self.block().function().append_block(name)
+    }
+
+    /// Gives what follows the source location of an instruction of the same function.
+    pub fn locate_at(&self, instruction: Instruction) {
+        // SAFETY: a null location is allowed, and means none.
+        unsafe {
+            LLVMSetCurrentDebugLocation2(self.raw(), LLVMInstructionGetDebugLoc(instruction.0))
+        }
+    }
+
+    /// A 64-bit integer constant.
+    pub fn index(&self, value: i64) -> Value {
+        self.module.integer_type(64).constant(value)
+    }
+
+    pub fn boolean(&self, value: bool) -> Value {
+        self.module.integer_type(1).constant(value.into())
+    }
+
+    /// Wraps on overflow.
+    pub fn arithmetic(&self, operation: Arithmetic, a: Value, b: Value) -> Value {
+        assert_eq!(a.ty(), b.ty());
+        let opcode = match operation {
+            Arithmetic::Add => InstructionOpcode::Add,
+            Arithmetic::Sub => InstructionOpcode::Sub,
+            Arithmetic::Mul => InstructionOpcode::Mul,
+            Arithmetic::SignedDiv => InstructionOpcode::SDiv,
+            Arithmetic::SignedShiftRight => InstructionOpcode::AShr,
+            Arithmetic::And => InstructionOpcode::And,
+            Arithmetic::Or => InstructionOpcode::Or,
+            Arithmetic::Xor => InstructionOpcode::Xor,
+        };
+        built(self.inner.build_binop(opcode, basic(a), basic(b), ""))
+    }
+
+    /// An addition that the caller knows not to overflow.
+    pub fn add_exact(&self, a: Value, b: Value) -> Value {
+        built(self.inner.build_int_nsw_add(integer(a), integer(b), ""))
+    }
+
+    pub fn not(&self, condition: Value) -> Value {
+        built(self.inner.build_not(integer(condition), ""))
+    }
+
+    fn compare(&self, predicate: IntPredicate, a: Value, b: Value) -> Value {
+        assert_eq!(a.ty(), b.ty());
+        match (basic(a), basic(b)) {
+            (BasicValueEnum::VectorValue(a), BasicValueEnum::VectorValue(b)) => {
+                built(self.inner.build_int_compare(predicate, a, b, ""))
+            }
+            (BasicValueEnum::PointerValue(a), BasicValueEnum::PointerValue(b)) => {
+                built(self.inner.build_int_compare(predicate, a, b, ""))
+            }
+            _ => built(self.inner.build_int_compare(predicate, integer(a), integer(b), "")),
+        }
+    }
+
+    pub fn equal(&self, a: Value, b: Value) -> Value {
+        self.compare(IntPredicate::EQ, a, b)
+    }
+
+    /// Signed `a <= b`.
+    pub fn at_most(&self, a: Value, b: Value) -> Value {
+        self.compare(IntPredicate::SLE, a, b)
+    }
+
+    pub fn select(&self, condition: Value, a: Value, b: Value) -> Value {
+        assert_eq!(a.ty(), b.ty());
+        built(match basic(condition) {
+            BasicValueEnum::VectorValue(mask) => {
+                self.inner.build_select(mask, basic(a), basic(b), "")
+            }
+            _ => self.inner.build_select(integer(condition), basic(a), basic(b), ""),
+        })
+    }
+
+    /// Sign-extends or truncates an integer.
+    pub fn resize(&self, value: Value, to: Type) -> Value {
+        let to = basic_type(to).into_int_type();
+        built(self.inner.build_int_cast_sign_flag(integer(value), to, true, ""))
+    }
+
+    pub fn address_of(&self, value: Value) -> Value {
+        let index = basic_type(self.module.integer_type(64)).into_int_type();
+        built(self.inner.build_ptr_to_int(pointer(value), index, ""))
+    }
+
+    pub fn freeze(&self, value: Value) -> Value {
+        // SAFETY: `freeze` takes any first-class value, which `basic` checks.
+        Value(unsafe { LLVMBuildFreeze(self.raw(), basic(value).as_value_ref(), c"".as_ptr()) })
+    }
+
+    /// `base + bytes`, which may leave the object. A vector of offsets gives one of pointers.
+    pub fn offset(&self, base: Value, mut bytes: Value) -> Value {
+        let (byte, base) = (self.module.integer_type(8).0, pointer(base).as_value_ref());
+        // SAFETY: one index into bytes is valid for every pointer.
+        Value(unsafe { LLVMBuildGEP2(self.raw(), byte, base, &mut bytes.0, 1, c"".as_ptr()) })
+    }
+
+    /// A stack slot, placed in the function's entry block so that SROA can promote it.
+    pub fn slot(&self, ty: Type) -> Value {
+        let here = self.block();
+        let entry = block(here.function().blocks()[0]);
+        match entry.get_first_instruction() {
+            Some(first) => self.inner.position_before(&first),
+            None => self.inner.position_at_end(entry),
+        }
+        let slot = built(self.inner.build_alloca(basic_type(ty), ""));
+        self.move_to(here);
+        slot
+    }
+
+    /// Without an alignment, the type's own applies.
+    pub fn load(&self, ty: Type, address: Value, alignment: Option<u32>) -> Value {
+        let load = self.inner.build_load(basic_type(ty), pointer(address), "");
+        if let (Ok(load), Some(bytes)) = (&load, alignment) {
+            let load = load.as_instruction_value().expect("a load");
+            load.set_alignment(bytes).expect("a power of two");
+        }
+        built(load)
+    }
+
+    pub fn store(&self, value: Value, address: Value, alignment: Option<u32>) {
+        let store = self.inner.build_store(pointer(address), basic(value)).expect("a store");
+        if let Some(bytes) = alignment {
+            store.set_alignment(bytes).expect("a power of two");
+        }
+    }
+
+    /// A store that LLVM keeps, even where it believes that the value is there already.
+    pub fn store_volatile(&self, value: Value, address: Value) {
+        let store = self.inner.build_store(pointer(address), basic(value)).expect("a store");
+        store.set_volatile(true).expect("a store");
+    }
+
+    pub fn lane(&self, vector: Value, lane: u32) -> Value {
+        let lane = integer(self.index(lane.into()));
+        built(self.inner.build_extract_element(basic(vector).into_vector_value(), lane, ""))
+    }
+
+    pub fn vector(&self, elements: &[Value]) -> Value {
+        let empty = elements[0].ty().vector(elements.len() as u32).poison();
+        (0..)
+            .zip(elements)
+            .fold(empty, |vector, (lane, &element)| self.insert(vector, element, lane))
+    }
+
+    fn insert(&self, vector: Value, element: Value, lane: i64) -> Value {
+        let (vector, lane) = (basic(vector).into_vector_value(), integer(self.index(lane)));
+        built(self.inner.build_insert_element(vector, basic(element), lane, ""))
+    }
+
+    pub fn splat(&self, element: Value, lanes: u32) -> Value {
+        let empty = element.ty().vector(lanes).poison();
+        let firsts = self.module.integer_type(32).vector(lanes).zero();
+        let [a, b, mask] =
+            [self.insert(empty, element, 0), empty, firsts].map(|v| basic(v).into_vector_value());
+        built(self.inner.build_shuffle_vector(a, b, mask, ""))
+    }
+
+    pub fn field(&self, aggregate: Value, index: usize) -> Value {
+        built(self.inner.build_extract_value(
+            basic(aggregate).into_struct_value(),
+            index as u32,
+            "",
+        ))
+    }
+
+    pub fn with_field(&self, aggregate: Value, index: usize, value: Value) -> Value {
+        let aggregate = basic(aggregate).into_struct_value();
+        built(self.inner.build_insert_value(aggregate, basic(value), index as u32, ""))
+    }
+
+    pub fn phi(&self, ty: Type, incoming: &[(Value, Block)]) -> Instruction {
+        let phi = Instruction(built(self.inner.build_phi(basic_type(ty), "")).0);
+        for &(value, from) in incoming {
+            phi.add_incoming(value, from);
+        }
+        phi
+    }
+
+    pub fn jump(&self, target: Block) -> Instruction {
+        Instruction(built(self.inner.build_unconditional_branch(block(target))).0)
+    }
+
+    pub fn branch(&self, condition: Value, yes: Block, no: Block) -> Instruction {
+        let branch = self.inner.build_conditional_branch(integer(condition), block(yes), block(no));
+        Instruction(built(branch).0)
+    }
+
+    pub fn return_value(&self, value: Value) {
+        built(self.inner.build_return(Some(&basic(value))));
+    }
+
+    /// Calls with the signature that the arguments imply, whatever the module declared.
+    pub fn call(&self, callee: Function, result: Type, arguments: &[Value]) -> Value {
+        let types: Vec<Type> = arguments.iter().map(|argument| argument.ty()).collect();
+        let (data, count) = (arguments.as_ptr().cast_mut().cast(), arguments.len() as u32);
+        let ty = signature(result, &types);
+        // SAFETY: the signature matches the arguments, which LLVM only reads.
+        Value(unsafe { LLVMBuildCall2(self.raw(), ty, callee.0, data, count, c"".as_ptr()) })
+    }
+
+    /// Calls a function of the C library, and declares it if need be.
+    pub fn call_library(&self, name: &str, result: Type, arguments: &[Value]) -> Value {
+        let callee = self.module.function(name).unwrap_or_else(|| {
+            let types: Vec<Type> = arguments.iter().map(|argument| argument.ty()).collect();
+            self.module.add_function(name, result, &types)
+        });
+        self.call(callee, result, arguments)
+    }
+
+    pub fn intrinsic(&self, name: &str, result: Type, arguments: &[Value]) -> Value {
+        // SAFETY: the name comes with its length.
+        assert!(unsafe { LLVMLookupIntrinsicID(name.as_ptr().cast(), name.len()) } != 0);
+        let (data, count) = (arguments.as_ptr(), arguments.len());
+        // SAFETY: the intrinsic exists, and `Value` is transparent.
+        unsafe { ferrite_call_intrinsic(self.raw(), Text::new(name), result, data, count) }
+    }
+
+    /// A copy of an instruction with other operands. A vector result makes it a widened copy.
+    pub fn copy(&self, original: Instruction, result: Type, operands: &[Value]) -> Value {
+        assert_eq!(operands.len(), original.operands().len());
+        let (data, count) = (operands.as_ptr(), operands.len());
+        // SAFETY: the counts agree, and `Value` is transparent.
+        unsafe { ferrite_copy_instruction(self.raw(), original, result, data, count) }
+    }
+
+    /// The address of a private constant with this text.
+    pub fn text(&self, text: &str) -> Value {
+        built(self.inner.build_global_string_ptr(text, "ferrite.text"))
+    }
+
+    /// Attaches `llvm.loop` metadata to the branch of a back edge.
+    pub fn describe_loop(&self, latch: Instruction, properties: &[LoopProperty]) {
+        let context = self.module.context();
+        // SAFETY: all nodes belong to one context. The placeholder is replaced, which frees it.
+        unsafe {
+            let node = |parts: &mut [LLVMMetadataRef]| {
+                LLVMMDNodeInContext2(context, parts.as_mut_ptr(), parts.len())
+            };
+            let placeholder = LLVMTemporaryMDNode(context, std::ptr::null_mut(), 0);
+            let mut entries = vec![placeholder];
+            for &(name, number) in properties {
+                let mut parts =
+                    vec![LLVMMDStringInContext2(context, name.as_ptr().cast(), name.len())];
+                let number = number.map(|number| self.module.integer_type(32).constant(number));
+                parts.extend(number.map(|number| LLVMValueAsMetadata(number.0)));
+                entries.push(node(&mut parts));
+            }
+            let id = node(&mut entries);
+            LLVMMetadataReplaceAllUsesWith(placeholder, id);
+            let kind = LLVMGetMDKindIDInContext(context, c"llvm.loop".as_ptr(), 9);
+            LLVMSetMetadata(latch.0, kind, LLVMMetadataAsValue(context, id));
+        }
+    }
+}

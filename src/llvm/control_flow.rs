@@ -1,0 +1,50 @@
+//! Edits of the control-flow graph.
+
+use std::ffi::c_char;
+
+use super::{Analyses, Block, Instruction, Opcode, Value, c_string};
+
+unsafe extern "C" {
+    fn ferrite_split_predecessors(
+        of: Analyses,
+        block: Block,
+        predecessors: *const Block,
+        count: usize,
+        suffix: *const c_char,
+    ) -> Block;
+    fn ferrite_add_definition(original: Instruction, block: Block, other: Value);
+}
+
+impl Block {
+    /// Whether a block can be put on the edges that leave this one, other than to a landing pad.
+    pub fn has_splittable_edges(self) -> bool {
+        matches!(self.terminator().opcode(), Opcode::Br | Opcode::Switch | Opcode::Invoke)
+    }
+
+    pub fn is_landing_pad(self) -> bool {
+        let first = self.instructions().find(|instruction| instruction.opcode() != Opcode::Phi);
+        first.is_some_and(|instruction| instruction.opcode() == Opcode::LandingPad)
+    }
+}
+
+impl Analyses {
+    /// Routes the edges from `predecessors` to `block` through a new block, which is returned.
+    pub fn split_predecessors(self, block: Block, predecessors: &[Block], suffix: &str) -> Block {
+        assert!(!block.is_landing_pad() && predecessors.iter().all(|b| b.has_splittable_edges()));
+        let suffix = c_string(suffix);
+        let (data, count) = (predecessors.as_ptr(), predecessors.len());
+        // SAFETY: the edges can be split, and `Block` is transparent.
+        let new = unsafe { ferrite_split_predecessors(self, block, data, count, suffix.as_ptr()) };
+        assert!(!new.0.is_null());
+        new
+    }
+}
+
+impl Instruction {
+    /// Makes `other` the instruction's value on paths through `block`, adding phis as needed.
+    pub fn add_definition(self, block: Block, other: Value) {
+        assert_eq!(self.ty(), other.ty());
+        // SAFETY: the types are equal.
+        unsafe { ferrite_add_definition(self, block, other) }
+    }
+}

@@ -1,0 +1,221 @@
+//! Modules, functions and basic blocks.
+
+use llvm_sys::analysis::{LLVMVerifierFailureAction, LLVMVerifyFunction};
+use llvm_sys::core::*;
+use llvm_sys::prelude::*;
+use llvm_sys::target::{LLVMABISizeOfType, LLVMGetModuleDataLayout, LLVMPointerSize};
+use llvm_sys::{LLVMLinkage, LLVMUnnamedAddr};
+use std::ffi::CStr;
+
+use super::{Instruction, Opcode, Type, Value, c_string, list};
+
+#[repr(transparent)]
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Module(pub(super) LLVMModuleRef);
+
+#[repr(transparent)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub struct Function(pub(super) LLVMValueRef);
+
+#[repr(transparent)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub struct Block(pub(super) LLVMBasicBlockRef);
+
+impl Module {
+    pub(super) fn context(self) -> LLVMContextRef {
+        // SAFETY: the handle is valid.
+        unsafe { LLVMGetModuleContext(self.0) }
+    }
+
+    pub fn functions(self) -> Vec<Function> {
+        // SAFETY: nothing changes the list during the walk.
+        unsafe { list(LLVMGetFirstFunction(self.0), |f| LLVMGetNextFunction(f)) }
+            .map(Function)
+            .collect()
+    }
+
+    pub fn function(self, name: &str) -> Option<Function> {
+        // SAFETY: the name comes with its length.
+        let found =
+            unsafe { LLVMGetNamedFunctionWithLength(self.0, name.as_ptr().cast(), name.len()) };
+        (!found.is_null()).then_some(Function(found))
+    }
+
+    /// Whether a call of `name` would reach something other than the library's function.
+    pub fn shadows(self, name: &str) -> bool {
+        let (data, size) = (name.as_ptr().cast(), name.len());
+        // SAFETY: the name comes with its length.
+        let is_data = unsafe {
+            !LLVMGetNamedGlobalWithLength(self.0, data, size).is_null()
+                || !LLVMGetNamedGlobalAlias(self.0, data, size).is_null()
+                || !LLVMGetNamedGlobalIFunc(self.0, data, size).is_null()
+        };
+        is_data || self.function(name).is_some_and(|function| !function.is_declaration())
+    }
+
+    /// Declares an external function. LLVM makes the name unique.
+    pub fn add_function(self, name: &str, result: Type, parameters: &[Type]) -> Function {
+        let signature = signature(result, parameters);
+        // SAFETY: the type is a function type.
+        Function(unsafe { LLVMAddFunction(self.0, c_string(name).as_ptr(), signature) })
+    }
+
+    pub fn triple(self) -> String {
+        // SAFETY: the module owns the string, which is copied at once.
+        unsafe { CStr::from_ptr(LLVMGetTarget(self.0)) }.to_string_lossy().into_owned()
+    }
+
+    pub fn pointer_bytes(self) -> u32 {
+        // SAFETY: every module has a data layout.
+        unsafe { LLVMPointerSize(LLVMGetModuleDataLayout(self.0)) }
+    }
+
+    /// The distance between two array elements of a type.
+    pub fn size_of(self, ty: Type) -> i64 {
+        assert!(ty.is_plain_data());
+        // SAFETY: the type has a fixed size.
+        unsafe { LLVMABISizeOfType(LLVMGetModuleDataLayout(self.0), ty.0) as i64 }
+    }
+
+    pub fn integer_type(self, bits: u32) -> Type {
+        // SAFETY: the context is valid.
+        Type(unsafe { LLVMIntTypeInContext(self.context(), bits) })
+    }
+
+    pub fn pointer_type(self) -> Type {
+        // SAFETY: the context is valid.
+        Type(unsafe { LLVMPointerTypeInContext(self.context(), 0) })
+    }
+
+    pub fn void_type(self) -> Type {
+        // SAFETY: the context is valid.
+        Type(unsafe { LLVMVoidTypeInContext(self.context()) })
+    }
+
+    pub fn struct_type(self, fields: &[Type]) -> Type {
+        let (data, count) = (fields.as_ptr().cast_mut().cast(), fields.len() as u32);
+        // SAFETY: `Type` is transparent, and LLVM only reads the array.
+        Type(unsafe { LLVMStructTypeInContext(self.context(), data, count, 0) })
+    }
+}
+
+pub(super) fn signature(result: Type, parameters: &[Type]) -> LLVMTypeRef {
+    let (data, count) = (parameters.as_ptr().cast_mut().cast(), parameters.len() as u32);
+    // SAFETY: `Type` is transparent, and LLVM only reads the array.
+    unsafe { LLVMFunctionType(result.0, data, count, 0) }
+}
+
+impl Function {
+    pub fn value(self) -> Value {
+        Value(self.0)
+    }
+
+    pub fn name(self) -> String {
+        self.value().name()
+    }
+
+    pub fn rename(self, name: &str) {
+        // SAFETY: the name comes with its length.
+        unsafe { LLVMSetValueName2(self.0, name.as_ptr().cast(), name.len()) }
+    }
+
+    pub fn module(self) -> Module {
+        // SAFETY: a function is a global.
+        Module(unsafe { LLVMGetGlobalParent(self.0) })
+    }
+
+    pub fn is_declaration(self) -> bool {
+        // SAFETY: a function is a global.
+        unsafe { LLVMIsDeclaration(self.0) != 0 }
+    }
+
+    pub fn result_type(self) -> Type {
+        // SAFETY: a function's value type is a function type.
+        Type(unsafe { LLVMGetReturnType(LLVMGlobalGetValueType(self.0)) })
+    }
+
+    pub fn parameters(self) -> Vec<Value> {
+        // SAFETY: the indices are in range.
+        unsafe { (0..LLVMCountParams(self.0)).map(|i| Value(LLVMGetParam(self.0, i))).collect() }
+    }
+
+    pub fn blocks(self) -> Vec<Block> {
+        // SAFETY: nothing changes the list during the walk.
+        unsafe { list(LLVMGetFirstBasicBlock(self.0), |block| LLVMGetNextBasicBlock(block)) }
+            .map(Block)
+            .collect()
+    }
+
+    pub fn append_block(self, name: &str) -> Block {
+        let context = self.module().context();
+        // SAFETY: the function belongs to the context.
+        Block(unsafe { LLVMAppendBasicBlockInContext(context, self.0, c_string(name).as_ptr()) })
+    }
+
+    pub fn make_internal(self) {
+        assert!(!self.is_declaration());
+        // SAFETY: a definition may have any linkage.
+        unsafe {
+            LLVMSetLinkage(self.0, LLVMLinkage::LLVMInternalLinkage);
+            LLVMSetUnnamedAddress(self.0, LLVMUnnamedAddr::LLVMGlobalUnnamedAddr);
+        }
+    }
+
+    pub fn is_valid(self) -> bool {
+        let quietly = LLVMVerifierFailureAction::LLVMReturnStatusAction;
+        // SAFETY: the verifier takes any function.
+        unsafe { LLVMVerifyFunction(self.0, quietly) == 0 }
+    }
+}
+
+impl std::fmt::Display for Function {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        // SAFETY: LLVM hands over the string.
+        f.write_str(&unsafe { super::take_message(LLVMPrintValueToString(self.0)) })
+    }
+}
+
+impl Block {
+    fn value(self) -> Value {
+        // SAFETY: the handle is valid.
+        Value(unsafe { LLVMBasicBlockAsValue(self.0) })
+    }
+
+    pub fn function(self) -> Function {
+        // SAFETY: the handle is valid.
+        Function(unsafe { LLVMGetBasicBlockParent(self.0) })
+    }
+
+    pub fn instructions(self) -> impl Iterator<Item = Instruction> {
+        // SAFETY: the walk is one step ahead, and passes delete no instruction during a walk.
+        unsafe { list(LLVMGetFirstInstruction(self.0), |i| LLVMGetNextInstruction(i)) }
+            .map(Instruction)
+    }
+
+    pub fn phis(self) -> impl Iterator<Item = Instruction> {
+        self.instructions().take_while(|instruction| instruction.opcode() == Opcode::Phi)
+    }
+
+    pub fn terminator(self) -> Instruction {
+        // SAFETY: the handle is valid.
+        let terminator = unsafe { LLVMGetBasicBlockTerminator(self.0) };
+        assert!(!terminator.is_null(), "the block is complete");
+        Instruction(terminator)
+    }
+
+    /// The successors, once for each edge. A conditional branch's true edge comes first.
+    pub fn successors(self) -> Vec<Block> {
+        let branch = self.terminator().0;
+        // SAFETY: the instruction is a terminator, and the indices are in range.
+        unsafe {
+            (0..LLVMGetNumSuccessors(branch)).map(|i| Self(LLVMGetSuccessor(branch, i))).collect()
+        }
+    }
+
+    /// The distinct predecessors.
+    pub fn predecessors(self) -> Vec<Block> {
+        let mut seen = std::collections::HashSet::new();
+        let users = self.value().users().into_iter();
+        users.map(Instruction::block).filter(|&block| seen.insert(block)).collect()
+    }
+}

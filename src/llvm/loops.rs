@@ -1,0 +1,107 @@
+//! A snapshot of LoopInfo, which stays usable while the function's analyses are dropped.
+
+use std::collections::HashMap;
+use std::ffi::{CStr, c_char};
+
+use super::{Analyses, Block, Text};
+
+unsafe extern "C" {
+    fn ferrite_loop_header(of: Analyses, block: Block) -> Block;
+    fn ferrite_parent_loop_header(of: Analyses, header: Block) -> Block;
+    fn ferrite_loop_has_property(of: Analyses, header: Block, name: Text) -> bool;
+    fn ferrite_set_loop_property(of: Analyses, header: Block, name: *const c_char);
+}
+
+/// A natural loop, known by its header.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub struct Loop {
+    header: Block,
+}
+
+impl Loop {
+    fn at(header: Block) -> Option<Self> {
+        (!header.0.is_null()).then_some(Self { header })
+    }
+
+    pub fn header(self) -> Block {
+        self.header
+    }
+}
+
+#[derive(Default)]
+pub struct LoopForest {
+    innermost: HashMap<Block, Loop>,
+    parents: HashMap<Loop, Loop>,
+    children: HashMap<Option<Loop>, Vec<Loop>>,
+    blocks: HashMap<Loop, Vec<Block>>,
+}
+
+impl LoopForest {
+    pub fn innermost(&self, block: Block) -> Option<Loop> {
+        self.innermost.get(&block).copied()
+    }
+
+    pub fn parent(&self, inner: Loop) -> Option<Loop> {
+        self.parents.get(&inner).copied()
+    }
+
+    /// The loops directly inside a loop, or the outermost ones, in the function's block order.
+    pub fn children(&self, parent: Option<Loop>) -> &[Loop] {
+        self.children.get(&parent).map_or(&[], Vec::as_slice)
+    }
+
+    /// All blocks of a loop, those of inner loops included.
+    pub fn blocks(&self, of: Loop) -> &[Block] {
+        &self.blocks[&of]
+    }
+
+    /// The loops around a block, from the innermost outwards.
+    pub fn around(&self, block: Block) -> impl Iterator<Item = Loop> {
+        std::iter::successors(self.innermost(block), |&inner| self.parent(inner))
+    }
+
+    pub fn contains(&self, outer: Loop, block: Block) -> bool {
+        self.around(block).any(|candidate| candidate == outer)
+    }
+}
+
+impl Analyses {
+    pub fn loops(self) -> LoopForest {
+        let mut forest = LoopForest::default();
+        let blocks = self.function.blocks();
+        for &block in &blocks {
+            let Some(innermost) = self.innermost_loop(block) else { continue };
+            forest.innermost.insert(block, innermost);
+            if innermost.header == block {
+                // SAFETY: the block is a loop's header.
+                let parent = Loop::at(unsafe { ferrite_parent_loop_header(self, block) });
+                forest.parents.extend(parent.map(|parent| (innermost, parent)));
+                forest.children.entry(parent).or_default().push(innermost);
+            }
+        }
+        for block in blocks {
+            for outer in forest.around(block).collect::<Vec<_>>() {
+                forest.blocks.entry(outer).or_default().push(block);
+            }
+        }
+        forest
+    }
+
+    fn innermost_loop(self, block: Block) -> Option<Loop> {
+        // SAFETY: LoopInfo answers for any block.
+        Loop::at(unsafe { ferrite_loop_header(self, block) })
+    }
+
+    /// Whether the loop's `llvm.loop` metadata has an entry of this name.
+    pub fn loop_has_property(self, of: Loop, name: &CStr) -> bool {
+        assert_eq!(self.innermost_loop(of.header), Some(of));
+        // SAFETY: the loop still exists.
+        unsafe { ferrite_loop_has_property(self, of.header, Text::new(&name.to_string_lossy())) }
+    }
+
+    pub fn set_loop_property(self, of: Loop, name: &CStr) {
+        assert_eq!(self.innermost_loop(of.header), Some(of));
+        // SAFETY: the loop still exists.
+        unsafe { ferrite_set_loop_property(self, of.header, name.as_ptr()) }
+    }
+}

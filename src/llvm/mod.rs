@@ -1,0 +1,87 @@
+//! A safe layer over the host's LLVM: llvm-sys to inspect IR, inkwell to create it, and the C++
+//! shim for what the C API lacks.
+//!
+//! Handles are plain pointers into the host's module. They are valid for one run of a pass, which
+//! is the only place to get one, and a pass keeps none between runs. That is the reason for most
+//! `unsafe` blocks here; each says what else it relies on.
+
+mod alias;
+mod analyses;
+mod attributes;
+mod builder;
+mod control_flow;
+mod function;
+mod instruction;
+mod loops;
+mod memory_ssa;
+pub mod options;
+pub mod pipeline;
+mod remarks;
+mod scalar_evolution;
+mod target;
+mod types;
+mod value;
+
+pub use analyses::Analyses;
+pub use attributes::Memory;
+pub use builder::{Arithmetic, Builder, LoopProperty};
+pub use function::{Block, Function, Module};
+pub use instruction::{Instruction, Opcode, Predicate};
+pub use loops::{Loop, LoopForest};
+pub use remarks::{RemarkKind, Remarks};
+pub use types::Type;
+pub use value::Value;
+
+use std::ffi::{CStr, CString, c_char};
+use std::marker::PhantomData;
+
+/// A borrowed string, as the shim passes it.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct Text<'a> {
+    data: *const c_char,
+    size: usize,
+    borrow: PhantomData<&'a str>,
+}
+
+impl<'a> Text<'a> {
+    pub fn new(text: &'a str) -> Self {
+        Self { data: text.as_ptr().cast(), size: text.len(), borrow: PhantomData }
+    }
+
+    fn to_owned(self) -> String {
+        // SAFETY: a `Text` borrows `size` bytes at `data`.
+        unsafe { copy_string(self.data, self.size) }
+    }
+}
+
+/// # Safety
+/// `data` points to `size` bytes, unless `size` is zero.
+unsafe fn copy_string(data: *const c_char, size: usize) -> String {
+    if size == 0 {
+        return String::new();
+    }
+    // SAFETY: the caller's promise.
+    String::from_utf8_lossy(unsafe { std::slice::from_raw_parts(data.cast(), size) }).into_owned()
+}
+
+/// # Safety
+/// `message` is a string that LLVM allocated and that nothing else frees.
+unsafe fn take_message(message: *mut c_char) -> String {
+    // SAFETY: the caller's promise.
+    unsafe {
+        let text = CStr::from_ptr(message).to_string_lossy().into_owned();
+        llvm_sys::core::LLVMDisposeMessage(message);
+        text
+    }
+}
+
+fn c_string(text: &str) -> CString {
+    CString::new(text.replace('\0', "")).expect("no NUL is left")
+}
+
+/// Walks one of LLVM's linked lists.
+fn list<T>(first: *mut T, next: impl Fn(*mut T) -> *mut T) -> impl Iterator<Item = *mut T> {
+    let present = |item: *mut T| (!item.is_null()).then_some(item);
+    std::iter::successors(present(first), move |&item| present(next(item)))
+}

@@ -1,0 +1,56 @@
+//! What the target offers a function. Nothing here looks at the machine that runs the compiler.
+
+use super::{Analyses, Text};
+
+unsafe extern "C" {
+    fn ferrite_preferred_vector_bits(of: Analyses) -> u32;
+    fn ferrite_vector_registers(of: Analyses) -> u32;
+    fn ferrite_has_library_function(of: Analyses, name: Text) -> bool;
+}
+
+pub struct Target {
+    /// The width that LLVM's vectorizer would use, which may be less than the widest.
+    pub preferred_vector_bits: u32,
+    pub vector_registers: u32,
+    triple: String,
+    features: String,
+}
+
+impl Target {
+    pub fn architecture(&self) -> &str {
+        self.triple.split('-').next().unwrap_or_default()
+    }
+
+    /// Whether the triple has this part: `linux`, say.
+    pub fn is(&self, part: &str) -> bool {
+        self.triple.split('-').any(|candidate| candidate.starts_with(part))
+    }
+
+    /// Whether the function's `target-features` leave a feature on.
+    pub fn has_feature(&self, name: &str) -> bool {
+        let last = self.features.rsplit(',').find(|feature| feature.get(1..) == Some(name));
+        last.is_some_and(|feature| feature.starts_with('+'))
+    }
+}
+
+impl Analyses {
+    pub fn target(self) -> Target {
+        // SAFETY: every function has target information.
+        let (preferred_vector_bits, vector_registers) =
+            unsafe { (ferrite_preferred_vector_bits(self), ferrite_vector_registers(self)) };
+        Target {
+            preferred_vector_bits,
+            vector_registers,
+            triple: self.function.module().triple(),
+            features: self.function.setting("target-features").unwrap_or_default(),
+        }
+    }
+
+    /// Whether new code may call a function of the C library: not under `-ffreestanding`, and not
+    /// where the module defines that name itself.
+    pub fn has_library_function(self, name: &str) -> bool {
+        // SAFETY: the name is only read.
+        let known = unsafe { ferrite_has_library_function(self, Text::new(name)) };
+        known && !self.function.module().shadows(name)
+    }
+}

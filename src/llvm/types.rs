@@ -1,0 +1,91 @@
+//! Types.
+
+use llvm_sys::LLVMTypeKind as Kind;
+use llvm_sys::core::*;
+use llvm_sys::prelude::LLVMTypeRef;
+
+use super::Value;
+
+#[repr(transparent)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub struct Type(pub(super) LLVMTypeRef);
+
+impl Type {
+    fn kind(self) -> Kind {
+        // SAFETY: the handle is valid.
+        unsafe { LLVMGetTypeKind(self.0) }
+    }
+
+    pub fn integer_bits(self) -> Option<u32> {
+        // SAFETY: the type is an integer.
+        (self.kind() == Kind::LLVMIntegerTypeKind).then(|| unsafe { LLVMGetIntTypeWidth(self.0) })
+    }
+
+    /// Whether this is `float` or `double`.
+    pub fn is_float_or_double(self) -> bool {
+        matches!(self.kind(), Kind::LLVMFloatTypeKind | Kind::LLVMDoubleTypeKind)
+    }
+
+    pub fn address_space(self) -> Option<u32> {
+        // SAFETY: the type is a pointer.
+        (self.kind() == Kind::LLVMPointerTypeKind)
+            .then(|| unsafe { LLVMGetPointerAddressSpace(self.0) })
+    }
+
+    pub fn is_void(self) -> bool {
+        self.kind() == Kind::LLVMVoidTypeKind
+    }
+
+    /// Whether values of this type have a fixed size, and can be stored and passed around.
+    pub fn is_plain_data(self) -> bool {
+        match self.kind() {
+            Kind::LLVMScalableVectorTypeKind
+            | Kind::LLVMTargetExtTypeKind
+            | Kind::LLVMX86_AMXTypeKind => false,
+            // SAFETY: the type is a struct, and each index is below its field count.
+            Kind::LLVMStructTypeKind => unsafe {
+                (0..LLVMCountStructElementTypes(self.0))
+                    .all(|field| Self(LLVMStructGetTypeAtIndex(self.0, field)).is_plain_data())
+            },
+            // SAFETY: the handle is valid.
+            _ => unsafe { LLVMTypeIsSized(self.0) != 0 },
+        }
+    }
+
+    /// The number of lanes of a vector.
+    pub fn lanes(self) -> Option<u32> {
+        // SAFETY: the type is a vector.
+        (self.kind() == Kind::LLVMVectorTypeKind).then(|| unsafe { LLVMGetVectorSize(self.0) })
+    }
+
+    pub fn vector(self, lanes: u32) -> Self {
+        assert!(lanes > 0 && (self.integer_bits().is_some() || self.is_float_or_double()));
+        // SAFETY: just checked.
+        Self(unsafe { LLVMVectorType(self.0, lanes) })
+    }
+
+    pub fn zero(self) -> Value {
+        // SAFETY: the handle is valid.
+        Value(unsafe { LLVMConstNull(self.0) })
+    }
+
+    pub fn poison(self) -> Value {
+        // SAFETY: the handle is valid.
+        Value(unsafe { LLVMGetPoison(self.0) })
+    }
+
+    /// An integer constant, truncated to this type.
+    pub fn constant(self, value: i64) -> Value {
+        let bits = self.integer_bits().expect("an integer type");
+        let unused = 64 - bits.min(64);
+        // SAFETY: the type is an integer, and the value now fits it.
+        Value(unsafe { LLVMConstInt(self.0, (value << unused >> unused) as u64, 1) })
+    }
+}
+
+impl std::fmt::Display for Type {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        // SAFETY: LLVM hands over the string.
+        f.write_str(&unsafe { super::take_message(LLVMPrintTypeToString(self.0)) })
+    }
+}

@@ -1,0 +1,126 @@
+//! Values of any kind.
+
+use llvm_sys::core::*;
+use llvm_sys::prelude::{LLVMModuleRef, LLVMValueRef};
+use std::ffi::c_void;
+
+use super::{Function, Instruction, Module, Text, Type, copy_string, list};
+
+unsafe extern "C" {
+    fn ferrite_variable_name(value: LLVMValueRef) -> Text<'static>;
+    fn ferrite_gep_offset(
+        module: LLVMModuleRef,
+        gep: LLVMValueRef,
+        constant: &mut i64,
+        state: *mut c_void,
+        index: extern "C" fn(*mut c_void, Value, i64),
+    ) -> bool;
+}
+
+#[repr(transparent)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub struct Value(pub(super) LLVMValueRef);
+
+/// A `getelementptr`, in bytes: `pointer + constant + Σ index × scale`.
+pub struct Offset {
+    pub pointer: Value,
+    pub constant: i64,
+    /// An index narrower than 64 bits is sign-extended.
+    pub indices: Vec<(Value, i64)>,
+}
+
+impl Value {
+    fn is(self, test: unsafe extern "C" fn(LLVMValueRef) -> LLVMValueRef) -> bool {
+        // SAFETY: the `LLVMIsA` functions take any value.
+        !unsafe { test(self.0) }.is_null()
+    }
+
+    pub fn ty(self) -> Type {
+        // SAFETY: the handle is valid.
+        Type(unsafe { LLVMTypeOf(self.0) })
+    }
+
+    pub fn as_instruction(self) -> Option<Instruction> {
+        self.is(LLVMIsAInstruction).then_some(Instruction(self.0))
+    }
+
+    pub fn as_function(self) -> Option<Function> {
+        self.is(LLVMIsAFunction).then_some(Function(self.0))
+    }
+
+    /// Whether this is a constant that names no global.
+    pub fn is_literal(self) -> bool {
+        [
+            LLVMIsAConstantInt,
+            LLVMIsAConstantFP,
+            LLVMIsAConstantPointerNull,
+            LLVMIsAConstantAggregateZero,
+            LLVMIsAConstantDataSequential,
+            LLVMIsAUndefValue,
+        ]
+        .into_iter()
+        .any(|test| self.is(test))
+    }
+
+    /// The signed value of an integer constant of at most 64 bits.
+    pub fn as_integer(self) -> Option<i64> {
+        let fits = self.ty().integer_bits().is_some_and(|bits| bits <= 64);
+        // SAFETY: the value is an integer constant that fits.
+        (fits && self.is(LLVMIsAConstantInt)).then(|| unsafe { LLVMConstIntGetSExtValue(self.0) })
+    }
+
+    /// Splits a `getelementptr` instruction or constant with 64-bit offsets.
+    pub fn as_offset(self, module: Module) -> Option<Offset> {
+        extern "C" fn push(indices: *mut c_void, index: Value, scale: i64) {
+            // SAFETY: `indices` is the vector below, which outlives the call.
+            unsafe { &mut *indices.cast::<Vec<(Value, i64)>>() }.push((index, scale));
+        }
+        let is_gep = self.is(LLVMIsAGetElementPtrInst)
+            || self.is(LLVMIsAConstantExpr)
+                // SAFETY: the value is a constant expression.
+                && unsafe { LLVMGetConstOpcode(self.0) } == llvm_sys::LLVMOpcode::LLVMGetElementPtr;
+        if !is_gep || self.ty().address_space().is_none() {
+            return None;
+        }
+        let (mut constant, mut indices) = (0, Vec::new());
+        // SAFETY: the value is a GEP, whose first operand is its pointer.
+        unsafe {
+            ferrite_gep_offset(module.0, self.0, &mut constant, (&raw mut indices).cast(), push)
+                .then(|| Offset { pointer: Self(LLVMGetOperand(self.0, 0)), constant, indices })
+        }
+    }
+
+    /// The value's name in the IR, which may be empty.
+    pub fn name(self) -> String {
+        let mut size = 0;
+        // SAFETY: LLVM returns a string and its size.
+        unsafe { copy_string(LLVMGetValueName2(self.0, &mut size), size) }
+    }
+
+    /// What the source calls this value, if the IR or its debug information says so.
+    pub fn source_name(self) -> Option<String> {
+        let mut name = String::new();
+        if !self.is(LLVMIsAConstant) {
+            // SAFETY: the handle is valid, and the name is copied at once.
+            name = unsafe { ferrite_variable_name(self.0) }.to_owned();
+        }
+        Some(if name.is_empty() { self.name() } else { name }).filter(|name| !name.is_empty())
+    }
+
+    /// The instructions that use this value, once for each use.
+    pub fn users(self) -> Vec<Instruction> {
+        assert!(!self.is_literal(), "literals have no list of uses");
+        // SAFETY: the value has a list of uses, and nothing changes it during the walk.
+        unsafe {
+            list(LLVMGetFirstUse(self.0), |edge| LLVMGetNextUse(edge))
+                .filter_map(|edge| Self(LLVMGetUser(edge)).as_instruction())
+                .collect()
+        }
+    }
+
+    pub fn replace_all_uses_with(self, other: Self) {
+        assert_eq!(self.ty(), other.ty());
+        // SAFETY: the types are equal.
+        unsafe { LLVMReplaceAllUsesWith(self.0, other.0) }
+    }
+}

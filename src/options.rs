@@ -1,0 +1,53 @@
+//! The user's options, as one value that is passed down.
+
+use std::sync::LazyLock;
+
+use crate::llvm;
+
+/// What `-ferrite-disable` can turn off.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Feature {
+    Loops,
+    Fission,
+    Interchange,
+    Tiling,
+    Expansion,
+    Kernels,
+    Packing,
+}
+
+const FEATURES: [(Feature, &str); 7] = [
+    (Feature::Loops, "loops"),
+    (Feature::Fission, "fission"),
+    (Feature::Interchange, "interchange"),
+    (Feature::Tiling, "tiling"),
+    (Feature::Expansion, "expansion"),
+    (Feature::Kernels, "kernels"),
+    (Feature::Packing, "packing"),
+];
+
+/// The names of all features, separated by ", ".
+pub static FEATURE_NAMES: LazyLock<String> =
+    LazyLock::new(|| FEATURES.map(|(_, name)| name).join(", "));
+
+#[derive(Clone, Default)]
+pub struct Options {
+    pub force: bool,
+    pub trace: bool,
+    pub disabled: Vec<Feature>,
+}
+
+impl Options {
+    pub fn from_command_line() -> Self {
+        let listed = FEATURES.iter().filter(|(_, name)| llvm::options::disables(name));
+        Self {
+            force: llvm::options::force(),
+            trace: llvm::options::trace(),
+            disabled: listed.map(|&(feature, _)| feature).collect(),
+        }
+    }
+
+    pub fn allows(&self, feature: Feature) -> bool {
+        !self.disabled.contains(&feature)
+    }
+}
