@@ -1,0 +1,103 @@
+//! Fills the function that holds a SCoP's new version. Until all checks have passed it has no
+//! effect, so the original can still run in its place.
+
+use std::collections::HashMap;
+
+use super::code::Emitter;
+use super::indices::Indices;
+use super::interface::Interface;
+use super::memory::Frame;
+use super::{Job, runtime};
+use crate::llvm::{Arithmetic, Builder, Function, Value};
+use crate::loops::expr::{Expr, ParameterId};
+use crate::loops::model::{ArrayId, Storage};
+use crate::loops::plan::Requirement;
+
+pub fn fill(job: &Job, interface: &Interface, function: Function) {
+    let builder = Builder::at_end_of(function.append_block("entry"));
+    let mut frame = frame(job, interface, function, &builder);
+    let trace = |outcome: &str| {
+        if let Some(place) = &job.trace {
+            runtime::trace(&builder, &format!("{place}: {outcome}"));
+        }
+    };
+    let answer = |ran| builder.with_field(function.result_type().poison(), 0, builder.boolean(ran));
+    let require = |holds: Value, name: &str| {
+        let (passed, failed) = (builder.new_block("passed"), builder.new_block("failed"));
+        builder.branch(holds, passed, failed);
+        builder.move_to(failed);
+        trace(&format!("original ran; failed check: {name}"));
+        builder.return_value(answer(false));
+        builder.move_to(passed);
+    };
+
+    if job.trace.is_some() {
+        require(frame.indices.condition(&job.plan.is_large), "size");
+    }
+    for check in &job.plan.checks {
+        require(frame.indices.checked(|| test(&frame, &check.requirement)), &check.name);
+    }
+    let block = (job.plan.heap_bytes > 0).then(|| runtime::allocate(&builder, job.plan.heap_bytes));
+    if let Some(block) = block {
+        require(builder.not(builder.equal(block, block.ty().zero())), "allocation");
+        frame.heap = Some(runtime::aligned(&builder, block));
+    }
+    trace("optimized version ran");
+
+    let mut emitter =
+        Emitter { scop: job.scop, frame, fuses: job.machine.fuses, accumulators: HashMap::new() };
+    emitter.code(&job.plan.code);
+    block.into_iter().for_each(|block| runtime::release(&builder, block));
+    let mut result = answer(true);
+    for (field, (scalar, ty)) in (1..).zip(&interface.results) {
+        result = builder.with_field(
+            result,
+            field,
+            builder.load(*ty, emitter.frame.pointers[scalar], None),
+        );
+    }
+    builder.return_value(result);
+}
+
+fn frame<'b>(
+    job: &Job,
+    interface: &Interface,
+    function: Function,
+    builder: &'b Builder,
+) -> Frame<'b> {
+    let mut arguments = function.parameters().into_iter();
+    // The original may never look at a parameter, which can then be poison.
+    let widen =
+        |argument| builder.resize(builder.freeze(argument), builder.module.integer_type(64));
+    let parameters = (0..job.scop.parameters.len())
+        .map(ParameterId)
+        .zip(arguments.by_ref().map(widen))
+        .collect();
+    let mut pointers: HashMap<ArrayId, Value> =
+        interface.arrays.iter().map(|&(array, _)| array).zip(arguments.by_ref()).collect();
+    for (index, array) in job.scop.arrays.iter().enumerate() {
+        if let Storage::Scalar { ty, .. } = array.storage {
+            pointers.insert(ArrayId(index), builder.slot(ty));
+        }
+    }
+    let inputs = interface.inputs.iter().copied().zip(arguments).collect();
+    Frame { indices: Indices::new(builder, parameters), pointers, inputs, heap: None }
+}
+
+fn test(frame: &Frame, requirement: &Requirement) -> Value {
+    let (builder, indices) = (frame.builder(), &frame.indices);
+    match requirement {
+        Requirement::Holds(condition) => indices.condition(condition),
+        Requirement::Apart(arrays) => {
+            let [a, b] = arrays.each_ref().map(|(array, first, last)| {
+                let base = builder.freeze(builder.address_of(frame.pointers[array]));
+                [first, last].map(|offset: &Expr| indices.add(base, indices.value(offset)))
+            });
+            builder.not(builder.arithmetic(
+                Arithmetic::And,
+                builder.at_most(a[0], b[1]),
+                builder.at_most(b[0], a[1]),
+            ))
+        }
+    }
+}

@@ -1,0 +1,208 @@
+//! Emits loads and stores, of one element or of one for each lane, whole or masked.
+
+use std::collections::HashMap;
+
+use super::indices::Indices;
+use crate::llvm::{Arithmetic, Builder, Type, Value};
+use crate::loops::expr::{Atom, Condition, Expr, VariableId};
+use crate::loops::model::ArrayId;
+use crate::loops::plan::Address;
+
+/// Where the new function keeps its values.
+pub struct Frame<'b> {
+    pub indices: Indices<'b>,
+    /// The base of each array in memory, and the slot of each scalar.
+    pub pointers: HashMap<ArrayId, Value>,
+    /// The argument for each value of the parent function that a statement uses.
+    pub inputs: HashMap<Value, Value>,
+    pub heap: Option<Value>,
+}
+
+/// A place in a register tile: numbers for the variables of its spans.
+#[derive(Clone, Default)]
+pub struct Position {
+    pub offsets: Vec<(VariableId, i64)>,
+    /// The variable that rises from lane to lane, and the number of lanes.
+    pub lanes: Option<(VariableId, u32)>,
+}
+
+/// An element, or one for each lane.
+#[derive(Clone, Copy)]
+pub struct Element<'e> {
+    pub address: &'e Address,
+    pub ty: Type,
+    /// `None` in Ferrite's own buffers and slots.
+    pub alignment: Option<u32>,
+    /// Where it may be touched, if not everywhere.
+    pub mask: Option<&'e Condition>,
+}
+
+impl Position {
+    fn offset(&self, atom: &Atom, lane: i64) -> Option<Expr> {
+        let &(variable, offset) =
+            self.offsets.iter().find(|(variable, _)| *atom == Atom::Variable(*variable))?;
+        let is_lane = self.lanes.is_some_and(|(along, _)| along == variable);
+        Some(i128::from(if is_lane { offset + lane } else { offset }).into())
+    }
+
+    fn in_lane(&self, expr: &Expr, lane: i64) -> Expr {
+        expr.replace(&|atom| self.offset(atom, lane))
+    }
+
+    /// The number of lanes, if the expression differs between them.
+    pub fn lanes_of(&self, expr: &Expr) -> Option<u32> {
+        self.lanes
+            .filter(|(along, _)| expr.mentions(&Atom::Variable(*along)))
+            .map(|(_, count)| count)
+    }
+
+    fn slope(&self, expr: &Expr) -> Option<i128> {
+        expr.slope(&Atom::Variable(self.lanes?.0))?.as_constant()
+    }
+}
+
+impl Frame<'_> {
+    pub fn builder(&self) -> &Builder {
+        self.indices.builder
+    }
+
+    /// An integer of some type, or a vector of them if it differs between the lanes.
+    pub fn index(&self, expr: &Expr, ty: Type, at: &Position) -> Value {
+        let builder = self.builder();
+        let lane = |lane| builder.resize(self.indices.value(&at.in_lane(expr, lane)), ty);
+        let Some(lanes) = at.lanes_of(expr) else { return lane(0) };
+        let each = |value: &dyn Fn(i64) -> Value| {
+            builder.vector(&(0..lanes.into()).map(value).collect::<Vec<_>>())
+        };
+        match at.slope(expr) {
+            Some(slope) => {
+                let steps = each(&|lane| ty.constant((slope * i128::from(lane)) as i64));
+                builder.arithmetic(Arithmetic::Add, builder.splat(lane(0), lanes), steps)
+            }
+            None => each(&lane),
+        }
+    }
+
+    /// A conjunction of inequalities, for each of `lanes` lanes or for one element.
+    pub fn mask(&self, condition: &Condition, lanes: Option<u32>, at: &Position) -> Value {
+        let builder = self.builder();
+        let spread = |value: Value| match lanes {
+            Some(lanes) if value.ty().lanes().is_none() => builder.splat(value, lanes),
+            _ => value,
+        };
+        let test = |operand: &Expr| {
+            let value = self.index(operand, builder.module.integer_type(64), at);
+            spread(builder.at_most(value.ty().zero(), value))
+        };
+        let tests = condition.operands().into_iter().map(test);
+        let all = tests.reduce(|a, b| builder.arithmetic(Arithmetic::And, a, b));
+        all.unwrap_or_else(|| spread(builder.boolean(condition.as_constant() == Some(true))))
+    }
+
+    fn base(&self, address: &Address) -> Value {
+        match address {
+            Address::Array(array, _) | Address::Slot(array) => self.pointers[array],
+            Address::Heap(_) => self.heap.expect("the plan has a heap block"),
+        }
+    }
+
+    fn pointer(&self, address: &Address, at: &Position, lane: i64) -> Value {
+        let bytes = address.offset().map(|offset| self.indices.value(&at.in_lane(offset, lane)));
+        bytes.map_or(self.base(address), |bytes| self.builder().offset(self.base(address), bytes))
+    }
+
+    /// How a vector of elements lies in memory, or `None` for one element.
+    fn layout<'e>(&self, element: &Element<'e>, at: &Position) -> Option<(u32, Layout<'e>)> {
+        let offset = element.address.offset()?;
+        let is_dense = at.slope(offset) == Some(self.builder().module.size_of(element.ty).into());
+        Some((
+            at.lanes_of(offset)?,
+            if is_dense { Layout::Dense } else { Layout::Scattered(offset) },
+        ))
+    }
+
+    /// Only the element's own alignment is sure to hold in the first lane, which may be masked.
+    fn lane_alignment(&self, element: &Element) -> Option<u32> {
+        let size = self.builder().module.size_of(element.ty) as u32;
+        Some(element.alignment.map_or(size, |alignment| alignment.min(size)))
+    }
+
+    fn pointers(&self, address: &Address, offset: &Expr, at: &Position) -> Value {
+        let builder = self.builder();
+        builder.offset(self.base(address), self.index(offset, builder.module.integer_type(64), at))
+    }
+
+    /// Masked lanes read as zero.
+    pub fn load(&self, element: &Element, at: &Position) -> Value {
+        let (builder, Element { address, ty, .. }) = (self.builder(), *element);
+        let Some((lanes, layout)) = self.layout(element, at) else {
+            let mut pointer = self.pointer(address, at, 0);
+            let Some(mask) = element.mask else {
+                return builder.load(ty, pointer, element.alignment);
+            };
+            let zero = builder.slot(ty);
+            builder.store(ty.zero(), zero, None);
+            pointer = builder.select(self.mask(mask, None, at), pointer, zero);
+            return builder.load(ty, pointer, self.lane_alignment(element));
+        };
+        let (wide, alignment) = (ty.vector(lanes), self.lane_alignment(element));
+        let mask = element.mask.map(|mask| self.mask(mask, Some(lanes), at));
+        match (layout, mask) {
+            (Layout::Dense, None) => builder.load(wide, self.pointer(address, at, 0), alignment),
+            (Layout::Dense, Some(mask)) => builder.intrinsic(
+                "llvm.masked.load",
+                wide,
+                &[self.pointer(address, at, 0), mask, wide.zero()],
+            ),
+            (Layout::Scattered(_), None) => {
+                let lane = |lane| builder.load(ty, self.pointer(address, at, lane), alignment);
+                builder.vector(&(0..lanes.into()).map(lane).collect::<Vec<_>>())
+            }
+            (Layout::Scattered(offset), Some(mask)) => builder.intrinsic(
+                "llvm.masked.gather",
+                wide,
+                &[self.pointers(address, offset, at), mask, wide.zero()],
+            ),
+        }
+    }
+
+    pub fn store(&self, value: Value, element: &Element, at: &Position) {
+        let (builder, address) = (self.builder(), element.address);
+        let Some((lanes, layout)) = self.layout(element, at) else {
+            assert!(element.mask.is_none(), "only vectors are stored under a mask");
+            return builder.store(value, self.pointer(address, at, 0), element.alignment);
+        };
+        let (void, alignment) = (builder.module.void_type(), self.lane_alignment(element));
+        match (layout, element.mask.map(|mask| self.mask(mask, Some(lanes), at))) {
+            (Layout::Dense, None) => builder.store(value, self.pointer(address, at, 0), alignment),
+            (Layout::Dense, Some(mask)) => {
+                builder.intrinsic(
+                    "llvm.masked.store",
+                    void,
+                    &[value, self.pointer(address, at, 0), mask],
+                );
+            }
+            (Layout::Scattered(_), None) => {
+                for lane in 0..lanes {
+                    builder.store(
+                        builder.lane(value, lane),
+                        self.pointer(address, at, lane.into()),
+                        alignment,
+                    );
+                }
+            }
+            (Layout::Scattered(offset), Some(mask)) => {
+                builder.intrinsic(
+                    "llvm.masked.scatter",
+                    void,
+                    &[value, self.pointers(address, offset, at), mask],
+                );
+            }
+        }
+    }
+}
+
+enum Layout<'e> {
+    Dense,
+    Scattered(&'e Expr),
+}

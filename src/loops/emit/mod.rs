@@ -1,0 +1,94 @@
+//! Turns a plan into IR. The new function is built and verified first; only then does the parent
+//! change.
+
+mod bind;
+mod body;
+mod code;
+mod guard;
+mod indices;
+mod interface;
+mod memory;
+mod operands;
+mod runtime;
+
+pub use bind::bind;
+
+use std::ffi::CStr;
+
+use super::detect::Region;
+use super::machine::Machine;
+use super::model::Scop;
+use super::plan::Plan;
+use crate::llvm::{Analyses, Function, Loop, Memory};
+
+/// On the functions that Ferrite made.
+const GENERATED: &str = "ferrite-generated";
+
+/// On an original loop that has a new version.
+const FALLBACK: &CStr = c"llvm.loop.ferrite.fallback";
+
+pub struct Job<'j> {
+    pub analyses: Analyses,
+    pub machine: Machine,
+    pub region: &'j Region,
+    pub scop: &'j Scop<'j>,
+    pub plan: &'j Plan,
+    /// What the program calls the nest when it traces it.
+    pub trace: Option<String>,
+}
+
+/// Erases a half-built function if a panic unwinds past it.
+struct Scaffold(Analyses);
+
+impl Drop for Scaffold {
+    fn drop(&mut self) {
+        if std::thread::panicking() {
+            self.0.erase_function();
+        }
+    }
+}
+
+pub fn is_generated(function: Function) -> bool {
+    function.setting(GENERATED).is_some()
+}
+
+pub fn is_fallback(analyses: Analyses, source: Loop) -> bool {
+    analyses.loop_has_property(source, FALLBACK)
+}
+
+pub fn capture(job: &Job) {
+    let (parent, interface) = (job.analyses.function, interface::Interface::of(job.scop));
+    let uses_library = job.plan.heap_bytes > 0 || job.trace.is_some();
+    let declare = |suffix| {
+        interface.declare(job.scop, parent, &format!("{}.{suffix}", parent.name()), uses_library)
+    };
+
+    let body = declare("ferrite.body");
+    {
+        let _scaffold = Scaffold(job.analyses.of(body));
+        body.set_setting(GENERATED, "");
+        // Without this, x86 splits vectors that are wider than the CPU prefers, and spills them.
+        let stated = parent.setting("min-legal-vector-width").and_then(|bits| bits.parse().ok());
+        if let Some(bits) = stated {
+            body.set_setting(
+                "min-legal-vector-width",
+                &(job.machine.vector_bytes * 8).max(bits).to_string(),
+            );
+        }
+        body::fill(job, &interface, body);
+        assert!(body.is_valid(), "the new version is valid IR");
+    }
+    let declaration = declare("ferrite");
+    bind::promise(declaration, body);
+
+    job.region
+        .loops()
+        .into_iter()
+        .for_each(|source| job.analyses.set_loop_property(source, FALLBACK));
+    guard::insert(job, &interface, declaration);
+    if uses_library {
+        parent.allow_memory(Memory::Allocator);
+        parent.remove_attribute("nosync");
+    }
+    job.analyses.forget();
+}

@@ -1,0 +1,152 @@
+//! Emits a statement's tree from the statement's own instructions: once, or widened and repeated
+//! over a register tile.
+//!
+//! A node is a vector only if it differs between the lanes, and is computed once for all the
+//! positions that it is the same in.
+
+use std::collections::HashMap;
+
+use super::memory::{Element, Frame, Position};
+use crate::llvm::{Instruction, Value};
+use crate::loops::expr::{Atom, Condition, Expr, VariableId};
+use crate::loops::model::{Node, NodeId, Statement};
+use crate::loops::plan::{Address, Instance};
+
+pub struct Operands<'e> {
+    pub frame: &'e Frame<'e>,
+    pub statement: &'e Statement<'e>,
+    pub instance: &'e Instance,
+    pub fuses: bool,
+    /// Nodes that are read from buffers.
+    pub packed: &'e [(NodeId, Address)],
+    /// For each read, if they are masked.
+    pub masks: Option<&'e [Condition]>,
+    /// The value of the accumulator's read, at the position that is being emitted.
+    pub accumulator: Option<Value>,
+    pub emitted: HashMap<(NodeId, Vec<(VariableId, i64)>), Value>,
+    pub moves: HashMap<(NodeId, VariableId), bool>,
+}
+
+impl Operands<'_> {
+    fn moves_with(&mut self, id: NodeId, variable: VariableId) -> bool {
+        if let Some(&known) = self.moves.get(&(id, variable)) {
+            return known;
+        }
+        let mentions = |expr: &Expr| expr.mentions(&Atom::Variable(variable));
+        let moves = match self.statement.node(id) {
+            Node::Index(..) => mentions(self.instance.index(id)),
+            Node::Read(read) => self.instance.reads[*read].offset().is_some_and(mentions),
+            node => node.operands().iter().any(|&operand| self.moves_with(operand, variable)),
+        };
+        self.moves.insert((id, variable), moves);
+        moves
+    }
+
+    /// The number of lanes, if the node is a vector.
+    fn lanes(&mut self, id: NodeId, at: &Position) -> Option<u32> {
+        at.lanes.filter(|&(along, _)| self.moves_with(id, along)).map(|(_, count)| count)
+    }
+
+    /// A node's value in each lane.
+    pub fn vector(&mut self, id: NodeId, at: &Position) -> Value {
+        let (value, (_, lanes)) = (self.value(id, at), at.lanes.expect("the position has lanes"));
+        if self.lanes(id, at).is_some() { value } else { self.frame.builder().splat(value, lanes) }
+    }
+
+    pub fn value(&mut self, id: NodeId, at: &Position) -> Value {
+        let offsets =
+            at.offsets.iter().copied().filter(|&(variable, _)| self.moves_with(id, variable));
+        let key = (id, offsets.collect());
+        if let Some(&known) = self.emitted.get(&key) {
+            return known;
+        }
+        let value = self.compute(id, at);
+        self.emitted.insert(key, value);
+        value
+    }
+
+    fn compute(&mut self, id: NodeId, at: &Position) -> Value {
+        let (frame, ty) = (self.frame, self.statement.type_of(id));
+        if let Some((_, address)) = self.packed.iter().find(|(operand, _)| *operand == id) {
+            return frame.load(&Element { address, ty, alignment: None, mask: None }, at);
+        }
+        match self.statement.node(id) {
+            Node::Invariant(value) if value.is_literal() => *value,
+            Node::Invariant(value) => frame.inputs[value],
+            Node::Index(..) => frame.index(self.instance.index(id), ty, at),
+            Node::Read(read) => match self.accumulator {
+                Some(accumulator) if self.statement.accumulator() == Some(*read) => accumulator,
+                _ => {
+                    let mask = self
+                        .masks
+                        .map(|masks| &masks[*read])
+                        .filter(|mask| mask.as_constant() != Some(true));
+                    let alignment = self.statement.reads[*read].alignment;
+                    frame.load(
+                        &Element { address: &self.instance.reads[*read], ty, alignment, mask },
+                        at,
+                    )
+                }
+            },
+            Node::Operation(instruction, operands) => {
+                self.operation(id, *instruction, operands, at)
+            }
+            Node::Not(operand) => frame.builder().not(self.value(*operand, at)),
+            Node::ShortCircuit { is_and, operands } => self.short_circuit(*is_and, *operands, at),
+        }
+    }
+
+    fn operation(
+        &mut self,
+        id: NodeId,
+        instruction: Instruction,
+        operands: &[NodeId],
+        at: &Position,
+    ) -> Value {
+        let lanes = self.lanes(id, at);
+        let operand = |(index, &operand): (usize, &NodeId)| match lanes {
+            Some(_) if !instruction.operand_stays_scalar(index) => self.vector(operand, at),
+            _ => self.value(operand, at),
+        };
+        let operands: Vec<Value> = operands.iter().enumerate().map(operand).collect();
+        let (builder, ty) = (
+            self.frame.builder(),
+            lanes.map_or(instruction.ty(), |lanes| instruction.ty().vector(lanes)),
+        );
+        // LLVM folds `fmuladd` of two constants unfused, and new loops can make operands constant.
+        let must_fuse = self.fuses
+            && instruction.ty().is_float_or_double()
+            && instruction.calls_intrinsic("llvm.fmuladd")
+            && !instruction.allows_reassociation();
+        if must_fuse {
+            builder.intrinsic("llvm.fma", ty, &operands)
+        } else {
+            builder.copy(instruction, ty, &operands)
+        }
+    }
+
+    fn short_circuit(
+        &mut self,
+        is_and: bool,
+        [first, second]: [NodeId; 2],
+        at: &Position,
+    ) -> Value {
+        let builder = self.frame.builder();
+        let first = self.value(first, at);
+        let (decided, undecided, join) =
+            (builder.block(), builder.new_block("undecided"), builder.new_block("decided"));
+        if is_and {
+            builder.branch(first, undecided, join)
+        } else {
+            builder.branch(first, join, undecided)
+        };
+
+        builder.move_to(undecided);
+        let dominating = self.emitted.clone();
+        let second = (self.value(second, at), builder.block());
+        self.emitted = dominating;
+        builder.jump(join);
+        builder.move_to(join);
+        builder.phi(first.ty(), &[(first, decided), second]).value()
+    }
+}

@@ -1,0 +1,112 @@
+//! Conditions on index expressions.
+
+use super::{Atom, Expr};
+
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
+pub enum Condition {
+    NonNegative(Expr),
+    Zero(Expr),
+    All(Vec<Condition>),
+    Any(Vec<Condition>),
+}
+
+impl Expr {
+    pub fn at_most(self, other: impl Into<Self>) -> Condition {
+        Condition::non_negative(other.into() - self)
+    }
+
+    pub fn at_least(self, other: impl Into<Self>) -> Condition {
+        Condition::non_negative(self - other)
+    }
+
+    pub fn below(self, other: impl Into<Self>) -> Condition {
+        (self + 1).at_most(other)
+    }
+
+    pub fn equals(self, other: impl Into<Self>) -> Condition {
+        let difference = self - other;
+        difference.as_constant().map_or(Condition::Zero(difference), |value| (value == 0).into())
+    }
+}
+
+impl From<bool> for Condition {
+    fn from(value: bool) -> Self {
+        if value { Self::All(Vec::new()) } else { Self::Any(Vec::new()) }
+    }
+}
+
+impl Condition {
+    pub fn non_negative(value: Expr) -> Self {
+        value.as_constant().map_or(Self::NonNegative(value), |value| (value >= 0).into())
+    }
+
+    pub fn all(parts: impl IntoIterator<Item = Self>) -> Self {
+        Self::join(parts, true, Self::All)
+    }
+
+    pub fn any(parts: impl IntoIterator<Item = Self>) -> Self {
+        Self::join(parts, false, Self::Any)
+    }
+
+    fn join(
+        parts: impl IntoIterator<Item = Self>,
+        neutral: bool,
+        make: fn(Vec<Self>) -> Self,
+    ) -> Self {
+        let mut kept = Vec::new();
+        for part in parts {
+            match part.as_constant() {
+                Some(value) if value != neutral => return part,
+                None if !kept.contains(&part) => kept.push(part),
+                _ => {}
+            }
+        }
+        if kept.len() == 1 { kept.remove(0) } else { make(kept) }
+    }
+
+    pub fn as_constant(&self) -> Option<bool> {
+        match self {
+            Self::All(parts) if parts.is_empty() => Some(true),
+            Self::Any(parts) if parts.is_empty() => Some(false),
+            _ => None,
+        }
+    }
+
+    pub fn negated(&self) -> Self {
+        match self {
+            Self::NonNegative(value) => value.clone().below(0),
+            Self::Zero(value) => Self::any([value.clone().below(0), value.clone().at_least(1)]),
+            Self::All(parts) => Self::any(parts.iter().map(Self::negated)),
+            Self::Any(parts) => Self::all(parts.iter().map(Self::negated)),
+        }
+    }
+
+    pub fn select(self, yes: Expr, no: Expr) -> Expr {
+        match self.as_constant() {
+            Some(false) => no,
+            None if yes != no => Atom::Select(Box::new(self), yes, no).into(),
+            _ => yes,
+        }
+    }
+
+    /// The expressions that are compared with zero.
+    pub fn operands(&self) -> Vec<&Expr> {
+        match self {
+            Self::NonNegative(value) | Self::Zero(value) => vec![value],
+            Self::All(parts) | Self::Any(parts) => parts.iter().flat_map(Self::operands).collect(),
+        }
+    }
+
+    pub fn is_affine(&self) -> bool {
+        self.operands().into_iter().all(Expr::is_affine)
+    }
+
+    pub fn replace(&self, with: &impl Fn(&Atom) -> Option<Expr>) -> Self {
+        match self {
+            Self::NonNegative(value) => value.replace(with).at_least(0),
+            Self::Zero(value) => value.replace(with).equals(0),
+            Self::All(parts) => Self::all(parts.iter().map(|part| part.replace(with))),
+            Self::Any(parts) => Self::any(parts.iter().map(|part| part.replace(with))),
+        }
+    }
+}

@@ -1,0 +1,45 @@
+//! Limits on the work spent on one nest. All are counts, so the output is deterministic.
+
+use super::detect::Region;
+use crate::isl::Context;
+
+/// isl operations for one nest, from its model to its generated loops.
+pub const QUOTA: u64 = 2_000_000;
+
+/// Adjacent nests in one SCoP.
+pub const NESTS: usize = 8;
+
+/// Loops around one statement.
+pub const DEPTH: usize = 8;
+
+/// Instructions in one nest.
+pub const INSTRUCTIONS: usize = 2_000;
+
+/// Statements in one SCoP.
+pub const STATEMENTS: usize = 64;
+
+/// Convex pieces in the domain of one block.
+pub const PIECES: usize = 8;
+
+/// Tests on data that decide whether one block runs.
+pub const GUARD_TESTS: usize = 8;
+
+/// Operands from an expression's root to a leaf. It bounds recursion, and so the stack.
+pub const EXPRESSION_DEPTH: usize = 200;
+
+/// Atoms in one index expression.
+pub const EXPRESSION_SIZE: usize = 120;
+
+/// The magnitude of a coefficient or constant in an index expression.
+pub const COEFFICIENT: i128 = 1 << 44;
+
+/// The magnitude of a parameter, or of a product of them. The program checks it at run time.
+pub const PARAMETER: i128 = 1 << 40;
+
+/// Orders that the scheduler prices for one nest. After that, it keeps the source's order.
+pub const CANDIDATES: usize = 4_000;
+
+/// A context with one quota for each of the region's nests.
+pub fn context_for(region: &Region) -> Context {
+    Context::with_quota(QUOTA * region.nests().count() as u64)
+}

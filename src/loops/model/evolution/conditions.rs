@@ -1,0 +1,124 @@
+//! Values of type `i1` as affine conditions.
+
+use super::integers::TRUSTED_BITS;
+use super::{Evolution, Given, Integer};
+use crate::llvm::{Block, Instruction, Opcode, Predicate, Value};
+use crate::loops::expr::{Condition, Expr};
+use crate::loops::limits;
+
+impl Evolution<'_> {
+    /// Describes a condition that `user` uses.
+    pub fn condition(&self, value: Value, user: Block) -> Option<Given<Condition>> {
+        let mut budget = limits::EXPRESSION_SIZE;
+        self.logic(value, user, &mut budget)
+    }
+
+    /// The budget counts visits, since a shared operand is described once for each use.
+    fn logic(&self, value: Value, user: Block, budget: &mut usize) -> Option<Given<Condition>> {
+        *budget = budget.checked_sub(1)?;
+        if let Some(constant) = value.as_integer() {
+            return Some(Given::plainly((constant != 0).into()));
+        }
+        let is_invariant = self.invariants.is_invariant(value);
+        let described =
+            value.as_instruction().and_then(|i| self.describe_condition(i, user, budget));
+        // Any other invariant flag is a parameter. As a signed integer, true is -1.
+        described
+            .filter(|condition| condition.value.is_affine())
+            .or_else(|| is_invariant.then(|| Given::plainly(self.parameter(value).below(0))))
+    }
+
+    fn describe_condition(
+        &self,
+        instruction: Instruction,
+        user: Block,
+        budget: &mut usize,
+    ) -> Option<Given<Condition>> {
+        let mut operand = |index| self.logic(instruction.operand(index), user, budget);
+        let both = |a, b| Condition::all([a, b]);
+        let either = |a, b| Condition::any([a, b]);
+        let constant = |index| instruction.operand(index).as_integer();
+        match instruction.opcode() {
+            Opcode::ICmp => self.comparison(instruction, user),
+            Opcode::And => Some(operand(0)?.zip(operand(1)?, both)),
+            Opcode::Or => Some(operand(0)?.zip(operand(1)?, either)),
+            Opcode::Xor if constant(1) == Some(-1) => Some(operand(0)?.map(|a| a.negated())),
+            Opcode::Select if constant(2) == Some(0) => Some(operand(0)?.zip(operand(1)?, both)),
+            Opcode::Select if constant(1) == Some(-1) => Some(operand(0)?.zip(operand(2)?, either)),
+            Opcode::Trunc => {
+                let number = self.integer(instruction.operand(0), user)?;
+                Some(number.expr.map(|number| number.modulo(2).equals(1)))
+            }
+            _ => None,
+        }
+    }
+
+    fn comparison(&self, instruction: Instruction, user: Block) -> Option<Given<Condition>> {
+        let (left, predicate, right) = instruction.comparison()?;
+        if left.ty().address_space().is_some() {
+            return self.pointer_comparison(left, predicate, right, user);
+        }
+        let (a, b) = (self.integer(left, user)?, self.integer(right, user)?);
+        Some(match predicate {
+            Predicate::Equal => equal(a, b),
+            Predicate::NotEqual => equal(a, b).map(|equal| equal.negated()),
+            Predicate::Less { signed: true, or_equal } => {
+                a.signed().zip(b.signed(), less(or_equal))
+            }
+            Predicate::Less { signed: false, or_equal } => unsigned_less(a, b, or_equal),
+        })
+    }
+
+    /// Pointers into one object compare as their offsets do, while neither wraps around memory. No
+    /// flag is read to show that for an ordering, so only equality is described.
+    fn pointer_comparison(
+        &self,
+        left: Value,
+        predicate: Predicate,
+        right: Value,
+        user: Block,
+    ) -> Option<Given<Condition>> {
+        let (a, b) = (self.address(left, user).ok()?, self.address(right, user).ok()?);
+        let offset = |expr| Integer { expr, bits: 64, is_exact: false };
+        let same = (a.base == b.base).then(|| equal(offset(a.offset), offset(b.offset)))?;
+        match predicate {
+            Predicate::Equal => Some(same),
+            Predicate::NotEqual => Some(same.map(|same| same.negated())),
+            Predicate::Less { .. } => None,
+        }
+    }
+}
+
+fn less(or_equal: bool) -> impl Fn(Expr, Expr) -> Condition {
+    move |a, b| if or_equal { a.at_most(b) } else { a.below(b) }
+}
+
+/// Congruent numbers are equal if they are less than the modulus apart.
+fn equal(a: Integer, b: Integer) -> Given<Condition> {
+    let (are_exact, reach) = (a.is_exact && b.is_exact, (1 << a.bits.min(63)) - 1);
+    let difference = a.expr.zip(b.expr, |a, b| a - b);
+    let difference =
+        if are_exact { difference } else { difference.within(Some(-reach), Some(reach)) };
+    difference.map(|difference| difference.equals(0))
+}
+
+/// LLVM folds `0 <= i && i < n` into one unsigned test, so one side may well be negative. Only the
+/// side that varies less is assumed not to be.
+fn unsigned_less(a: Integer, b: Integer, or_equal: bool) -> Given<Condition> {
+    let less = less(or_equal);
+    let is_high = |side: &Integer| side.expr.value.as_constant().is_some_and(|value| value < 0);
+    let rank = |side: &Integer| (side.expr.value.depth(), side.expr.value.as_constant().is_none());
+    if a.bits < TRUSTED_BITS {
+        a.unsigned().zip(b.unsigned(), less)
+    } else if is_high(&a) {
+        a.signed().zip(b.signed(), |a, b| Condition::all([b.clone().below(0), less(a, b)]))
+    } else if is_high(&b) {
+        a.signed().zip(b.signed(), |a, b| Condition::any([a.clone().at_least(0), less(a, b)]))
+    } else if rank(&b) <= rank(&a) {
+        let b = b.signed().within(Some(0), None);
+        a.signed().zip(b, |a, b| Condition::all([a.clone().at_least(0), less(a, b)]))
+    } else {
+        let a = a.signed().within(Some(0), None);
+        a.zip(b.signed(), |a, b| Condition::any([b.clone().below(0), less(a, b)]))
+    }
+}

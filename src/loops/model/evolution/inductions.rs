@@ -1,0 +1,118 @@
+//! Induction variables, and the counter of each loop.
+//!
+//! A counter always rises by one. Where the loop has an induction variable with a step of ±1, the
+//! counter is that variable or its negation, so that `for (j = i; ...)` does not skew the subscripts.
+
+use super::{Address, BadAddress, Evolution, Given, Integer, agreed};
+use crate::llvm::{Instruction, Loop, Opcode, Value};
+use crate::loops::expr::Expr;
+use crate::loops::limits;
+
+/// A phi that starts at one value and gains the same invariant amount in each iteration.
+struct Induction {
+    of: Loop,
+    start: Value,
+    next: Value,
+    step: Given<Expr>,
+    never_wraps: bool,
+}
+
+impl Evolution<'_> {
+    /// The counter's value in the first iteration.
+    pub fn first_counter(&self, of: Loop) -> Expr {
+        if let Some(known) = self.first_counters.borrow().get(&of) {
+            return known.clone();
+        }
+        let is_compared =
+            |value: Value| value.users().iter().any(|user| user.opcode() == Opcode::ICmp);
+        let candidate = |phi: Instruction| {
+            let induction = self.induction(phi)?;
+            let step = induction.step.value.as_constant().filter(|step| step.abs() == 1)?;
+            let start = self.start_of(&induction)?.expr.value;
+            let is_tested = is_compared(phi.value()) || is_compared(induction.next);
+            (is_tested && start.is_affine()).then(|| start * step)
+        };
+        let first = of.header().phis().find_map(candidate).unwrap_or_default();
+        self.first_counters.borrow_mut().insert(of, first.clone());
+        first
+    }
+
+    /// An expression that is congruent to an induction variable, if the phi is one.
+    pub fn index(&self, phi: Instruction) -> Option<Given<Expr>> {
+        self.integer(phi.value(), phi.block()).map(|integer| integer.expr)
+    }
+
+    pub(super) fn integer_induction(&self, phi: Instruction, bits: u32) -> Option<Integer> {
+        let induction = self.induction(phi)?;
+        let start = self.start_of(&induction)?;
+        let is_exact = start.is_exact && induction.never_wraps;
+        Some(Integer { expr: self.advance(start.expr, induction), bits, is_exact })
+    }
+
+    pub(super) fn pointer_induction(&self, phi: Instruction) -> Result<Address, BadAddress> {
+        let induction = self.induction(phi).ok_or(BadAddress::Base)?;
+        let Address { base, offset } = self.address(induction.start, phi.block())?;
+        Ok(Address { base, offset: self.advance(offset, induction) })
+    }
+
+    fn start_of(&self, induction: &Induction) -> Option<Integer> {
+        self.integer(induction.start, induction.of.header())
+    }
+
+    fn advance(&self, start: Given<Expr>, induction: Induction) -> Given<Expr> {
+        let header = induction.of.header();
+        let counter = Expr::counter(self.common_depth(header, header) - 1);
+        let iterations = counter - self.first_counter(induction.of);
+        start.zip(induction.step, |start, step| start + step * iterations)
+    }
+
+    fn induction(&self, phi: Instruction) -> Option<Induction> {
+        let of = self.forest.innermost(phi.block()).filter(|of| of.header() == phi.block())?;
+        let incoming = |from_inside: bool| {
+            let edges = phi.incoming().into_iter();
+            agreed(
+                edges
+                    .filter(|&(_, from)| self.forest.contains(of, from) == from_inside)
+                    .map(|(value, _)| value),
+            )
+        };
+        let (start, next) = (incoming(false)?, incoming(true)?);
+        let mut induction =
+            Induction { of, start, next, step: Given::plainly(0.into()), never_wraps: true };
+        let mut current = next;
+        for _ in 0..limits::EXPRESSION_DEPTH {
+            if current == phi.value() {
+                return (next != current).then_some(induction);
+            }
+            let (before, amount, never_wraps) =
+                self.increment(self.invariants.definition(current)?)?;
+            induction.step = induction.step.zip(amount, |a, b| a + b);
+            induction.never_wraps &= never_wraps;
+            current = before;
+        }
+        None
+    }
+
+    /// Splits `value + invariant`, and says whether that is exact.
+    fn increment(&self, instruction: Instruction) -> Option<(Value, Given<Expr>, bool)> {
+        let is_invariant = |value: &Value| self.invariants.is_invariant(*value);
+        let operands = instruction.operands();
+        if instruction.opcode() == Opcode::GetElementPtr {
+            let (before, amount) = operands[1..]
+                .iter()
+                .all(is_invariant)
+                .then(|| self.pointer_step(instruction.value()).ok())??;
+            return Some((before, amount, false));
+        }
+        let is_sum = instruction.opcode() == Opcode::Add || instruction.is_disjoint_or();
+        let (before, amount, sign) = match operands[..] {
+            [a, b] if is_sum && is_invariant(&a) => (b, a, 1),
+            [a, b] if is_sum && is_invariant(&b) => (a, b, 1),
+            [a, b] if instruction.opcode() == Opcode::Sub && is_invariant(&b) => (a, b, -1),
+            _ => return None,
+        };
+        let amount = self.integer(amount, instruction.block())?;
+        let never_wraps = amount.is_exact && instruction.has_no_signed_wrap();
+        Some((before, amount.expr.map(|amount| amount * sign), never_wraps))
+    }
+}

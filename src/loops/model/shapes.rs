@@ -1,0 +1,264 @@
+//! Recovers an array's dimensions from the polynomials of its addresses.
+//!
+//! ```text
+//! 8*n*i + 8*j - 8   becomes   [i][j - 1]   with strides 8*n and 8
+//! ```
+//!
+//! Any split is exact, since `offset = Σ stride × subscript` holds by construction. What is assumed,
+//! and checked at run time, is that distinct subscripts give distinct addresses. So a poor guess
+//! here costs speed and never correctness.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use crate::isl::{Dim, Result, Set};
+use crate::loops::expr::{Atom, Expr, Monomial};
+use crate::loops::polyhedra::Polyhedra;
+
+/// A constant stride makes a dimension only if that many of the next one fit into it. isl copes
+/// well with smaller factors, such as the 3 of `a[3*i + c]`.
+const MIN_ROW: i128 = 8;
+
+pub struct Shape {
+    /// In bytes, from the outermost. The last is the element's size.
+    pub strides: Vec<Expr>,
+    /// For each access.
+    pub subscripts: Vec<Vec<Expr>>,
+}
+
+impl Shape {
+    /// Splits the offsets, or fails if one is no multiple of the element.
+    pub fn guess(offsets: &[Expr], element: i128, with_constant_rows: bool) -> Option<Self> {
+        let slopes: Vec<(usize, Expr)> = offsets.iter().flat_map(slopes).collect();
+        let mut strides = parametric_strides(&slopes);
+        if with_constant_rows {
+            strides.extend(constant_strides(&slopes, element).into_iter().map(Expr::from));
+        }
+        let split = |offset: &Expr| {
+            let mut rest = offset.clone();
+            let mut subscripts: Vec<Expr> =
+                strides.iter().map(|stride| take_multiple(&mut rest, stride)).collect();
+            subscripts.push(rest.divided(element)?);
+            Some(subscripts)
+        };
+        let subscripts = offsets.iter().map(split).collect::<Option<_>>()?;
+        strides.push(element.into());
+        Some(Self { strides, subscripts })
+    }
+
+    /// The number of steps in a dimension that make one step of the dimension before it.
+    fn size(&self, dim: usize) -> Option<Expr> {
+        let mut rest = self.strides[dim - 1].clone();
+        let size = take_multiple(&mut rest, &self.strides[dim]);
+        (rest.is_zero() && size.is_affine()).then_some(size)
+    }
+
+    /// Moves whole rows between dimensions, so that subscripts lie in `0..size` where they can:
+    /// `[i + 1][-1 - j]` becomes `[i][n - 1 - j]`.
+    pub fn normalize<'c>(&mut self, polyhedra: &Polyhedra<'c>, domains: &[&Set<'c>]) -> Result<()> {
+        for dim in (1..self.strides.len()).rev() {
+            let Some(size) = self.size(dim) else { continue };
+            for (subscripts, domain) in self.subscripts.iter_mut().zip(domains) {
+                let rows = rows_to_carry(polyhedra, &subscripts[dim], &size, domain)?;
+                subscripts[dim] = subscripts[dim].clone() - size.clone() * rows;
+                subscripts[dim - 1] = subscripts[dim - 1].clone() + rows;
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether some row of constant size is certainly too short for its subscripts.
+    pub fn overruns_a_row<'c>(
+        &self,
+        polyhedra: &Polyhedra<'c>,
+        domains: &[&Set<'c>],
+    ) -> Result<bool> {
+        for dim in 1..self.strides.len() {
+            let (Some(row), Some(step)) =
+                (self.strides[dim - 1].as_constant(), self.strides[dim].as_constant())
+            else {
+                continue;
+            };
+            let mut all = polyhedra.space(1).empty();
+            for (subscripts, domain) in self.subscripts.iter().zip(domains) {
+                all = all.union(polyhedra.values(&subscripts[dim], domain)?);
+            }
+            if let (Some(min), Some(max)) =
+                (all.clone().least(0).finite()?, all.greatest(0).finite()?)
+                && (i128::from(max) - i128::from(min)) * step >= row
+            {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+}
+
+fn rows_to_carry<'c>(
+    polyhedra: &Polyhedra<'c>,
+    subscript: &Expr,
+    size: &Expr,
+    domain: &Set<'c>,
+) -> Result<i128> {
+    let Some(size) = size.as_constant() else {
+        let dims = domain.count(Dim::Out)?;
+        let always = |condition| domain.is_subset(&polyhedra.set(&condition, dims));
+        let borrows = always(subscript.clone().below(0))?;
+        return Ok(if borrows {
+            -1
+        } else {
+            always(subscript.clone().at_least(size.clone()))?.into()
+        });
+    };
+    let values = polyhedra.values(subscript, domain)?;
+    let (min, max) = (values.clone().least(0).finite()?, values.greatest(0).finite()?);
+    Ok(match (min.map(i128::from), max.map(i128::from)) {
+        (Some(min), Some(max)) => ((min + max) / 2).div_euclid(size),
+        // A run that starts just before a row, as `j - 1` does, belongs to that row.
+        (Some(min), None) => (min + size / MIN_ROW).div_euclid(size),
+        (None, Some(max)) => (max - size / MIN_ROW).div_euclid(size),
+        (None, None) => 0,
+    })
+}
+
+/// The invariant factor of each varying atom of an offset, with the depth of that atom.
+fn slopes(offset: &Expr) -> Vec<(usize, Expr)> {
+    let mut slopes = BTreeMap::<Monomial, Expr>::new();
+    for (factor, part) in offset.split().1 {
+        for (varying, coefficient) in part.terms() {
+            let slope = slopes.entry(varying.clone()).or_default();
+            *slope = slope.clone() + Expr::term(factor.clone(), coefficient);
+        }
+    }
+    slopes.into_iter().map(|(varying, slope)| (Expr::term(varying, 1).depth(), slope)).collect()
+}
+
+fn leading_term(expr: &Expr) -> (&Monomial, i128) {
+    expr.terms()
+        .max_by_key(|&(monomial, _)| (monomial.len(), monomial))
+        .expect("a stride is not zero")
+}
+
+/// One stride for each leading monomial. Higher degrees come first, then those of outer loops.
+fn parametric_strides(slopes: &[(usize, Expr)]) -> Vec<Expr> {
+    let mut groups = BTreeMap::<&Monomial, Vec<&(usize, Expr)>>::new();
+    for slope in slopes.iter().filter(|(_, slope)| slope.as_constant().is_none()) {
+        groups.entry(leading_term(&slope.1).0).or_default().push(slope);
+    }
+    let mut strides = Vec::new();
+    for (monomial, group) in groups {
+        let unit = group.iter().map(|(_, slope)| leading_term(slope).1).fold(0, gcd);
+        let scaled =
+            group.iter().filter_map(|(_, slope)| slope.divided(leading_term(slope).1 / unit));
+        // The rows of `a[i*n + j]` outvote the `n + 1` of its diagonal.
+        let stride = most_common(scaled.collect(), |stride| stride.terms().count());
+        let depth = group.iter().map(|(depth, _)| *depth).min();
+        strides.push((
+            Reverse(monomial.len()),
+            depth,
+            stride.unwrap_or_else(|| Expr::term(monomial.clone(), unit)),
+        ));
+    }
+    strides.sort();
+    strides.into_iter().map(|(_, _, stride)| stride).collect()
+}
+
+/// From the largest, without the element's size.
+fn constant_strides(slopes: &[(usize, Expr)], element: i128) -> Vec<i128> {
+    let slopes: Vec<i128> =
+        slopes.iter().filter_map(|(_, slope)| slope.as_constant()).map(i128::abs).collect();
+    let mut strides = Vec::new();
+    let mut inner = element;
+    while let Some(&least) = slopes.iter().filter(|&&slope| slope >= inner * MIN_ROW).min() {
+        let near =
+            slopes.iter().copied().filter(|slope| (least..least + least / 2).contains(slope));
+        inner =
+            most_common(near.collect(), |slope| Reverse(slope.trailing_zeros())).unwrap_or(least);
+        strides.insert(0, inner);
+    }
+    strides
+}
+
+/// Ties go to the least key.
+fn most_common<T: PartialEq + Clone, K: Ord>(items: Vec<T>, key: impl Fn(&T) -> K) -> Option<T> {
+    let count = |item: &T| items.iter().filter(|other| *other == item).count();
+    items.iter().min_by_key(|item| (Reverse(count(item)), key(item))).cloned()
+}
+
+/// Polynomial division: returns the quotient, and leaves the remainder in `rest`.
+fn take_multiple(rest: &mut Expr, stride: &Expr) -> Expr {
+    let (leading, unit) = leading_term(stride);
+    let quotient_of = |(monomial, coefficient): (&Monomial, i128)| {
+        let nearest = (2 * coefficient + unit).div_euclid(2 * unit);
+        let count = if leading.is_empty() { nearest } else { coefficient / unit };
+        Some(Expr::term(without(monomial, leading)?, count))
+    };
+    let quotient: Expr = rest.terms().filter_map(quotient_of).sum();
+    *rest = rest.clone() - quotient.clone() * stride.clone();
+    quotient
+}
+
+fn without(monomial: &Monomial, factors: &[Atom]) -> Option<Monomial> {
+    let mut rest = monomial.clone();
+    for factor in factors {
+        rest.remove(rest.iter().position(|atom| atom == factor)?);
+    }
+    Some(rest)
+}
+
+fn gcd(a: i128, b: i128) -> i128 {
+    if b == 0 { a.abs() } else { gcd(b, a % b) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::isl::Context;
+    use crate::loops::expr::tests::parameter;
+
+    fn counters() -> [Expr; 3] {
+        [0, 1, 2].map(Expr::counter)
+    }
+
+    fn shown(shape: &Shape) -> Vec<String> {
+        let show = |subscripts: &Vec<Expr>| subscripts.iter().map(|s| format!("[{s}]")).collect();
+        shape.subscripts.iter().map(show).collect()
+    }
+
+    fn guess(offsets: &[Expr]) -> Shape {
+        let bytes: Vec<Expr> = offsets.iter().map(|offset| offset.clone() * 8).collect();
+        Shape::guess(&bytes, 8, true).unwrap()
+    }
+
+    #[test]
+    fn rows_with_a_halo_are_one_stride() {
+        let ([i, j, k], n, m) = (counters(), parameter(0) + 2, parameter(1) + 2);
+        let shape = guess(&[((i + 1) * n + j - 1) * m + k]);
+        assert_eq!(shown(&shape), ["[i0 + 1][i1 - 1][i2]"]);
+    }
+
+    #[test]
+    fn a_diagonal_does_not_change_the_row_length() {
+        let [i, j, _] = counters();
+        for n in [parameter(0), 1000.into()] {
+            let shape = guess(&[i.clone() * n.clone() + j.clone(), i.clone() * (n + 1)]);
+            assert_eq!(shown(&shape), ["[i0][i1]", "[i0][i0]"]);
+        }
+    }
+
+    #[test]
+    fn a_mirrored_column_borrows_a_row() {
+        let context = Context::with_quota(100_000);
+        let polyhedra = Polyhedra::new(&context);
+        let ([i, j, _], n) = (counters(), parameter(0));
+        let domain = Set::parse(&context, "[p0] -> { [i, j] : 0 <= i < p0 and 0 <= j < p0 }");
+        let mut shape = guess(&[i * n.clone() + n - 1 - j]);
+        shape.normalize(&polyhedra, &[&domain]).unwrap();
+        assert_eq!(shown(&shape), ["[i0][p0 - i1 - 1]"]);
+    }
+
+    #[test]
+    fn an_offset_inside_an_element_has_no_shape() {
+        assert!(Shape::guess(&[Expr::counter(0) * 8 + 3], 8, true).is_none());
+    }
+}

@@ -1,0 +1,343 @@
+//! Lowers a kernel to its cache tiles, its packing and its register tiles.
+//!
+//! Loop bounds here only cover the domain. What makes the code exact is that a register tile runs
+//! unmasked only where all its points are inside, and that each mask is a projection of the domain.
+//! So no byte is touched that the original leaves alone. Points of a tile that are outside compute
+//! on zeros, and are not stored.
+
+use std::rc::Rc;
+
+use super::bounds::{Domain, Interval, Points, Window, coefficient};
+use super::storage::{Frame, Point};
+use super::{Address, Code, Coverage, Extent, Loop, Pack, Phase, RegisterTile, Role, Span};
+use crate::loops::expr::{Atom, Condition, Expr, VariableId};
+use crate::loops::model::{Access, NodeId, Statement};
+use crate::loops::rejection::Result;
+use crate::loops::schedule::{Axis, Kernel, Level};
+
+struct Lowering<'l, 'a, 'c> {
+    frame: &'l mut Frame<'a, 'c>,
+    statement: &'a Statement<'c>,
+    domain: Domain<'a, 'c>,
+    kernel: &'l Kernel,
+    /// The counters that have a loop outside the kernel.
+    fixed: Vec<usize>,
+    /// Those counters, and the tiles outside.
+    outside: Point,
+    /// Where the current cache tile of each counter starts.
+    origins: Vec<Option<Expr>>,
+    /// The start of each packed operand's buffer.
+    buffers: Vec<(NodeId, Expr)>,
+    variables: usize,
+}
+
+/// `around` are the loops outside, `point` has their values, and `variables` are taken.
+pub fn lower(
+    frame: &mut Frame,
+    kernel: &Kernel,
+    around: &[Level],
+    point: Point,
+    variables: usize,
+) -> Result<Code> {
+    let statement = frame.scop.statement(kernel.statement);
+    let domain = Domain {
+        polyhedra: &frame.scop.polyhedra,
+        set: &statement.domain,
+        depth: statement.depth(),
+    };
+    let mut window = Window(vec![None; statement.depth()]);
+    for level in around {
+        let first = point.apply(&level.index()) * i128::from(level.step);
+        window = window.with(level.dim, Interval::from(first, level.step));
+    }
+    let fixed = around.iter().filter(|level| level.step == 1).map(|level| level.dim).collect();
+    let origins = vec![None; statement.depth()];
+    let mut lowering = Lowering {
+        frame,
+        statement,
+        domain,
+        kernel,
+        fixed,
+        outside: point,
+        origins,
+        buffers: Vec::new(),
+        variables,
+    };
+    lowering.cache_tiles(&kernel.cache_levels(), &window)
+}
+
+fn repeat(variable: VariableId, range: Interval, step: i64, role: Role, body: Code) -> Code {
+    Code::For(
+        Loop { variable, first: range.first.round_down(step), last: range.last, step, role },
+        Box::new(body),
+    )
+}
+
+impl Lowering<'_, '_, '_> {
+    fn variable(&mut self) -> VariableId {
+        self.variables += 1;
+        VariableId(self.variables - 1)
+    }
+
+    fn named(&mut self, value: Expr, block: &mut Vec<Code>) -> Expr {
+        if value.size() <= 1 {
+            return value;
+        }
+        let variable = self.variable();
+        block.push(Code::Let(variable, value));
+        variable.into()
+    }
+
+    /// The values of a counter within the window, with names for the ends.
+    fn cover(&mut self, dim: usize, window: &Window, block: &mut Vec<Code>) -> Result<Interval> {
+        let Interval { first, last } = self.domain.cover(dim, window)?;
+        Ok(Interval { first: self.named(first, block), last: self.named(last, block) })
+    }
+
+    /// The domain's projection on some counters, for the current values of those outside.
+    fn shadow(&self, keeps: impl Fn(usize) -> bool) -> Result<Vec<Expr>> {
+        self.domain.shadow(keeps, |dim| self.fixed.contains(&dim))
+    }
+
+    fn cache_tiles(&mut self, levels: &[Level], window: &Window) -> Result<Code> {
+        let Some((&Level { dim, step }, inner)) = levels.split_first() else {
+            return self.register_tiles(&self.kernel.register_levels(), window);
+        };
+        let (mut before, mut body) = (Vec::new(), Vec::new());
+        let (range, origin) = (self.cover(dim, window, &mut before)?, self.variable());
+        self.origins[dim] = Some(origin.into());
+        let tile = range.clone().within(Interval::from(origin.into(), step));
+        let tile = Interval {
+            first: self.named(tile.first, &mut body),
+            last: self.named(tile.last, &mut body),
+        };
+        let mut window = window.with(dim, tile);
+
+        // Rows are packed once their steps are known, and serve all tiles of lanes.
+        let axis = if dim == self.kernel.inner[0] {
+            self.kernel.jam.as_ref()
+        } else {
+            Some(&self.kernel.lane).filter(|lane| lane.dim == dim)
+        };
+        if let Some(axis) = axis.filter(|axis| !axis.packed.is_empty()) {
+            window = window.with(axis.dim, self.cover(axis.dim, &window, &mut body)?);
+            for &operand in &axis.packed {
+                body.push(self.pack(axis, operand, &window)?);
+            }
+        }
+        body.push(self.cache_tiles(inner, &window)?);
+        before.push(repeat(origin, range, step, Role::Control, Code::Block(body)));
+        Ok(Code::Block(before))
+    }
+
+    /// A buffer holds one panel after another, and a panel holds `width` elements for each step.
+    fn packed_address(
+        &self,
+        axis: &Axis,
+        operand: NodeId,
+        panel: &Expr,
+        step: &Expr,
+        offset: VariableId,
+    ) -> Address {
+        let origin = |dim: usize| self.origins[dim].clone().expect("a packed operand is tiled");
+        let depth = i128::from(self.kernel.inner_tile.expect("a packed operand is tiled"));
+        let element = (panel.clone() - origin(axis.dim)) * depth
+            + (step.clone() - origin(self.kernel.inner[0])) * i128::from(axis.width)
+            + offset;
+        let (_, start) = self
+            .buffers
+            .iter()
+            .find(|(node, _)| *node == operand)
+            .expect("the operand has a buffer");
+        Address::Heap(start.clone() + element * i128::from(self.bytes_of(operand)))
+    }
+
+    fn bytes_of(&self, operand: NodeId) -> i64 {
+        self.frame.module.size_of(self.statement.type_of(operand))
+    }
+
+    fn pack(&mut self, axis: &Axis, operand: NodeId, window: &Window) -> Result<Code> {
+        let elements = axis
+            .tile
+            .zip(self.kernel.inner_tile)
+            .map(|(a, b)| a * b)
+            .expect("a packed operand is tiled");
+        let start = self.frame.allocate(elements * self.bytes_of(operand));
+        self.buffers.push((operand, start));
+
+        let inner = self.kernel.inner[0];
+        let [panel, step, offset] = [(); 3].map(|()| self.variable());
+        let mut point = self.outside.clone();
+        point.set(Level::point(inner), step.into());
+        point.set(Level::point(axis.dim), Expr::from(panel) + offset);
+        let to = self.packed_address(axis, operand, &panel.into(), &step.into(), offset);
+        let span = Span { variable: offset, width: axis.width };
+        let pack = Rc::new(Pack { instance: self.frame.instance(&point), operand, to, span });
+
+        let used = self.shadow(|dim| dim == inner || dim == axis.dim)?;
+        let row = window
+            .with(inner, Interval::from(step.into(), 1))
+            .with(axis.dim, Interval::from(panel.into(), axis.width));
+        let part = |extent| Code::Pack(pack.clone(), extent);
+        let one = Code::choice(holds(&used, &point), part(Extent::Point), part(Extent::Padding));
+        let one_by_one =
+            repeat(offset, Interval::from(0.into(), axis.width), 1, Role::Control, one);
+        let body = Code::choice(row.satisfies(&used), part(Extent::Whole), one_by_one);
+
+        // The innermost loop follows the source array's rows.
+        let panels = |body| repeat(panel, window.get(axis.dim), axis.width, Role::Control, body);
+        let steps = |body| repeat(step, window.get(inner), 1, Role::Control, body);
+        let follows_rows = |read: usize| {
+            let slope = pack.instance.reads[read]
+                .offset()
+                .and_then(|bytes| bytes.slope(&Atom::Variable(offset)));
+            slope.and_then(|slope| slope.as_constant()).is_some_and(|bytes| bytes.abs() <= 16)
+        };
+        Ok(if self.statement.reads_of(&[operand], &[]).into_iter().all(follows_rows) {
+            steps(panels(body))
+        } else {
+            panels(steps(body))
+        })
+    }
+
+    fn register_tiles(&mut self, levels: &[Level], window: &Window) -> Result<Code> {
+        let Some((&Level { dim, step }, inner)) = levels.split_first() else {
+            return self.register_tile(window);
+        };
+        let (range, origin) = (self.domain.cover(dim, window)?, self.variable());
+        let body =
+            self.register_tiles(inner, &window.with(dim, Interval::from(origin.into(), step)))?;
+        Ok(repeat(origin, range, step, Role::Control, body))
+    }
+
+    fn register_tile(&mut self, window: &Window) -> Result<Code> {
+        let kernel = self.kernel;
+        let steps: Vec<VariableId> = kernel.inner.iter().map(|_| self.variable()).collect();
+        let rows = Span { variable: self.variable(), width: kernel.rows() };
+        let columns = Span { variable: self.variable(), width: kernel.lane.width };
+        let (mut point, mut packed) = (self.outside.clone(), Vec::new());
+        for (&dim, &step) in kernel.inner.iter().zip(&steps) {
+            point.set(Level::point(dim), step.into());
+        }
+        for (axis, span) in kernel.jam.iter().zip([rows]).chain([(&kernel.lane, columns)]) {
+            let first = window.get(axis.dim).first;
+            point.set(Level::point(axis.dim), first.clone() + span.variable);
+            let address = |&operand| {
+                (
+                    operand,
+                    self.packed_address(axis, operand, &first, &steps[0].into(), span.variable),
+                )
+            };
+            packed.extend(axis.packed.iter().map(address));
+        }
+
+        let is_axis = |dim| kernel.axes().any(|axis| axis.dim == dim);
+        let accumulated = self.shadow(is_axis)?;
+        let mut stepping = self.domain.shadow(|_| true, |dim| !kernel.inner.contains(&dim))?;
+        let read_mask = |read: &Access| {
+            let moves = |dim| {
+                read.subscripts.iter().any(|subscript| subscript.mentions(&Atom::Counter(dim)))
+            };
+            Ok(holds(&self.shadow(moves)?, &point))
+        };
+        let read_masks: Vec<Condition> =
+            self.statement.reads.iter().map(read_mask).collect::<Result<_>>()?;
+        let leaves: Vec<NodeId> = packed.iter().map(|(operand, _)| *operand).collect();
+        let mut in_place = self.statement.reads_of(&[self.statement.value], &leaves);
+        in_place.retain(|&read| {
+            Some(read) != self.statement.accumulator()
+                && read_masks[read].as_constant() != Some(true)
+        });
+
+        // A constraint on the innermost counter that is the same for the whole tile is a loop bound.
+        let innermost = *kernel.inner.last().expect("a kernel has an inner loop");
+        let is_bound = |c: &mut Expr| {
+            coefficient(c, innermost) != 0
+                && kernel.axes().all(|axis| coefficient(c, axis.dim) == 0)
+        };
+        let bounds: Vec<Expr> = stepping.extract_if(.., is_bound).collect();
+        let tile = Rc::new(RegisterTile {
+            instance: self.frame.instance(&point),
+            rows,
+            columns,
+            lanes: kernel.lanes,
+            packed,
+            accumulator_mask: holds(&accumulated, &point),
+            step_mask: holds(&stepping, &point),
+            read_masks,
+        });
+
+        let is_whole = window.satisfies(&accumulated);
+        let may_read_all = if in_place.is_empty() { true.into() } else { is_whole.clone() };
+        let mut window = window.clone();
+        let mut outer_loops = Vec::new();
+        for (&dim, &step) in kernel.inner.iter().zip(&steps).take(steps.len() - 1) {
+            outer_loops.push((step, self.domain.cover(dim, &window)?));
+            window = window.with(dim, Interval::from(step.into(), 1));
+        }
+        let window = window.with(innermost, self.domain.cover(innermost, &window)?);
+        let window = window.with(innermost, window.solve(innermost, &bounds, Points::All));
+        let body = self.steps(&tile, steps[steps.len() - 1], &window, stepping, may_read_all);
+        let body = outer_loops
+            .into_iter()
+            .rev()
+            .fold(body, |body, (step, range)| repeat(step, range, 1, Role::Control, body));
+
+        let end = |phase| {
+            let [full, masked] = [Coverage::Full, Coverage::Masked]
+                .map(|coverage| Code::Tile(tile.clone(), phase, coverage));
+            Code::choice(is_whole.clone(), full, masked)
+        };
+        Ok(Code::Block(vec![end(Phase::Load), body, end(Phase::Store)]))
+    }
+
+    /// The innermost loop, in up to three parts. Only in the middle one do all points take part.
+    fn steps(
+        &mut self,
+        tile: &Rc<RegisterTile>,
+        step: VariableId,
+        window: &Window,
+        constraints: Vec<Expr>,
+        may_read_all: Condition,
+    ) -> Code {
+        let (dim, mut block) = (self.kernel.inner[self.kernel.inner.len() - 1], Vec::new());
+        let (slanted, level): (Vec<Expr>, Vec<Expr>) =
+            constraints.into_iter().partition(|c| coefficient(c, dim) != 0);
+        let has_middle = Condition::all([window.satisfies(&level), may_read_all]);
+        let has_head = slanted.iter().any(|c| coefficient(c, dim) > 0);
+        let has_tail = slanted.iter().any(|c| coefficient(c, dim) < 0)
+            || has_middle.as_constant() != Some(true);
+
+        let all = window.get(dim);
+        let all = Interval {
+            first: self.named(all.first, &mut block),
+            last: self.named(all.last, &mut block),
+        };
+        let mut middle = window.with(dim, all.clone()).solve(dim, &slanted, Points::All);
+        let run = |range, coverage| {
+            let role = if coverage == Coverage::Full { Role::Hot } else { Role::Control };
+            repeat(step, range, 1, role, Code::Tile(tile.clone(), Phase::Step, coverage))
+        };
+        if has_head {
+            middle.first = self.named(middle.first.lesser(all.last.clone() + 1), &mut block);
+            block.push(run(
+                Interval { first: all.first, last: middle.first.clone() - 1 },
+                Coverage::Masked,
+            ));
+        }
+        if has_tail {
+            let empty = middle.first.clone() - 1;
+            middle.last = self
+                .named(has_middle.select(middle.last.greater(empty.clone()), empty), &mut block);
+        }
+        block.push(run(middle.clone(), Coverage::Full));
+        if has_tail {
+            block.push(run(Interval { first: middle.last + 1, last: all.last }, Coverage::Masked));
+        }
+        Code::Block(block)
+    }
+}
+
+fn holds(constraints: &[Expr], point: &Point) -> Condition {
+    Condition::all(constraints.iter().map(|constraint| point.apply(constraint).at_least(0)))
+}

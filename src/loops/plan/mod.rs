@@ -1,0 +1,44 @@
+//! Lowers a schedule to all that the emitter needs: plain code, and the tests that guard it.
+
+mod bounds;
+mod checks;
+mod code;
+mod kernel;
+mod magnitude;
+mod ranges;
+mod scan;
+mod storage;
+
+pub use checks::{Check, Requirement};
+pub use code::{
+    Address, Code, Coverage, Extent, Instance, Loop, Pack, Phase, RegisterTile, Role, Span,
+};
+pub use storage::ALIGNMENT;
+
+use super::expr::Condition;
+use super::model::Scop;
+use super::rejection::{Reason, Result};
+use super::schedule::Schedule;
+use crate::llvm::Module;
+
+pub struct Plan {
+    /// Whether the sizes are worth a call. Its arithmetic may wrap, since it decides only speed.
+    pub is_large: Condition,
+    /// In the order in which they run.
+    pub checks: Vec<Check>,
+    pub code: Code,
+    pub heap_bytes: i64,
+}
+
+impl Plan {
+    pub fn lower(scop: &Scop, module: Module, schedule: &Schedule, any_size: bool) -> Result<Self> {
+        let mut ranges = ranges::Ranges::new(scop);
+        let is_large = if any_size { true.into() } else { checks::size(&mut ranges, schedule)? };
+        if is_large.as_constant() == Some(false) {
+            return Err(Reason::TooSmall.into());
+        }
+        let (code, heap_bytes) = scan::lower(scop, module, &schedule.tree)?;
+        let checks = checks::all(&mut ranges, module, magnitude::bounded_parameters(&code)?)?;
+        Ok(Self { is_large, checks, code, heap_bytes })
+    }
+}

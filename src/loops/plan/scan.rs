@@ -1,0 +1,122 @@
+//! Has isl generate the loops of a schedule tree, down to its statements and kernels.
+//!
+//! To isl, a leaf is the set of values of the loops around it. A kernel's own loops stay out of isl,
+//! which takes seconds over an unrolled register tile.
+
+use super::storage::{Frame, Point};
+use super::{Code, Loop, Role, kernel};
+use crate::isl::{AstExprKind, AstNode, AstNodeKind, Build, Id, Operator, Schedule, Set};
+use crate::llvm::Module;
+use crate::loops::expr::{Expr, VariableId};
+use crate::loops::model::{Scop, StatementId};
+use crate::loops::rejection::Result;
+use crate::loops::schedule::{Leaf, Level, Tree};
+
+struct Scanner<'a, 'c> {
+    scop: &'a Scop<'c>,
+    module: Module,
+    leaves: Vec<Leaf<'a>>,
+    heap_bytes: i64,
+}
+
+/// The code, and the size of the heap block that it needs.
+pub fn lower(scop: &Scop, module: Module, tree: &Tree) -> Result<(Code, i64)> {
+    let mut scanner = Scanner { scop, module, leaves: tree.leaves(), heap_bytes: 0 };
+    let (schedule, sets) = scanner.schedule(tree, &mut Vec::new());
+    let anywhere = sets[0].clone().parameters().space().universe();
+    let code = scanner.node(&Build::within(anywhere).loops(schedule), 0)?;
+    Ok((code, scanner.heap_bytes))
+}
+
+impl<'c> Scanner<'_, 'c> {
+    /// isl's form of a tree inside some loops, and the sets of its leaves.
+    fn schedule(&self, tree: &Tree, around: &mut Vec<Level>) -> (Schedule<'c>, Vec<Set<'c>>) {
+        match tree {
+            Tree::Statement(statement) => self.leaf(*statement, around),
+            Tree::Kernel(kernel) => self.leaf(kernel.statement, around),
+            Tree::Expand(_, body) => self.schedule(body, around),
+            Tree::Loop(level, body) => {
+                around.push(*level);
+                let (inner, sets) = self.schedule(body, around);
+                around.pop();
+                (inner.inside_loop(&sets, around.len()), sets)
+            }
+            Tree::Sequence(children) => {
+                let parts = children.iter().map(|child| self.schedule(child, around));
+                let join = |(a, a_sets): (Schedule<'c>, Vec<_>), (b, b_sets)| {
+                    (a.followed_by(b), [a_sets, b_sets].concat())
+                };
+                parts.reduce(join).expect("a sequence has a child")
+            }
+        }
+    }
+
+    fn leaf(&self, id: StatementId, around: &[Level]) -> (Schedule<'c>, Vec<Set<'c>>) {
+        let (statement, polyhedra) = (self.scop.statement(id), &self.scop.polyhedra);
+        let indices: Vec<Expr> = around.iter().map(|level| level.index()).collect();
+        let values = polyhedra.map(&statement.domain, statement.depth(), &indices).range();
+        let set = values.coalesce().named(Id::new(polyhedra.context, &id.to_string()));
+        (Schedule::leaf(set.clone()), vec![set])
+    }
+
+    /// `used` is above the number of every variable that is in scope.
+    fn node(&mut self, node: &AstNode<'c>, used: usize) -> Result<Code> {
+        let polyhedra = &self.scop.polyhedra;
+        Ok(match node.kind()? {
+            AstNodeKind::Block(children) => Code::Block(
+                children.iter().map(|child| self.node(child, used)).collect::<Result<_>>()?,
+            ),
+            AstNodeKind::If { condition, then, otherwise } => {
+                let otherwise =
+                    otherwise.map_or(Ok(Code::nothing()), |arm| self.node(&arm, used))?;
+                Code::choice(
+                    polyhedra.read_condition(&condition)?,
+                    self.node(&then, used)?,
+                    otherwise,
+                )
+            }
+            AstNodeKind::For { iterator, start, condition, step, body } => {
+                let (
+                    AstExprKind::Name(name),
+                    AstExprKind::Integer(step),
+                    AstExprKind::Operation(test, sides),
+                ) = (iterator.kind()?, step.kind()?, condition.kind()?)
+                else {
+                    unreachable!("isl's loops have a constant step and one upper bound");
+                };
+                let variable = VariableId::named(&name).expect("isl numbers its counters");
+                let last = match test {
+                    Operator::AtMost => polyhedra.read_value(&sides[1])?,
+                    Operator::Less => polyhedra.read_value(&sides[1])? - 1,
+                    other => unreachable!("isl bounded a loop with {other:?}"),
+                };
+                let header = Loop {
+                    variable,
+                    first: polyhedra.read_value(&start)?,
+                    last,
+                    step,
+                    role: Role::Plain,
+                };
+                Code::For(header, Box::new(self.node(&body, used.max(variable.0 + 1))?))
+            }
+            AstNodeKind::Leaf { name, point: values } => {
+                let leaf = self
+                    .leaves
+                    .iter()
+                    .find(|leaf| leaf.statement.to_string() == name)
+                    .expect("a known leaf");
+                let mut point = Point::default();
+                for (level, value) in leaf.levels().into_iter().zip(&values) {
+                    point.set(level, polyhedra.read_value(value)?);
+                }
+                let mut frame = Frame::new(self.scop, self.module, leaf);
+                let code = match leaf.kernel {
+                    Some(shape) => kernel::lower(&mut frame, shape, &leaf.levels(), point, used)?,
+                    None => Code::Run(frame.instance(&point)),
+                };
+                self.heap_bytes = self.heap_bytes.max(frame.heap_bytes);
+                code
+            }
+        })
+    }
+}

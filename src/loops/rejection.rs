@@ -1,0 +1,130 @@
+//! Why a nest stays as it was. Each reason is the name and the text of a remark.
+
+use std::fmt;
+
+use crate::isl::Exhausted;
+use crate::llvm::Instruction;
+
+#[derive(Clone, PartialEq, Debug)]
+pub enum Reason {
+    UnsupportedTarget,
+    StrictFloatingPoint,
+    SingleLoop,
+    SeveralExits,
+    UnsplittableEdge,
+    Irreducible,
+    Call(String),
+    VolatileOrAtomic,
+    UnsupportedInstruction(String),
+    TooLarge(&'static str),
+    NonAffineBound,
+    NonAffineBranch,
+    NonAffineSubscript,
+    VariantBase,
+    MixedElements(String),
+    NoEffect,
+    Infeasible,
+    QuotaExhausted,
+    Unprofitable,
+    TooSmall,
+    Overflow,
+    IllegalSchedule(String),
+}
+
+impl Reason {
+    /// The remark's name, which is part of the public interface.
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::UnsupportedTarget => "UnsupportedTarget",
+            Self::StrictFloatingPoint => "StrictFloatingPoint",
+            Self::SingleLoop => "SingleLoop",
+            Self::SeveralExits => "SeveralExits",
+            Self::UnsplittableEdge => "UnsplittableEdge",
+            Self::Irreducible => "Irreducible",
+            Self::Call(_) => "Call",
+            Self::VolatileOrAtomic => "VolatileOrAtomic",
+            Self::UnsupportedInstruction(_) => "UnsupportedInstruction",
+            Self::TooLarge(_) => "TooLarge",
+            Self::NonAffineBound => "NonAffineBound",
+            Self::NonAffineBranch => "NonAffineBranch",
+            Self::NonAffineSubscript => "NonAffineSubscript",
+            Self::VariantBase => "VariantBase",
+            Self::MixedElements(_) => "MixedElements",
+            Self::NoEffect => "NoEffect",
+            Self::Infeasible => "Infeasible",
+            Self::QuotaExhausted => "QuotaExhausted",
+            Self::Unprofitable => "Unprofitable",
+            Self::TooSmall => "TooSmall",
+            Self::Overflow => "Overflow",
+            Self::IllegalSchedule(_) => "IllegalSchedule",
+        }
+    }
+
+    pub fn at(self, instruction: Instruction) -> Rejection {
+        Rejection { reason: self, at: Some(instruction) }
+    }
+}
+
+impl fmt::Display for Reason {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let fixed = match self {
+            Self::UnsupportedTarget => "the target is not a 64-bit CPU",
+            Self::StrictFloatingPoint => "the function uses the floating-point environment",
+            Self::SingleLoop => "a single loop has nothing to reorder",
+            Self::SeveralExits => "a loop does not have exactly one way out",
+            Self::UnsplittableEdge => "it is entered by an asm goto or a computed goto",
+            Self::Irreducible => "a jump leads into the middle of a cycle",
+            Self::VolatileOrAtomic => "it has a volatile or atomic access",
+            Self::NonAffineBound => {
+                "a loop's end is not an affine function of the counters and of invariant values"
+            }
+            Self::NonAffineBranch => "a branch on data controls a loop, or mixes with other tests",
+            Self::NonAffineSubscript => {
+                "a subscript is not an affine function of the counters and of invariant values"
+            }
+            Self::VariantBase => "an array's address is loaded or chosen inside the nest",
+            Self::NoEffect => "it stores nothing",
+            Self::Infeasible => "the run-time checks that it needs could never pass",
+            Self::QuotaExhausted => "it needs more than the work quota for one nest",
+            Self::Unprofitable => "the cost model found no legal order that is clearly faster",
+            Self::TooSmall => "its loops are too short to gain",
+            Self::Overflow => "the new loop bounds could overflow",
+            Self::Call(name) => {
+                return write!(f, "it calls {name}, whose effects are not modelled");
+            }
+            Self::UnsupportedInstruction(name) => {
+                return write!(f, "it has an instruction that is not modelled: {name}");
+            }
+            Self::TooLarge(what) => return write!(f, "it has too many {what}"),
+            Self::MixedElements(array) => {
+                return write!(
+                    f,
+                    "{array} is written, and accessed with mixed sizes or alignments"
+                );
+            }
+            Self::IllegalSchedule(why) => return write!(f, "its new schedule is illegal: {why}"),
+        };
+        f.write_str(fixed)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Rejection {
+    pub reason: Reason,
+    /// The instruction to blame, if it is not the nest as a whole.
+    pub at: Option<Instruction>,
+}
+
+pub type Result<T> = std::result::Result<T, Rejection>;
+
+impl From<Reason> for Rejection {
+    fn from(reason: Reason) -> Self {
+        Self { reason, at: None }
+    }
+}
+
+impl From<Exhausted> for Rejection {
+    fn from(_: Exhausted) -> Self {
+        Reason::QuotaExhausted.into()
+    }
+}

@@ -1,0 +1,111 @@
+//! Compares a new tree with the source's: what changed, and at which sizes that pays.
+
+use super::profile::Profile;
+use super::tree::{Kernel, Leaf, Level, Tree, Turn};
+use super::tuning::{MIN_KERNEL_WORK, MIN_TRIPS, MIN_WORK};
+use crate::loops::model::{StatementId, common_depth};
+
+/// Least values for products of one statement's loop lengths.
+pub struct Demand {
+    pub statement: StatementId,
+    pub products: Vec<(Vec<usize>, i128)>,
+}
+
+/// What was done, in the words of the remark.
+pub fn changes(profile: &Profile, tree: &Tree) -> Vec<String> {
+    let leaves = tree.leaves();
+    let mut changes = Vec::new();
+    let mut note = |change: String| {
+        if !changes.contains(&change) {
+            changes.push(change);
+        }
+    };
+    if leaves.iter().any(|leaf| !leaf.expansions.is_empty()) {
+        note("scalars expanded".into());
+    }
+    if leaves.iter().any(|leaf| leaves.iter().any(|other| is_split(profile, leaf, other))) {
+        note("loops split".into());
+    }
+    for leaf in &leaves {
+        if !counters(leaf).is_sorted() {
+            note("loops interchanged".into());
+        }
+        let is_strip =
+            |level: &Level| leaf.expansions.iter().any(|expansion| expansion.tiles.contains(level));
+        if leaf.levels().iter().any(|level| level.step > 1 && !is_strip(level)) {
+            note("loops tiled".into());
+        }
+    }
+    leaves.iter().filter_map(|leaf| leaf.kernel).map(describe).for_each(note);
+    changes
+}
+
+fn describe(kernel: &Kernel) -> String {
+    let packed = match kernel.axes().map(|axis| axis.packed.len()).sum() {
+        0 => String::new(),
+        1 => " with 1 packed operand".into(),
+        count => format!(" with {count} packed operands"),
+    };
+    format!("{}x{} register kernel{packed}", kernel.rows(), kernel.lane.width)
+}
+
+/// The counters of the loops around a leaf, without the loops over tiles.
+fn counters(leaf: &Leaf) -> Vec<usize> {
+    leaf.levels().iter().filter(|level| level.step == 1).map(|level| level.dim).collect()
+}
+
+/// Whether two statements share fewer loops than in the source.
+fn is_split(profile: &Profile, a: &Leaf, b: &Leaf) -> bool {
+    let shared = a.path.iter().zip(&b.path).take_while(|(a, b)| a == b);
+    let loops =
+        shared.filter(|(turn, _)| matches!(turn, Turn::Into(Level { step: 1, .. }))).count();
+    a.statement != b.statement
+        && loops < common_depth(&profile.work(a.statement).loops, &profile.work(b.statement).loops)
+}
+
+/// The sizes that the cost model took for granted, for the heaviest statement that it moved.
+pub fn demand(profile: &Profile, tree: &Tree) -> Demand {
+    let leaves = tree.leaves();
+    let is_moved = |leaf: &Leaf| {
+        leaf.kernel.is_some()
+            || leaf
+                .levels()
+                .iter()
+                .map(|level| level.dim)
+                .ne(0..profile.work(leaf.statement).loops.len())
+    };
+    let weight = |leaf: &Leaf| {
+        (
+            is_moved(leaf),
+            profile.work(leaf.statement).trips.iter().product::<f64>() as u128,
+            leaf.kernel.is_some(),
+        )
+    };
+    let leaf = leaves.iter().max_by_key(|leaf| weight(leaf)).expect("a nest has a statement");
+    let trips = &profile.work(leaf.statement).trips;
+    // The model has seen the true length of a loop that is short by construction.
+    let at_least = |dims: Vec<usize>, least: i128| {
+        let most: f64 = dims.iter().map(|&dim| trips[dim]).product();
+        (dims, least.min((most as i128 + 1) / 2))
+    };
+
+    let mut products = vec![((0..trips.len()).collect(), MIN_WORK)];
+    match leaf.kernel {
+        Some(kernel) => {
+            let dims = kernel.axes().map(|axis| axis.dim).chain(kernel.inner.iter().copied());
+            products.push(at_least(dims.collect(), MIN_KERNEL_WORK));
+            products.push(at_least(kernel.inner.clone(), MIN_TRIPS));
+            products.extend(
+                kernel.axes().map(|axis| {
+                    at_least(vec![axis.dim], MIN_TRIPS.max(i128::from(axis.width) / 2))
+                }),
+            );
+        }
+        None => {
+            let innermost =
+                counters(leaf).last().copied().into_iter().chain(trips.len().checked_sub(1));
+            products.extend(innermost.map(|dim| at_least(vec![dim], 2 * MIN_TRIPS)));
+        }
+    }
+    Demand { statement: leaf.statement, products }
+}

@@ -1,0 +1,108 @@
+//! The cost model's constants. Times are in cycles.
+//!
+//! LLVM reports the same cache sizes for every x86, and the build host says nothing of where the
+//! program will run. So these are fixed, and on the small side of current server cores.
+
+use crate::llvm::{Instruction, Opcode};
+
+/// Stands for every size that is known only at run time.
+pub const NOMINAL_SIZE: f64 = 1000.0;
+
+/// How much faster than the source's order another must be modelled, to be worth the risk.
+pub const MARGIN: f64 = 1.3;
+
+pub const LINE_BYTES: f64 = 64.0;
+
+/// A level of cache, with the time to bring one line into it.
+pub struct Cache {
+    pub bytes: f64,
+    /// For a line that the prefetcher sees coming.
+    pub streamed: f64,
+    /// For one of a walk down a column, which also misses the TLB.
+    pub scattered: f64,
+}
+
+pub const NEAR: Cache = Cache { bytes: 32.0 * 1024.0, streamed: 2.0, scattered: 3.0 };
+pub const FAR: Cache = Cache { bytes: 512.0 * 1024.0, streamed: 3.0, scattered: 8.0 };
+
+/// Rows that the prefetcher follows at once.
+pub const STREAMS: f64 = 16.0;
+
+/// The shortest run of bytes that the prefetcher helps with.
+pub const STREAM_BYTES: f64 = 512.0;
+
+/// Throughput and latency of an integer operation.
+pub const SIMPLE: (f64, f64) = (0.34, 1.0);
+pub const LOAD: f64 = 0.5;
+pub const STORE: f64 = 1.0;
+
+/// From a store to a load of the same element.
+pub const FORWARDING: f64 = 5.0;
+
+/// To enter a vectorized loop and to run its remainder.
+pub const LOOP_ENTRY: f64 = 15.0;
+
+/// LLVM unrolls loops of constant length up to about this, and vectorizes the one around them.
+pub const UNROLLED: f64 = 16.0;
+
+/// Tile sizes of the two innermost loops. The first suits transposes. The second keeps rows long,
+/// which LLVM's vectorizer needs.
+pub const TILES: [[i64; 2]; 2] = [[32, 32], [32, 512]];
+
+/// Tile sizes for expanded scalars. Every register tile's extent divides them.
+pub const STRIPS: [i64; 3] = [576, 384, 192];
+
+/// For all scalars that are expanded at one time.
+pub const EXPANSION_BYTES: i64 = 4 << 20;
+
+/// A kernel's possible rows, and vectors in a row.
+pub const ROWS: [i64; 4] = [2, 4, 6, 8];
+pub const VECTORS: [i64; 4] = [1, 2, 3, 4];
+
+/// Steps of a kernel between a load and a store of its accumulators.
+pub const KERNEL_DEPTH: i64 = 256;
+
+/// The same where an operand is read in place, from a new row in each step.
+pub const STREAMING_DEPTH: i64 = 8;
+
+/// For the operands packed along the lanes, which must stay in the second-level cache.
+pub const LANE_PACK_BYTES: i64 = 256 << 10;
+
+/// For the operands packed along the rows. The larger, the less often the others are packed again.
+pub const ROW_PACK_BYTES: i64 = 2 << 20;
+
+/// To pack one element.
+pub const PACK: f64 = 1.5;
+
+/// Instances below which the checks and the buffers cost more than is gained.
+pub const MIN_WORK: i128 = 16_384;
+
+/// The same, for one call of a kernel inside other loops.
+pub const MIN_KERNEL_WORK: i128 = 4_096;
+
+/// Iterations below which a loop that was moved behaves unlike the model's nominal one.
+pub const MIN_TRIPS: i128 = 8;
+
+/// Throughput and latency.
+pub fn timing(instruction: Instruction) -> (f64, f64) {
+    use Opcode::*;
+    let is_float = instruction.ty().integer_bits().is_none();
+    match instruction.opcode() {
+        FDiv | UDiv | SDiv | URem | SRem => (4.0, 14.0),
+        Call if instruction.calls_intrinsic("llvm.sqrt") => (8.0, 20.0),
+        Call if instruction.calls_intrinsic("llvm.fmuladd") => (0.5, 4.0),
+        Call if is_float && !is_cheap_intrinsic(instruction) => (30.0, 50.0),
+        Mul => (0.5, 3.0),
+        FAdd | FSub | FMul | FpToSi | FpToUi | SiToFp | UiToFp | FpExt | FpTrunc => (0.5, 4.0),
+        _ if is_float => (0.5, 2.0),
+        _ => SIMPLE,
+    }
+}
+
+fn is_cheap_intrinsic(instruction: Instruction) -> bool {
+    let names = [
+        "fma", "fabs", "copysign", "minnum", "maxnum", "minimum", "maximum", "floor", "ceil",
+        "trunc",
+    ];
+    names.iter().any(|name| instruction.calls_intrinsic(&format!("llvm.{name}")))
+}

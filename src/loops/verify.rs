@@ -1,0 +1,243 @@
+//! Checks a schedule against the SCoP, with exact sets and none of the scheduler's reasoning.
+//!
+//! Each access gets its time in the source and its time in the schedule. Any two accesses to one
+//! element, one of them a write, must keep their order. A packed read happens when its buffer is
+//! filled. An accumulator's write reaches memory only when its register tile ends.
+
+use super::expr::{Atom, Expr};
+use super::model::{Access, AccessKind, ArrayId, Scop, Statement, Storage, common_depth};
+use super::rejection::{Reason, Result};
+use super::schedule::{Kernel, Leaf, Level, Tree, Turn};
+use crate::isl::{Dim, Map};
+
+/// An access of a leaf to a written array.
+struct Event<'a> {
+    leaf: &'a Leaf<'a>,
+    access: &'a Access,
+    /// The read of a kernel's accumulator, which sees the registers and not memory.
+    is_in_register: bool,
+    /// The number of the kernel's loops around it, if not all are.
+    packed_at: Option<usize>,
+}
+
+struct Verifier<'a, 'c> {
+    scop: &'a Scop<'c>,
+}
+
+pub fn verify(scop: &Scop, tree: &Tree) -> Result<()> {
+    let (verifier, leaves) = (Verifier { scop }, tree.leaves());
+    let mut scheduled: Vec<_> = leaves.iter().map(|leaf| leaf.statement).collect();
+    scheduled.sort();
+    require(scheduled.into_iter().eq(scop.statement_ids()), || {
+        "a statement is missing or repeated".into()
+    })?;
+
+    let mut events = Vec::new();
+    for leaf in &leaves {
+        let counters =
+            leaf.levels().into_iter().filter(|level| level.step == 1).map(|level| level.dim);
+        let in_kernel = leaf
+            .kernel
+            .iter()
+            .flat_map(|kernel| kernel.axes().map(|axis| axis.dim).chain(kernel.inner.clone()));
+        let mut dims: Vec<usize> = counters.chain(in_kernel).collect();
+        dims.sort_unstable();
+        let is_complete = dims.into_iter().eq(0..scop.statement(leaf.statement).depth());
+        require(is_complete, || {
+            format!("{} does not have one loop for each counter", leaf.statement)
+        })?;
+        events.extend(verifier.events(leaf));
+    }
+    for a in &events {
+        for b in
+            events.iter().filter(|b| b.access.array == a.access.array && (a.writes() || b.writes()))
+        {
+            verifier.check_order(a, b)?;
+        }
+    }
+    (0..scop.arrays.len()).try_for_each(|index| verifier.check_storage(ArrayId(index), &events))
+}
+
+fn require(holds: bool, problem: impl FnOnce() -> String) -> Result<()> {
+    if holds { Ok(()) } else { Err(Reason::IllegalSchedule(problem()).into()) }
+}
+
+impl Event<'_> {
+    fn writes(&self) -> bool {
+        self.access.kind != AccessKind::Read
+    }
+}
+
+impl<'a, 'c> Verifier<'a, 'c> {
+    fn statement(&self, event: &Event) -> &'a Statement<'c> {
+        self.scop.statement(event.leaf.statement)
+    }
+
+    fn events(&self, leaf: &'a Leaf<'a>) -> Vec<Event<'a>> {
+        let statement = self.scop.statement(leaf.statement);
+        let event =
+            |access, is_in_register, packed_at| Event { leaf, access, is_in_register, packed_at };
+        let mut events = vec![event(&statement.write, false, None)];
+        for (index, read) in
+            statement.reads.iter().enumerate().filter(|(_, read)| self.scop.is_written(read.array))
+        {
+            events.push(event(
+                read,
+                leaf.kernel.is_some() && statement.accumulator() == Some(index),
+                None,
+            ));
+            // The same read may also serve outside the packed operand, so both times count.
+            let packed_at = leaf.kernel.and_then(|kernel| packing_depth(statement, kernel, index));
+            events.extend(packed_at.map(|depth| event(read, false, Some(depth))));
+        }
+        events
+    }
+
+    /// Keeps the pairs of instances that agree in these expressions.
+    fn agreeing(&self, pairs: Map<'c>, a: &Event, b: &Event, values: &[Expr]) -> Map<'c> {
+        let [a, b] = [a, b].map(|event| self.image(event, values));
+        pairs.intersect(a.then(b.reverse()))
+    }
+
+    fn image(&self, event: &Event, values: &[Expr]) -> Map<'c> {
+        let depth = self.statement(event).depth();
+        self.scop.polyhedra.map(&self.scop.polyhedra.space(depth).universe(), depth, values)
+    }
+
+    /// Checks the pairs in which `a` comes first in the source.
+    fn check_order(&self, a: &Event, b: &Event) -> Result<()> {
+        let (first, second) = (self.statement(a), self.statement(b));
+        let shared = common_depth(&first.loops, &second.loops);
+        let is_text_order = a.leaf.statement < b.leaf.statement;
+        if shared == 0 && !is_text_order {
+            return Ok(());
+        }
+        let conflicts = self
+            .scop
+            .relation(first, a.access)
+            .then(self.scop.relation(second, b.access).reverse());
+        for level in 0..shared + usize::from(is_text_order) {
+            let mut pairs = conflicts.clone().with_equal_prefix(level);
+            if level < shared {
+                pairs = pairs.order_less(Dim::In, level, Dim::Out, level);
+            }
+            let name = &self.scop.array(a.access.array).name;
+            let problem =
+                || format!("{} overtakes {} on {name}", b.leaf.statement, a.leaf.statement);
+            require(self.keeps_order(pairs, a, b)?, problem)?;
+        }
+        Ok(())
+    }
+
+    /// Walks down the tree with the pairs that are still undecided.
+    fn keeps_order(&self, mut pairs: Map<'c>, a: &Event, b: &Event) -> Result<bool> {
+        let mut turns: Vec<(Turn, Turn)> =
+            a.leaf.path.iter().copied().zip(b.leaf.path.iter().copied()).collect();
+        let kernel = a.leaf.kernel.filter(|_| a.leaf.statement == b.leaf.statement);
+        let mut kernel_levels = kernel.map_or(Vec::new(), Kernel::levels);
+        if let Some(kernel) = kernel {
+            // A write is late, and hidden from all but the accumulator, until its register tile ends.
+            let is_hidden = a.writes() && !b.writes() && !b.is_in_register;
+            let visible = if is_hidden {
+                kernel_levels.len() - kernel.inner.len()
+            } else {
+                kernel_levels.len()
+            };
+            kernel_levels.truncate(a.packed_at.or(b.packed_at).unwrap_or(visible));
+        }
+        turns.extend(kernel_levels.into_iter().map(|level| (Turn::Into(level), Turn::Into(level))));
+
+        for turn in turns {
+            if pairs.is_empty()? {
+                return Ok(true);
+            }
+            match turn {
+                (Turn::Child(x), Turn::Child(y)) if x != y => return Ok(x < y),
+                (Turn::Into(level), _) => {
+                    if !self.goes_forwards(&pairs, a, b, level)? {
+                        return Ok(false);
+                    }
+                    pairs = self.agreeing(pairs, a, b, &[level.index()]);
+                }
+                _ => {}
+            }
+        }
+        // Within one tile, packing comes before every write.
+        Ok(kernel.is_some() && a.packed_at.is_some() || pairs.is_empty()?)
+    }
+
+    fn goes_forwards(&self, pairs: &Map<'c>, a: &Event, b: &Event, level: Level) -> Result<bool> {
+        // If no counter falls, no tile does. That spares isl the divisions in most cases.
+        let falling = pairs.clone().order_less(Dim::Out, level.dim, Dim::In, level.dim);
+        if falling.is_empty()? {
+            return Ok(true);
+        }
+        Ok(falling.is_subset(&self.agreeing(falling.clone(), a, b, &[level.index()]))?)
+    }
+
+    /// The model gives a scalar one copy for each iteration of its private loops. Two of those may
+    /// share storage only in different runs of the subtree that holds all the scalar's accesses.
+    /// Likewise, a register tile has one register for each point, so no two may share an element.
+    fn check_storage(&self, array: ArrayId, events: &[Event]) -> Result<()> {
+        let events: Vec<&Event> =
+            events.iter().filter(|event| event.access.array == array).collect();
+        let name = &self.scop.array(array).name;
+        let mut writes = events.iter().filter(|event| event.writes());
+        writes.try_for_each(|write| {
+            require(self.has_distinct_accumulators(write)?, || {
+                format!("two lanes share an element of {name}")
+            })
+        })?;
+
+        let (&Storage::Scalar { private, .. }, Some(first)) =
+            (&self.scop.array(array).storage, events.first())
+        else {
+            return Ok(());
+        };
+        let shared = |event: &&Event| {
+            event.leaf.path.iter().zip(&first.leaf.path).take_while(|(a, b)| a == b).count()
+        };
+        let around = &first.leaf.path[..events.iter().map(shared).min().unwrap_or(0)];
+        let copy_of = |event: &Event| {
+            event
+                .leaf
+                .expansions
+                .iter()
+                .find(|expansion| expansion.scalar == array)
+                .map(|e| e.tiles.clone())
+        };
+        let tiles = copy_of(first).unwrap_or_default();
+        let is_told_apart = |dim| {
+            let is_around = |level: &Level| around.contains(&Turn::Into(*level));
+            is_around(&Level::point(dim))
+                || tiles.iter().any(|tile| tile.dim == dim && is_around(tile))
+        };
+        let holds = (0..private).all(is_told_apart)
+            && events.iter().all(|event| copy_of(event) == copy_of(first));
+        require(holds, || format!("two values of {name} share its storage"))
+    }
+
+    fn has_distinct_accumulators(&self, write: &Event) -> Result<bool> {
+        let Some(kernel) = write.leaf.kernel else { return Ok(true) };
+        let elements = self.scop.relation(self.statement(write), write.access);
+        let outer: Vec<Expr> = write.leaf.levels().into_iter().map(Level::index).collect();
+        let pairs = self.agreeing(elements.clone().then(elements.reverse()), write, write, &outer);
+        for axis in kernel.axes() {
+            if !pairs.clone().order_less(Dim::In, axis.dim, Dim::Out, axis.dim).is_empty()? {
+                return Ok(false);
+            }
+        }
+        let moves =
+            |dim: &usize| write.access.subscripts.iter().any(|s| s.mentions(&Atom::Counter(*dim)));
+        Ok(!kernel.inner.iter().any(moves))
+    }
+}
+
+/// The number of a kernel's loops around the earliest packing of a read.
+fn packing_depth(statement: &Statement, kernel: &Kernel, read: usize) -> Option<usize> {
+    let is_packed = |operands| statement.reads_of(operands, &[]).contains(&read);
+    let tiles = kernel.cache_levels().len();
+    let along_rows = kernel.jam.as_ref().is_some_and(|jam| is_packed(&jam.packed));
+    let before_lanes = tiles - usize::from(kernel.lane.tile.is_some());
+    along_rows.then_some(before_lanes).or(is_packed(&kernel.lane.packed).then_some(tiles))
+}
