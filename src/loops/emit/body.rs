@@ -66,9 +66,7 @@ fn frame<'b>(
     builder: &'b Builder,
 ) -> Frame<'b> {
     let mut arguments = function.parameters().into_iter();
-    // The original may never look at a parameter, which can then be poison.
-    let widen =
-        |argument| builder.resize(builder.freeze(argument), builder.module.integer_type(64));
+    let widen = |argument| builder.resize(argument, builder.module.integer_type(64));
     let parameters = (0..job.scop.parameters.len())
         .map(ParameterId)
         .zip(arguments.by_ref().map(widen))
@@ -90,7 +88,7 @@ fn test(frame: &Frame, requirement: &Requirement) -> Value {
         Requirement::Holds(condition) => indices.condition(condition),
         Requirement::Apart(arrays) => {
             let [a, b] = arrays.each_ref().map(|(array, first, last)| {
-                let base = builder.freeze(builder.address_of(frame.pointers[array]));
+                let base = builder.address_of(frame.pointers[array]);
                 [first, last].map(|offset: &Expr| indices.add(base, indices.value(offset)))
             });
             builder.not(builder.arithmetic(

@@ -90,8 +90,12 @@ pub fn insert(job: &Job, interface: &Interface, callee: Function) {
     builder.branch(hoister.condition(is_large, &scop.parameters), call, original);
 
     builder.move_to(call);
-    let arguments: Vec<Value> =
+    let mut arguments: Vec<Value> =
         interface.arguments(scop).into_iter().map(|value| hoister.value(value)).collect();
+    // The checks branch on values that the original may never look at, and that can then be poison.
+    for argument in &mut arguments[..interface.checked_arguments(scop)] {
+        *argument = builder.freeze(*argument);
+    }
     let answer = builder.call(callee, callee.result_type(), &arguments);
     let results: Vec<Value> =
         (1..=interface.results.len()).map(|field| builder.field(answer, field)).collect();

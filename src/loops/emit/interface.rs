@@ -86,6 +86,11 @@ impl Interface {
         scop.parameters.iter().copied().chain(bases).chain(self.inputs.iter().copied()).collect()
     }
 
+    /// The number of leading arguments that the run-time checks look at.
+    pub fn checked_arguments(&self, scop: &Scop) -> usize {
+        scop.parameters.len() + self.arrays.len()
+    }
+
     /// Declares such a function. `uses_library` says whether it allocates or traces.
     pub fn declare(
         &self,

@@ -188,6 +188,22 @@ impl Expr {
         self.clone() - self.round_down(divisor)
     }
 
+    /// The expressions that this is the greatest of, or the least of.
+    pub fn candidates(&self, of_greatest: bool) -> Vec<Self> {
+        for (monomial, coefficient) in self.terms() {
+            if let (([Atom::Max(a, b)], true) | ([Atom::Min(a, b)], false), 1) =
+                ((&monomial[..], of_greatest), coefficient)
+            {
+                let rest = self.clone() - Self::term(monomial.clone(), 1);
+                return [a, b]
+                    .into_iter()
+                    .flat_map(|part| (rest.clone() + part.clone()).candidates(of_greatest))
+                    .collect();
+            }
+        }
+        vec![self.clone()]
+    }
+
     pub fn lesser(self, other: Self) -> Self {
         match (self.clone() - other.clone()).as_constant() {
             Some(..=0) => self,

@@ -6,6 +6,7 @@ use std::rc::Rc;
 use crate::loops::expr::{Condition, Expr, VariableId};
 use crate::loops::model::{ArrayId, NodeId, StatementId};
 
+#[derive(Clone)]
 pub enum Code {
     Block(Vec<Code>),
     For(Loop, Box<Code>),
@@ -18,6 +19,7 @@ pub enum Code {
 }
 
 /// From `first` to `last`, both included.
+#[derive(Clone)]
 pub struct Loop {
     pub variable: VariableId,
     pub first: Expr,
@@ -32,7 +34,7 @@ pub enum Role {
     Plain,
     /// The innermost loop of a kernel.
     Hot,
-    /// Any other loop of a kernel. Unrolling it would only cost compile time.
+    /// A remainder, or any other loop of a kernel. Unrolling it would only cost compile time.
     Control,
 }
 
@@ -133,6 +135,15 @@ impl Code {
             Some(true) => yes,
             Some(false) => no,
             None => Self::If(condition, Box::new([yes, no])),
+        }
+    }
+
+    pub fn has_loop(&self) -> bool {
+        match self {
+            Self::For(..) => true,
+            Self::Block(parts) => parts.iter().any(Self::has_loop),
+            Self::If(_, arms) => arms.iter().any(Self::has_loop),
+            _ => false,
         }
     }
 

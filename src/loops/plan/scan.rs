@@ -7,10 +7,10 @@ use super::storage::{Frame, Point};
 use super::{Code, Loop, Role, kernel};
 use crate::isl::{AstExprKind, AstNode, AstNodeKind, Build, Id, Operator, Schedule, Set};
 use crate::llvm::Module;
-use crate::loops::expr::{Expr, VariableId};
+use crate::loops::expr::{Condition, Expr, VariableId};
 use crate::loops::model::{Scop, StatementId};
 use crate::loops::rejection::Result;
-use crate::loops::schedule::{Leaf, Level, Tree};
+use crate::loops::schedule::{Leaf, Level, Tree, UNROLLED};
 
 struct Scanner<'a, 'c> {
     scop: &'a Scop<'c>,
@@ -97,7 +97,8 @@ impl<'c> Scanner<'_, 'c> {
                     step,
                     role: Role::Plain,
                 };
-                Code::For(header, Box::new(self.node(&body, used.max(variable.0 + 1))?))
+                let body = self.node(&body, used.max(variable.0 + 1))?;
+                with_full_strip(header, body)
             }
             AstNodeKind::Leaf { name, point: values } => {
                 let leaf = self
@@ -119,4 +120,25 @@ impl<'c> Scanner<'_, 'c> {
             }
         })
     }
+}
+
+/// Gives a short innermost loop a second version of constant length, which LLVM can unroll.
+fn with_full_strip(header: Loop, body: Code) -> Code {
+    let is_short = |(first, last): &(Expr, Expr)| {
+        (last.clone() - first.clone())
+            .as_constant()
+            .is_some_and(|distance| (1..UNROLLED as i128).contains(&distance))
+    };
+    let (firsts, lasts) = (header.first.candidates(true), header.last.candidates(false));
+    let mut pairs =
+        firsts.iter().flat_map(|first| lasts.iter().map(|last| (first.clone(), last.clone())));
+    let (Some((first, last)), false) = (pairs.find(is_short), body.has_loop()) else {
+        return Code::For(header, Box::new(body));
+    };
+    let is_full = Condition::all([
+        header.first.clone().at_most(first.clone()),
+        header.last.clone().at_least(last.clone()),
+    ]);
+    let full = Code::For(Loop { first, last, ..header }, Box::new(body.clone()));
+    Code::choice(is_full, full, Code::For(Loop { role: Role::Control, ..header }, Box::new(body)))
 }

@@ -13,6 +13,7 @@ mod tuning;
 
 pub use summary::Demand;
 pub use tree::{Axis, Expansion, Kernel, Leaf, Level, Tree, Turn};
+pub use tuning::UNROLLED;
 
 use super::machine::Machine;
 use super::model::{LoopId, Scop, StatementId};

@@ -123,17 +123,23 @@ impl<'a> Search<'a> {
                 continue;
             }
             untiled.push(points(&order));
-            for sizes in TILES.iter().filter(|_| self.options.allows(Feature::Tiling)) {
+            for (sizes, strip) in TILES.iter().filter(|_| self.options.allows(Feature::Tiling)) {
                 let is_longer = |tile: &Level| {
                     let trips = self.profile.work(group[0]).trips[tile.dim];
-                    scope.extent(tile.dim, trips) >= 2.0 * tile.step as f64
+                    scope.extent(tile.dim, trips) > 1.5 * tile.step as f64
                 };
                 let tiles =
                     [middle, inner].into_iter().zip(sizes).map(|(dim, &step)| Level { dim, step });
                 let tiles: Vec<Level> = tiles.filter(is_longer).collect();
-                for at in (0..order.len() - 1).rev().filter(|_| !tiles.is_empty()) {
-                    tiled
-                        .push([points(&order[..at]), tiles.clone(), points(&order[at..])].concat());
+                let strip =
+                    Vec::from_iter(strip.map(|step| Level { dim: inner, step }).filter(is_longer));
+                let last = order.len() - 2;
+                for at in (0..=last).rev() {
+                    let (outside, within) = (points(&order[..at]), points(&order[at..last]));
+                    tiled.push(
+                        [outside, tiles.clone(), within, strip.clone(), points(&order[last..])]
+                            .concat(),
+                    );
                 }
             }
         }

@@ -2,7 +2,7 @@
 
 use super::profile::Profile;
 use super::tree::{Kernel, Leaf, Level, Tree, Turn};
-use super::tuning::{MIN_KERNEL_WORK, MIN_TRIPS, MIN_WORK};
+use super::tuning::{MIN_KERNEL_WORK, MIN_TILED_WORK, MIN_TRIPS, MIN_WORK};
 use crate::loops::model::{StatementId, common_depth};
 
 /// Least values for products of one statement's loop lengths.
@@ -30,9 +30,7 @@ pub fn changes(profile: &Profile, tree: &Tree) -> Vec<String> {
         if !counters(leaf).is_sorted() {
             note("loops interchanged".into());
         }
-        let is_strip =
-            |level: &Level| leaf.expansions.iter().any(|expansion| expansion.tiles.contains(level));
-        if leaf.levels().iter().any(|level| level.step > 1 && !is_strip(level)) {
+        if is_tiled(leaf) {
             note("loops tiled".into());
         }
     }
@@ -47,6 +45,13 @@ fn describe(kernel: &Kernel) -> String {
         count => format!(" with {count} packed operands"),
     };
     format!("{}x{} register kernel{packed}", kernel.rows(), kernel.lane.width)
+}
+
+/// Whether a leaf is tiled for the cache, and not just for its expanded scalars.
+fn is_tiled(leaf: &Leaf) -> bool {
+    let is_strip =
+        |level: &Level| leaf.expansions.iter().any(|expansion| expansion.tiles.contains(level));
+    leaf.levels().iter().any(|level| level.step > 1 && !is_strip(level))
 }
 
 /// The counters of the loops around a leaf, without the loops over tiles.
@@ -89,7 +94,8 @@ pub fn demand(profile: &Profile, tree: &Tree) -> Demand {
         (dims, least.min((most as i128 + 1) / 2))
     };
 
-    let mut products = vec![((0..trips.len()).collect(), MIN_WORK)];
+    let least_work = if is_tiled(leaf) { MIN_TILED_WORK } else { MIN_WORK };
+    let mut products = vec![((0..trips.len()).collect(), least_work)];
     match leaf.kernel {
         Some(kernel) => {
             let dims = kernel.axes().map(|axis| axis.dim).chain(kernel.inner.iter().copied());

@@ -45,9 +45,12 @@ pub const LOOP_ENTRY: f64 = 15.0;
 /// LLVM unrolls loops of constant length up to about this, and vectorizes the one around them.
 pub const UNROLLED: f64 = 16.0;
 
-/// Tile sizes of the two innermost loops. The first suits transposes. The second keeps rows long,
-/// which LLVM's vectorizer needs.
-pub const TILES: [[i64; 2]; 2] = [[32, 32], [32, 512]];
+/// Tile sizes of the two innermost loops, and a strip of the innermost within its tile.
+///
+/// The first keeps rows long, which LLVM's vectorizer needs. The second is for transposes: of tiles
+/// from 32 to 1024, with and without strips, it alone gained at every size from 512 to 4,000, powers
+/// of two included.
+pub const TILES: [([i64; 2], Option<i64>); 2] = [([32, 512], None), ([512, 512], Some(8))];
 
 /// Tile sizes for expanded scalars. Every register tile's extent divides them.
 pub const STRIPS: [i64; 3] = [576, 384, 192];
@@ -76,6 +79,9 @@ pub const PACK: f64 = 1.5;
 
 /// Instances below which the checks and the buffers cost more than is gained.
 pub const MIN_WORK: i128 = 16_384;
+
+/// The same where tiling is the gain, since less data than this stays in the cache anyway.
+pub const MIN_TILED_WORK: i128 = 131_072;
 
 /// The same, for one call of a kernel inside other loops.
 pub const MIN_KERNEL_WORK: i128 = 4_096;
