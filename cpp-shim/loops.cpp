@@ -33,3 +33,10 @@ extern "C" bool ferrite_loop_has_property(Analyses Of, BasicBlock *Header, Text 
 extern "C" void ferrite_set_loop_property(Analyses Of, BasicBlock *Header, const char *Name) {
   addStringMetadataToLoop(loopOf(Of, Header), Name, 1);
 }
+
+/// Where the loop starts and ends in the source. Either may be null.
+extern "C" void ferrite_loop_range(Analyses Of, BasicBlock *Header, const DILocation **Ends) {
+  Loop::LocRange Range = loopOf(Of, Header)->getLocRange();
+  Ends[0] = Range.getStart().get();
+  Ends[1] = Range.getEnd().get();
+}

@@ -11,15 +11,19 @@ using namespace ferrite;
 
 namespace ferrite {
 enum class RemarkKind : unsigned { Passed, Missed, Analysis };
+
+struct Place {
+  const BasicBlock *Block;
+  const DILocation *Location;
+};
 } // namespace ferrite
 
 namespace {
 
-template <typename Remark>
-void emit(const char *Pass, Text Name, const Instruction *At, Text Message) {
+template <typename Remark> void emit(const char *Pass, Text Name, Place At, Text Message) {
   // An emitter of its own needs no cached analysis, so it works while the function changes.
-  OptimizationRemarkEmitter Emitter(At->getFunction());
-  Remark R(Pass, Name.ref(), At);
+  OptimizationRemarkEmitter Emitter(At.Block->getParent());
+  Remark R(Pass, Name.ref(), DebugLoc(At.Location), At.Block);
   R << Message.ref();
   Emitter.emit(R);
 }
@@ -30,7 +34,7 @@ extern "C" bool ferrite_remarks_wanted(Function *F, const char *Pass) {
   return OptimizationRemarkEmitter::allowExtraAnalysis(*F, Pass);
 }
 
-extern "C" void ferrite_remark(RemarkKind Kind, const char *Pass, Text Name, const Instruction *At,
+extern "C" void ferrite_remark(RemarkKind Kind, const char *Pass, Text Name, Place At,
                                Text Message) {
   switch (Kind) {
   case RemarkKind::Passed:

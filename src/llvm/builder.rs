@@ -9,13 +9,11 @@ use inkwell::values::{
     AsValueRef, BasicValue, BasicValueEnum, InstructionOpcode, IntValue, PointerValue,
 };
 use llvm_sys::core::*;
-use llvm_sys::debuginfo::{
-    LLVMInstructionGetDebugLoc, LLVMMetadataReplaceAllUsesWith, LLVMTemporaryMDNode,
-};
+use llvm_sys::debuginfo::{LLVMMetadataReplaceAllUsesWith, LLVMTemporaryMDNode};
 use llvm_sys::prelude::{LLVMBuilderRef, LLVMMetadataRef};
 
 use super::function::signature;
-use super::{Block, Function, Instruction, Module, Text, Type, Value};
+use super::{Block, Function, Instruction, Module, Place, Text, Type, Value};
 
 unsafe extern "C" {
     fn ferrite_copy_instruction(
@@ -109,12 +107,10 @@ impl Builder {
         self.block().function().append_block(name)
     }
 
-    /// Gives what follows the source location of an instruction of the same function.
-    pub fn locate_at(&self, instruction: Instruction) {
+    /// Gives what follows a source location from the same function.
+    pub fn locate_at(&self, place: Place) {
         // SAFETY: a null location is allowed, and means none.
-        unsafe {
-            LLVMSetCurrentDebugLocation2(self.raw(), LLVMInstructionGetDebugLoc(instruction.0))
-        }
+        unsafe { LLVMSetCurrentDebugLocation2(self.raw(), place.location) }
     }
 
     /// A 64-bit integer constant.

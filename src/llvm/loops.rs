@@ -3,11 +3,14 @@
 use std::collections::HashMap;
 use std::ffi::{CStr, c_char};
 
-use super::{Analyses, Block, Text};
+use llvm_sys::prelude::LLVMMetadataRef;
+
+use super::{Analyses, Block, Place, Text};
 
 unsafe extern "C" {
     fn ferrite_loop_header(of: Analyses, block: Block) -> Block;
     fn ferrite_parent_loop_header(of: Analyses, header: Block) -> Block;
+    fn ferrite_loop_range(of: Analyses, header: Block, ends: &mut [LLVMMetadataRef; 2]);
     fn ferrite_loop_has_property(of: Analyses, header: Block, name: Text) -> bool;
     fn ferrite_set_loop_property(of: Analyses, header: Block, name: *const c_char);
 }
@@ -90,6 +93,15 @@ impl Analyses {
     fn innermost_loop(self, block: Block) -> Option<Loop> {
         // SAFETY: LoopInfo answers for any block.
         Loop::at(unsafe { ferrite_loop_header(self, block) })
+    }
+
+    /// Where a loop starts and ends in the source.
+    pub fn loop_range(self, of: Loop) -> [Place; 2] {
+        assert_eq!(self.innermost_loop(of.header), Some(of));
+        let mut ends = [std::ptr::null_mut(); 2];
+        // SAFETY: the loop still exists.
+        unsafe { ferrite_loop_range(self, of.header, &mut ends) };
+        ends.map(|location| Place { block: of.header, location })
     }
 
     /// Whether the loop's `llvm.loop` metadata has an entry of this name.

@@ -28,7 +28,7 @@ pub use builder::{Arithmetic, Builder, LoopProperty};
 pub use function::{Block, Function, Module};
 pub use instruction::{Instruction, Opcode, Predicate};
 pub use loops::{Loop, LoopForest};
-pub use remarks::{RemarkKind, Remarks};
+pub use remarks::{Place, RemarkKind, Remarks};
 pub use types::Type;
 pub use value::Value;
 

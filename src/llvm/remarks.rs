@@ -1,20 +1,14 @@
 //! Optimization remarks and warnings.
 
-use llvm_sys::core::LLVMGetDebugLocLine;
-use llvm_sys::prelude::LLVMContextRef;
+use llvm_sys::debuginfo::{LLVMDILocationGetLine, LLVMInstructionGetDebugLoc};
+use llvm_sys::prelude::{LLVMContextRef, LLVMMetadataRef};
 use std::ffi::{CStr, c_char};
 
-use super::{Function, Instruction, Module, Text};
+use super::{Block, Function, Instruction, Module, Text};
 
 unsafe extern "C" {
     fn ferrite_remarks_wanted(function: Function, pass: *const c_char) -> bool;
-    fn ferrite_remark(
-        kind: RemarkKind,
-        pass: *const c_char,
-        name: Text,
-        at: Instruction,
-        message: Text,
-    );
+    fn ferrite_remark(kind: RemarkKind, pass: *const c_char, name: Text, at: Place, message: Text);
     fn ferrite_warn(context: LLVMContextRef, message: Text);
 }
 
@@ -37,8 +31,8 @@ impl Remarks {
         unsafe { ferrite_remarks_wanted(function, self.0.as_ptr()) }
     }
 
-    pub fn emit(self, kind: RemarkKind, name: &str, at: Instruction, message: &str) {
-        if self.wanted(at.block().function()) {
+    pub fn emit(self, kind: RemarkKind, name: &str, at: Place, message: &str) {
+        if self.wanted(at.block.function()) {
             // SAFETY: the pass's name is static, and the other strings outlive the call.
             unsafe {
                 ferrite_remark(kind, self.0.as_ptr(), Text::new(name), at, Text::new(message))
@@ -54,10 +48,27 @@ impl Module {
     }
 }
 
-impl Instruction {
-    /// The instruction's line in the source, if the IR has it.
+/// A point in the source, with a block whose hotness stands for it.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct Place {
+    pub(super) block: Block,
+    /// Null without debug information.
+    pub(super) location: LLVMMetadataRef,
+}
+
+impl Place {
     pub fn line(self) -> Option<u32> {
+        // SAFETY: the metadata is a location, which lives as long as its context.
+        let line =
+            (!self.location.is_null()).then(|| unsafe { LLVMDILocationGetLine(self.location) });
+        line.filter(|&line| line != 0)
+    }
+}
+
+impl Instruction {
+    pub fn place(self) -> Place {
         // SAFETY: the handle is an instruction.
-        Some(unsafe { LLVMGetDebugLocLine(self.0) }).filter(|&line| line != 0)
+        Place { block: self.block(), location: unsafe { LLVMInstructionGetDebugLoc(self.0) } }
     }
 }

@@ -78,7 +78,7 @@ impl Nest {
             let outside = block.successors().into_iter().filter(|&to| !forest.contains(source, to));
             exits.extend(outside.map(|to| (block, to)));
         }
-        let &(_, exit) = exits.first().ok_or(Reason::SeveralExits.at(start_of(source)))?;
+        let &(_, exit) = exits.first().ok_or(Reason::SeveralExits)?;
         let leaves_inner_loop = |from| forest.innermost(from) != Some(source);
         if let Some((from, _)) =
             exits.iter().find(|&&(from, to)| to != exit || leaves_inner_loop(from))
@@ -211,11 +211,6 @@ impl Region {
             None => Ok(()),
         }
     }
-}
-
-/// The instruction that stands for a loop in remarks. Front ends locate it at the `for`.
-pub fn start_of(source: Loop) -> Instruction {
-    source.header().terminator()
 }
 
 /// Accepts plain loads, stores and branches, and what computes a value from its operands alone.

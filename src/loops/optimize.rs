@@ -1,6 +1,6 @@
 //! Takes each region through the phases: model, schedule, verify, plan, emit.
 
-use super::detect::{Region, start_of};
+use super::detect::Region;
 use super::machine::Machine;
 use super::model::Scop;
 use super::plan::Plan;
@@ -37,21 +37,21 @@ impl Visitor for Optimizer<'_> {
         }
         let is_nest = self.options.force || !self.forest.children(Some(source)).is_empty();
         if !is_nest && self.forest.parent(source).is_none() {
-            report::missed(source, &Reason::SingleLoop.into());
+            report::missed(self.analyses, source, &Reason::SingleLoop.into());
         }
         is_nest
     }
 
     fn visit(&mut self, region: &Region) -> Result<()> {
-        let place = report::place(region.first().source);
+        let place = report::place(self.analyses, region.first().source);
         let _span = tracing::debug_span!("scop", place).entered();
         panics::contain(self.analyses.function.module(), &place, || self.optimize(region))
             .unwrap_or(Ok(()))
     }
 
     fn rejected(&mut self, source: Loop, why: &Rejection) {
-        tracing::debug!(place = report::place(source), reason = %why.reason, "rejected");
-        report::missed(source, why);
+        tracing::debug!(place = report::place(self.analyses, source), reason = %why.reason, "rejected");
+        report::missed(self.analyses, source, why);
     }
 }
 
@@ -67,16 +67,13 @@ impl Optimizer<'_> {
         let scop = Scop::build(&context, analyses, self.forest, region)?;
         tracing::debug!("modelled\n{scop}");
         if !self.announced.contains(&nests[0]) {
-            report::scop(region);
+            report::scop(self.analyses, region);
             self.announced.extend(region.loops());
         }
 
         let schedule = Schedule::choose(&scop, module, machine, options)?;
         let changes_of = |source: Loop| {
-            let nest = schedule
-                .changed
-                .iter()
-                .find(|nest| scop.loops[nest.outermost.0] == start_of(source));
+            let nest = schedule.changed.iter().find(|nest| scop.loops[nest.outermost.0] == source);
             nest.map_or(&[][..], |nest| &nest.changes)
         };
         if !options.force && schedule.changed.len() < nests.len() {
@@ -101,10 +98,12 @@ impl Optimizer<'_> {
         };
         tracing::debug!(heap_bytes = plan.heap_bytes, "planned\n{}", plan.code);
 
-        let trace = options.trace.then(|| report::place(nests[0]));
+        let trace = options.trace.then(|| report::place(self.analyses, nests[0]));
         self.changed = true;
         emit::capture(&emit::Job { analyses, machine, region, scop: &scop, plan: &plan, trace });
-        nests.iter().for_each(|&source| report::optimized(start_of(source), changes_of(source)));
+        nests
+            .iter()
+            .for_each(|&source| report::optimized(self.analyses, source, changes_of(source)));
         Ok(())
     }
 

@@ -30,11 +30,13 @@ impl Visitor for Printer<'_> {
         Machine::of(self.analyses)?;
         let context = limits::context_for(region);
         let scop = Scop::build(&context, self.analyses, self.forest, region)?;
-        self.text += &format!("SCoP in {}\n{scop}", report::place(region.first().source));
+        self.text +=
+            &format!("SCoP in {}\n{scop}", report::place(self.analyses, region.first().source));
         Ok(())
     }
 
     fn rejected(&mut self, source: Loop, why: &Rejection) {
-        self.text += &format!("No SCoP in {}: {}\n", report::place(source), why.reason);
+        self.text +=
+            &format!("No SCoP in {}: {}\n", report::place(self.analyses, source), why.reason);
     }
 }

@@ -13,7 +13,7 @@ use super::Job;
 use super::indices::Indices;
 use super::interface::Interface;
 use crate::llvm::{Block, Builder, Function, Value};
-use crate::loops::detect::start_of;
+
 use crate::loops::expr::{Atom, Condition, ParameterId};
 use crate::loops::model::LiveOut;
 
@@ -68,13 +68,14 @@ impl Hoister<'_> {
 pub fn insert(job: &Job, interface: &Interface, callee: Function) {
     let Job { analyses, region, scop, .. } = *job;
     let (entering, last) = (region.entering(), region.last());
+    let [start, _] = analyses.loop_range(region.first().source);
     let original = analyses.split_predecessors(region.entry(), &entering, ".original");
     let guard = analyses.split_predecessors(original, &entering, ".guard");
     let join = analyses.split_predecessors(last.exit, &last.exiting, ".join");
     guard.terminator().erase_branch();
 
     let builder = Builder::at_end_of(guard);
-    builder.locate_at(start_of(region.first().source));
+    builder.locate_at(start);
     let mut hoister =
         Hoister { builder: &builder, region: region.blocks(), copies: HashMap::new() };
     let hoisted = |live_out: &LiveOut| match *live_out {

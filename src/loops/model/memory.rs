@@ -161,7 +161,7 @@ fn written_shape<'c>(
 fn name_of(base: Value, access: Instruction) -> String {
     let arguments = access.block().function().parameters();
     let position = arguments.iter().position(|&argument| argument == base);
-    match (base.source_name(), position, access.line()) {
+    match (base.source_name(), position, access.place().line()) {
         (Some(name), ..) => name,
         (_, Some(position), _) => format!("arg{}", position + 1),
         (_, _, Some(line)) => format!("array@{line}"),

@@ -23,7 +23,7 @@ use super::expr::Expr;
 use super::polyhedra::Polyhedra;
 use super::rejection::{Reason, Result};
 use crate::isl::{Context, Map, Set};
-use crate::llvm::{Analyses, Instruction, LoopForest, Type, Value};
+use crate::llvm::{Analyses, Instruction, Loop, LoopForest, Type, Value};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
 pub struct StatementId(pub usize);
@@ -42,8 +42,7 @@ pub struct Scop<'c> {
     pub polyhedra: Polyhedra<'c>,
     /// The integer that each `ParameterId` stands for, taken as signed.
     pub parameters: Vec<Value>,
-    /// The instruction that stands for each loop in remarks.
-    pub loops: Vec<Instruction>,
+    pub loops: Vec<Loop>,
     pub arrays: Vec<Array>,
     /// In source order.
     pub statements: Vec<Statement<'c>>,

@@ -7,7 +7,7 @@ use super::storage::{Frame, Point};
 use super::{Code, Loop, Role, kernel};
 use crate::isl::{AstExprKind, AstNode, AstNodeKind, Build, Id, Operator, Schedule, Set};
 use crate::llvm::Module;
-use crate::loops::expr::{Condition, Expr, VariableId};
+use crate::loops::expr::{Atom, Condition, Expr, VariableId};
 use crate::loops::model::{Scop, StatementId};
 use crate::loops::rejection::Result;
 use crate::loops::schedule::{Leaf, Level, Tree, UNROLLED};
@@ -122,8 +122,19 @@ impl<'c> Scanner<'_, 'c> {
     }
 }
 
-/// Gives a short innermost loop a second version of constant length, which LLVM can unroll.
+/// Gives a short innermost loop a second version of constant length. LLVM can unroll that one, and
+/// vectorize the loop around it if the test between the two stands outside.
 fn with_full_strip(header: Loop, body: Code) -> Code {
+    if let Code::If(is_full, arms) = &body
+        && matches!(&arms[1], Code::For(Loop { role: Role::Control, .. }, inner) if !inner.has_loop())
+        && !is_full
+            .operands()
+            .iter()
+            .any(|operand| operand.mentions(&Atom::Variable(header.variable)))
+    {
+        let [full, partial] = arms.clone().map(|arm| Code::For(header.clone(), Box::new(arm)));
+        return Code::choice(is_full.clone(), full, partial);
+    }
     let is_short = |(first, last): &(Expr, Expr)| {
         (last.clone() - first.clone())
             .as_constant()

@@ -9,34 +9,29 @@ use super::scope::Scope;
 use super::traffic::{self, Loop, Path};
 use super::tree::{Leaf, Level, Tree, Turn};
 use super::tuning::*;
-use crate::loops::dependences::{Kind, Sign};
+use crate::loops::dependences::{Dependence, Kind, Sign};
 use crate::loops::machine::Machine;
 use crate::loops::model::StatementId;
 
 pub fn price(profile: &Profile, machine: Machine, tree: &Tree, scope: &Scope) -> f64 {
     let leaves = tree.leaves();
     let paths: Vec<Path> = leaves.iter().map(|leaf| path(profile, leaf, scope)).collect();
-    let (mut work, mut longest_chain) = (0.0, 0.0_f64);
-    for (leaf, path) in leaves.iter().zip(&paths) {
-        let instances: f64 = path.loops.iter().map(|level| level.trips).product();
-        match leaf.kernel {
-            Some(kernel) => {
-                let outside = path.scope.inside(&leaf.levels());
-                work += instances * kernels::cycles(path.work, kernel, &outside);
-            }
-            None => {
-                let (cycles, chain) = plain_cycles(profile, machine, leaf, path, &leaves, &paths);
-                work += instances * cycles;
-                // Chains in one loop run side by side, and those in different loops do not.
-                let shares_loop =
-                    paths.iter().take_while(|other| !std::ptr::eq(*other, path)).last();
-                if shares_loop.is_none_or(|other| other.innermost() != path.innermost()) {
-                    longest_chain = 0.0;
+    let (mut work, mut start) = (0.0, 0);
+    for neighbours in paths.chunk_by(|a, b| a.innermost() == b.innermost()) {
+        // The chains of one loop run beside each other, and beside its other work.
+        let (mut busy, mut longest) = (0.0, 0.0_f64);
+        for (path, leaf) in neighbours.iter().zip(&leaves[start..]) {
+            let (cycles, chain) = match leaf.kernel {
+                Some(kernel) => {
+                    (kernels::cycles(path.work, kernel, &path.scope.inside(&leaf.levels())), 0.0)
                 }
-                work += (instances * (chain - cycles) - longest_chain).max(0.0);
-                longest_chain = longest_chain.max(instances * (chain - cycles));
-            }
+                None => plain_cycles(profile, machine, path, &paths),
+            };
+            busy += trips(&path.loops) * cycles;
+            longest = longest.max(trips(&path.loops) * chain);
         }
+        work += longest.max(busy);
+        start += neighbours.len();
     }
     work.max(traffic::cycles(&paths, &NEAR)) + traffic::cycles(&paths, &FAR)
 }
@@ -57,65 +52,80 @@ fn path<'p>(profile: &'p Profile, leaf: &Leaf, scope: &Scope) -> Path<'p> {
     }
     let mut scope = scope.clone();
     scope.expansions.extend(leaf.expansions.iter().copied().cloned());
-    Path { work, loops, scope }
+    Path { statement: leaf.statement, work, loops, scope }
 }
 
 /// For one instance of a statement that is left to LLVM: its throughput, and its chain's latency.
-fn plain_cycles(
-    profile: &Profile,
-    machine: Machine,
-    leaf: &Leaf,
-    path: &Path,
-    leaves: &[Leaf],
-    paths: &[Path],
-) -> (f64, f64) {
-    let work = path.work;
-    let is_long = |level: &Loop| level.trips > UNROLLED && level.level.step == 1;
+fn plain_cycles(profile: &Profile, machine: Machine, path: &Path, paths: &[Path]) -> (f64, f64) {
     let Some(at) = path.loops.iter().rposition(is_long).or(path.loops.len().checked_sub(1)) else {
         return (STORE, 0.0);
     };
-    let (innermost, dim) = (&path.loops[at], path.loops[at].level.dim);
-    let is_inside = |other: &Path| {
+    let (work, innermost, unrolled) = (path.work, &path.loops[at], &path.loops[at + 1..]);
+    let is_inside = |other: &&Path| {
         other.loops.get(at).is_some_and(|level| level.identity == innermost.identity)
     };
-    let neighbours = || leaves.iter().zip(paths).filter(|(_, other)| is_inside(other));
-    let group: Vec<StatementId> = neighbours().map(|(leaf, _)| leaf.statement).collect();
-
+    let neighbours: Vec<&Path> = paths.iter().filter(is_inside).collect();
+    let group: Vec<StatementId> = neighbours.iter().map(|other| other.statement).collect();
     let outside: Vec<Level> = path.loops[..at].iter().map(|level| level.level).collect();
-    let mut cyclic = path.scope.inside(&outside).live(profile, &group);
-    cyclic.retain(|dependence| {
-        let is_reduction = dependence.source == dependence.sink
-            && profile.work(dependence.sink).is_reduction
-            && dependence.kind != Kind::Flow;
-        let is_read_ahead = dependence.source == dependence.sink && dependence.kind == Kind::Anti;
-        dependence.signs[dim] == Sign::Positive
-            && dependence.source >= dependence.sink
-            && !is_reduction
-            && !is_read_ahead
-    });
-    let chain =
-        cyclic.iter().filter(|dependence| dependence.sink == leaf.statement).map(|dependence| {
-            match dependence.kind {
-                Kind::Accumulation => work.latency,
-                Kind::Flow => work.latency + FORWARDING,
-                Kind::Anti | Kind::Output => 0.0,
-            }
-        });
-
-    let is_flat = neighbours()
-        .all(|(_, other)| other.work.has_vector_form && !other.loops[at + 1..].iter().any(is_long));
-    let widest = work.steps.iter().filter(|step| step.varies.has(dim)).map(|step| step.bytes).max();
-    let lanes = match cyclic.is_empty() && is_flat {
-        true => (f64::from(machine.loop_vector_bytes) / widest.unwrap_or(8) as f64).max(1.0),
-        false => 1.0,
+    let mut cycles = path.scope.inside(&outside).live(profile, &group);
+    cycles.retain(|dependence| closes_cycle(profile, dependence));
+    let carried_by = |level: &Loop| {
+        let dim = level.level.dim;
+        cycles.iter().filter(move |dependence| {
+            dependence.signs.get(dim).is_some_and(|sign| *sign != Sign::Zero)
+        })
     };
-    let unrolled: f64 = path.loops[at + 1..].iter().map(|level| level.trips).product();
-    let entry = if is_long(innermost) {
-        LOOP_ENTRY / (innermost.trips * unrolled * group.len() as f64)
+
+    let latency = |dependence: &&Dependence| match dependence.kind {
+        Kind::Accumulation if dependence.sink == path.statement => work.latency,
+        Kind::Flow if dependence.sink == path.statement => work.latency + FORWARDING,
+        _ => 0.0,
+    };
+    let side_by_side = trips(unrolled.iter().filter(|level| carried_by(level).next().is_none()));
+    let chain = carried_by(innermost).map(latency).fold(0.0, f64::max) / side_by_side;
+
+    let dim = innermost.level.dim;
+    let is_vectorized = carried_by(innermost).next().is_none()
+        && neighbours.iter().all(|other| suits_vectorizer(other, at));
+    let widest = work.steps.iter().filter(|step| step.varies.has(dim)).map(|step| step.bytes).max();
+    let lanes = if is_vectorized {
+        f64::from(machine.loop_vector_bytes) / widest.unwrap_or(8) as f64
+    } else {
+        1.0
+    };
+    let entries = if is_long(innermost) {
+        1.0 / (trips(&path.loops[at..]) * group.len() as f64)
     } else {
         0.0
     };
-    (throughput(work, &path.scope, &path.loops[at..], lanes) + entry, chain.fold(0.0, f64::max))
+    (throughput(work, &path.scope, &path.loops[at..], lanes.max(1.0)) + LOOP_ENTRY * entries, chain)
+}
+
+/// Whether a loop stays one. LLVM unrolls the others.
+fn is_long(level: &Loop) -> bool {
+    level.trips > UNROLLED && level.level.step == 1
+}
+
+fn trips<'l>(loops: impl IntoIterator<Item = &'l Loop>) -> f64 {
+    loops.into_iter().map(|level| level.trips).product()
+}
+
+/// Whether a loop that carries the dependence has to run its iterations one by one.
+fn closes_cycle(profile: &Profile, dependence: &Dependence) -> bool {
+    match dependence.kind {
+        _ if dependence.source != dependence.sink => dependence.source > dependence.sink,
+        Kind::Flow => true,
+        Kind::Anti => false,
+        Kind::Accumulation | Kind::Output => !profile.work(dependence.sink).is_reduction,
+    }
+}
+
+/// Whether LLVM is likely to vectorize a statement's loop `at`. It seldom pays to scatter a vector.
+fn suits_vectorizer(path: &Path, at: usize) -> bool {
+    let strides = path.scope.strides(path.work.write(), path.work.loops.len());
+    let scatters =
+        strides.is_some_and(|strides| strides[path.loops[at].level.dim].abs() > LINE_BYTES);
+    path.work.has_vector_form && !scatters && !path.loops[at + 1..].iter().any(is_long)
 }
 
 /// `loops` are the one that is vectorized, and the unrolled ones inside it.
@@ -129,7 +139,7 @@ fn throughput(work: &Work, scope: &Scope, loops: &[Loop], lanes: f64) -> f64 {
         // Unrolled loops fill the gaps of a short stride, and share what they do not move.
         let (moved, shared): (Vec<&Loop>, Vec<&Loop>) =
             loops[1..].iter().partition(|level| stream.varies.has(level.level.dim));
-        let trips = |loops: Vec<&Loop>| loops.iter().map(|level| level.trips).product::<f64>();
+
         let per_vector = if stride <= stream.bytes * trips(moved) {
             1.0
         } else {

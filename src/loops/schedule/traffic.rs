@@ -7,9 +7,11 @@ use super::profile::{Stream, Work};
 use super::scope::Scope;
 use super::tree::{Level, Turn};
 use super::tuning::{Cache, LINE_BYTES, STREAM_BYTES, STREAMS};
+use crate::loops::model::StatementId;
 
 /// A statement with the loops around it.
 pub struct Path<'p> {
+    pub statement: StatementId,
     pub work: &'p Work,
     pub loops: Vec<Loop>,
     /// What is outside those loops, and the expansions among them.

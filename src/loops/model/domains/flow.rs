@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::Guard;
 use crate::isl::Set;
 use crate::llvm::Block;
-use crate::loops::detect::{Nest, Part, start_of};
+use crate::loops::detect::{Nest, Part};
 use crate::loops::expr::Condition;
 use crate::loops::limits;
 use crate::loops::model::evolution::{Evolution, Given};
@@ -53,7 +53,7 @@ impl<'c> Flow<'c> {
             };
             let step = match part {
                 Part::Nest(inner) if reach.guard.is_some() => {
-                    return Err(Reason::NonAffineBranch.at(start_of(inner.source)));
+                    return Err(Reason::NonAffineBranch.at(inner.source.header().terminator()));
                 }
                 Part::Nest(inner) => Step::straight(reach, inner.exit),
                 Part::Block(block) => Step::branching(polyhedra, evolution, *block, reach, dims),

@@ -13,8 +13,8 @@ use super::LoopId;
 use super::assumptions::Obligations;
 use super::evolution::Evolution;
 use crate::isl::{Dim, Set};
-use crate::llvm::{Block, Instruction, Value};
-use crate::loops::detect::{Nest, Part, Region, start_of};
+use crate::llvm::{Block, Instruction, Loop, Value};
+use crate::loops::detect::{Nest, Part, Region};
 use crate::loops::expr::Expr;
 use crate::loops::polyhedra::Polyhedra;
 use crate::loops::rejection::Result;
@@ -38,7 +38,7 @@ pub struct Place<'c> {
 }
 
 pub struct Places<'c> {
-    pub loops: Vec<Instruction>,
+    pub loops: Vec<Loop>,
     pub blocks: HashMap<Block, Place<'c>>,
     pub edges: HashMap<(Block, Block), Place<'c>>,
     pub ends: Vec<LoopEnd<'c>>,
@@ -123,7 +123,7 @@ impl<'c> Builder<'_, 'c> {
         let (id, depth) = (LoopId(self.places.loops.len()), outer.len());
         let loops = [outer, &[id]].concat();
         let after = self.place(outer, entered.clone(), None);
-        self.places.loops.push(start_of(nest.source));
+        self.places.loops.push(nest.source);
         self.places.ends.push(LoopEnd { exit: nest.exit, exiting: nest.exiting.clone(), after });
 
         let has_begun = Expr::counter(depth).at_least(self.evolution.first_counter(nest.source));
