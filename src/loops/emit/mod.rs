@@ -67,14 +67,7 @@ pub fn capture(job: &Job) {
     {
         let _scaffold = Scaffold(job.analyses.of(body));
         body.set_setting(GENERATED, "");
-        // Without this, x86 splits vectors that are wider than the CPU prefers, and spills them.
-        let stated = parent.setting("min-legal-vector-width").and_then(|bits| bits.parse().ok());
-        if let Some(bits) = stated {
-            body.set_setting(
-                "min-legal-vector-width",
-                &(job.machine.vector_bytes * 8).max(bits).to_string(),
-            );
-        }
+        tune(body, job);
         body::fill(job, &interface, body);
         assert!(body.is_valid(), "the new version is valid IR");
     }
@@ -91,4 +84,21 @@ pub fn capture(job: &Job) {
         parent.remove_attribute("nosync");
     }
     job.analyses.forget();
+}
+
+/// Steers the x86 back end. Other targets have neither setting.
+fn tune(body: Function, job: &Job) {
+    if job.analyses.target().architecture() != "x86_64" {
+        return;
+    }
+    // Without this, vectors that are wider than the CPU prefers are split, and spill.
+    if let Some(bits) = body.setting("min-legal-vector-width").and_then(|bits| bits.parse().ok()) {
+        let bits = (job.machine.vector_bytes * 8).max(bits);
+        body.set_setting("min-legal-vector-width", &bits.to_string());
+    }
+    // Microcode makes gathers several times slower than LLVM thinks, from Skylake to Tiger Lake.
+    // An affine access never needs one.
+    if let Some(features) = body.setting("target-features").filter(|list| !list.is_empty()) {
+        body.set_setting("target-features", &(features + ",+prefer-no-gather,+prefer-no-scatter"));
+    }
 }
