@@ -20,7 +20,8 @@ demo: build
 	@scripts/demo $(PLUGIN)
 
 test: lint build
-	@scripts/run_tests.py $(LLVM_BIN)/lit
+	@LD_LIBRARY_PATH=$$($(LLVM_CONFIG) --libdir)$${LD_LIBRARY_PATH:+:$$LD_LIBRARY_PATH} \
+		scripts/run_tests.py $(LLVM_BIN)/lit
 
 bench: setup-bench build
 	@bench/run.py $(ARGS)

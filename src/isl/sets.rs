@@ -74,7 +74,7 @@ impl<'c> Set<'c> {
         /// The function that is 1 in the set and 0 elsewhere.
         pub fn indicator(self) -> PwAff<'c> = isl_set_indicator_function;
         /// The map from each point to the empty tuple.
-        pub fn to_nothing(self) -> Map<'c> = isl_map_from_domain;
+        pub fn into_map(self) -> Map<'c> = isl_map_from_domain;
         /// Every point of this set paired with every point of the other.
         pub fn pair_with(self, other: Set<'c>) -> Map<'c> = isl_map_from_domain_and_range;
         fn basic_sets(&self) -> BasicSetList<'c> = isl_set_get_basic_set_list;

@@ -35,6 +35,11 @@ pub use value::Value;
 use std::ffi::{CStr, CString, c_char};
 use std::marker::PhantomData;
 
+// The host supplies LLVM to the plugin, but a test has no host.
+#[cfg(test)]
+#[link(name = "LLVM")]
+unsafe extern "C" {}
+
 /// A borrowed string, as the shim passes it.
 #[repr(C)]
 #[derive(Clone, Copy)]

@@ -81,7 +81,7 @@ impl<'c> Polyhedra<'c> {
     pub fn map(&self, domain: &Set<'c>, dims: usize, outputs: &[Expr]) -> Map<'c> {
         let outputs = outputs.iter().map(|output| self.function(output, dims).into_map());
         outputs
-            .fold(self.space(dims).universe().to_nothing(), Map::append)
+            .fold(self.space(dims).universe().into_map(), Map::append)
             .intersect_domain(domain.clone())
     }
 

@@ -4,6 +4,9 @@
 //! element, one of them a write, must keep their order. A packed read happens when its buffer is
 //! filled. An accumulator's write reaches memory only when its register tile ends.
 
+#[cfg(test)]
+mod tests;
+
 use super::expr::{Atom, Expr};
 use super::model::{Access, AccessKind, ArrayId, Scop, Statement, Storage, common_depth};
 use super::rejection::{Reason, Result};
