@@ -2,7 +2,9 @@
 
 #include "shim.h"
 
+#include "llvm-c/Core.h"
 #include "llvm/Analysis/OptimizationRemarkEmitter.h"
+#include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/DiagnosticInfo.h"
 
@@ -56,4 +58,9 @@ extern "C" Text ferrite_variable_name(Value *V) {
   findDbgUsers(V, Records);
   // Records come newest first, and the oldest is the declaration.
   return Text::of(Records.empty() ? "" : Records.back()->getVariable()->getName());
+}
+
+/// A symbol as the source spells it. The caller disposes of the message.
+extern "C" char *ferrite_demangle(Text Symbol) {
+  return LLVMCreateMessage(demangle(Symbol.ref()).c_str());
 }

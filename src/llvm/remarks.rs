@@ -10,6 +10,7 @@ unsafe extern "C" {
     fn ferrite_remarks_wanted(function: Function, pass: *const c_char) -> bool;
     fn ferrite_remark(kind: RemarkKind, pass: *const c_char, name: Text, at: Place, message: Text);
     fn ferrite_warn(context: LLVMContextRef, message: Text);
+    fn ferrite_demangle(symbol: Text) -> *mut c_char;
 }
 
 /// Which of `-Rpass`, `-Rpass-missed` and `-Rpass-analysis` shows a remark.
@@ -67,6 +68,14 @@ impl Place {
 }
 
 impl Instruction {
+    /// What a call calls, in the words of a remark.
+    pub fn callee_description(self) -> String {
+        let Some(callee) = self.callee() else {
+            return "an unknown function or inline assembly".into();
+        };
+        // SAFETY: the shim hands over the string.
+        format!("'{}'", unsafe { super::take_message(ferrite_demangle(Text::new(&callee.name()))) })
+    }
     pub fn place(self) -> Place {
         // SAFETY: the handle is an instruction.
         Place { block: self.block(), location: unsafe { LLVMInstructionGetDebugLoc(self.0) } }

@@ -232,9 +232,7 @@ fn screen(instruction: Instruction) -> Result<()> {
                 && instruction.is_pure()
                 && is_plain(instruction);
             if !is_copyable && !HINTS.iter().any(|hint| instruction.calls_intrinsic(hint)) {
-                let name = instruction.callee().map(|callee| format!("'{}'", callee.name()));
-                let name = name.unwrap_or_else(|| "an unknown function or inline assembly".into());
-                return Err(Reason::Call(name).at(instruction));
+                return Err(Reason::Call(instruction.callee_description()).at(instruction));
             }
             true
         }

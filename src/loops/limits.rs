@@ -4,7 +4,7 @@ use super::detect::Region;
 use crate::isl::Context;
 
 /// isl operations for one nest, from its model to its generated loops.
-pub const QUOTA: u64 = 2_000_000;
+pub const QUOTA: u64 = 1_000_000;
 
 /// Adjacent nests in one SCoP.
 pub const NESTS: usize = 8;

@@ -1,7 +1,7 @@
 //! Offers a function's regions to a visitor, from the largest to the smallest that it can use.
 
 use super::detect::{Nest, Region};
-use super::rejection::{Rejection, Result};
+use super::rejection::{Reason, Rejection, Result};
 use crate::llvm::{Loop, LoopForest};
 
 pub trait Visitor {
@@ -32,7 +32,10 @@ pub fn walk(forest: &LoopForest, parent: Option<Loop>, visitor: &mut impl Visito
 fn alone(forest: &LoopForest, source: Loop, visitor: &mut impl Visitor) {
     if let Err(why) = longest_region(forest, &[source]).and_then(|region| visitor.visit(&region)) {
         visitor.rejected(source, &why);
-        walk(forest, Some(source), visitor);
+        // Each inner loop would get a quota of its own, and would be likely to use it up.
+        if why.reason != Reason::QuotaExhausted {
+            walk(forest, Some(source), visitor);
+        }
     }
 }
 

@@ -9,7 +9,7 @@ use super::components::{components, shared_scalars};
 use super::profile::Profile;
 use super::scope::{Scope, is_legal};
 use super::tree::{Expansion, Level, Tree};
-use super::tuning::{EXPANSION_BYTES, MARGIN, STRIPS, TILES};
+use super::tuning::{EXPANSION_BYTES, MARGIN, STRIPS, TIE, TILES};
 use super::{cost, kernels};
 use crate::loops::limits;
 use crate::loops::machine::Machine;
@@ -88,9 +88,9 @@ impl<'a> Search<'a> {
         }
         candidates.retain(|candidate| *candidate != source);
 
-        // The first of equal candidates wins, and simpler ones come first.
+        // Simpler candidates come first.
         let priced = candidates.into_iter().map(|tree| (self.price(&tree, scope), tree));
-        let cheapest = priced.reduce(|best, next| if next.0 < best.0 * 0.99 { next } else { best });
+        let cheapest = priced.reduce(|best, next| if next.0 * TIE < best.0 { next } else { best });
         let margin = if self.options.force { 1.0 } else { MARGIN };
         match cheapest {
             Some((cycles, tree)) if cycles * margin < self.price(&source, scope) => tree,

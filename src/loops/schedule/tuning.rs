@@ -1,7 +1,8 @@
 //! The cost model's constants. Times are in cycles.
 //!
 //! LLVM reports the same cache sizes for every x86, and the build host says nothing of where the
-//! program will run. So these are fixed, and on the small side of current server cores.
+//! program will run. So these are fixed, and on the small side of current server cores. Those that
+//! name no measurement are round figures for such a core, checked as a whole by `make bench`.
 
 use crate::llvm::{Instruction, Opcode};
 
@@ -10,6 +11,10 @@ pub const NOMINAL_SIZE: f64 = 1000.0;
 
 /// How much faster than the source's order another must be modelled, to be worth the risk.
 pub const MARGIN: f64 = 1.3;
+
+/// Of two new orders that are priced closer than this, the simpler is taken. A column walk that was
+/// priced 2% lower in strips than interchanged ran up to 1.9 times slower.
+pub const TIE: f64 = 1.05;
 
 pub const LINE_BYTES: f64 = 64.0;
 
