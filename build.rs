@@ -70,6 +70,8 @@ fn build() -> Result<(), String> {
     // libLLVM exports `isl_*` symbols of its own, which would interpose those of a shared libisl.
     println!("cargo::rustc-link-search=native={libraries}");
     println!("cargo::rustc-link-lib=static=PollyISL");
+    // See src/isl/arithmetic.rs.
+    println!("cargo::rustc-link-arg=-Wl,--wrap=mp_int_gcd");
     Ok(())
 }
 

@@ -5,6 +5,7 @@
 //! that ends a chain of them does, with [`Exhausted`].
 
 mod affine;
+mod arithmetic;
 mod ast;
 mod binding;
 mod sets;
@@ -27,6 +28,7 @@ unsafe extern "C" {
 }
 
 const ERROR_NONE: c_int = 0;
+const ERROR_ABORT: c_int = 1;
 const ERROR_QUOTA: c_int = 6;
 const ON_ERROR_CONTINUE: c_int = 1;
 
@@ -36,10 +38,11 @@ pub struct Exhausted;
 
 pub type Result<T> = std::result::Result<T, Exhausted>;
 
-pub struct Context(Raw);
+pub struct Context(Raw, #[expect(dead_code, reason = "it works by living")] arithmetic::Meter);
 
 impl Context {
-    /// A context that gives up after a number of isl's counted operations.
+    /// A context that gives up after a number of isl's counted operations, or after an eighth as many
+    /// steps of arithmetic on large numbers.
     pub fn with_quota(operations: u64) -> Self {
         let context = isl_ctx_alloc();
         assert!(!context.is_null(), "out of memory");
@@ -49,7 +52,8 @@ impl Context {
             isl_options_set_ast_build_atomic_upper_bound(context, 1);
             isl_ctx_set_max_operations(context, operations as c_ulong);
         }
-        Self(context)
+        // SAFETY: the meter is dropped with the context.
+        Self(context, unsafe { arithmetic::Meter::start(context, operations / 8) })
     }
 
     /// Fails once any operation has failed: after that, no answer is trusted.
@@ -57,7 +61,7 @@ impl Context {
         // SAFETY: the context is valid.
         match unsafe { isl_ctx_last_error(self.0) } {
             ERROR_NONE => Ok(()),
-            ERROR_QUOTA => Err(Exhausted),
+            ERROR_ABORT | ERROR_QUOTA => Err(Exhausted),
             // An exhausted quota can surface as another error, once nulls are passed around.
             error if self.is_spent() => {
                 tracing::trace!(error, "isl failed after its quota");

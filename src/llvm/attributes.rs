@@ -113,6 +113,12 @@ impl Function {
         }
     }
 
+    pub fn remove_setting(self, key: &str) {
+        let (data, size) = (key.as_ptr().cast(), key.len() as u32);
+        // SAFETY: the key comes with its length.
+        unsafe { LLVMRemoveStringAttributeAtIndex(self.0, ON_FUNCTION, data, size) }
+    }
+
     /// Says that the function touches no memory, until [`Self::allow_memory`] adds some.
     pub fn forbid_memory(self) {
         // SAFETY: the handle is a function.

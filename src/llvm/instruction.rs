@@ -249,10 +249,10 @@ impl Instruction {
         unsafe { ferrite_drop_undefined_behaviour(self) }
     }
 
-    /// Deletes a terminator that has no value. The handle must not be used again.
-    pub fn erase_branch(self) {
-        assert_eq!(self.opcode(), Opcode::Br);
-        // SAFETY: nothing can use a branch.
+    /// Deletes an instruction that nothing uses. The handle must not be used again.
+    pub fn erase(self) {
+        assert!(self.value().users().is_empty());
+        // SAFETY: just checked.
         unsafe { LLVMInstructionEraseFromParent(self.0) }
     }
 

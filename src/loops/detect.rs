@@ -5,7 +5,7 @@ use std::collections::HashSet;
 
 use super::limits;
 use super::rejection::{Reason, Result};
-use crate::llvm::{Block, Instruction, Loop, LoopForest, Opcode};
+use crate::llvm::{Block, Instruction, Loop, LoopForest, Module, Opcode, Type, Value};
 
 /// Intrinsics that only inform the optimizer. The new version of a nest leaves them out.
 const HINTS: [&str; 3] = ["llvm.assume", SCOPE_DECLARATION, "llvm.pseudoprobe"];
@@ -213,6 +213,24 @@ impl Region {
     }
 }
 
+/// Whether all functions agree on how to pass a value. For wide vectors, that depends on settings
+/// which differ in the new function, and which inlining changes in the old one.
+pub fn is_passed_alike(module: Module, ty: Type) -> bool {
+    ty.is_void() || module.size_of(ty) <= 16
+}
+
+/// Whether a pure call gives the same value when another function makes it.
+fn means_the_same_elsewhere(call: Instruction) -> bool {
+    let about_frames =
+        ["addressofreturnaddress", "frameaddress", "localaddress", "returnaddress", "sponentry"];
+    let module = call.block().function().module();
+    let mut types = call.operands().into_iter().map(Value::ty).chain([call.ty()]);
+    match call.callee().is_some_and(|callee| callee.name().starts_with("llvm.")) {
+        true => !about_frames.iter().any(|name| call.calls_intrinsic(&format!("llvm.{name}"))),
+        false => types.all(|ty| is_passed_alike(module, ty)),
+    }
+}
+
 /// Accepts plain loads, stores and branches, and what computes a value from its operands alone.
 fn screen(instruction: Instruction) -> Result<()> {
     if instruction.is_volatile_or_atomic() {
@@ -230,7 +248,8 @@ fn screen(instruction: Instruction) -> Result<()> {
             let is_copyable = instruction.opcode() == Opcode::Call
                 && instruction.callee().is_some_and(|callee| callee.is_declaration())
                 && instruction.is_pure()
-                && is_plain(instruction);
+                && is_plain(instruction)
+                && means_the_same_elsewhere(instruction);
             if !is_copyable && !HINTS.iter().any(|hint| instruction.calls_intrinsic(hint)) {
                 return Err(Reason::Call(instruction.callee_description()).at(instruction));
             }

@@ -6,6 +6,9 @@ use crate::isl::Context;
 /// isl operations for one nest, from its model to its generated loops.
 pub const QUOTA: u64 = 1_000_000;
 
+/// Direct and indirect callers that are searched for another instruction set.
+pub const CALLERS: usize = 256;
+
 /// Adjacent nests in one SCoP.
 pub const NESTS: usize = 8;
 
@@ -32,6 +35,12 @@ pub const EXPRESSION_SIZE: usize = 120;
 
 /// The magnitude of a coefficient or constant in an index expression.
 pub const COEFFICIENT: i128 = 1 << 44;
+
+/// Factors in one term of an index expression.
+pub const DEGREE: usize = 7;
+
+/// A divisor of counters. With larger ones, isl's numbers grow until single operations take seconds.
+pub const DIVISOR: i64 = 256;
 
 /// The magnitude of a parameter, or of a product of them. The program checks it at run time.
 pub const PARAMETER: i128 = 1 << 40;

@@ -4,6 +4,7 @@
 //! `dependences`, `verify` checks that order, `plan` lowers it, and `emit` alone changes the IR.
 //! `optimize` runs them in turn.
 
+mod deferral;
 mod dependences;
 mod detect;
 mod emit;
@@ -21,24 +22,29 @@ mod schedule;
 mod verify;
 mod walk;
 
-use crate::llvm::Analyses;
 use crate::llvm::pipeline::{Pass, Run};
+use crate::llvm::{Analyses, Function};
 use crate::options::{Feature, Options};
 
 /// Runs just after inlining, where the IR still mirrors the source.
 pub static CAPTURE: Pass =
-    Pass { name: "ferrite-loops-capture", required: false, run: Run::Function(capture) };
+    Pass { name: "ferrite-loops-capture", required: false, run: Run::Function(capture_or_defer) };
 
 /// Must follow `CAPTURE`, which leaves calls of undefined functions behind.
 pub static BIND: Pass = Pass {
     name: "ferrite-loops-bind",
     required: true,
-    run: Run::Module(|functions| emit::bind(&functions)),
+    run: Run::Module(|functions| capture_and_bind(&functions, deferral::resume)),
 };
 
 /// Both steps at once.
-pub static OPTIMIZE: Pass =
-    Pass { name: "ferrite-loops", required: false, run: Run::Module(capture_and_bind) };
+pub static OPTIMIZE: Pass = Pass {
+    name: "ferrite-loops",
+    required: false,
+    run: Run::Module(|functions| {
+        capture_and_bind(&functions, |function| !function.is_declaration())
+    }),
+};
 
 pub static PRINT: Pass =
     Pass { name: "print<ferrite-scops>", required: true, run: Run::Function(print_scops) };
@@ -53,20 +59,16 @@ fn capture(analyses: Analyses) -> bool {
         && optimize::function(analyses, &options)
 }
 
-fn capture_and_bind(functions: Vec<Analyses>) -> bool {
-    let defined = functions.iter().filter(|analyses| !analyses.function.is_declaration());
-    let captured: Vec<&Analyses> = defined.filter(|&&analyses| capture(analyses)).collect();
-    captured.first().is_some_and(|any| {
-        let all: Vec<Analyses> = any
-            .function
-            .module()
-            .functions()
-            .into_iter()
-            .map(|function| any.of(function))
-            .collect();
-        emit::bind(&all);
-        true
-    })
+fn capture_or_defer(analyses: Analyses) -> bool {
+    !deferral::defer(analyses) && capture(analyses)
+}
+
+fn capture_and_bind(functions: &[Analyses], is_due: fn(Function) -> bool) -> bool {
+    let due = functions.iter().filter(|analyses| is_due(analyses.function));
+    let captured = due.filter(|&&analyses| capture(analyses)).count();
+    let Some(any) = functions.first() else { return false };
+    let all = any.function.module().functions().into_iter().map(|function| any.of(function));
+    emit::bind(&all.collect::<Vec<_>>()) || captured > 0
 }
 
 fn print_scops(analyses: Analyses) -> bool {

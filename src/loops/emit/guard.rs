@@ -72,7 +72,7 @@ pub fn insert(job: &Job, interface: &Interface, callee: Function) {
     let original = analyses.split_predecessors(region.entry(), &entering, ".original");
     let guard = analyses.split_predecessors(original, &entering, ".guard");
     let join = analyses.split_predecessors(last.exit, &last.exiting, ".join");
-    guard.terminator().erase_branch();
+    guard.terminator().erase();
 
     let builder = Builder::at_end_of(guard);
     builder.locate_at(start);

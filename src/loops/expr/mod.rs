@@ -125,6 +125,13 @@ impl Expr {
         self.0.keys().flatten().map(of_atom).sum()
     }
 
+    /// The most factors in a term, with those inside its atoms.
+    pub fn degree(&self) -> usize {
+        let of_atom =
+            |atom: &Atom| atom.operands().into_iter().map(Self::degree).fold(1, usize::max);
+        self.0.keys().map(|monomial| monomial.iter().map(of_atom).sum()).max().unwrap_or(0)
+    }
+
     /// Whether isl can represent this, given that a product of parameters is one more parameter.
     pub fn is_affine(&self) -> bool {
         self.0.keys().all(|monomial| match &monomial[..] {

@@ -2,10 +2,11 @@
 
 use std::collections::BTreeSet;
 
+use super::Invariants;
 use super::domains::Place;
 use super::evolution::Given;
 use crate::isl::Set;
-use crate::llvm::{Analyses, Value};
+use crate::llvm::Value;
 use crate::loops::expr::{Atom, Condition, Expr};
 use crate::loops::limits;
 use crate::loops::polyhedra::Polyhedra;
@@ -63,14 +64,16 @@ impl<'c> Obligations<'c> {
     pub fn discharge(
         mut self,
         polyhedra: &Polyhedra<'c>,
-        analyses: Analyses,
+        invariants: &Invariants,
         parameters: &[Value],
     ) -> Result<Assumptions<'c>> {
         let mut polynomial = Vec::new();
         for (obligation, domain, depth) in self.pending {
             let expr = &obligation.expr;
             let holds = obligation.holds_for(expr.clone(), expr.clone());
-            if !expr.is_affine() {
+            if !expr.split().1.values().all(Expr::is_affine) {
+                return Err(Reason::NonAffineSubscript.into());
+            } else if !expr.is_affine() {
                 polynomial.push((obligation, domain));
             } else if holds.as_constant() != Some(true) {
                 self.invalid
@@ -79,7 +82,7 @@ impl<'c> Obligations<'c> {
         }
 
         let ranges = polyhedra.parameters().into_iter().map(|parameter| {
-            let (min, max) = range_of(&parameter, analyses, parameters);
+            let (min, max) = range_of(&parameter, invariants, parameters);
             Condition::all([parameter.clone().at_least(min), parameter.at_most(max)])
         });
         let known = polyhedra.set(&Condition::all(ranges), 0).parameters();
@@ -99,11 +102,11 @@ impl<'c> Obligations<'c> {
     }
 }
 
-fn range_of(parameter: &Expr, analyses: Analyses, values: &[Value]) -> (i128, i128) {
+fn range_of(parameter: &Expr, invariants: &Invariants, values: &[Value]) -> (i128, i128) {
     let limit = limits::PARAMETER;
     match parameter.terms().next().map(|(monomial, _)| &monomial[..]) {
         Some([Atom::Parameter(id)]) => {
-            let (min, max) = analyses.signed_range(values[id.0]);
+            let (min, max) = invariants.signed_range(values[id.0]);
             (i128::from(min).max(-limit), i128::from(max).min(limit))
         }
         _ => (-limit, limit),

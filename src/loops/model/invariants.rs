@@ -51,6 +51,16 @@ impl Invariants {
         self.definition(value).is_none_or(|inside| self.hoistable.contains(&inside))
     }
 
+    /// The values that an invariant integer can have before the region. What LLVM knows of one
+    /// inside may hold only under the branches that lead to it.
+    pub fn signed_range(&self, value: Value) -> (i64, i64) {
+        if self.definition(value).is_none() {
+            return self.analyses.signed_range(value);
+        }
+        let unused = 64 - value.ty().integer_bits().expect("a parameter is an integer");
+        (i64::MIN >> unused, i64::MAX >> unused)
+    }
+
     fn decide(&self, instruction: Instruction) -> bool {
         // Two copies of a `freeze` may differ.
         if matches!(instruction.opcode(), Opcode::Phi | Opcode::Freeze)

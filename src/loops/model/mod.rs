@@ -5,6 +5,7 @@
 //! under its assumptions, which the program tests before it runs the new version.
 
 mod assumptions;
+mod demotion;
 mod domains;
 mod evolution;
 mod forward;
@@ -18,12 +19,12 @@ mod statements;
 pub use assumptions::{Assumptions, Obligation};
 pub use invariants::Invariants;
 
-use super::detect::Region;
+use super::detect::{Region, is_passed_alike};
 use super::expr::Expr;
 use super::polyhedra::Polyhedra;
 use super::rejection::{Reason, Result};
 use crate::isl::{Context, Map, Set};
-use crate::llvm::{Analyses, Instruction, Loop, LoopForest, Type, Value};
+use crate::llvm::{Analyses, Instruction, Loop, LoopForest, Module, Type, Value};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
 pub struct StatementId(pub usize);
@@ -220,7 +221,8 @@ impl<'c> Scop<'c> {
         }
 
         let parameters = evolution.into_parameters();
-        let assumptions = obligations.discharge(&polyhedra, analyses, &parameters)?;
+        let assumptions = obligations.discharge(&polyhedra, &invariants, &parameters)?;
+        check_interface(analyses.function.module(), &built)?;
         let may_overlap = memory::may_overlap(analyses, &built.arrays, &built.statements);
         let statements::Built { arrays, statements, results } = built;
         let loops = places.loops;
@@ -264,4 +266,22 @@ impl<'c> Scop<'c> {
     pub fn relation(&self, statement: &Statement<'c>, access: &Access) -> Map<'c> {
         self.polyhedra.map(&statement.domain, statement.depth(), &access.subscripts)
     }
+}
+
+/// The new version gets its inputs and gives its results in registers.
+fn check_interface(module: Module, built: &statements::Built) -> Result<()> {
+    let input = |node: &Node| match node {
+        Node::Invariant(value) if !value.is_literal() => Some(value.ty()),
+        _ => None,
+    };
+    let result = |live_out: &LiveOut| match live_out {
+        LiveOut::Value(instruction, _) | LiveOut::Phi(instruction, _) => Some(instruction.ty()),
+        LiveOut::Hoisted(_) => None,
+    };
+    let inputs = built.statements.iter().flat_map(|statement| &statement.nodes).filter_map(input);
+    if inputs.chain(built.results.iter().filter_map(result)).all(|ty| is_passed_alike(module, ty)) {
+        return Ok(());
+    }
+    Err(Reason::UnsupportedInstruction("a wide vector that enters or leaves the nest".into())
+        .into())
 }

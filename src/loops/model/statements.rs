@@ -6,6 +6,7 @@
 use std::collections::{HashMap, VecDeque};
 
 use super::assumptions::Obligations;
+use super::demotion::demote;
 use super::domains::{Place, Places};
 use super::evolution::{Evolution, agreed};
 use super::forward::Tree;
@@ -102,7 +103,12 @@ pub fn build<'c>(
         }
     }
     statements.sort_by_key(|(order, _)| *order);
-    let statements = statements.into_iter().map(|(_, statement)| statement).collect();
+    let mut statements = statements.into_iter().map(|(_, statement)| statement).collect();
+    for (index, array) in builder.arrays.iter().enumerate() {
+        if matches!(array.storage, Storage::Scalar { kind: ScalarKind::Phi, .. }) {
+            demote(ArrayId(index), &mut statements);
+        }
+    }
     let mut built = Built { arrays: builder.arrays, statements, results };
     built.privatize_scalars();
     Ok(built)

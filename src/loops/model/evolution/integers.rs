@@ -3,6 +3,7 @@
 use super::{Evolution, Given, Integer, is_manageable, sole_incoming};
 use crate::llvm::{Block, Instruction, Opcode, Value};
 use crate::loops::expr::Expr;
+use crate::loops::limits;
 use crate::loops::model::Obligation;
 
 /// Narrower arithmetic wraps on purpose too often to assume that it does not.
@@ -159,7 +160,10 @@ impl Evolution<'_> {
         if mask == i64::from(u32::MAX) {
             let low = Integer { bits: 32, is_exact: false, expr: value.expr };
             Some(Integer::exact(low.unsigned(), value.bits))
-        } else if let Some(modulus) = as_power(mask.checked_add(1)?) {
+        } else if as_power(mask.checked_add(1)?).is_some_and(|modulus| modulus > limits::DIVISOR) {
+            // LLVM adds such masks where it knows that they change nothing.
+            Some(Integer::exact(value.expr.within(Some(0), Some(mask.into())), value.bits))
+        } else if let Some(modulus) = as_power(mask + 1) {
             Some(Integer::exact(value.expr.map(|a| a.modulo(modulus)), value.bits))
         } else {
             let step = as_power(mask.checked_neg()?)?;

@@ -206,5 +206,7 @@ pub fn agreed(mut values: impl Iterator<Item = Value>) -> Option<Value> {
 /// Whether later products of this expression stay small, in size and in their coefficients.
 fn is_manageable(expr: &Expr) -> bool {
     expr.size() <= limits::EXPRESSION_SIZE
+        && expr.degree() <= limits::DEGREE
+        && !expr.any(&|atom| matches!(atom, Atom::Floor(_, divisor) if *divisor > limits::DIVISOR))
         && expr.terms().all(|(_, coefficient)| coefficient.abs() <= limits::COEFFICIENT)
 }

@@ -1,0 +1,47 @@
+//! Puts off the capture in a function that may yet be inlined into one with another instruction set.
+//!
+//! A new version keeps the target of the function that it was made in. Captured early, a helper of
+//! a `target("fma")` function would neither use that target's vectors, nor fuse as `-O3` does.
+
+use super::limits;
+use crate::llvm::{Analyses, Function};
+
+const DEFERRED: &str = "ferrite-deferred";
+
+/// Returns whether the function's nests are left until inlining is over.
+pub fn defer(analyses: Analyses) -> bool {
+    let function = analyses.function;
+    let defers = !analyses.loops().children(None).is_empty() && has_foreign_caller(function);
+    if defers {
+        function.set_setting(DEFERRED, "");
+    }
+    defers
+}
+
+/// Returns whether the function was deferred, and forgets that.
+pub fn resume(function: Function) -> bool {
+    let was_deferred = function.setting(DEFERRED).is_some();
+    if was_deferred {
+        function.remove_setting(DEFERRED);
+    }
+    was_deferred && !function.is_declaration()
+}
+
+fn has_foreign_caller(function: Function) -> bool {
+    let features = |function: Function| function.setting("target-features");
+    let (mut reached, mut next) = (vec![function], 0);
+    while let Some(&callee) = reached.get(next).filter(|_| reached.len() < limits::CALLERS) {
+        next += 1;
+        if callee.has_attribute("noinline") {
+            continue;
+        }
+        for call in callee.value().users().into_iter().take(limits::CALLERS) {
+            let caller = call.block().function();
+            if call.callee() == Some(callee) && !reached.contains(&caller) {
+                reached.push(caller);
+            }
+        }
+    }
+    let own = features(function);
+    reached.into_iter().any(|caller| features(caller) != own)
+}

@@ -1,0 +1,45 @@
+//! Puts an accumulator back into the element that LLVM took it from.
+//!
+//! ```text
+//! t = c[i];                               becomes    for (k...) c[i] = c[i] + a[k];
+//! for (k...) { c[i] = t + a[k]; t = c[i]; }
+//! ```
+//!
+//! The scalar is a copy of the element, made before each iteration. Nothing writes the array between
+//! that copy and the scalar's one use, so the use may read the element itself.
+
+use super::{Access, ArrayId, Node, Statement};
+
+/// Does nothing unless the phi `scalar` and its statements have the form above.
+pub fn demote(scalar: ArrayId, statements: &mut Vec<Statement>) {
+    let uses = |statement: &Statement| statement.accesses().any(|access| access.array == scalar);
+    let users: Vec<usize> = (0..statements.len()).filter(|&at| uses(&statements[at])).collect();
+    let [start, step, again] = users[..] else { return };
+    let Some(element) = copied_element(scalar, [start, step, again].map(|at| &statements[at]))
+    else {
+        return;
+    };
+    let interferes = |at: usize| at != step && statements[at].write.array == element.array;
+    if (start..again).any(interferes) {
+        return;
+    }
+    let reads = statements[step].reads.iter_mut();
+    reads.filter(|read| read.array == scalar).for_each(|read| *read = element.clone());
+    statements.remove(again);
+    statements.remove(start);
+}
+
+fn copied_element(scalar: ArrayId, [start, step, again]: [&Statement; 3]) -> Option<Access> {
+    let source = |copy: &Statement| match copy.nodes[..] {
+        [Node::Read(read)] if copy.write.array == scalar => Some(copy.reads[read].clone()),
+        _ => None,
+    };
+    let (first, next) = (source(start)?, source(again)?);
+    let is_element = |access: &Access| {
+        (access.array, &access.subscripts, access.ty) == (first.array, &first.subscripts, first.ty)
+    };
+    let is_one_loop = step.loops == again.loops
+        && step.loops.split_last().is_some_and(|(_, outer)| outer == start.loops);
+    (is_one_loop && first.alignment.is_some() && is_element(&next) && is_element(&step.write))
+        .then(|| Access { alignment: first.alignment.min(next.alignment), ..first.clone() })
+}
