@@ -3,6 +3,7 @@ export LLVM_CONFIG ?= llvm-config-22
 PLUGIN := target/release/libferrite.so
 VENV_BIN := target/venv/bin
 SHIM := $(wildcard cpp-shim/*.cpp cpp-shim/*.h)
+RUNTIME := $(wildcard runtime/*.c runtime/*.h)
 
 # Expanded on use, because setup may have to install LLVM first.
 LLVM_BIN = $(shell $(LLVM_CONFIG) --bindir)
@@ -29,15 +30,16 @@ bench: setup-bench build
 lint: setup-test
 	cargo fmt --check
 	cargo clippy --release --all-targets -- -D warnings
-	$(LLVM_BIN)/clang-format --dry-run --Werror $(SHIM)
+	$(LLVM_BIN)/clang-format --dry-run --Werror $(SHIM) $(RUNTIME)
 	printf '%s\n' $(SHIM) | xargs -P 2 -I {} $(LLVM_BIN)/clang-tidy --quiet {} -- $(SHIM_FLAGS)
+	$(LLVM_BIN)/clang-tidy --quiet $(filter %.c,$(RUNTIME)) -- -Wall -Wextra
 	$(VENV_BIN)/ruff check
 	$(VENV_BIN)/ruff format --check
 	$(VENV_BIN)/mypy --strict --cache-dir target/mypy bench scripts
 
 format: setup-test
 	cargo fmt
-	$(LLVM_BIN)/clang-format -i $(SHIM)
+	$(LLVM_BIN)/clang-format -i $(SHIM) $(RUNTIME)
 	$(VENV_BIN)/ruff check --select I --fix
 	$(VENV_BIN)/ruff format
 

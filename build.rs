@@ -1,4 +1,4 @@
-//! Finds LLVM, compiles the C++ shim against it, and links isl.
+//! Finds LLVM, compiles the C++ shim and the runtime with it, and links isl.
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
@@ -52,12 +52,40 @@ fn shim_sources() -> Vec<PathBuf> {
     sources
 }
 
+/// Compiles the helpers that the plugin links into the user's modules.
+fn compile_runtime(llvm: &LlvmConfig) -> Result<(), String> {
+    let clang = Path::new(&llvm.ask("--bindir")?).join("clang");
+    require(&clang)?;
+    let cargo = |name| std::env::var(name).expect("cargo sets it");
+    println!("cargo::rustc-env=FERRITE_TARGET={}", cargo("TARGET"));
+    let status = Command::new(&clang)
+        .args([
+            "-O2",
+            "-fPIC",
+            "-emit-llvm",
+            "-c",
+            "runtime/transfers.c",
+            "-target",
+            &cargo("TARGET"),
+        ])
+        .arg("-o")
+        .arg(Path::new(&cargo("OUT_DIR")).join("transfers.bc"))
+        .status();
+    if status.is_ok_and(|status| status.success()) {
+        Ok(())
+    } else {
+        Err(format!("{} cannot compile runtime/transfers.c", clang.display()))
+    }
+}
+
 fn build() -> Result<(), String> {
     let llvm = LlvmConfig::find()?;
     let headers = llvm.ask("--includedir")?;
     let libraries = llvm.ask("--libdir")?;
     require(&Path::new(&headers).join("llvm/Plugins/PassPlugin.h"))?;
     require(&Path::new(&libraries).join("libPollyISL.a"))?;
+
+    compile_runtime(&llvm)?;
 
     let mut shim = cc::Build::new();
     shim.cpp(true).files(shim_sources()).flag("-isystem").flag(&headers);
@@ -77,13 +105,14 @@ fn build() -> Result<(), String> {
 
 fn main() -> ExitCode {
     println!("cargo::rerun-if-changed=cpp-shim");
+    println!("cargo::rerun-if-changed=runtime");
     println!("cargo::rerun-if-env-changed=LLVM_CONFIG");
     let Err(problem) = build() else { return ExitCode::SUCCESS };
     println!(
-        "cargo::error=Ferrite needs LLVM {LLVM_MAJOR}, its headers and its copy of isl, but {problem}."
+        "cargo::error=Ferrite needs LLVM {LLVM_MAJOR}, its clang, its headers and its copy of isl, but {problem}."
     );
     println!(
-        "cargo::error=On Debian or Ubuntu: apt-get install llvm-{LLVM_MAJOR}-dev libpolly-{LLVM_MAJOR}-dev"
+        "cargo::error=On Debian or Ubuntu: apt-get install clang-{LLVM_MAJOR} llvm-{LLVM_MAJOR}-dev libpolly-{LLVM_MAJOR}-dev"
     );
     println!("cargo::error=For an LLVM elsewhere, set LLVM_CONFIG to its llvm-config.");
     ExitCode::FAILURE

@@ -3,6 +3,10 @@
 #include "shim.h"
 
 #include "llvm/Analysis/AliasAnalysis.h"
+#include "llvm/Analysis/MemoryBuiltins.h"
+#include "llvm/Analysis/TargetLibraryInfo.h"
+#include "llvm/Analysis/TypeBasedAliasAnalysis.h"
+#include "llvm/IR/Module.h"
 
 using namespace llvm;
 using namespace ferrite;
@@ -11,4 +15,35 @@ using namespace ferrite;
 extern "C" bool ferrite_objects_disjoint(Analyses Of, const Value *A, const Value *B) {
   return Of.get<AAManager>().isNoAlias(MemoryLocation::getBeforeOrAfter(A),
                                        MemoryLocation::getBeforeOrAfter(B));
+}
+
+/// The same, where the two pointers may come from different iterations of a loop.
+extern "C" bool ferrite_objects_always_disjoint(Analyses Of, const Value *A, const Value *B) {
+  BatchAAResults Batch(Of.get<AAManager>());
+  Batch.enableCrossIterationMode();
+  return Batch.isNoAlias(MemoryLocation::getBeforeOrAfter(A), MemoryLocation::getBeforeOrAfter(B));
+}
+
+/// Whether the source's types keep two accesses apart. They may be in different functions.
+extern "C" bool ferrite_types_disjoint(Analyses Of, const Instruction *A, const Instruction *B) {
+  SimpleAAQueryInfo Query(Of.get<AAManager>());
+  return Of.get<TypeBasedAA>().alias(MemoryLocation::get(A), MemoryLocation::get(B), Query,
+                                     nullptr) == AliasResult::NoAlias;
+}
+
+/// The bytes at a pointer that can be read anywhere in its function.
+extern "C" uint64_t ferrite_readable_bytes(const Module *M, const Value *Pointer) {
+  bool MayBeNull = false;
+  bool MayBeFreed = false;
+  uint64_t Bytes =
+      Pointer->getPointerDereferenceableBytes(M->getDataLayout(), MayBeNull, MayBeFreed);
+  return MayBeNull || MayBeFreed ? 0 : Bytes;
+}
+
+/// The constant size of the object that starts at a pointer, or zero.
+extern "C" uint64_t ferrite_object_bytes(Analyses Of, const Value *Object) {
+  uint64_t Bytes = 0;
+  bool IsKnown = isIdentifiedObject(Object) && getObjectSize(Object, Bytes, Of.F->getDataLayout(),
+                                                             &Of.get<TargetLibraryAnalysis>());
+  return IsKnown ? Bytes : 0;
 }

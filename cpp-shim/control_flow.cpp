@@ -31,3 +31,8 @@ extern "C" void ferrite_add_definition(Instruction *Original, BasicBlock *Block,
   }
   Updater.UpdateDebugValues(Original);
 }
+
+/// Moves an instruction, and all after it, into a new block that the old one jumps to.
+extern "C" BasicBlock *ferrite_split_before(Instruction *First) {
+  return First->getParent()->splitBasicBlock(First);
+}

@@ -2,6 +2,7 @@
 
 #include "shim.h"
 
+#include "llvm-c/Core.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/Analysis/VectorUtils.h"
 #include "llvm/IR/IRBuilder.h"
@@ -85,4 +86,18 @@ extern "C" Value *ferrite_call_intrinsic(IRBuilder<> *Builder, Text Name, Type *
                                          Value *const *Arguments, size_t Count) {
   return Builder->CreateIntrinsic(Result, Intrinsic::lookupIntrinsicID(Name.ref()),
                                   ArrayRef(Arguments, Count));
+}
+
+/// The length of a `memset`, `memcpy` or `memmove` that is not volatile. Null for anything else.
+extern "C" Value *ferrite_block_length(const Instruction *I) {
+  const auto *Call = dyn_cast<MemIntrinsic>(I);
+  return Call && !Call->isVolatile() ? Call->getLength() : nullptr;
+}
+
+/// A value as an instruction shows it. The caller disposes of the message.
+extern "C" char *ferrite_print_operand(const Value *V) {
+  std::string Printed;
+  raw_string_ostream Stream(Printed);
+  V->printAsOperand(Stream);
+  return LLVMCreateMessage(Printed.c_str());
 }

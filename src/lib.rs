@@ -6,6 +6,8 @@ mod logging;
 mod loops;
 mod options;
 mod panics;
+mod stand_ins;
+mod transfers;
 
 use std::ffi::c_char;
 
@@ -20,12 +22,19 @@ impl Plugin for Ferrite {
         }
         match point {
             Point::AfterInlining => vec![&loops::CAPTURE],
-            Point::OptimizerEarly => vec![&loops::BIND],
+            Point::OptimizerEarly => vec![&transfers::SPLIT, &loops::BIND],
         }
     }
 
     fn pass_named(name: &str) -> Option<&'static Pass> {
-        let all = [&loops::OPTIMIZE, &loops::PRINT, &loops::CAPTURE, &loops::BIND];
+        let all = [
+            &loops::OPTIMIZE,
+            &loops::PRINT,
+            &loops::CAPTURE,
+            &loops::BIND,
+            &transfers::SPLIT,
+            &transfers::PRINT,
+        ];
         all.into_iter().find(|pass| pass.name == name)
     }
 }

@@ -14,9 +14,10 @@ pub enum Feature {
     Expansion,
     Kernels,
     Packing,
+    Transfers,
 }
 
-const FEATURES: [(Feature, &str); 7] = [
+const FEATURES: [(Feature, &str); 8] = [
     (Feature::Loops, "loops"),
     (Feature::Fission, "fission"),
     (Feature::Interchange, "interchange"),
@@ -24,6 +25,7 @@ const FEATURES: [(Feature, &str); 7] = [
     (Feature::Expansion, "expansion"),
     (Feature::Kernels, "kernels"),
     (Feature::Packing, "packing"),
+    (Feature::Transfers, "transfers"),
 ];
 
 /// The names of all features, separated by ", ".

@@ -1,9 +1,15 @@
 //! Alias analysis.
 
-use super::{Analyses, Value};
+use llvm_sys::prelude::LLVMModuleRef;
+
+use super::{Analyses, Instruction, Module, Value};
 
 unsafe extern "C" {
     fn ferrite_objects_disjoint(of: Analyses, a: Value, b: Value) -> bool;
+    fn ferrite_objects_always_disjoint(of: Analyses, a: Value, b: Value) -> bool;
+    fn ferrite_types_disjoint(of: Analyses, a: Instruction, b: Instruction) -> bool;
+    fn ferrite_readable_bytes(module: LLVMModuleRef, pointer: Value) -> u64;
+    fn ferrite_object_bytes(of: Analyses, object: Value) -> u64;
 }
 
 impl Analyses {
@@ -14,5 +20,36 @@ impl Analyses {
         assert!(a.ty().address_space().is_some() && b.ty().address_space().is_some());
         // SAFETY: both values are pointers.
         unsafe { ferrite_objects_disjoint(self, a, b) }
+    }
+
+    /// The same, where the two pointers may come from different iterations of a loop.
+    pub fn objects_always_disjoint(self, a: Value, b: Value) -> bool {
+        assert!(a.ty().address_space().is_some() && b.ty().address_space().is_some());
+        // SAFETY: both values are pointers.
+        unsafe { ferrite_objects_always_disjoint(self, a, b) }
+    }
+
+    /// Whether the source's types keep two loads or stores apart. They may be in any function.
+    pub fn types_disjoint(self, a: Instruction, b: Instruction) -> bool {
+        // SAFETY: both are loads or stores.
+        a.accessed().is_some()
+            && b.accessed().is_some()
+            && unsafe { ferrite_types_disjoint(self, a, b) }
+    }
+
+    /// The constant size of the variable or the allocation that starts at a pointer.
+    pub fn object_bytes(self, object: Value) -> Option<i64> {
+        assert!(object.ty().address_space().is_some());
+        // SAFETY: the value is a pointer.
+        i64::try_from(unsafe { ferrite_object_bytes(self, object) }).ok().filter(|&bytes| bytes > 0)
+    }
+}
+
+impl Module {
+    /// The bytes at a pointer that can be read anywhere in its function.
+    pub fn readable_bytes(self, pointer: Value) -> i64 {
+        assert!(pointer.ty().address_space().is_some());
+        // SAFETY: the value is a pointer.
+        i64::try_from(unsafe { ferrite_readable_bytes(self.0, pointer) }).unwrap_or(0)
     }
 }

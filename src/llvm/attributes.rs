@@ -48,6 +48,11 @@ impl Function {
         self.attribute(name).is_some()
     }
 
+    /// Whether the function is to be optimized, and not for its size.
+    pub fn wants_speed(self) -> bool {
+        !["optnone", "optsize", "minsize"].iter().any(|name| self.has_attribute(name))
+    }
+
     pub fn add_attribute(self, name: &str) {
         self.add_at(ON_FUNCTION, name);
     }

@@ -99,6 +99,11 @@ impl Builder {
         self.inner.position_at_end(block(target));
     }
 
+    pub fn move_before(&self, instruction: Instruction) {
+        // SAFETY: the handle is an instruction.
+        unsafe { LLVMPositionBuilderBefore(self.raw(), instruction.0) }
+    }
+
     pub fn block(&self) -> Block {
         Block(self.inner.get_insert_block().expect("the builder is placed").as_mut_ptr())
     }
@@ -185,6 +190,11 @@ impl Builder {
         built(self.inner.build_int_cast_sign_flag(integer(value), to, true, ""))
     }
 
+    pub fn zero_extend(&self, value: Value, to: Type) -> Value {
+        let to = basic_type(to).into_int_type();
+        built(self.inner.build_int_cast_sign_flag(integer(value), to, false, ""))
+    }
+
     pub fn address_of(&self, value: Value) -> Value {
         let index = basic_type(self.module.integer_type(64)).into_int_type();
         built(self.inner.build_ptr_to_int(pointer(value), index, ""))
@@ -205,7 +215,7 @@ impl Builder {
     /// A stack slot, placed in the function's entry block so that SROA can promote it.
     pub fn slot(&self, ty: Type) -> Value {
         let here = self.block();
-        let entry = block(here.function().blocks()[0]);
+        let entry = block(here.function().entry());
         match entry.get_first_instruction() {
             Some(first) => self.inner.position_before(&first),
             None => self.inner.position_at_end(entry),

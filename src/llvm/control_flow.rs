@@ -12,6 +12,7 @@ unsafe extern "C" {
         count: usize,
         suffix: *const c_char,
     ) -> Block;
+    fn ferrite_split_before(first: Instruction) -> Block;
     fn ferrite_add_definition(original: Instruction, block: Block, other: Value);
 }
 
@@ -41,6 +42,15 @@ impl Analyses {
 }
 
 impl Instruction {
+    /// Moves this and all after it into a new block, and returns the old one without a terminator.
+    pub fn cut_before(self) -> Block {
+        assert!(!matches!(self.opcode(), Opcode::Phi | Opcode::LandingPad));
+        let head = self.block();
+        // SAFETY: the instruction may start a block.
+        unsafe { ferrite_split_before(self) };
+        head.terminator().erase();
+        head
+    }
     /// Makes `other` the instruction's value on paths through `block`, adding phis as needed.
     pub fn add_definition(self, block: Block, other: Value) {
         assert_eq!(self.ty(), other.ty());

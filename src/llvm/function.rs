@@ -146,6 +146,16 @@ impl Function {
             .collect()
     }
 
+    pub fn entry(self) -> Block {
+        assert!(!self.is_declaration());
+        // SAFETY: the function has a body.
+        Block(unsafe { LLVMGetEntryBasicBlock(self.0) })
+    }
+
+    pub fn instructions(self) -> impl Iterator<Item = Instruction> {
+        self.blocks().into_iter().flat_map(Block::instructions)
+    }
+
     pub fn append_block(self, name: &str) -> Block {
         let context = self.module().context();
         // SAFETY: the function belongs to the context.
@@ -168,13 +178,6 @@ impl Function {
     }
 }
 
-impl std::fmt::Display for Function {
-    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        // SAFETY: LLVM hands over the string.
-        f.write_str(&unsafe { super::take_message(LLVMPrintValueToString(self.0)) })
-    }
-}
-
 impl Block {
     fn value(self) -> Value {
         // SAFETY: the handle is valid.
@@ -194,6 +197,13 @@ impl Block {
 
     pub fn phis(self) -> impl Iterator<Item = Instruction> {
         self.instructions().take_while(|instruction| instruction.opcode() == Opcode::Phi)
+    }
+
+    /// The first instruction that code can be put before.
+    pub fn start(self) -> Instruction {
+        let is_fixed =
+            |first: &Instruction| matches!(first.opcode(), Opcode::Phi | Opcode::LandingPad);
+        self.instructions().find(|first| !is_fixed(first)).expect("the block is complete")
     }
 
     pub fn terminator(self) -> Instruction {

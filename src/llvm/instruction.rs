@@ -9,6 +9,7 @@ use super::{Block, Function, Type, Value};
 unsafe extern "C" {
     fn ferrite_is_speculatable(instruction: Instruction) -> bool;
     fn ferrite_is_pure(instruction: Instruction) -> bool;
+    fn ferrite_block_length(instruction: Instruction) -> Value;
     fn ferrite_is_lanewise_intrinsic(instruction: Instruction) -> bool;
     fn ferrite_operand_stays_scalar(instruction: Instruction, index: u32) -> bool;
     fn ferrite_drop_undefined_behaviour(instruction: Instruction);
@@ -43,7 +44,8 @@ opcodes! {
     Trunc = LLVMTrunc, ZExt = LLVMZExt, SExt = LLVMSExt, FpTrunc = LLVMFPTrunc, FpExt = LLVMFPExt,
     FpToUi = LLVMFPToUI, FpToSi = LLVMFPToSI, UiToFp = LLVMUIToFP, SiToFp = LLVMSIToFP,
     BitCast = LLVMBitCast, ICmp = LLVMICmp, FCmp = LLVMFCmp, Select = LLVMSelect,
-    Freeze = LLVMFreeze, LandingPad = LLVMLandingPad,
+    Freeze = LLVMFreeze, LandingPad = LLVMLandingPad, Unreachable = LLVMUnreachable,
+    Return = LLVMRet, Resume = LLVMResume,
 }
 
 /// An integer comparison. A `greater` one is reported as a `less` one with its operands swapped.
@@ -77,6 +79,17 @@ impl Instruction {
     pub fn block(self) -> Block {
         // SAFETY: the handle is an instruction.
         Block(unsafe { LLVMGetInstructionParent(self.0) })
+    }
+
+    /// The next one in its block.
+    pub fn next(self) -> Option<Self> {
+        // SAFETY: the handle is an instruction.
+        Some(Self(unsafe { LLVMGetNextInstruction(self.0) })).filter(|next| !next.0.is_null())
+    }
+
+    pub fn previous(self) -> Option<Self> {
+        // SAFETY: the handle is an instruction.
+        Some(Self(unsafe { LLVMGetPreviousInstruction(self.0) })).filter(|last| !last.0.is_null())
     }
 
     /// The operands, or the arguments of a call.
@@ -211,6 +224,31 @@ impl Instruction {
             },
             opcode => matches!(opcode, Opcode::AtomicRmw | Opcode::CmpXchg | Opcode::Fence),
         }
+    }
+
+    /// Whether this is an atomic access that orders no other.
+    pub fn is_relaxed_atomic(self) -> bool {
+        let relaxed = LLVMAtomicOrdering::LLVMAtomicOrderingMonotonic;
+        // SAFETY: each call is made on a kind of instruction that has the property.
+        unsafe {
+            match self.opcode() {
+                Opcode::Load | Opcode::Store | Opcode::AtomicRmw => {
+                    LLVMGetOrdering(self.0) == relaxed
+                }
+                Opcode::CmpXchg => LLVMGetCmpXchgSuccessOrdering(self.0) == relaxed,
+                _ => false,
+            }
+        }
+    }
+
+    pub fn is_lifetime_marker(self) -> bool {
+        self.calls_intrinsic("llvm.lifetime.start") || self.calls_intrinsic("llvm.lifetime.end")
+    }
+
+    /// The length of a `memset`, `memcpy` or `memmove` that is not volatile.
+    pub fn block_length(self) -> Option<Value> {
+        // SAFETY: the handle is an instruction.
+        unsafe { ferrite_block_length(self) }.present()
     }
 
     /// The alignment of a load or a store.

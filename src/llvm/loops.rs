@@ -22,7 +22,7 @@ pub struct Loop {
 }
 
 impl Loop {
-    fn at(header: Block) -> Option<Self> {
+    pub(super) fn at(header: Block) -> Option<Self> {
         (!header.0.is_null()).then_some(Self { header })
     }
 
@@ -42,6 +42,10 @@ pub struct LoopForest {
 impl LoopForest {
     pub fn innermost(&self, block: Block) -> Option<Loop> {
         self.innermost.get(&block).copied()
+    }
+
+    pub fn headed_by(&self, block: Block) -> Option<Loop> {
+        self.innermost(block).filter(|innermost| innermost.header == block)
     }
 
     pub fn parent(&self, inner: Loop) -> Option<Loop> {
@@ -90,7 +94,7 @@ impl Analyses {
         forest
     }
 
-    fn innermost_loop(self, block: Block) -> Option<Loop> {
+    pub(super) fn innermost_loop(self, block: Block) -> Option<Loop> {
         // SAFETY: LoopInfo answers for any block.
         Loop::at(unsafe { ferrite_loop_header(self, block) })
     }

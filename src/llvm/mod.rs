@@ -9,8 +9,11 @@ mod alias;
 mod analyses;
 mod attributes;
 mod builder;
+mod calls;
 mod control_flow;
+mod dominators;
 mod function;
+mod globals;
 mod instruction;
 mod loops;
 mod memory_ssa;
@@ -28,7 +31,9 @@ pub use builder::{Arithmetic, Builder, LoopProperty};
 pub use function::{Block, Function, Module};
 pub use instruction::{Instruction, Opcode, Predicate};
 pub use loops::{Loop, LoopForest};
-pub use remarks::{Place, RemarkKind, Remarks};
+pub use memory_ssa::Origin;
+pub use remarks::{Place, RemarkKind, Remarks, counted};
+pub use scalar_evolution::{Evolution, EvolutionKind};
 pub use types::Type;
 pub use value::Value;
 
@@ -51,7 +56,11 @@ pub struct Text<'a> {
 
 impl<'a> Text<'a> {
     pub fn new(text: &'a str) -> Self {
-        Self { data: text.as_ptr().cast(), size: text.len(), borrow: PhantomData }
+        Self::of_bytes(text.as_bytes())
+    }
+
+    fn of_bytes(bytes: &'a [u8]) -> Self {
+        Self { data: bytes.as_ptr().cast(), size: bytes.len(), borrow: PhantomData }
     }
 
     fn to_owned(self) -> String {

@@ -4,7 +4,7 @@ use llvm_sys::debuginfo::{LLVMDILocationGetLine, LLVMInstructionGetDebugLoc};
 use llvm_sys::prelude::{LLVMContextRef, LLVMMetadataRef};
 use std::ffi::{CStr, c_char};
 
-use super::{Block, Function, Instruction, Module, Text};
+use super::{Block, Function, Instruction, Module, Opcode, Text};
 
 unsafe extern "C" {
     fn ferrite_remarks_wanted(function: Function, pass: *const c_char) -> bool;
@@ -58,7 +58,16 @@ pub struct Place {
     pub(super) location: LLVMMetadataRef,
 }
 
+/// `1 load`, or `2 loads`.
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
 impl Place {
+    /// ` (line 12)`, or nothing.
+    pub fn suffix(self) -> String {
+        self.line().map(|line| format!(" (line {line})")).unwrap_or_default()
+    }
     pub fn line(self) -> Option<u32> {
         // SAFETY: the metadata is a location, which lives as long as its context.
         let line =
@@ -68,6 +77,16 @@ impl Place {
 }
 
 impl Instruction {
+    /// `a store (line 12)`, say.
+    pub fn description(self) -> String {
+        let what = match self.opcode() {
+            Opcode::Call | Opcode::Invoke => format!("a call of {}", self.callee_description()),
+            Opcode::Load | Opcode::Store | Opcode::Phi => format!("a {}", self.mnemonic()),
+            _ => format!("an instruction '{}'", self.mnemonic()),
+        };
+        what + &self.place().suffix()
+    }
+
     /// What a call calls, in the words of a remark.
     pub fn callee_description(self) -> String {
         let Some(callee) = self.callee() else {

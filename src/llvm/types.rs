@@ -71,6 +71,18 @@ impl Type {
         Self(unsafe { LLVMVectorType(self.0, lanes) })
     }
 
+    pub fn array(self, length: usize) -> Self {
+        assert!(self.is_plain_data());
+        // SAFETY: just checked.
+        Self(unsafe { LLVMArrayType2(self.0, length as u64) })
+    }
+
+    /// A vector's element, or else the type itself.
+    pub fn scalar(self) -> Self {
+        // SAFETY: the type is a vector.
+        self.lanes().map_or(self, |_| Self(unsafe { LLVMGetElementType(self.0) }))
+    }
+
     pub fn zero(self) -> Value {
         // SAFETY: the handle is valid.
         Value(unsafe { LLVMConstNull(self.0) })

@@ -2,11 +2,12 @@
 
 use llvm_sys::core::*;
 use llvm_sys::prelude::{LLVMModuleRef, LLVMValueRef};
-use std::ffi::c_void;
+use std::ffi::{c_char, c_void};
 
 use super::{Function, Instruction, Module, Text, Type, copy_string, list};
 
 unsafe extern "C" {
+    fn ferrite_print_operand(value: Value) -> *mut c_char;
     fn ferrite_variable_name(value: LLVMValueRef) -> Text<'static>;
     fn ferrite_gep_offset(
         module: LLVMModuleRef,
@@ -35,6 +36,10 @@ impl Value {
         !unsafe { test(self.0) }.is_null()
     }
 
+    pub(super) fn present(self) -> Option<Self> {
+        (!self.0.is_null()).then_some(self)
+    }
+
     pub fn ty(self) -> Type {
         // SAFETY: the handle is valid.
         Type(unsafe { LLVMTypeOf(self.0) })
@@ -46,6 +51,30 @@ impl Value {
 
     pub fn as_function(self) -> Option<Function> {
         self.is(LLVMIsAFunction).then_some(Function(self.0))
+    }
+
+    pub fn is_constant(self) -> bool {
+        self.is(LLVMIsAConstant)
+    }
+
+    /// Whether this is a global variable that is never written.
+    pub fn is_constant_memory(self) -> bool {
+        // SAFETY: the value is a global variable.
+        self.is(LLVMIsAGlobalVariable) && unsafe { LLVMIsGlobalConstant(self.0) } != 0
+    }
+
+    /// As an instruction shows it: `ptr %a`, say.
+    pub fn as_operand(self) -> String {
+        // SAFETY: the shim hands over the string.
+        unsafe { super::take_message(ferrite_print_operand(self)) }
+    }
+
+    pub fn is_null(self) -> bool {
+        self.is(LLVMIsAConstantPointerNull)
+    }
+
+    pub fn is_undefined(self) -> bool {
+        self.is(LLVMIsAUndefValue)
     }
 
     /// Whether this is a constant that names no global.
@@ -122,5 +151,12 @@ impl Value {
         assert_eq!(self.ty(), other.ty());
         // SAFETY: the types are equal.
         unsafe { LLVMReplaceAllUsesWith(self.0, other.0) }
+    }
+}
+
+impl std::fmt::Display for Value {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        // SAFETY: LLVM hands over the string.
+        f.write_str(&unsafe { super::take_message(LLVMPrintValueToString(self.0)) })
     }
 }

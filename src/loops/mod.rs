@@ -51,10 +51,8 @@ pub static PRINT: Pass =
 
 fn capture(analyses: Analyses) -> bool {
     let (function, options) = (analyses.function, Options::from_command_line());
-    let is_exempt =
-        ["optnone", "optsize", "minsize"].iter().any(|name| function.has_attribute(name));
     options.allows(Feature::Loops)
-        && !is_exempt
+        && function.wants_speed()
         && !emit::is_generated(function)
         && optimize::function(analyses, &options)
 }

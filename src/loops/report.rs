@@ -37,10 +37,8 @@ pub fn optimized(analyses: Analyses, source: Loop, changes: &[String]) {
 
 pub fn missed(analyses: Analyses, source: Loop, why: &Rejection) {
     if REMARKS.wanted(analyses.function) {
-        let line =
-            why.at.and_then(|culprit| culprit.place().line()).map(|line| format!(" (line {line})"));
-        let message =
-            format!("loop nest not optimized: {}{}", why.reason, line.unwrap_or_default());
+        let line = why.at.map(|culprit| culprit.place().suffix()).unwrap_or_default();
+        let message = format!("loop nest not optimized: {}{line}", why.reason);
         REMARKS.emit(RemarkKind::Missed, why.reason.name(), start(analyses, source), &message);
     }
 }

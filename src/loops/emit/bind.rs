@@ -5,6 +5,7 @@
 //! no pass deletes it. It has missed the simplification pipeline, and gets a short one here.
 
 use crate::llvm::{Analyses, Function};
+use crate::stand_ins;
 
 /// On a declaration: the name of its body.
 const BODY: &str = "ferrite-body";
@@ -25,6 +26,9 @@ pub fn bind(functions: &[Analyses]) -> bool {
     let promises: Vec<(Analyses, Analyses)> = functions.iter().filter_map(promised).collect();
     for &(declaration, body) in &promises {
         let name = declaration.function.name();
+        if let Some(stand_in) = stand_ins::of(declaration.function) {
+            declaration.of(stand_in).erase_function();
+        }
         declaration.function.value().replace_all_uses_with(body.function.value());
         declaration.erase_function();
         if body.function.value().users().is_empty() {

@@ -59,6 +59,31 @@ pub fn fill(job: &Job, interface: &Interface, function: Function) {
     builder.return_value(result);
 }
 
+/// Fills a stand-in for the new version, from each array's first and last byte.
+pub fn fill_stand_in(
+    job: &Job,
+    interface: &Interface,
+    function: Function,
+    extents: &[(ArrayId, Expr, Expr)],
+) {
+    let builder = Builder::at_end_of(function.append_block("entry"));
+    let (frame, byte) = (frame(job, interface, function, &builder), builder.module.integer_type(8));
+    for (array, first, last) in extents {
+        let start = builder.offset(frame.pointers[array], frame.indices.value(first));
+        let length = frame.indices.value(&(last.clone() - first.clone() + 1).greater(0.into()));
+        let (name, [to, from]) = match job.scop.is_written(*array) {
+            true => ("llvm.memset", [start, byte.zero()]),
+            false => ("llvm.memcpy", [builder.slot(byte), start]),
+        };
+        builder.intrinsic(
+            name,
+            builder.module.void_type(),
+            &[to, from, length, builder.boolean(false)],
+        );
+    }
+    builder.return_value(function.result_type().poison());
+}
+
 fn frame<'b>(
     job: &Job,
     interface: &Interface,

@@ -20,6 +20,7 @@ use super::machine::Machine;
 use super::model::Scop;
 use super::plan::Plan;
 use crate::llvm::{Analyses, Function, Loop, Memory};
+use crate::stand_ins;
 
 /// On the functions that Ferrite made.
 const GENERATED: &str = "ferrite-generated";
@@ -73,6 +74,12 @@ pub fn capture(job: &Job) {
     }
     let declaration = declare("ferrite");
     bind::promise(declaration, body);
+    if let Some(extents) = &job.plan.extents {
+        let stand_in = declare("ferrite.stand_in");
+        stand_in.set_setting(GENERATED, "");
+        body::fill_stand_in(job, &interface, stand_in, extents);
+        stand_ins::name(declaration, stand_in);
+    }
 
     job.region
         .loops()

@@ -124,6 +124,20 @@ fn has_distinct_elements(ranges: &mut Ranges, array: ArrayId) -> Result<Conditio
     Ok(Condition::all(conditions))
 }
 
+/// The first and the last byte of each array in memory that is used.
+pub fn extents(ranges: &mut Ranges, module: Module) -> Result<Vec<(ArrayId, Expr, Expr)>> {
+    let scop = ranges.scop;
+    let is_used = |&array: &ArrayId| {
+        matches!(scop.array(array).storage, Storage::Memory { .. })
+            && accesses(scop, array).next().is_some()
+    };
+    (0..scop.arrays.len())
+        .map(ArrayId)
+        .filter(is_used)
+        .map(|array| bytes(ranges, module, array))
+        .collect()
+}
+
 fn bytes(ranges: &mut Ranges, module: Module, array: ArrayId) -> Result<(ArrayId, Expr, Expr)> {
     let scop = ranges.scop;
     let ends = accesses(scop, array).flat_map(|(id, access)| {

@@ -15,11 +15,12 @@ pub use code::{
 };
 pub use storage::ALIGNMENT;
 
-use super::expr::Condition;
-use super::model::Scop;
+use super::expr::{Condition, Expr};
+use super::model::{ArrayId, Scop};
 use super::rejection::{Reason, Result};
 use super::schedule::Schedule;
 use crate::llvm::Module;
+use crate::stand_ins;
 
 pub struct Plan {
     /// Whether the sizes are worth a call. Its arithmetic may wrap, since it decides only speed.
@@ -28,6 +29,8 @@ pub struct Plan {
     pub checks: Vec<Check>,
     pub code: Code,
     pub heap_bytes: i64,
+    /// Each array's first and last byte, if another pass wants to know.
+    pub extents: Option<Vec<(ArrayId, Expr, Expr)>>,
 }
 
 impl Plan {
@@ -39,6 +42,9 @@ impl Plan {
         }
         let (code, heap_bytes) = scan::lower(scop, module, &schedule.tree)?;
         let checks = checks::all(&mut ranges, module, magnitude::bounded_parameters(&code)?)?;
-        Ok(Self { is_large, checks, code, heap_bytes })
+        let extents = stand_ins::are_wanted(module)
+            .then(|| checks::extents(&mut ranges, module))
+            .transpose()?;
+        Ok(Self { is_large, checks, code, heap_bytes, extents })
     }
 }

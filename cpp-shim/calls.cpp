@@ -1,0 +1,77 @@
+// What attributes say about a call.
+
+#include "shim.h"
+
+#include "llvm/Analysis/MemoryBuiltins.h"
+#include "llvm/Analysis/TargetLibraryInfo.h"
+#include "llvm/IR/InstrTypes.h"
+#include "llvm/IR/IntrinsicInst.h"
+
+using namespace llvm;
+using namespace ferrite;
+
+namespace ferrite {
+
+/// LLVM's `ModRefInfo`.
+using Touch = unsigned char;
+
+struct CallEffects {
+  Touch Arguments;
+  Touch Hidden;
+  Touch Others;
+  bool AlwaysReturns;
+  bool MaySynchronize;
+  bool IsLibrary;
+  bool IsPlain;
+};
+
+} // namespace ferrite
+
+extern "C" void ferrite_call_effects(Analyses Of, const CallBase *Call, CallEffects *Out) {
+  MemoryEffects Memory = Call->getMemoryEffects();
+  LibFunc Which = NotLibFunc;
+  *Out = {static_cast<Touch>(Memory.getModRef(IRMemLocation::ArgMem)),
+          static_cast<Touch>(Memory.getModRef(IRMemLocation::InaccessibleMem)),
+          static_cast<Touch>(Memory.getModRef(IRMemLocation::Other)),
+          Call->doesNotThrow() && Call->willReturn(),
+          !Call->hasFnAttr(Attribute::NoSync),
+          isa<IntrinsicInst>(Call) || Of.get<TargetLibraryAnalysis>().getLibFunc(*Call, Which),
+          !Call->isMustTailCall() && !Call->isInlineAsm() && !Call->isVolatile() &&
+              !Call->hasFnAttr(Attribute::ReturnsTwice)};
+}
+
+/// What a call does through one argument.
+extern "C" Touch ferrite_argument_touch(const CallBase *Call, unsigned Index) {
+  ModRefInfo Touches = ModRefInfo::ModRef;
+  if (Call->onlyReadsMemory(Index))
+    Touches &= ModRefInfo::Ref;
+  if (Call->onlyWritesMemory(Index))
+    Touches &= ModRefInfo::Mod;
+  return static_cast<Touch>(Touches);
+}
+
+extern "C" bool ferrite_argument_captured(const CallBase *Call, unsigned Index) {
+  return !Call->doesNotCapture(Index);
+}
+
+extern "C" bool ferrite_argument_copied(const CallBase *Call, unsigned Index) {
+  return Call->isPassPointeeByValueArgument(Index);
+}
+
+extern "C" bool ferrite_parameter_captured(const Argument *A) { return !A->hasNoCaptureAttr(); }
+extern "C" bool ferrite_parameter_written(const Argument *A) { return !A->onlyReadsMemory(); }
+
+/// The pointer that a call frees, or null.
+extern "C" Value *ferrite_freed_pointer(Analyses Of, const CallBase *Call) {
+  return getFreedOperand(Call, &Of.get<TargetLibraryAnalysis>());
+}
+
+/// Whether the call gives new memory, and leaves old memory alone.
+extern "C" bool ferrite_allocates(Analyses Of, const CallBase *Call) {
+  return isAllocLikeFn(Call, &Of.get<TargetLibraryAnalysis>());
+}
+
+/// Whether a call of the function is sure to run this body, or one from the same source.
+extern "C" bool ferrite_has_final_body(const Function *F) {
+  return !F->isDeclaration() && !F->isInterposable();
+}

@@ -1,0 +1,114 @@
+//! What attributes say about a call.
+
+use super::{Analyses, Function, Instruction, Opcode, Value};
+
+unsafe extern "C" {
+    fn ferrite_call_effects(of: Analyses, call: Instruction, out: &mut CallEffects);
+    fn ferrite_argument_touch(call: Instruction, index: u32) -> Touch;
+    fn ferrite_argument_captured(call: Instruction, index: u32) -> bool;
+    fn ferrite_argument_copied(call: Instruction, index: u32) -> bool;
+    fn ferrite_parameter_captured(parameter: Value) -> bool;
+    fn ferrite_parameter_written(parameter: Value) -> bool;
+    fn ferrite_freed_pointer(of: Analyses, call: Instruction) -> Value;
+    fn ferrite_allocates(of: Analyses, call: Instruction) -> bool;
+    fn ferrite_has_final_body(function: Function) -> bool;
+}
+
+/// What may be done to some memory.
+#[repr(transparent)]
+#[derive(Clone, Copy, Default)]
+pub struct Touch(u8);
+
+impl Touch {
+    pub fn any(self) -> bool {
+        self.0 != 0
+    }
+
+    pub fn writes(self) -> bool {
+        self.0 & 2 != 0
+    }
+}
+
+/// `errno` is left out.
+#[repr(C)]
+#[derive(Clone, Copy, Default)]
+pub struct CallEffects {
+    /// On what the pointer arguments reach.
+    pub arguments: Touch,
+    /// On state that the module cannot address.
+    pub hidden: Touch,
+    pub others: Touch,
+    pub always_returns: bool,
+    pub may_synchronize: bool,
+    /// Whether it is an intrinsic, or a function of the C or C++ library.
+    pub is_library: bool,
+    /// Not assembly, volatile or `musttail`, and not returning twice.
+    pub is_plain: bool,
+}
+
+impl Instruction {
+    pub fn is_call(self) -> bool {
+        matches!(self.opcode(), Opcode::Call | Opcode::Invoke)
+    }
+
+    fn argument_number(self, index: usize) -> u32 {
+        assert!(self.is_call() && index < self.operands().len());
+        index as u32
+    }
+
+    pub fn argument_touch(self, index: usize) -> Touch {
+        // SAFETY: the call has this argument.
+        unsafe { ferrite_argument_touch(self, self.argument_number(index)) }
+    }
+
+    pub fn may_capture_argument(self, index: usize) -> bool {
+        // SAFETY: the call has this argument.
+        unsafe { ferrite_argument_captured(self, self.argument_number(index)) }
+    }
+
+    /// Whether the callee gets a copy of what the argument points to, as with `byval`.
+    pub fn copies_argument(self, index: usize) -> bool {
+        // SAFETY: the call has this argument.
+        unsafe { ferrite_argument_copied(self, self.argument_number(index)) }
+    }
+}
+
+impl Function {
+    /// Whether a call is sure to run this body, or one from the same source.
+    pub fn has_final_body(self) -> bool {
+        // SAFETY: the handle is a function.
+        unsafe { ferrite_has_final_body(self) }
+    }
+
+    /// For a pointer parameter: `None` if it may be captured, else whether it may be written through.
+    pub fn writes_uncaptured(self, parameter: usize) -> Option<bool> {
+        let parameter = *self.parameters().get(parameter)?;
+        parameter.ty().address_space()?;
+        // SAFETY: the value is a pointer parameter.
+        unsafe {
+            (!ferrite_parameter_captured(parameter)).then(|| ferrite_parameter_written(parameter))
+        }
+    }
+}
+
+impl Analyses {
+    pub fn call_effects(self, call: Instruction) -> CallEffects {
+        assert!(call.is_call());
+        let mut effects = CallEffects::default();
+        // SAFETY: just checked.
+        unsafe { ferrite_call_effects(self, call, &mut effects) };
+        effects
+    }
+
+    pub fn freed_pointer(self, call: Instruction) -> Option<Value> {
+        assert!(call.is_call());
+        // SAFETY: just checked.
+        unsafe { ferrite_freed_pointer(self, call) }.present()
+    }
+
+    /// Whether this is a call that gives new memory, and leaves old memory alone.
+    pub fn allocates(self, instruction: Instruction) -> bool {
+        // SAFETY: the instruction is a call.
+        instruction.is_call() && unsafe { ferrite_allocates(self, instruction) }
+    }
+}

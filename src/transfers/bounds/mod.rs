@@ -1,0 +1,186 @@
+//! Computes, ahead of some host work, the values that it will have and the bytes that it will touch.
+//!
+//! `exact` copies an operand tree. `spans` bounds an address over all iterations of its loops, by
+//! interval arithmetic on ScalarEvolution's formula. Both build a [`Formula`], which only `emit`
+//! turns into IR.
+
+mod exact;
+mod spans;
+
+use std::collections::HashMap;
+
+use super::host::{Access, Framed, Host};
+use super::limits;
+use crate::llvm::{Evolution, Instruction, Loop, Value};
+
+/// Where new code can go.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Point {
+    Before(Instruction),
+    /// On the edges into a loop from outside it.
+    Entering(Loop),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct NodeId(pub usize);
+
+/// Either one value of some type, or a span: bounds on the signed value of an integer or a pointer.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub enum Node {
+    /// One that is available at the point.
+    Value(Value),
+    /// A copy of a pure instruction.
+    Copy(Instruction, Vec<NodeId>),
+    /// A copy of a load. It gives garbage, and loads nothing, unless each test has its outcome.
+    Load {
+        original: Instruction,
+        address: NodeId,
+        tests: Vec<(NodeId, bool)>,
+    },
+    /// The span of just one value.
+    Only(NodeId),
+    Between(i64, i64),
+    /// How often a loop around the point has repeated so far.
+    Iteration(Loop),
+    /// Arithmetic on spans, in 64 bits.
+    Operation(Operator, [NodeId; 2]),
+    /// The span's low bits, as a signed number.
+    Wrap(u32, NodeId),
+    /// The same as an unsigned one.
+    Unsigned(u32, NodeId),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Operator {
+    Add,
+    Multiply,
+    /// By a positive number, towards zero.
+    Divide,
+    Min,
+    Max,
+    /// The one or the other.
+    Either,
+}
+
+#[derive(Clone, PartialEq)]
+pub struct Range {
+    /// The spans of where an access starts, and of its length.
+    pub start: NodeId,
+    pub length: NodeId,
+    pub writes: bool,
+    pub may_hold_pointer: bool,
+    /// Whether the formula loads from here, and is right only if the work does not write here.
+    pub is_premise: bool,
+}
+
+#[derive(Clone, Default, PartialEq)]
+pub struct Formula {
+    /// Operands come before their users.
+    pub nodes: Vec<Node>,
+    pub ranges: Vec<Range>,
+}
+
+/// The instruction whose value cannot be had at the point.
+pub type Unavailable = Instruction;
+
+pub struct Builder<'b> {
+    host: &'b Host,
+    point: Point,
+    /// All that may run between the point and the last use of the formula's values.
+    work: &'b [&'b Access],
+    /// An instruction of the function that is sure to run after the point.
+    sure: Instruction,
+    formula: Formula,
+    ids: HashMap<Node, NodeId>,
+    exact: HashMap<Framed, Result<exact::Exact, Unavailable>>,
+    spans: HashMap<(Evolution, Vec<Instruction>), Option<NodeId>>,
+    /// The writes that may spoil a premise, and have no range yet.
+    threats: Vec<&'b Access>,
+    depth: usize,
+}
+
+impl<'b> Builder<'b> {
+    pub fn new(host: &'b Host, point: Point, work: &'b [&'b Access], sure: Instruction) -> Self {
+        Self {
+            host,
+            point,
+            work,
+            sure,
+            formula: Formula::default(),
+            ids: HashMap::new(),
+            exact: HashMap::new(),
+            spans: HashMap::new(),
+            threats: Vec::new(),
+            depth: 0,
+        }
+    }
+
+    fn node(&mut self, node: Node) -> NodeId {
+        let nodes = &mut self.formula.nodes;
+        *self.ids.entry(node).or_insert_with_key(|node| {
+            nodes.push(node.clone());
+            NodeId(nodes.len() - 1)
+        })
+    }
+
+    /// Runs `work` one level deeper, unless that is too deep or too much.
+    fn deeper<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> Option<T> {
+        (self.depth < limits::OPERAND_DEPTH && self.host.afford(1)).then(|| {
+            self.depth += 1;
+            let result = work(self);
+            self.depth -= 1;
+            result
+        })
+    }
+
+    fn add_range(&mut self, range: Range) {
+        let place = |range: &Range| (range.start, range.length, range.is_premise);
+        match self.formula.ranges.iter_mut().find(|known| place(known) == place(&range)) {
+            Some(known) => {
+                known.writes |= range.writes;
+                known.may_hold_pointer |= range.may_hold_pointer;
+            }
+            None => self.formula.ranges.push(range),
+        }
+    }
+
+    /// Adds the range of an access. Returns whether it has one.
+    pub fn cover(&mut self, access: &Access) -> bool {
+        let Some((start, length)) = self.extent(access) else { return false };
+        let Access { writes, may_hold_pointer, .. } = *access;
+        self.add_range(Range { start, length, writes, may_hold_pointer, is_premise: false });
+        self.formula.ranges.len() <= limits::RANGES
+    }
+
+    /// Adds some bytes that a transfer must keep clear of.
+    pub fn reserve(&mut self, pointer: NodeId, size: NodeId) {
+        let (start, length) = (self.node(Node::Only(pointer)), self.node(Node::Only(size)));
+        self.add_range(Range {
+            start,
+            length,
+            writes: true,
+            may_hold_pointer: true,
+            is_premise: false,
+        });
+    }
+
+    /// Fails with a write that may spoil a premise, and that has no range.
+    pub fn finish(mut self) -> Result<Formula, Unavailable> {
+        while let Some(threat) = self.threats.pop() {
+            if !self.cover(threat) {
+                return Err(threat.origin());
+            }
+        }
+        Ok(self.formula)
+    }
+}
+
+impl Point {
+    /// The first instruction after it.
+    pub fn next(self) -> Instruction {
+        match self {
+            Self::Before(instruction) => instruction,
+            Self::Entering(entered) => entered.header().start(),
+        }
+    }
+}

@@ -1,0 +1,147 @@
+//! Calls of the helpers in `runtime/transfers.c`, whose header has the layouts that are built here.
+
+use crate::llvm::{Builder, Function, Module, Value};
+use crate::transfers::map_type::MapType;
+use crate::transfers::offload::{self, Kind, Offload};
+
+const BITCODE: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/transfers.bc"));
+
+const HELPERS: [&str; 3] = ["ferrite_issue", "ferrite_wait_for_ranges", "ferrite_wait"];
+
+/// Room for a `Stream`, in 64-bit words.
+pub const STREAM_WORDS: usize = 24;
+
+pub struct Runtime {
+    issue: Function,
+    wait_for_ranges: Function,
+    wait: Function,
+}
+
+/// The bytes from `begin` up to `end`, as 64-bit integers.
+pub struct Range {
+    pub begin: Value,
+    pub end: Value,
+    pub writes: bool,
+    pub may_hold_pointer: bool,
+    pub is_premise: bool,
+}
+
+/// The values of an `Arguments`.
+pub struct Arguments {
+    pub location: Value,
+    pub device: Value,
+    pub count: usize,
+    /// The bases, the pointers, the sizes, the types and the names.
+    pub arrays: [Value; 5],
+}
+
+impl Runtime {
+    /// The helpers are compiled with the headers of one system, and call its C library by name.
+    pub fn suits(module: Module) -> bool {
+        let triple = module.triple();
+        let system = |triple: &str| {
+            let parts: Vec<&str> = triple.split('-').collect();
+            (parts[0].to_owned(), parts.contains(&"linux"), parts[parts.len() - 1].to_owned())
+        };
+        system(&triple) == system(env!("FERRITE_TARGET"))
+            && module.pointer_bytes() == 8
+            && !HELPERS.iter().any(|name| module.function(name).is_some() || module.shadows(name))
+    }
+
+    pub fn link(module: Module) -> Self {
+        module.link(BITCODE);
+        let [issue, wait_for_ranges, wait] = HELPERS.map(|name| {
+            let helper = module.function(name).expect("the runtime defines it");
+            helper.make_internal();
+            helper.rename(&name.replace("ferrite_", "ferrite."));
+            helper
+        });
+        Self { issue, wait_for_ranges, wait }
+    }
+
+    /// Returns whether the transfer was issued.
+    pub fn issue(
+        &self,
+        builder: &Builder,
+        [stream, site]: [Value; 2],
+        call: &Arguments,
+        is_large: Value,
+        ranges: &[Range],
+    ) -> Value {
+        let word = builder.module.integer_type(64);
+        let fields = [call.location, call.device, builder.index(call.count as i64)];
+        let arguments = words(builder, &[&fields[..], &call.arrays].concat());
+        let [ranges, count] = range_array(builder, ranges);
+        let is_large = builder.zero_extend(is_large, word);
+        let issued =
+            builder.call(self.issue, word, &[stream, site, arguments, is_large, ranges, count]);
+        builder.not(builder.equal(issued, word.zero()))
+    }
+
+    pub fn wait_for_ranges(&self, builder: &Builder, stream: Value, ranges: &[Range]) {
+        let [ranges, count] = range_array(builder, ranges);
+        builder.call(self.wait_for_ranges, builder.module.void_type(), &[stream, ranges, count]);
+    }
+
+    pub fn wait(&self, builder: &Builder, stream: Value, site: Option<Value>) {
+        let site = site.unwrap_or(builder.module.pointer_type().zero());
+        builder.call(self.wait, builder.module.void_type(), &[stream, site]);
+    }
+}
+
+/// A `Site`. `name` is null unless the program traces.
+pub fn site(
+    module: Module,
+    offload: &Offload,
+    name: Value,
+    is_forced: bool,
+    is_overtaken: bool,
+) -> Value {
+    let (entry, kind) = match offload.kind {
+        Kind::Launch => (data_entry_point(module, offload::BEGIN), 0),
+        kind => (offload.call.callee().expect("the call is direct"), kind as i64),
+    };
+    let [kind, is_forced, is_overtaken, zero] = [kind, is_forced.into(), is_overtaken.into(), 0]
+        .map(|n| module.integer_type(64).constant(n));
+    module.add_variable(
+        "ferrite.site",
+        module.constant_struct(&[entry.value(), kind, name, is_forced, is_overtaken, zero, zero]),
+    )
+}
+
+pub fn data_entry_point(module: Module, name: &str) -> Function {
+    module.function(name).unwrap_or_else(|| {
+        let mut types = [module.pointer_type(); 9];
+        (types[1], types[2]) = (module.integer_type(64), module.integer_type(32));
+        let declared = module.add_function(name, module.void_type(), &types);
+        declared.add_attribute("nounwind");
+        declared
+    })
+}
+
+pub fn type_array(module: Module, types: impl Iterator<Item = MapType>) -> Value {
+    let words: Vec<Value> = types.map(|ty| module.integer_type(64).constant(ty.0)).collect();
+    module.add_constant("ferrite.map_types", module.constant_struct(&words))
+}
+
+/// A stack slot that is filled with these pointers and 64-bit integers.
+pub fn words(builder: &Builder, values: &[Value]) -> Value {
+    let slot = builder.slot(builder.module.integer_type(64).array(values.len()));
+    for (index, &value) in (0..).zip(values) {
+        builder.store(value, builder.offset(slot, builder.index(8 * index)), None);
+    }
+    slot
+}
+
+fn range_array(builder: &Builder, ranges: &[Range]) -> [Value; 2] {
+    let fields = |range: &Range| {
+        let flags = [range.writes, range.may_hold_pointer, range.is_premise];
+        [
+            range.begin,
+            range.end,
+            builder.index(flags.into_iter().rfold(0, |bits, flag| bits << 1 | i64::from(flag))),
+        ]
+    };
+    let all: Vec<Value> = ranges.iter().flat_map(fields).collect();
+    [words(builder, &all), builder.index(ranges.len() as i64)]
+}

@@ -1,0 +1,285 @@
+//! What one instruction does, with all that it calls.
+
+use std::rc::Rc;
+
+use super::frames::{Framed, body_of};
+use super::{Host, Objects, openmp};
+use crate::llvm::{Function, Instruction, Loop, Opcode, Type, Value};
+use crate::transfers::limits;
+use crate::transfers::offload::Kind;
+use crate::transfers::rejection::{Cause, Stop};
+
+/// Something that may take long enough to hide a copy.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Work {
+    Loop,
+    Call,
+    ParallelRegion,
+}
+
+#[derive(Clone, Copy)]
+pub enum Extent {
+    Bytes(i64),
+    /// A number of bytes, in the pointer's function.
+    Length(Value),
+    /// Anywhere in the objects.
+    Unbounded,
+}
+
+#[derive(Clone)]
+pub struct Access {
+    /// The load, store or call, with the calls that lead to it.
+    pub instruction: Framed,
+    pub pointer: Framed,
+    pub objects: Objects,
+    pub extent: Extent,
+    pub writes: bool,
+    pub may_hold_pointer: bool,
+}
+
+#[derive(Default)]
+pub struct Effect {
+    /// Set if no transfer may be in flight during the instruction. The rest is then incomplete.
+    pub barrier: Option<Stop>,
+    pub accesses: Vec<Access>,
+    pub work: Option<Work>,
+    pub may_not_end: bool,
+}
+
+impl Access {
+    pub fn origin(&self) -> Instruction {
+        self.instruction.value.as_instruction().expect("an access is an instruction")
+    }
+}
+
+/// Gathers the effect of an instruction that `calls` lead to.
+struct Survey<'s> {
+    host: &'s Host,
+    calls: Vec<Instruction>,
+    effect: Effect,
+}
+
+impl Host {
+    pub fn effect(&self, instruction: Instruction) -> Rc<Effect> {
+        if let Some(known) = self.effects.borrow().get(&instruction) {
+            return known.clone();
+        }
+        let mut survey = Survey { host: self, calls: Vec::new(), effect: Effect::default() };
+        survey.effect.barrier = survey.instruction(instruction).err();
+        self.effects.borrow_mut().entry(instruction).or_insert(Rc::new(survey.effect)).clone()
+    }
+
+    /// Whether a loop may run long enough to count as work.
+    pub fn is_long(&self, of: Loop) -> bool {
+        self.is_forced || self.most_instructions(of).is_none_or(|count| count >= limits::LEAST_WORK)
+    }
+
+    fn most_instructions(&self, of: Loop) -> Option<i64> {
+        let function = of.header().function();
+        let forest = self.forest(function);
+        let own = forest.blocks(of).iter().filter(|&&block| forest.innermost(block) == Some(of));
+        let own: usize = own.map(|block| block.instructions().count()).sum();
+        let mut inner =
+            forest.children(Some(of)).iter().map(|&inner| self.most_instructions(inner));
+        let once = inner.try_fold(own as i64, |sum, count| sum.checked_add(count?))?;
+        once.checked_mul(self.analyses.of(function).most_repeats_ever(of)?.checked_add(1)?)
+    }
+
+    /// Of a loop without a barrier, which the language then forbids to run for ever.
+    pub fn surely_ends(&self, of: Loop) -> bool {
+        let analyses = self.analyses.of(of.header().function());
+        analyses.function.has_attribute("mustprogress")
+            || analyses.loop_has_property(of, c"llvm.loop.mustprogress")
+            || analyses.most_repeats(of).is_some()
+    }
+}
+
+impl Survey<'_> {
+    fn instruction(&mut self, instruction: Instruction) -> Result<(), Stop> {
+        if !self.host.afford(1) || self.effect.accesses.len() > limits::ACCESSES {
+            return Err(Cause::Limit.at(self.calls.first().copied().unwrap_or(instruction)));
+        }
+        if instruction.is_call() {
+            return self.call(instruction);
+        }
+        if instruction.is_volatile_or_atomic()
+            && !(self.is_in_team()
+                && openmp::ends_reduction(self.host.around(instruction), instruction))
+        {
+            return Err(Cause::Synchronization.at(instruction));
+        }
+        let (pointer, ty) = match (instruction.accessed(), instruction.opcode()) {
+            (Some(accessed), _) => accessed,
+            (_, Opcode::AtomicRmw | Opcode::CmpXchg) => {
+                (instruction.operand(0), instruction.operand(1).ty())
+            }
+            (_, Opcode::Br | Opcode::Switch | Opcode::Return | Opcode::Unreachable) => {
+                return Ok(());
+            }
+            (_, Opcode::Alloca | Opcode::LandingPad) => return Ok(()),
+            _ if instruction.is_pure() => return Ok(()),
+            (_, Opcode::Resume) if self.calls.is_empty() => return Ok(()),
+            _ => return Err(Cause::UnknownCall.at(instruction)),
+        };
+        let extent = match ty.is_plain_data() {
+            true => Extent::Bytes(self.host.module().size_of(ty)),
+            false => Extent::Unbounded,
+        };
+        self.access(
+            instruction,
+            pointer,
+            extent,
+            instruction.opcode() != Opcode::Load,
+            may_hold_pointer(ty),
+        );
+        Ok(())
+    }
+
+    fn is_in_team(&self) -> bool {
+        self.calls.iter().any(|&call| openmp::forked(call).is_some())
+    }
+
+    fn access(
+        &mut self,
+        at: Instruction,
+        pointer: Value,
+        extent: Extent,
+        writes: bool,
+        may_hold_pointer: bool,
+    ) {
+        let instruction = Framed { value: at.value(), calls: self.calls.clone() };
+        let pointer = instruction.beside(pointer);
+        let objects = self.host.objects([pointer.clone()]);
+        if !objects.is_empty() {
+            self.effect.accesses.push(Access {
+                instruction,
+                pointer,
+                objects,
+                extent,
+                writes,
+                may_hold_pointer,
+            });
+        }
+    }
+
+    fn note_work(&mut self, work: Work) {
+        self.effect.work = self.effect.work.max(Some(work));
+    }
+
+    fn call(&mut self, call: Instruction) -> Result<(), Stop> {
+        let analyses = self.host.around(call);
+        let unknown = Err(Cause::UnknownCall.at(call));
+        match Kind::of(call) {
+            Some(Kind::Launch) => return Err(Cause::Launch.at(call)),
+            Some(_) => return Err(Cause::Transfer.at(call)),
+            None if !analyses.call_effects(call).is_plain => return unknown,
+            None => {}
+        }
+        if let Some(body) = body_of(call) {
+            return self.body(call, body);
+        }
+        if openmp::is_runtime_call(call) {
+            if openmp::is_solitary(call) {
+                // The first is a constant place in the source, and the others are loop bounds.
+                let slots = call
+                    .operands()
+                    .into_iter()
+                    .skip(1)
+                    .filter(|slot| slot.ty().address_space().is_some());
+                slots.for_each(|slot| self.access(call, slot, Extent::Unbounded, true, false));
+                return Ok(());
+            }
+            return if openmp::is_collective(call) && self.is_in_team() { Ok(()) } else { unknown };
+        }
+        if let Some(length) = call.block_length() {
+            self.access(call, call.operand(0), Extent::Length(length), true, true);
+            if call.operand(1).ty().address_space().is_some() {
+                self.access(call, call.operand(1), Extent::Length(length), false, true);
+            }
+            if length.as_integer().is_none_or(|bytes| bytes / 8 >= limits::LEAST_WORK) {
+                self.note_work(Work::Call);
+            }
+        } else if let Some(freed) = analyses.freed_pointer(call).filter(|_| call.ty().is_void()) {
+            self.access(call, freed, Extent::Unbounded, true, true);
+        } else if !self.declared_effects(call) {
+            return unknown;
+        }
+        Ok(())
+    }
+
+    /// Returns whether the attributes of a call say enough.
+    fn declared_effects(&mut self, call: Instruction) -> bool {
+        const HINTS: [&str; 3] =
+            ["llvm.assume", "llvm.experimental.noalias.scope.decl", "llvm.stacksave"];
+        let analyses = self.host.around(call);
+        let effects = analyses.call_effects(call);
+        if HINTS.iter().any(|hint| call.calls_intrinsic(hint)) {
+            return true;
+        }
+        // Hidden state may be a clock, a stream or the device.
+        let is_hidden = effects.hidden.any() && (effects.hidden.writes() || !effects.others.any());
+        let writes_arguments_unseen =
+            effects.arguments.writes() && effects.may_synchronize && !effects.is_library;
+        if !effects.always_returns
+            || effects.others.writes()
+            || writes_arguments_unseen
+            || is_hidden && !analyses.allocates(call)
+        {
+            return false;
+        }
+        for (index, pointer) in call.operands().into_iter().enumerate() {
+            let (touch, ty) = (call.argument_touch(index), pointer.ty());
+            if effects.arguments.any() && ty.scalar().address_space().is_some() && touch.any() {
+                let writes = effects.arguments.writes() && touch.writes();
+                self.access(call, pointer, Extent::Unbounded, writes, true);
+            }
+        }
+        if effects.others.any() {
+            let instruction = Framed { value: call.value(), calls: self.calls.clone() };
+            let pointer = Framed::top(self.host.module().pointer_type().poison());
+            let (objects, extent) = (Objects::anything(), Extent::Unbounded);
+            self.effect.accesses.push(Access {
+                instruction,
+                pointer,
+                objects,
+                extent,
+                writes: false,
+                may_hold_pointer: true,
+            });
+        }
+        if !effects.is_library {
+            self.note_work(Work::Call);
+        }
+        true
+    }
+
+    fn body(&mut self, call: Instruction, body: Function) -> Result<(), Stop> {
+        if self.calls.len() == limits::CALL_DEPTH || self.calls.contains(&call) {
+            return Err(Cause::Limit.at(call));
+        }
+        for (index, argument) in call.operands().into_iter().enumerate() {
+            if call.copies_argument(index) {
+                self.access(call, argument, Extent::Unbounded, false, true);
+            }
+        }
+        self.calls.push(call);
+        body.instructions().try_for_each(|instruction| self.instruction(instruction))?;
+        self.calls.pop();
+
+        let forest = self.host.forest(body);
+        if openmp::forked(call).is_some() {
+            self.note_work(Work::ParallelRegion);
+        } else if forest.children(None).iter().any(|&outermost| self.host.is_long(outermost)) {
+            self.note_work(Work::Call);
+        }
+        let mut loops = body.blocks().into_iter().filter_map(|block| forest.headed_by(block));
+        self.effect.may_not_end |= !body.instructions().any(openmp::shares_work)
+            && !loops.all(|each| self.host.surely_ends(each));
+        Ok(())
+    }
+}
+
+/// Numbers that cannot be part of a pointer, or of an array descriptor, are never restored.
+fn may_hold_pointer(ty: Type) -> bool {
+    !ty.scalar().is_float_or_double() && !matches!(ty.scalar().integer_bits(), Some(16 | 32))
+}

@@ -1,0 +1,67 @@
+//! What the host's own code does around the transfers of one function.
+
+mod effects;
+mod frames;
+mod objects;
+mod openmp;
+mod slots;
+
+pub use effects::{Access, Effect, Extent, Work};
+pub use frames::Framed;
+pub use objects::Objects;
+pub use openmp::worksharing_bound;
+pub use slots::Contents;
+
+use std::cell::{Cell, RefCell};
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use super::limits;
+use crate::llvm::{Analyses, Function, Instruction, LoopForest, Module};
+
+/// Answers are cached, so the function must not change while this lives.
+pub struct Host {
+    pub analyses: Analyses,
+    pub slots: slots::Slots,
+    /// Whether every loop counts as work.
+    pub is_forced: bool,
+    forests: RefCell<HashMap<Function, Rc<LoopForest>>>,
+    effects: RefCell<HashMap<Instruction, Rc<Effect>>>,
+    steps: Cell<usize>,
+}
+
+impl Host {
+    pub fn new(analyses: Analyses, is_forced: bool) -> Self {
+        Self {
+            analyses,
+            slots: slots::Slots::default(),
+            is_forced,
+            forests: RefCell::default(),
+            effects: RefCell::default(),
+            steps: Cell::new(0),
+        }
+    }
+
+    pub fn module(&self) -> Module {
+        self.analyses.function.module()
+    }
+
+    /// The analyses of the function that holds an instruction.
+    pub fn around(&self, instruction: Instruction) -> Analyses {
+        self.analyses.of(instruction.block().function())
+    }
+
+    pub fn forest(&self, function: Function) -> Rc<LoopForest> {
+        let mut forests = self.forests.borrow_mut();
+        forests
+            .entry(function)
+            .or_insert_with(|| Rc::new(self.analyses.of(function).loops()))
+            .clone()
+    }
+
+    /// Counts some steps of work. Once this is false, every analysis gives its safe answer.
+    pub fn afford(&self, steps: usize) -> bool {
+        self.steps.set(self.steps.get().saturating_add(steps));
+        self.steps.get() <= limits::STEPS
+    }
+}

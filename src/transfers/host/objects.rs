@@ -1,0 +1,100 @@
+//! The variables and allocations that a pointer can point into.
+
+use std::collections::HashSet;
+
+use super::Host;
+use super::frames::Framed;
+use crate::llvm::{Opcode, Value};
+use crate::transfers::limits;
+
+/// What a called function allocates for itself is left out, since no transfer can be using it.
+#[derive(Clone, Default)]
+pub struct Objects {
+    /// Pointers of the function with the transfer, for alias analysis to judge.
+    pub roots: Vec<Value>,
+    /// Whether there is also a pointer that a called function got from elsewhere.
+    has_foreign: bool,
+    /// Whether the search gave up.
+    is_anything: bool,
+}
+
+impl Objects {
+    pub fn anything() -> Self {
+        Self { is_anything: true, ..Self::default() }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.roots.is_empty() && self.is_listed()
+    }
+
+    /// Whether `roots` has them all.
+    pub fn is_listed(&self) -> bool {
+        !self.has_foreign && !self.is_anything
+    }
+}
+
+impl Host {
+    pub fn objects(&self, pointers: impl IntoIterator<Item = Framed>) -> Objects {
+        let (mut objects, mut seen) = (Objects::default(), HashSet::new());
+        let mut pending: Vec<Framed> = pointers.into_iter().collect();
+        while let Some(pointer) = pending.pop() {
+            if pointer.value.is_undefined() || !seen.insert(pointer.clone()) {
+                continue;
+            }
+            if seen.len() > limits::ORIGINS || pointer.value.ty().address_space() != Some(0) {
+                return Objects::anything();
+            }
+            match self.sources(&pointer) {
+                Some(sources) => pending.extend(sources),
+                None if pointer.calls.is_empty() => objects.roots.push(pointer.value),
+                None => objects.has_foreign |= !self.is_callees_own(&pointer),
+            }
+        }
+        objects
+    }
+
+    /// The pointers that one is made from.
+    fn sources(&self, pointer: &Framed) -> Option<Vec<Framed>> {
+        if let Some(gep) = pointer.value.as_offset(self.module()) {
+            return Some(vec![pointer.beside(gep.pointer)]);
+        }
+        let Some(instruction) = pointer.value.as_instruction() else {
+            return pointer.argument().map(|argument| vec![argument]);
+        };
+        let beside = |values: &[Value]| values.iter().map(|&value| pointer.beside(value)).collect();
+        match instruction.opcode() {
+            Opcode::Phi | Opcode::Freeze => Some(beside(&instruction.operands())),
+            Opcode::Select => Some(beside(&instruction.operands()[1..])),
+            _ => self.ever_stored(pointer),
+        }
+    }
+
+    fn is_callees_own(&self, pointer: &Framed) -> bool {
+        match pointer.value.as_instruction() {
+            Some(maker) => maker.opcode() == Opcode::Alloca || self.around(maker).allocates(maker),
+            None => pointer.is_private_parameter(),
+        }
+    }
+
+    /// Whether no write to the one can matter to the other, in any iteration of any loop.
+    pub fn are_apart(&self, a: &Objects, b: &Objects) -> bool {
+        if a.is_empty() || b.is_empty() {
+            return true;
+        }
+        let is_aloof =
+            |root: &Value| root.is_constant_memory() || root.is_null() || self.is_unaliased(*root);
+        let avoids = |own: &Objects, other: &Objects| {
+            !own.is_anything
+                && (!own.has_foreign || !other.has_foreign && other.roots.iter().all(is_aloof))
+        };
+        let differ = |x: &Value, y: &Value| {
+            x.is_constant_memory()
+                || x != y
+                    && (is_aloof(x) || is_aloof(y) || self.analyses.objects_always_disjoint(*x, *y))
+        };
+        self.afford(a.roots.len() * b.roots.len())
+            && avoids(a, b)
+            && avoids(b, a)
+            && a.roots.iter().all(|x| b.roots.iter().all(|y| differ(x, y)))
+    }
+}

@@ -1,0 +1,104 @@
+//! The calls of the host's OpenMP runtime that a transfer may overlap.
+
+use crate::llvm::{Analyses, Function, Instruction, Opcode, Value};
+
+/// An outlined body first takes two pointers to numbers of its thread.
+pub const THREAD_PARAMETERS: usize = 2;
+
+/// These touch only the runtime's state and the caller's own bookkeeping, and wait for no one.
+const SOLITARY: [&str; 16] = [
+    "__kmpc_dispatch_deinit",
+    "__kmpc_dispatch_init_",
+    "__kmpc_dispatch_next_",
+    "__kmpc_end_master",
+    "__kmpc_end_serialized_parallel",
+    "__kmpc_end_single",
+    "__kmpc_for_static_fini",
+    "__kmpc_for_static_init_",
+    "__kmpc_global_thread_num",
+    "__kmpc_master",
+    "__kmpc_push_num_threads",
+    "__kmpc_serialized_parallel",
+    "__kmpc_single",
+    "omp_get_max_threads",
+    "omp_get_num_threads",
+    "omp_get_thread_num",
+];
+
+/// These wait for the team, which is harmless if the whole team runs inside the window.
+const COLLECTIVE: [&str; 3] = ["__kmpc_barrier", "__kmpc_end_reduce", "__kmpc_reduce"];
+
+fn runtime_name(call: Instruction) -> Option<String> {
+    let name = call.callee().filter(|callee| callee.is_declaration())?.name();
+    ["__kmpc_", "__tgt_", "omp_"].iter().any(|prefix| name.starts_with(prefix)).then_some(name)
+}
+
+fn calls_one_of(call: Instruction, prefixes: &[&str]) -> bool {
+    runtime_name(call).is_some_and(|name| prefixes.iter().any(|prefix| name.starts_with(prefix)))
+}
+
+pub fn is_runtime_call(call: Instruction) -> bool {
+    runtime_name(call).is_some()
+}
+
+pub fn is_solitary(call: Instruction) -> bool {
+    calls_one_of(call, &SOLITARY)
+}
+
+pub fn is_collective(call: Instruction) -> bool {
+    calls_one_of(call, &COLLECTIVE)
+}
+
+/// Whether the call hands out a thread's share of a loop, whose iterations come to an end.
+pub fn shares_work(call: Instruction) -> bool {
+    calls_one_of(call, &["__kmpc_for_static_init_", "__kmpc_dispatch_next_"])
+}
+
+/// The body of a parallel region.
+pub fn forked(call: Instruction) -> Option<Function> {
+    let is_fork = matches!(runtime_name(call)?.as_str(), "__kmpc_fork_call" | "__kmpc_fork_teams");
+    call.operands().get(2).filter(|_| is_fork)?.as_function()
+}
+
+/// Whether an atomic access adds a thread's share to the result of a reduction.
+pub fn ends_reduction(analyses: Analyses, access: Instruction) -> bool {
+    let mut dominators =
+        std::iter::successors(Some(access.block()), |&block| analyses.immediate_dominator(block));
+    access.is_relaxed_atomic()
+        && dominators.any(|block| {
+            let switch = block.terminator();
+            let answer = (switch.opcode() == Opcode::Switch).then(|| switch.operand(0));
+            answer
+                .and_then(Value::as_instruction)
+                .is_some_and(|call| calls_one_of(call, &["__kmpc_reduce"]))
+        })
+}
+
+/// For a load of the first or the last iteration of a thread's share: that of the whole loop. With
+/// those for its own, one thread would touch all that the team does.
+pub fn worksharing_bound(analyses: Analyses, load: Instruction) -> Option<Value> {
+    let slot = load.operand(0);
+    slot.as_instruction().filter(|slot| slot.opcode() == Opcode::Alloca)?;
+    let sharers: Vec<Instruction> =
+        slot.users().into_iter().filter(|&user| shares_work(user)).collect();
+    let position = sharers.first()?.operands().iter().position(|&operand| operand == slot)?;
+    let bound = if calls_one_of(sharers[0], &["__kmpc_for_static_init_"]) {
+        let mut dominating = sharers.iter().filter(|&&call| analyses.dominates(call, load));
+        let (&call, None, 4 | 5) = (dominating.next()?, dominating.next(), position) else {
+            return None;
+        };
+        let mut before = std::iter::successors(call.previous(), |earlier| earlier.previous());
+        let store = before.find(|earlier| earlier.operands().contains(&slot))?;
+        (store.opcode() == Opcode::Store).then(|| store.operand(0))?
+    } else {
+        // `dispatch_next` has the slots where `dispatch_init` has the bounds.
+        let mut dominators =
+            std::iter::successors(Some(load.block()), |&block| analyses.immediate_dominator(block));
+        let starts = |call: &Instruction| {
+            calls_one_of(*call, &["__kmpc_dispatch_init_"]) && analyses.dominates(*call, load)
+        };
+        let call = dominators.find_map(|block| block.instructions().filter(starts).last())?;
+        *call.operands().get(position).filter(|_| matches!(position, 3 | 4))?
+    };
+    (bound.ty() == load.ty()).then_some(bound)
+}

@@ -1,0 +1,257 @@
+//! What stack slots hold.
+//!
+//! An offload call takes the addresses of its arrays, and a pointer's own variable is in one of
+//! them. LLVM then assumes that any call or store may change all these. Here their uses are known.
+
+use std::cell::RefCell;
+use std::collections::{HashMap, HashSet};
+use std::rc::Rc;
+
+use super::frames::{Framed, body_of};
+use super::{Host, openmp};
+use crate::llvm::{Instruction, Opcode, Origin, Type, Value};
+use crate::transfers::offload::{self, Kind};
+
+/// What some bytes hold at one place.
+#[derive(Clone, Default)]
+pub struct Contents {
+    /// One for each different value that a path brings.
+    pub values: Vec<Value>,
+    /// The stores, copies and fills that put them there.
+    pub stores: Vec<Instruction>,
+    /// Whether some path brings nothing, as when an `if` clause guards both ends of a region.
+    is_partial: bool,
+}
+
+impl Contents {
+    /// The one value, which is then available at that place.
+    pub fn exactly(&self) -> Option<Value> {
+        (self.values.len() == 1 && !self.is_partial).then(|| self.values[0])
+    }
+}
+
+#[derive(Clone, Copy)]
+enum Write {
+    /// A store, `memset` or `memcpy`, from one offset up to another.
+    Bytes(i64, i64),
+    Lifetime,
+    Unknown,
+}
+
+/// A slot whose address goes nowhere, except through `leaks`.
+#[derive(Default)]
+struct Slot {
+    writes: Vec<(Instruction, Write)>,
+    /// The stores of its address.
+    leaks: Vec<Instruction>,
+}
+
+#[derive(Default)]
+pub struct Slots {
+    known: RefCell<HashMap<Value, Option<Rc<Slot>>>>,
+    /// The stores into offload arrays, and whether each only names a pointer to attach.
+    offload_stores: RefCell<HashMap<Instruction, bool>>,
+}
+
+impl Slots {
+    pub fn note_offload_stores(&self, stores: &[Instruction], only_attaches: bool) {
+        for &store in stores {
+            *self.offload_stores.borrow_mut().entry(store).or_insert(true) &= only_attaches;
+        }
+    }
+}
+
+/// The one that `Write::Bytes` gives to a load, if it is simple enough to tell.
+enum Found {
+    Value(Value),
+    Nothing,
+    Elsewhere,
+}
+
+impl Host {
+    fn slot(&self, root: Value) -> Option<Rc<Slot>> {
+        root.as_instruction().filter(|root| root.opcode() == Opcode::Alloca)?;
+        let mut known = self.slots.known.borrow_mut();
+        known.entry(root).or_insert_with(|| self.survey(root).map(Rc::new)).clone()
+    }
+
+    fn survey(&self, root: Value) -> Option<Slot> {
+        let (mut slot, mut pointers) = (Slot::default(), vec![(root, Some(0_i64))]);
+        while let Some((pointer, offset)) = pointers.pop() {
+            let bytes = |length: Option<i64>| {
+                let end =
+                    offset.zip(length).and_then(|(offset, length)| offset.checked_add(length));
+                offset.zip(end).map_or(Write::Unknown, |(start, end)| Write::Bytes(start, end))
+            };
+            for user in pointer.users() {
+                self.afford(1).then_some(())?;
+                match user.opcode() {
+                    Opcode::Load | Opcode::Store if user.is_volatile_or_atomic() => return None,
+                    Opcode::Load | Opcode::ICmp => {}
+                    Opcode::GetElementPtr => {
+                        let gep = user.value().as_offset(self.module())?;
+                        let moved = offset.filter(|_| gep.indices.is_empty());
+                        pointers.push((
+                            user.value(),
+                            moved.and_then(|at| at.checked_add(gep.constant)),
+                        ));
+                    }
+                    Opcode::Store => {
+                        let (value, ty) = (user.operand(0), user.operand(0).ty());
+                        slot.leaks.extend((value == pointer).then_some(user));
+                        let length = ty.is_plain_data().then(|| self.module().size_of(ty));
+                        slot.writes
+                            .extend((user.operand(1) == pointer).then(|| (user, bytes(length))));
+                    }
+                    _ if user.is_lifetime_marker() => slot.writes.push((user, Write::Lifetime)),
+                    Opcode::Call | Opcode::Invoke => {
+                        let arguments = user.operands();
+                        let mut positions =
+                            (0..arguments.len()).filter(|&at| arguments[at] == pointer);
+                        let writes = positions
+                            .try_fold(false, |any, at| Some(any | call_writes(user, at)?))?;
+                        let length = user.block_length().and_then(Value::as_integer);
+                        slot.writes.extend(writes.then(|| (user, bytes(length))));
+                    }
+                    _ => return None,
+                }
+            }
+        }
+        Some(slot)
+    }
+
+    /// A slot that only its listed writes change.
+    fn private_slot(&self, root: Value) -> Option<Rc<Slot>> {
+        let is_harmless = |leak: &Instruction| {
+            let block = Framed::top(leak.operand(1)).anchor(self.module()).0.value;
+            let launches = |user: Instruction| {
+                Kind::of(user) == Some(Kind::Launch) && user.operand(5) == block
+            };
+            self.slots.offload_stores.borrow().get(leak) == Some(&true)
+                || block.as_instruction().is_some() && block.users().into_iter().any(launches)
+        };
+        self.slot(root).filter(|slot| slot.leaks.iter().all(is_harmless))
+    }
+
+    /// Whether a pointer is into a slot that no offload call maps.
+    pub fn is_never_mapped(&self, pointer: Value) -> bool {
+        self.private_slot(Framed::top(pointer).anchor(self.module()).0.value).is_some()
+    }
+
+    /// Whether this is a slot whose address no load can give.
+    pub(super) fn is_unaliased(&self, root: Value) -> bool {
+        let is_offload = |leak: &Instruction| self.slots.offload_stores.borrow().contains_key(leak);
+        self.private_slot(root).is_some()
+            || self.slot(root).is_some_and(|slot| slot.leaks.iter().all(is_offload))
+    }
+
+    /// What `reader` finds at some bytes past a pointer, if that is constant or private memory.
+    pub fn contents(
+        &self,
+        pointer: Value,
+        offset: i64,
+        ty: Type,
+        reader: Instruction,
+    ) -> Option<Contents> {
+        if let Some(constant) = self.module().fold_load(pointer, offset, ty) {
+            return Some(Contents { values: vec![constant], ..Contents::default() });
+        }
+        let (root, start) = Framed::top(pointer).anchor(self.module());
+        let (slot, offset) = (self.private_slot(root.value)?, start.checked_add(offset)?);
+        let writes: HashMap<Instruction, Write> = slot.writes.iter().copied().collect();
+        (writes.len() == slot.writes.len() && self.afford(writes.len())).then_some(())?;
+
+        let (mut contents, mut seen) = (Contents::default(), HashSet::new());
+        let mut pending = vec![self.around(reader).memory_before(reader)?];
+        while let Some(state) = pending.pop() {
+            self.afford(1).then_some(())?;
+            match state.origin() {
+                _ if !seen.insert(state) => {}
+                Origin::Entry => contents.is_partial = true,
+                Origin::Merge(states) => pending.extend(states),
+                Origin::Write(writer) => {
+                    let found =
+                        writes.get(&writer).map(|&write| self.written(writer, write, offset, ty));
+                    match found.unwrap_or(Some(Found::Elsewhere))? {
+                        Found::Elsewhere => {
+                            pending.extend(self.around(writer).memory_before(writer))
+                        }
+                        Found::Nothing => contents.is_partial = true,
+                        Found::Value(value) => {
+                            contents.stores.push(writer);
+                            contents
+                                .values
+                                .extend((!contents.values.contains(&value)).then_some(value));
+                        }
+                    }
+                }
+            }
+        }
+        (!contents.values.is_empty()).then_some(contents)
+    }
+
+    fn written(&self, writer: Instruction, write: Write, offset: i64, ty: Type) -> Option<Found> {
+        let last = offset.checked_add(self.module().size_of(ty))?;
+        let (start, end) = match write {
+            Write::Bytes(start, end) if end <= offset || last <= start => {
+                return Some(Found::Elsewhere);
+            }
+            Write::Bytes(start, end) if start <= offset && last <= end => (start, end),
+            Write::Lifetime => return Some(Found::Nothing),
+            _ => return None,
+        };
+        let value = match writer.opcode() {
+            Opcode::Store => ((start, end) == (offset, last)).then(|| writer.operand(0)),
+            _ if writer.operand(1).ty().address_space().is_some() => {
+                self.module().fold_load(writer.operand(1), offset - start, ty)
+            }
+            _ => (writer.operand(1).as_integer() == Some(0)).then(|| ty.zero()),
+        };
+        value.map(Found::Value)
+    }
+
+    /// The slot that a load reads, with the offset, and the instruction of the slot's function that
+    /// makes the load.
+    fn slot_read(&self, load: &Framed) -> Option<(Framed, i64, Instruction)> {
+        let instruction =
+            load.value.as_instruction().filter(|load| load.opcode() == Opcode::Load)?;
+        let (root, offset) = load.beside(instruction.operand(0)).anchor(self.module());
+        let reader = load.calls.get(root.calls.len()).copied().unwrap_or(instruction);
+        let is_kept =
+            self.private_slot(root.value)?.writes.iter().all(|&(writer, _)| writer != reader);
+        (is_kept && instruction.ty().is_plain_data()).then_some((root, offset, reader))
+    }
+
+    /// The value that a load from a slot is sure to give.
+    pub fn forwarded(&self, load: &Framed) -> Option<Framed> {
+        let (root, offset, reader) = self.slot_read(load)?;
+        let value = self.contents(root.value, offset, load.value.ty(), reader)?.exactly()?;
+        (value.ty() == load.value.ty()).then(|| root.beside(value))
+    }
+
+    /// All values that a load from a slot can ever give.
+    pub(super) fn ever_stored(&self, load: &Framed) -> Option<Vec<Framed>> {
+        let ((root, offset, _), ty) = (self.slot_read(load)?, load.value.ty());
+        let mut values = Vec::new();
+        for &(writer, write) in &self.private_slot(root.value)?.writes {
+            if let Found::Value(value) = self.written(writer, write, offset, ty)? {
+                values.push((value.ty() == ty).then(|| root.beside(value))?);
+            }
+        }
+        Some(values)
+    }
+}
+
+/// Whether a call may write through an argument. `None` if it may keep the address.
+fn call_writes(call: Instruction, index: usize) -> Option<bool> {
+    if Kind::of(call).is_some() {
+        return Some(offload::writes_argument(call, index));
+    }
+    if openmp::is_solitary(call) {
+        return Some(true);
+    }
+    if openmp::forked(call).is_some() {
+        return body_of(call)?.writes_uncaptured(index.checked_sub(1)?);
+    }
+    (!call.may_capture_argument(index)).then(|| call.argument_touch(index).writes())
+}

@@ -1,0 +1,37 @@
+//! Limits on the work spent on one function, and the thresholds of profit. All are counts.
+
+/// Steps of all analyses of one function: instructions looked at, and memory states walked.
+pub const STEPS: usize = 2_000_000;
+
+/// Entries in one call.
+pub const ENTRIES: i64 = 256;
+
+/// Calls within calls that are looked into.
+pub const CALL_DEPTH: usize = 6;
+
+/// Accesses of one call, with all that it calls.
+pub const ACCESSES: usize = 2_000;
+
+/// Values that one pointer is traced through, on the way to its objects.
+pub const ORIGINS: usize = 64;
+
+/// Operands from an argument to a leaf. It bounds recursion, and so the stack.
+pub const OPERAND_DEPTH: usize = 400;
+
+/// Ranges in one run-time test.
+pub const RANGES: usize = 48;
+
+/// Run-time tests in one window.
+pub const TESTS: usize = 24;
+
+/// Places where one transfer tries to be issued early.
+pub const ATTEMPTS: usize = 6;
+
+/// The widest range that is taken from an index's type alone. A wider one would overlap everything.
+pub const INDEX_SPAN: i64 = 1 << 20;
+
+/// Starting and joining a thread takes about as long as copying half of this.
+pub const LEAST_BYTES: i64 = 1 << 20;
+
+/// A loop that runs fewer instructions, or a `memset` of fewer words, ends before a thread starts.
+pub const LEAST_WORK: i64 = 50_000;

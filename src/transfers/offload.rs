@@ -1,0 +1,273 @@
+//! Calls of libomptarget, with the entries of their offload arrays.
+
+use std::collections::HashSet;
+
+use super::host::{Contents, Host};
+use super::limits;
+use super::map_type::{self as flag, MapType};
+use super::rejection::Rejection;
+use crate::llvm::{Function, Instruction, Module, Opcode, Type, Value};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Kind {
+    Begin,
+    End,
+    Update,
+    Launch,
+}
+
+pub const BEGIN: &str = "__tgt_target_data_begin_mapper";
+pub const END: &str = "__tgt_target_data_end_mapper";
+
+/// Each entry point, and whether it is a `nowait` one.
+const ENTRY_POINTS: [(&str, Kind, bool); 7] = [
+    (BEGIN, Kind::Begin, false),
+    (END, Kind::End, false),
+    ("__tgt_target_data_update_mapper", Kind::Update, false),
+    ("__tgt_target_kernel", Kind::Launch, false),
+    ("__tgt_target_data_begin_nowait_mapper", Kind::Begin, true),
+    ("__tgt_target_data_end_nowait_mapper", Kind::End, true),
+    ("__tgt_target_data_update_nowait_mapper", Kind::Update, true),
+];
+
+/// The layout of a launch's argument block that this reads.
+const LAUNCH_VERSION: i64 = 3;
+const LAUNCH_FLAGS_OFFSET: i64 = 64;
+const LAUNCH_NOWAIT: i64 = 1;
+
+#[derive(Clone)]
+pub struct Offload {
+    pub call: Instruction,
+    pub kind: Kind,
+    pub location: Value,
+    pub device: Value,
+    pub bases: Value,
+    pub pointers: Value,
+    pub sizes: Value,
+    pub names: Value,
+    pub has_mappers: bool,
+    pub entries: Vec<Entry>,
+}
+
+#[derive(Clone)]
+pub struct Entry {
+    pub base: Contents,
+    pub pointer: Contents,
+    pub size: Contents,
+    pub ty: MapType,
+}
+
+/// The functions that call an entry point.
+pub fn callers(module: Module) -> HashSet<Function> {
+    let declared = ENTRY_POINTS.iter().filter_map(|(name, ..)| module.function(name));
+    let calls = declared.flat_map(|function| function.value().users());
+    calls.map(|call| call.block().function()).collect()
+}
+
+fn entry_point(call: Instruction) -> Option<(Kind, bool)> {
+    let name = call.callee().filter(|callee| callee.is_declaration())?.name();
+    let &(_, kind, is_nowait) = ENTRY_POINTS.iter().find(|(known, ..)| *known == name)?;
+    // Integers by their width, and pointers as zero.
+    let signature: &[u32] = match kind {
+        Kind::Launch => &[0, 64, 32, 32, 0, 0],
+        _ => &[0, 64, 32, 0, 0, 0, 0, 0, 0],
+    };
+    let shape = |value: Value| value.ty().integer_bits().or(value.ty().address_space());
+    let fits = call.operands().into_iter().map(shape).eq(signature.iter().copied().map(Some))
+        && call.ty().integer_bits() == (kind == Kind::Launch).then_some(32);
+    (call.opcode() == Opcode::Call && (fits || is_nowait)).then_some((kind, is_nowait))
+}
+
+impl Kind {
+    pub fn of(call: Instruction) -> Option<Self> {
+        entry_point(call).map(|(kind, _)| kind)
+    }
+}
+
+/// Whether an entry point may write the array that is its argument `index`.
+pub fn writes_argument(call: Instruction, index: usize) -> bool {
+    let module = call.block().function().module();
+    let keeps_base = |entry: i64| {
+        let flags = module.fold_load(call.operand(6), 8 * entry, module.integer_type(64));
+        flags.and_then(Value::as_integer).is_some_and(|flags| flags & flag::RETURN_PARAM == 0)
+    };
+    let count = || call.operand(2).as_integer().filter(|&count| count <= limits::ENTRIES);
+    match (Kind::of(call), index) {
+        (Some(Kind::Begin), 3) => !count().is_some_and(|count| (0..count).all(keeps_base)),
+        // A launch adjusts the sizes of its grid, which nothing here reads.
+        _ => false,
+    }
+}
+
+/// Recovers each offload call of a function, and tells `host` which addresses they keep to
+/// themselves.
+pub fn recover_all(host: &Host) -> Vec<(Instruction, Result<Offload, Rejection>)> {
+    let analyses = host.analyses;
+    let calls = analyses
+        .function
+        .instructions()
+        .filter(|&call| Kind::of(call).is_some() && analyses.is_reachable(call.block()));
+    let all: Vec<_> = calls.map(|call| (call, Offload::recover(host, call))).collect();
+    let recovered = all.iter().filter_map(|(_, offload)| offload.as_ref().ok());
+    // A mapper is the user's code, and a returned address may be the host's own.
+    let entries =
+        recovered.filter(|offload| !offload.has_mappers).flat_map(|offload| &offload.entries);
+    for entry in entries.filter(|entry| !entry.ty.has(flag::RETURN_PARAM | flag::LITERAL)) {
+        host.slots.note_offload_stores(&entry.base.stores, entry.ty.has(flag::ATTACH));
+        host.slots.note_offload_stores(&entry.pointer.stores, false);
+    }
+    all
+}
+
+impl Offload {
+    fn recover(host: &Host, call: Instruction) -> Result<Self, Rejection> {
+        let (kind, is_nowait) = entry_point(call).expect("the call is an offload");
+        if is_nowait {
+            return Err(Rejection::Nowait);
+        }
+        let module = host.module();
+        let (address, word) = (module.pointer_type(), module.integer_type(64));
+        let read = |array, offset, ty: Type, what| {
+            host.contents(array, offset, ty, call).ok_or(Rejection::UnknownArrays(what))
+        };
+        let (count, arrays) = match kind {
+            Kind::Launch => launch_arguments(host, call)?,
+            _ => (call.operand(2), call.operands().split_off(3)),
+        };
+        let [bases, pointers, sizes, types, names, mappers] = arrays[..] else {
+            unreachable!("there are six arrays")
+        };
+        let count = count.as_integer().filter(|count| (0..=limits::ENTRIES).contains(count));
+
+        let entry = |index: i64| {
+            let flags = module.fold_load(types, 8 * index, word).and_then(Value::as_integer);
+            let ty = MapType(flags.ok_or(Rejection::UnknownArrays("map types"))?);
+            let read = |array, offset, of, what| {
+                read(array, offset, of, what)
+                    .or_else(|why| ty.has(flag::LITERAL).then(Contents::default).ok_or(why))
+            };
+            let pointer = read(pointers, 8 * index, address, "pointers")?;
+            // The end of a region ignores its bases, which the beginning may have overwritten.
+            let base = read(bases, 8 * index, address, "base pointers")
+                .or_else(|why| if kind == Kind::End { Ok(pointer.clone()) } else { Err(why) })?;
+            let size = read(sizes, 8 * index, word, "sizes")?;
+            let is_typed = |cell: &Contents, ty| cell.values.iter().all(|value| value.ty() == ty);
+            let fits =
+                is_typed(&base, address) && is_typed(&pointer, address) && is_typed(&size, word);
+            (fits || ty.is_ignored())
+                .then_some(Entry { base, pointer, size, ty })
+                .ok_or(Rejection::UnknownArrays("pointers"))
+        };
+        let entries = (0..count.ok_or(Rejection::UnknownArrays("number of entries"))?).map(entry);
+        let entries = entries.collect::<Result<Vec<_>, _>>()?;
+        let is_absent = |index| {
+            let mapper = host.contents(mappers, 8 * index as i64, address, call);
+            mapper.and_then(|mapper| mapper.exactly()).is_some_and(Value::is_null)
+        };
+        let has_mappers = !mappers.is_null() && !(0..entries.len()).all(is_absent);
+        let (location, device) = (call.operand(0), call.operand(1));
+        Ok(Self {
+            call,
+            kind,
+            location,
+            device,
+            bases,
+            pointers,
+            sizes,
+            names,
+            has_mappers,
+            entries,
+        })
+    }
+
+    /// Whether another thread can make the call, and what it touches is known.
+    pub fn check(&self) -> Result<(), Rejection> {
+        let has = |flags| self.entries.iter().any(|entry| entry.ty.has(flags));
+        let unknown = self.entries.iter().fold(0, |all, entry| all | entry.ty.unknown_flags());
+        Err(match self.kind {
+            _ if self.has_mappers => Rejection::Mapper,
+            _ if unknown != 0 => Rejection::UnknownFlags(unknown),
+            _ if has(flag::NON_CONTIG) => Rejection::NonContiguous,
+            Kind::Begin | Kind::Launch if has(flag::RETURN_PARAM) => Rejection::DevicePointer,
+            Kind::Launch if has(flag::ALWAYS) => Rejection::Always,
+            _ => return Ok(()),
+        })
+    }
+
+    /// The same without attachments of pointers that are never on a device. Those do nothing, but
+    /// would make the transfer depend on the pointer's variable.
+    pub fn without_idle_attachments(mut self, host: &Host) -> Self {
+        for entry in self.entries.iter_mut().filter(|entry| entry.ty.has(flag::ATTACH)) {
+            if entry.base.values.iter().all(|&variable| host.is_never_mapped(variable)) {
+                entry.ty = MapType::IGNORED;
+            }
+        }
+        self
+    }
+
+    /// Of a launch, only what precedes the kernel counts.
+    pub fn uploads(&self, entry: &Entry) -> bool {
+        self.kind != Kind::End && entry.ty.has(flag::TO) && entry.is_section()
+    }
+
+    pub fn downloads(&self, entry: &Entry) -> bool {
+        matches!(self.kind, Kind::End | Kind::Update)
+            && entry.ty.has(flag::FROM)
+            && entry.is_section()
+    }
+
+    /// The entries that may be copied, with their numbers.
+    pub fn copies(&self) -> impl Iterator<Item = (usize, &Entry)> {
+        let is_copied = |(_, entry): &(usize, &Entry)| self.uploads(entry) || self.downloads(entry);
+        self.entries.iter().enumerate().filter(is_copied)
+    }
+
+    pub fn has_download(&self) -> bool {
+        self.entries.iter().any(|entry| self.downloads(entry))
+    }
+
+    pub fn is_surely_small(&self) -> bool {
+        let most = |(_, entry): (usize, &Entry)| {
+            entry.size.values.iter().try_fold(0, |most, size| Some(size.as_integer()?.max(most)))
+        };
+        let bytes = self.copies().map(most).try_fold(0_i64, |sum, size| sum.checked_add(size?));
+        bytes.is_some_and(|bytes| bytes < limits::LEAST_BYTES)
+    }
+
+    /// What remarks call it.
+    pub fn noun(&self) -> &'static str {
+        match (self.entries.iter().any(|entry| self.uploads(entry)), self.has_download()) {
+            _ if self.kind == Kind::Launch => "kernel's upload",
+            (true, false) => "upload",
+            (false, true) => "download",
+            _ => "transfer",
+        }
+    }
+}
+
+impl Entry {
+    /// Whether `pointer` and `size` give bytes of the host that get a copy on the device.
+    pub fn is_section(&self) -> bool {
+        !self.ty.is_ignored() && !self.ty.has(flag::ATTACH)
+    }
+}
+
+/// The number of entries and the six arrays, from a launch's argument block.
+fn launch_arguments(host: &Host, call: Instruction) -> Result<(Value, Vec<Value>), Rejection> {
+    let (module, unknown) = (host.module(), || Rejection::UnknownArrays("argument block"));
+    let field = |offset, ty: Type| {
+        let value =
+            host.contents(call.operand(5), offset, ty, call).and_then(|field| field.exactly());
+        value.filter(|value| value.ty() == ty).ok_or_else(unknown)
+    };
+    let number =
+        |offset, bits| field(offset, module.integer_type(bits))?.as_integer().ok_or_else(unknown);
+    if number(0, 32)? != LAUNCH_VERSION {
+        return Err(unknown());
+    }
+    if number(LAUNCH_FLAGS_OFFSET, 64)? & LAUNCH_NOWAIT != 0 {
+        return Err(Rejection::Nowait);
+    }
+    let arrays = (1..=6).map(|index| field(8 * index, module.pointer_type()));
+    Ok((field(4, module.integer_type(32))?, arrays.collect::<Result<_, _>>()?))
+}

@@ -1,0 +1,130 @@
+//! Decides which transfers of a function are split, and where their issues and waits go.
+
+use std::collections::{HashMap, HashSet};
+
+use super::host::Host;
+use super::offload::{self, Kind, Offload};
+use super::rejection::{Rejection, Stop};
+use super::rise::{Attempt, Rise};
+use super::sink::{Sinker, Window};
+use super::{emit, report};
+use crate::llvm::{Analyses, Instruction};
+use crate::options::Options;
+
+pub struct Plan {
+    pub analyses: Analyses,
+    /// A transfer comes before those that it dominates.
+    pub splits: Vec<Split>,
+}
+
+pub struct Split {
+    pub offload: Offload,
+    /// From the latest to the earliest. Without any, the issue stays where the call was.
+    pub attempts: Vec<Attempt>,
+    pub above: Stop,
+    pub window: Window,
+    /// Whether it is issued where the call was, if no attempt has passed.
+    pub sinks: bool,
+}
+
+impl Plan {
+    pub fn of(analyses: Analyses, options: &Options) -> Self {
+        let host = Host::new(analyses, options.force);
+        let offloads = issuable(&host);
+        let data_calls = offloads.iter().filter(|offload| offload.kind != Kind::Launch);
+        let calls: HashSet<Instruction> = data_calls.clone().map(|offload| offload.call).collect();
+        let sinker = Sinker::new(&host, &calls);
+        let mut windows: HashMap<Instruction, Window> =
+            data_calls.map(|offload| (offload.call, sinker.window(offload))).collect();
+        let mut rises = HashMap::new();
+        for offload in &offloads {
+            rises.insert(offload.call, Rise::of(&host, offload, &rises));
+        }
+
+        let is_large = |offload: &Offload| options.force || !offload.is_surely_small();
+        let leads = |offload: &&Offload| {
+            windows.get(&offload.call).is_some_and(|window| {
+                is_large(offload) && (options.force || !window.work.is_empty())
+            })
+        };
+        let sinking = with_followers(
+            offloads.iter().filter(leads).map(|offload| offload.call).collect(),
+            &windows,
+        );
+
+        // A later transfer decides which attempts of an earlier one it needs.
+        let (mut splits, mut misses, mut needed) = (Vec::new(), Vec::new(), HashSet::new());
+        for original in offloads.iter().rev() {
+            let call = original.call;
+            let Rise { offload, mut attempts, stop: above } =
+                rises.remove(&call).expect("each has a rise");
+            let sure = attempts.iter().rposition(|attempt| {
+                attempt.formula.ranges.is_empty() && attempt.conditions.is_empty()
+            });
+            let mut positions = 0..;
+            attempts.retain(|attempt| {
+                let is_superseded = positions.next() < sure;
+                is_large(&offload) && !is_superseded || needed.contains(&(call, attempt.before))
+            });
+            needed.extend(attempts.iter().flat_map(|attempt| {
+                attempt.overtaken.iter().map(|&other| (other, attempt.before))
+            }));
+
+            let (window, sinks) =
+                (windows.remove(&call).unwrap_or_default(), sinking.contains(&call));
+            let below = window.waits.first().map(|(_, stop)| stop.clone());
+            if sinks || !attempts.is_empty() {
+                let window = if sinks { window } else { Window::closed(&offload, below) };
+                splits.push(Split { offload, attempts, above, window, sinks });
+            } else if is_large(original) {
+                misses.push((original, Rejection::NoWork { above, below }));
+            } else if original.copies().next().is_some() {
+                misses.push((original, Rejection::Small));
+            }
+        }
+        misses
+            .iter()
+            .rev()
+            .for_each(|(offload, why)| report::missed(offload.call, offload.noun(), why));
+        splits.reverse();
+        Self { analyses, splits }
+    }
+}
+
+/// The calls that another thread could make, each after those that dominate it.
+fn issuable(host: &Host) -> Vec<Offload> {
+    let mut offloads = Vec::new();
+    for (call, recovered) in offload::recover_all(host) {
+        let checked = recovered.and_then(|offload| {
+            offload.check()?;
+            emit::Runtime::suits(host.module())
+                .then_some(offload)
+                .ok_or(Rejection::UnsupportedTarget)
+        });
+        match checked {
+            Ok(offload) => offloads.push(offload.without_idle_attachments(host)),
+            Err(why) => report::missed(call, "transfer", &why),
+        }
+    }
+    offloads.sort_by_cached_key(|offload| {
+        std::iter::successors(Some(offload.call.block()), |&block| {
+            host.analyses.immediate_dominator(block)
+        })
+        .count()
+    });
+    offloads
+}
+
+/// A transfer inside a window must be issued too, or else it would overtake the one in flight.
+fn with_followers(
+    mut pending: Vec<Instruction>,
+    windows: &HashMap<Instruction, Window>,
+) -> HashSet<Instruction> {
+    let mut all = HashSet::new();
+    while let Some(call) = pending.pop() {
+        if all.insert(call) {
+            pending.extend(&windows[&call].followers);
+        }
+    }
+    all
+}
