@@ -44,7 +44,7 @@ def print_hazard_table(hazards: list[HazardCompilation]) -> None:
 
     cells = {(hazard.name, hazard.forced): cell(hazard) for hazard in hazards}
     names = dict.fromkeys(hazard.name for hazard in sorted(hazards, key=seconds, reverse=True))
-    _print_table(
+    print_table(
         "Slowest hazard programs to compile (CPU s)",
         ["Program", "Ferrite", "Ferrite, forced"],
         [[name, cells[name, False], cells[name, True]] for name in names][:SLOWEST_HAZARDS_SHOWN],
@@ -68,7 +68,7 @@ def _print_run_times(rows: dict[Kernel, Row], columns: Sequence[Configuration]) 
             means = [_mean_speed_up([*members.values()], rivals) for rivals in baselines.values()]
             lines.append([f"**geomean, {group}**", *("" for _ in columns), *means])
 
-    _print_table("Run time (ms)", [*_header(columns), *baselines], lines)
+    print_table("Run time (ms)", [*_header(columns), *baselines], lines)
     if baselines:
         print("\nA ratio is the other time over Ferrite's: above 1, Ferrite is faster.")
     if any(program.differs for row in rows.values() for program in row.values()):
@@ -104,7 +104,7 @@ def _print_compilations(
         return figure(program.compilation) if program.compilation else _excuse(program)
 
     lines = [[kernel.name, *(cell(row[c]) for c in columns)] for kernel, row in rows.items()]
-    _print_table(title, _header(columns), lines)
+    print_table(title, _header(columns), lines)
 
 
 def _print_program_memory(rows: dict[Kernel, Row], columns: Sequence[Configuration]) -> None:
@@ -120,7 +120,7 @@ def _print_program_memory(rows: dict[Kernel, Row], columns: Sequence[Configurati
     if Configuration.FERRITE in columns:
         header.append("Ferrite's excess")
         lines = [[*line, excess(row)] for line, row in zip(lines, rows.values(), strict=True)]
-    _print_table("Peak memory of the program (MiB)", header, lines)
+    print_table("Peak memory of the program (MiB)", header, lines)
 
 
 def _excuse(program: Program | None) -> str:
@@ -134,7 +134,7 @@ def _header(columns: Sequence[Configuration]) -> list[str]:
     return ["Kernel", *(column.title for column in columns)]
 
 
-def _print_table(title: str, header: list[str], lines: list[list[str]]) -> None:
+def print_table(title: str, header: list[str], lines: list[list[str]]) -> None:
     """Pads the cells, so that the table also reads well as plain text."""
     first, *rest = (max(4, *map(len, column)) for column in zip(header, *lines, strict=True))
     rule = ["-" * first, *(":".rjust(width, "-") for width in rest)]

@@ -10,9 +10,10 @@ from pathlib import Path
 import host
 import measure
 import report
+import transfers
 from measure import Compiler, Program
 from process import CommandError
-from suite import ROOT, Configuration, find_hazards, find_kernels
+from suite import ROOT, Configuration, find_hazards, find_kernels, find_offload_programs
 
 CONFIGURATION_NAMES = ", ".join(configuration.value for configuration in Configuration)
 
@@ -27,7 +28,7 @@ def configuration_list(text: str) -> list[Configuration]:
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
-    add("filters", nargs="*", help="keep the kernels and hazards whose names contain one of these")
+    add("filters", nargs="*", help="keep the programs whose names contain one of these")
     add(
         "--only",
         type=configuration_list,
@@ -82,8 +83,9 @@ def main() -> int:
     kernels = find_kernels(arguments.filters)
     with_ferrite = Configuration.FERRITE in arguments.only
     hazard_sources = find_hazards(arguments.filters) if with_ferrite else []
-    if not kernels and not hazard_sources:
-        sys.exit(f"no kernel's name contains {' or '.join(arguments.filters)}")
+    offload_sources = find_offload_programs(arguments.filters) if with_ferrite else []
+    if not (kernels or hazard_sources or offload_sources):
+        sys.exit(f"no program's name contains {' or '.join(arguments.filters)}")
 
     compiler = make_compiler(arguments)
     configurations = [c for c in Configuration if c in (Configuration.PLAIN, *arguments.only)]
@@ -105,6 +107,8 @@ def main() -> int:
 
     problems = [program.problem for program in programs if program.problem]
     problems += [f"{h.name}: {h.outcome}" for h in hazards if isinstance(h.outcome, CommandError)]
+    if offload_sources:
+        problems += transfers.run(compiler, ask_llvm_config("--libdir"), offload_sources, arguments.rounds)
     for problem in problems:
         print(f"error: {problem}", file=sys.stderr)
     return int(bool(problems))

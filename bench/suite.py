@@ -78,6 +78,10 @@ def find_hazards(filters: list[str]) -> list[Path]:
     return _find_sources(ROOT / "tests" / "hazards", filters)
 
 
+def find_offload_programs(filters: list[str]) -> list[Path]:
+    return _find_sources(BENCH / "offload", filters)
+
+
 def _find_sources(directory: Path, filters: list[str]) -> list[Path]:
     sources = sorted([*directory.glob("*.c"), *directory.glob("*.cpp")])
     return [path for path in sources if not filters or any(text in path.stem for text in filters)]
