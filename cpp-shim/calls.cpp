@@ -42,7 +42,9 @@ extern "C" void ferrite_call_effects(Analyses Of, const CallBase *Call, CallEffe
 
 /// What a call does through one argument.
 extern "C" Touch ferrite_argument_touch(const CallBase *Call, unsigned Index) {
-  ModRefInfo Touches = ModRefInfo::ModRef;
+  if (Call->isByValArgument(Index))
+    return static_cast<Touch>(ModRefInfo::Ref);
+  ModRefInfo Touches = Call->getMemoryEffects().getModRef(IRMemLocation::ArgMem);
   if (Call->onlyReadsMemory(Index))
     Touches &= ModRefInfo::Ref;
   if (Call->onlyWritesMemory(Index))
@@ -74,4 +76,9 @@ extern "C" bool ferrite_allocates(Analyses Of, const CallBase *Call) {
 /// Whether a call of the function is sure to run this body, or one from the same source.
 extern "C" bool ferrite_has_final_body(const Function *F) {
   return !F->isDeclaration() && !F->isInterposable();
+}
+
+extern "C" bool ferrite_returns_twice(const CallBase *Call) {
+  return Call->hasFnAttr(Attribute::ReturnsTwice) ||
+         Call->getIntrinsicID() == Intrinsic::eh_sjlj_setjmp;
 }

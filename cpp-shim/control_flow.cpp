@@ -5,6 +5,7 @@
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
+#include "llvm/Transforms/Utils/Local.h"
 #include "llvm/Transforms/Utils/SSAUpdater.h"
 
 using namespace llvm;
@@ -36,3 +37,6 @@ extern "C" void ferrite_add_definition(Instruction *Original, BasicBlock *Block,
 extern "C" BasicBlock *ferrite_split_before(Instruction *First) {
   return First->getParent()->splitBasicBlock(First);
 }
+
+/// Makes branches on constants unconditional, and deletes what is then unreachable.
+extern "C" void ferrite_fold_branches(Function *F) { removeUnreachableBlocks(*F); }

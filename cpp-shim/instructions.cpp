@@ -27,21 +27,22 @@ extern "C" bool ferrite_is_pure(const Instruction *I) {
   return !I->mayHaveSideEffects() && !I->mayReadFromMemory();
 }
 
-/// Splits a GEP's offset into a constant and scaled indices. False if it has no fixed form.
-extern "C" bool ferrite_gep_offset(const Module *M, const Value *V, int64_t *Constant, void *State,
-                                   void (*Index)(void *State, Value *, int64_t Scale)) {
-  constexpr unsigned Bits = 64;
+/// Splits a GEP's offset into a constant and scaled indices. Returns the width of its arithmetic,
+/// or zero if it has no fixed form.
+extern "C" unsigned ferrite_gep_offset(const Module *M, const Value *V, int64_t *Constant,
+                                       void *State,
+                                       void (*Index)(void *State, Value *, int64_t Scale)) {
   const auto *GEP = cast<GEPOperator>(V);
   const DataLayout &Layout = M->getDataLayout();
+  unsigned Bits = Layout.getIndexTypeSizeInBits(GEP->getType());
   SmallMapVector<Value *, APInt, 4> Indices;
   APInt Offset(Bits, 0);
-  if (Layout.getIndexTypeSizeInBits(GEP->getType()) != Bits ||
-      !GEP->collectOffset(Layout, Bits, Indices, Offset))
-    return false;
+  if (Bits > 64 || !GEP->collectOffset(Layout, Bits, Indices, Offset))
+    return 0;
   *Constant = Offset.getSExtValue();
   for (auto &[Variable, Scale] : Indices)
     Index(State, Variable, Scale.getSExtValue());
-  return true;
+  return Bits;
 }
 
 /// Whether the call is to an intrinsic that works lane by lane on vectors.
@@ -100,4 +101,29 @@ extern "C" char *ferrite_print_operand(const Value *V) {
   raw_string_ostream Stream(Printed);
   V->printAsOperand(Stream);
   return LLVMCreateMessage(Printed.c_str());
+}
+
+/// The size of a stack slot that exists once in each run of its function, or zero.
+extern "C" uint64_t ferrite_slot_bytes(const Instruction *I) {
+  const auto *Slot = dyn_cast<AllocaInst>(I);
+  if (!Slot || !Slot->isStaticAlloca() || Slot->isSwiftError())
+    return 0;
+  std::optional<TypeSize> Size = Slot->getAllocationSize(I->getDataLayout());
+  return Size && Size->isFixed() ? Size->getFixedValue() : 0;
+}
+
+extern "C" unsigned ferrite_operand_number(const Use *U) { return U->getOperandNo(); }
+
+extern "C" const MDNode *ferrite_type_tag(const Instruction *I) {
+  return I->getMetadata(LLVMContext::MD_tbaa);
+}
+
+/// Changes a pointer operand, perhaps to one of another address space.
+extern "C" void ferrite_set_pointer(Instruction *I, unsigned Index, Value *Pointer) {
+  I->setOperand(Index, Pointer);
+  if (auto *Copy = dyn_cast<MemTransferInst>(I))
+    Copy->setCalledFunction(Intrinsic::getOrInsertDeclaration(
+        I->getModule(), Copy->getIntrinsicID(),
+        {Copy->getRawDest()->getType(), Copy->getRawSource()->getType(),
+         Copy->getLength()->getType()}));
 }

@@ -40,6 +40,10 @@ cl::opt<bool> Trace("ferrite-trace", cl::cat(Category),
 cl::list<std::string, bool, FeatureParser> Disable("ferrite-disable", cl::cat(Category),
                                                    cl::CommaSeparated, cl::value_desc("list"),
                                                    cl::desc("Turn passes or transformations off"));
+cl::opt<uint64_t>
+    ConstantsLimit("ferrite-constants-limit", cl::cat(Category), cl::init(20'000'000),
+                   cl::value_desc("steps"),
+                   cl::desc("The work that ferrite-constants may spend on one function"));
 // NOLINTEND(bugprone-throwing-static-initialization)
 
 } // namespace
@@ -47,3 +51,4 @@ cl::list<std::string, bool, FeatureParser> Disable("ferrite-disable", cl::cat(Ca
 extern "C" bool ferrite_option_force() { return Force; }
 extern "C" bool ferrite_option_trace() { return Trace; }
 extern "C" bool ferrite_option_disables(Text Name) { return is_contained(Disable, Name.ref()); }
+extern "C" uint64_t ferrite_option_constants_limit() { return ConstantsLimit; }

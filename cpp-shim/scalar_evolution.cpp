@@ -2,6 +2,7 @@
 
 #include "shim.h"
 
+#include "llvm/Analysis/LazyValueInfo.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/ScalarEvolution.h"
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
@@ -112,4 +113,25 @@ extern "C" void ferrite_evolution_parts(Analyses Of, const SCEV *S, EvolutionPar
     Parts->Subject = Opaque->getValue();
   else if (const auto *Recurrence = dyn_cast<SCEVAddRecExpr>(S))
     Parts->Subject = Recurrence->getLoop()->getHeader();
+}
+
+/// The signed range of such an integer, given the branches that lead to an instruction.
+extern "C" void ferrite_signed_range_at(Analyses Of, Value *V, Instruction *At, int64_t *Min,
+                                        int64_t *Max) {
+  ConstantRange Range = Of.get<LazyValueAnalysis>().getConstantRange(V, At, /*UndefAllowed=*/false);
+  *Min = Range.getSignedMin().getSExtValue();
+  *Max = Range.getSignedMax().getSExtValue();
+}
+
+/// The signed range of the bytes from one pointer to another. False if they are unrelated.
+extern "C" bool ferrite_distance_range(Analyses Of, Value *From, Value *To, int64_t *Min,
+                                       int64_t *Max) {
+  ScalarEvolution &Evolution = Of.get<ScalarEvolutionAnalysis>();
+  const SCEV *Distance = Evolution.getMinusSCEV(Evolution.getSCEV(To), Evolution.getSCEV(From));
+  if (isa<SCEVCouldNotCompute>(Distance) || Evolution.getTypeSizeInBits(Distance->getType()) > 64)
+    return false;
+  ConstantRange Range = Evolution.getSignedRange(Distance);
+  *Min = Range.getSignedMin().getSExtValue();
+  *Max = Range.getSignedMax().getSExtValue();
+  return true;
 }

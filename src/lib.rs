@@ -1,5 +1,6 @@
 //! Ferrite, an LLVM pass plugin: its entry point, and where its passes run.
 
+mod constants;
 mod isl;
 mod llvm;
 mod logging;
@@ -21,8 +22,8 @@ impl Plugin for Ferrite {
             return Vec::new();
         }
         match point {
-            Point::AfterInlining => vec![&loops::CAPTURE],
-            Point::OptimizerEarly => vec![&transfers::SPLIT, &loops::BIND],
+            Point::AfterInlining => vec![&constants::EARLY, &loops::CAPTURE],
+            Point::OptimizerEarly => vec![&constants::LATE, &transfers::SPLIT, &loops::BIND],
         }
     }
 
@@ -34,6 +35,7 @@ impl Plugin for Ferrite {
             &loops::BIND,
             &transfers::SPLIT,
             &transfers::PRINT,
+            &constants::FORWARD,
         ];
         all.into_iter().find(|pass| pass.name == name)
     }

@@ -15,9 +15,10 @@ pub enum Feature {
     Kernels,
     Packing,
     Transfers,
+    Constants,
 }
 
-const FEATURES: [(Feature, &str); 8] = [
+const FEATURES: [(Feature, &str); 9] = [
     (Feature::Loops, "loops"),
     (Feature::Fission, "fission"),
     (Feature::Interchange, "interchange"),
@@ -26,6 +27,7 @@ const FEATURES: [(Feature, &str); 8] = [
     (Feature::Kernels, "kernels"),
     (Feature::Packing, "packing"),
     (Feature::Transfers, "transfers"),
+    (Feature::Constants, "constants"),
 ];
 
 /// The names of all features, separated by ", ".
@@ -36,6 +38,7 @@ pub static FEATURE_NAMES: LazyLock<String> =
 pub struct Options {
     pub force: bool,
     pub trace: bool,
+    pub constants_limit: u64,
     pub disabled: Vec<Feature>,
 }
 
@@ -45,6 +48,7 @@ impl Options {
         Self {
             force: llvm::options::force(),
             trace: llvm::options::trace(),
+            constants_limit: llvm::options::constants_limit(),
             disabled: listed.map(|&(feature, _)| feature).collect(),
         }
     }

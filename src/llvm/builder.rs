@@ -91,6 +91,13 @@ impl Builder {
         builder
     }
 
+    /// What it creates gets the instruction's place in the source.
+    pub fn before(instruction: Instruction) -> Self {
+        let builder = Self::at_end_of(instruction.block());
+        builder.move_before(instruction);
+        builder
+    }
+
     fn raw(&self) -> LLVMBuilderRef {
         self.inner.as_mut_ptr()
     }
@@ -193,6 +200,11 @@ impl Builder {
     pub fn zero_extend(&self, value: Value, to: Type) -> Value {
         let to = basic_type(to).into_int_type();
         built(self.inner.build_int_cast_sign_flag(integer(value), to, false, ""))
+    }
+
+    /// The same pointer in another address space.
+    pub fn cast_pointer(&self, value: Value, to: Type) -> Value {
+        built(self.inner.build_pointer_cast(pointer(value), basic_type(to).into_pointer_type(), ""))
     }
 
     pub fn address_of(&self, value: Value) -> Value {

@@ -12,6 +12,7 @@ unsafe extern "C" {
     fn ferrite_freed_pointer(of: Analyses, call: Instruction) -> Value;
     fn ferrite_allocates(of: Analyses, call: Instruction) -> bool;
     fn ferrite_has_final_body(function: Function) -> bool;
+    fn ferrite_returns_twice(call: Instruction) -> bool;
 }
 
 /// What may be done to some memory.
@@ -61,6 +62,16 @@ impl Instruction {
         unsafe { ferrite_argument_touch(self, self.argument_number(index)) }
     }
 
+    pub fn writes_through(self, argument: usize) -> bool {
+        self.argument_touch(argument).writes()
+    }
+
+    /// Whether this calls `setjmp` or the like.
+    pub fn returns_twice(self) -> bool {
+        // SAFETY: the instruction is a call.
+        self.is_call() && unsafe { ferrite_returns_twice(self) }
+    }
+
     pub fn may_capture_argument(self, index: usize) -> bool {
         // SAFETY: the call has this argument.
         unsafe { ferrite_argument_captured(self, self.argument_number(index)) }
@@ -74,6 +85,10 @@ impl Instruction {
 }
 
 impl Function {
+    pub fn is_intrinsic(self) -> bool {
+        // SAFETY: the handle is a function.
+        unsafe { llvm_sys::core::LLVMGetIntrinsicID(self.0) != 0 }
+    }
     /// Whether a call is sure to run this body, or one from the same source.
     pub fn has_final_body(self) -> bool {
         // SAFETY: the handle is a function.

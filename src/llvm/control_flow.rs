@@ -2,7 +2,7 @@
 
 use std::ffi::c_char;
 
-use super::{Analyses, Block, Instruction, Opcode, Value, c_string};
+use super::{Analyses, Block, Function, Instruction, Opcode, Value, c_string};
 
 unsafe extern "C" {
     fn ferrite_split_predecessors(
@@ -13,6 +13,7 @@ unsafe extern "C" {
         suffix: *const c_char,
     ) -> Block;
     fn ferrite_split_before(first: Instruction) -> Block;
+    fn ferrite_fold_branches(function: Function);
     fn ferrite_add_definition(original: Instruction, block: Block, other: Value);
 }
 
@@ -29,6 +30,13 @@ impl Block {
 }
 
 impl Analyses {
+    /// Makes branches on constants unconditional, and deletes what is then unreachable. No handle
+    /// into the function may be used again.
+    pub fn fold_branches(self) {
+        // SAFETY: the function has a body.
+        unsafe { ferrite_fold_branches(self.function) };
+        self.forget();
+    }
     /// Routes the edges from `predecessors` to `block` through a new block, which is returned.
     pub fn split_predecessors(self, block: Block, predecessors: &[Block], suffix: &str) -> Block {
         assert!(!block.is_landing_pad() && predecessors.iter().all(|b| b.has_splittable_edges()));

@@ -3,7 +3,9 @@
 use llvm_sys::analysis::{LLVMVerifierFailureAction, LLVMVerifyFunction};
 use llvm_sys::core::*;
 use llvm_sys::prelude::*;
-use llvm_sys::target::{LLVMABISizeOfType, LLVMGetModuleDataLayout, LLVMPointerSize};
+use llvm_sys::target::{
+    LLVMABISizeOfType, LLVMGetModuleDataLayout, LLVMPointerSize, LLVMStoreSizeOfType,
+};
 use llvm_sys::{LLVMLinkage, LLVMUnnamedAddr};
 use std::ffi::CStr;
 
@@ -22,6 +24,13 @@ pub struct Function(pub(super) LLVMValueRef);
 pub struct Block(pub(super) LLVMBasicBlockRef);
 
 impl Module {
+    /// An empty module, in a context that lives as long as the test.
+    #[cfg(test)]
+    pub fn for_tests() -> Self {
+        // SAFETY: the context is never destroyed.
+        Self(unsafe { LLVMModuleCreateWithNameInContext(c"test".as_ptr(), LLVMContextCreate()) })
+    }
+
     pub(super) fn context(self) -> LLVMContextRef {
         // SAFETY: the handle is valid.
         unsafe { LLVMGetModuleContext(self.0) }
@@ -75,6 +84,13 @@ impl Module {
         assert!(ty.is_plain_data());
         // SAFETY: the type has a fixed size.
         unsafe { LLVMABISizeOfType(LLVMGetModuleDataLayout(self.0), ty.0) as i64 }
+    }
+
+    /// The bytes that a store of a type writes.
+    pub fn store_size_of(self, ty: Type) -> i64 {
+        assert!(ty.is_plain_data());
+        // SAFETY: the type has a fixed size.
+        unsafe { LLVMStoreSizeOfType(LLVMGetModuleDataLayout(self.0), ty.0) as i64 }
     }
 
     pub fn integer_type(self, bits: u32) -> Type {

@@ -1,38 +1,45 @@
-//! Constants, global variables, and code that is linked in.
+//! Global variables, and code that is linked in.
 
 use llvm_sys::core::*;
 use llvm_sys::prelude::LLVMModuleRef;
 use llvm_sys::{LLVMLinkage, LLVMUnnamedAddr};
 
-use super::{Module, Text, Type, Value, c_string};
+use super::{Module, Text, Value, c_string, list};
 
 unsafe extern "C" {
-    fn ferrite_fold_load(module: LLVMModuleRef, pointer: Value, offset: i64, ty: Type) -> Value;
+    fn ferrite_is_known_when_linking(address: Value) -> bool;
     fn ferrite_link_bitcode(module: LLVMModuleRef, bitcode: Text) -> bool;
 }
 
 impl Module {
-    /// What a load gives at some bytes past a pointer, if that memory is constant.
-    pub fn fold_load(self, pointer: Value, offset: i64, ty: Type) -> Option<Value> {
-        assert!(pointer.ty().address_space().is_some() && ty.is_plain_data());
-        // SAFETY: just checked.
-        unsafe { ferrite_fold_load(self.0, pointer, offset, ty) }.present()
-    }
-
     /// A constant struct, with its fields at their natural alignment.
     pub fn constant_struct(self, fields: &[Value]) -> Value {
+        self.structure(fields, false)
+    }
+
+    /// One with no padding.
+    pub fn packed_struct(self, fields: &[Value]) -> Value {
+        self.structure(fields, true)
+    }
+
+    fn structure(self, fields: &[Value], is_packed: bool) -> Value {
         assert!(fields.iter().all(|field| field.is_constant()));
         let (data, count) = (fields.as_ptr().cast_mut().cast(), fields.len() as u32);
         // SAFETY: the fields are constants, and LLVM only reads the array.
-        Value(unsafe { LLVMConstStructInContext(self.context(), data, count, 0) })
+        Value(unsafe { LLVMConstStructInContext(self.context(), data, count, is_packed.into()) })
     }
 
     /// Adds a private global variable.
-    pub fn add_variable(self, name: &str, initializer: Value) -> Value {
+    pub fn add_variable(self, name: &str, initializer: Value, space: u32) -> Value {
         assert!(initializer.is_constant());
         // SAFETY: the initializer is a constant of the variable's type.
         unsafe {
-            let global = LLVMAddGlobal(self.0, initializer.ty().0, c_string(name).as_ptr());
+            let global = LLVMAddGlobalInAddressSpace(
+                self.0,
+                initializer.ty().0,
+                c_string(name).as_ptr(),
+                space,
+            );
             LLVMSetInitializer(global, initializer.0);
             LLVMSetLinkage(global, LLVMLinkage::LLVMPrivateLinkage);
             Value(global)
@@ -40,14 +47,28 @@ impl Module {
     }
 
     /// Adds a private constant, whose address means nothing.
-    pub fn add_constant(self, name: &str, initializer: Value) -> Value {
-        let global = self.add_variable(name, initializer);
+    pub fn add_constant(self, name: &str, initializer: Value, space: u32, alignment: u32) -> Value {
+        assert!(alignment.is_power_of_two());
+        let global = self.add_variable(name, initializer, space);
         // SAFETY: the value is a global variable.
         unsafe {
             LLVMSetGlobalConstant(global.0, 1);
             LLVMSetUnnamedAddress(global.0, LLVMUnnamedAddr::LLVMGlobalUnnamedAddr);
+            LLVMSetAlignment(global.0, alignment);
         }
         global
+    }
+
+    /// The size of all variables in an address space.
+    pub fn bytes_in(self, space: u32) -> i64 {
+        // SAFETY: nothing changes the list during the walk, and each item is a global.
+        unsafe {
+            let globals = list(LLVMGetFirstGlobal(self.0), |global| LLVMGetNextGlobal(global));
+            let inside =
+                globals.filter(|&global| Value(global).ty().address_space() == Some(space));
+            let types = inside.map(|global| super::Type(LLVMGlobalGetValueType(global)));
+            types.filter(|ty| ty.is_plain_data()).map(|ty| self.size_of(ty)).sum()
+        }
     }
 
     /// Links bitcode in. Its definitions must have names that the module does not use.
@@ -55,5 +76,13 @@ impl Module {
         // SAFETY: the bytes are only read.
         let linked = unsafe { ferrite_link_bitcode(self.0, Text::of_bytes(bitcode)) };
         assert!(linked, "the embedded bitcode links");
+    }
+}
+
+impl Value {
+    /// Whether any global's initializer may hold this address.
+    pub fn is_known_when_linking(self) -> bool {
+        // SAFETY: the handle is valid.
+        unsafe { ferrite_is_known_when_linking(self) }
     }
 }

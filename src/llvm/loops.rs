@@ -99,6 +99,10 @@ impl Analyses {
         Loop::at(unsafe { ferrite_loop_header(self, block) })
     }
 
+    pub fn heads_loop(self, block: Block) -> bool {
+        self.innermost_loop(block).is_some_and(|innermost| innermost.header == block)
+    }
+
     /// Where a loop starts and ends in the source.
     pub fn loop_range(self, of: Loop) -> [Place; 2] {
         assert_eq!(self.innermost_loop(of.header), Some(of));

@@ -5,6 +5,7 @@ use super::Text;
 unsafe extern "C" {
     safe fn ferrite_option_force() -> bool;
     safe fn ferrite_option_trace() -> bool;
+    safe fn ferrite_option_constants_limit() -> u64;
     safe fn ferrite_option_disables(name: Text) -> bool;
 }
 
@@ -19,4 +20,8 @@ pub fn trace() -> bool {
 /// Whether `-ferrite-disable` lists the name.
 pub fn disables(name: &str) -> bool {
     ferrite_option_disables(Text::new(name))
+}
+
+pub fn constants_limit() -> u64 {
+    ferrite_option_constants_limit()
 }

@@ -2,10 +2,24 @@
 
 use std::ffi::c_void;
 
-use super::{Analyses, Block, Loop, Value};
+use super::{Analyses, Block, Instruction, Loop, Value};
 
 unsafe extern "C" {
     fn ferrite_signed_range(of: Analyses, value: Value, min: &mut i64, max: &mut i64);
+    fn ferrite_signed_range_at(
+        of: Analyses,
+        value: Value,
+        at: Instruction,
+        min: &mut i64,
+        max: &mut i64,
+    );
+    fn ferrite_distance_range(
+        of: Analyses,
+        from: Value,
+        to: Value,
+        min: &mut i64,
+        max: &mut i64,
+    ) -> bool;
     fn ferrite_evolution_of(of: Analyses, value: Value) -> Evolution;
     fn ferrite_most_repeats(of: Analyses, header: Block, constant: bool) -> Evolution;
     fn ferrite_evolution_parts(of: Analyses, evolution: Evolution, parts: *mut RawParts);
@@ -57,6 +71,27 @@ pub struct EvolutionParts {
 }
 
 impl Analyses {
+    /// As [`Self::signed_range`], narrowed by the branches that lead to an instruction.
+    pub fn signed_range_at(self, value: Value, at: Instruction) -> (i64, i64) {
+        let (anywhere, (mut min, mut max)) = (self.signed_range(value), (0, 0));
+        // SAFETY: `signed_range` has checked the value's type.
+        unsafe { ferrite_signed_range_at(self, value, at, &mut min, &mut max) };
+        // Code that cannot run has an empty range.
+        Some((min.max(anywhere.0), max.min(anywhere.1)))
+            .filter(|(min, max)| min <= max)
+            .unwrap_or((i64::MIN, i64::MAX))
+    }
+
+    /// The least and the greatest distance in bytes from one pointer to another that is made from it.
+    pub fn distance_range(self, from: Value, to: Value) -> Option<(i64, i64)> {
+        assert!(from.ty().address_space().is_some());
+        let (mut min, mut max) = (0, 0);
+        // SAFETY: both are pointers of one type.
+        (from.ty() == to.ty()
+            && unsafe { ferrite_distance_range(self, from, to, &mut min, &mut max) })
+        .then_some((min, max))
+    }
+
     /// Of an integer or a pointer.
     pub fn evolution(self, value: Value) -> Evolution {
         assert!(value.ty().integer_bits().or(value.ty().address_space()).is_some());

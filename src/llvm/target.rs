@@ -12,6 +12,8 @@ pub struct Target {
     /// The width that LLVM's vectorizer would use, which may be less than the widest.
     pub preferred_vector_bits: u32,
     pub vector_registers: u32,
+    /// Whether `llvm.fmuladd` becomes one fused instruction, if that is sure either way.
+    pub fuses: Option<bool>,
     triple: String,
     features: String,
 }
@@ -38,12 +40,22 @@ impl Analyses {
         // SAFETY: every function has target information.
         let (preferred_vector_bits, vector_registers) =
             unsafe { (ferrite_preferred_vector_bits(self), ferrite_vector_registers(self)) };
-        Target {
+        let mut target = Target {
             preferred_vector_bits,
             vector_registers,
+            fuses: None,
             triple: self.function.module().triple(),
             features: self.function.setting("target-features").unwrap_or_default(),
-        }
+        };
+        let is_hard = self.function.setting("use-soft-float").is_none_or(|soft| soft == "false");
+        target.fuses = match target.architecture() {
+            "x86_64" if is_hard => {
+                Some(["fma", "fma4"].iter().any(|name| target.has_feature(name)))
+            }
+            "aarch64" | "nvptx64" if is_hard => Some(true),
+            _ => None,
+        };
+        target
     }
 
     /// Whether new code may call a function of the C library: not under `-ffreestanding`, and not

@@ -16,13 +16,6 @@ impl Type {
         unsafe { LLVMGetTypeKind(self.0) }
     }
 
-    /// `i64`, in a context that lives as long as the test.
-    #[cfg(test)]
-    pub fn for_tests() -> Self {
-        // SAFETY: the context is never destroyed.
-        Self(unsafe { LLVMInt64TypeInContext(LLVMContextCreate()) })
-    }
-
     pub fn integer_bits(self) -> Option<u32> {
         // SAFETY: the type is an integer.
         (self.kind() == Kind::LLVMIntegerTypeKind).then(|| unsafe { LLVMGetIntTypeWidth(self.0) })
@@ -37,6 +30,10 @@ impl Type {
         // SAFETY: the type is a pointer.
         (self.kind() == Kind::LLVMPointerTypeKind)
             .then(|| unsafe { LLVMGetPointerAddressSpace(self.0) })
+    }
+
+    pub fn is_aggregate(self) -> bool {
+        matches!(self.kind(), Kind::LLVMStructTypeKind | Kind::LLVMArrayTypeKind)
     }
 
     pub fn is_void(self) -> bool {

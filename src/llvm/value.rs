@@ -1,7 +1,7 @@
 //! Values of any kind.
 
 use llvm_sys::core::*;
-use llvm_sys::prelude::{LLVMModuleRef, LLVMValueRef};
+use llvm_sys::prelude::{LLVMModuleRef, LLVMUseRef, LLVMValueRef};
 use std::ffi::{c_char, c_void};
 
 use super::{Function, Instruction, Module, Text, Type, copy_string, list};
@@ -15,7 +15,8 @@ unsafe extern "C" {
         constant: &mut i64,
         state: *mut c_void,
         index: extern "C" fn(*mut c_void, Value, i64),
-    ) -> bool;
+    ) -> u32;
+    fn ferrite_operand_number(edge: LLVMUseRef) -> u32;
 }
 
 #[repr(transparent)]
@@ -26,8 +27,13 @@ pub struct Value(pub(super) LLVMValueRef);
 pub struct Offset {
     pub pointer: Value,
     pub constant: i64,
-    /// An index narrower than 64 bits is sign-extended.
+    /// An index that is narrower than `bits` is sign-extended.
     pub indices: Vec<(Value, i64)>,
+    /// The width of its arithmetic.
+    pub bits: u32,
+    pub is_in_bounds: bool,
+    /// `nuw`.
+    pub never_goes_back: bool,
 }
 
 impl Value {
@@ -98,7 +104,7 @@ impl Value {
         (fits && self.is(LLVMIsAConstantInt)).then(|| unsafe { LLVMConstIntGetSExtValue(self.0) })
     }
 
-    /// Splits a `getelementptr` instruction or constant with 64-bit offsets.
+    /// Splits a `getelementptr` instruction or constant.
     pub fn as_offset(self, module: Module) -> Option<Offset> {
         extern "C" fn push(indices: *mut c_void, index: Value, scale: i64) {
             // SAFETY: `indices` is the vector below, which outlives the call.
@@ -114,8 +120,22 @@ impl Value {
         let (mut constant, mut indices) = (0, Vec::new());
         // SAFETY: the value is a GEP, whose first operand is its pointer.
         unsafe {
-            ferrite_gep_offset(module.0, self.0, &mut constant, (&raw mut indices).cast(), push)
-                .then(|| Offset { pointer: Self(LLVMGetOperand(self.0, 0)), constant, indices })
+            let bits = ferrite_gep_offset(
+                module.0,
+                self.0,
+                &mut constant,
+                (&raw mut indices).cast(),
+                push,
+            );
+            let flags = LLVMGEPGetNoWrapFlags(self.0);
+            (bits > 0).then(|| Offset {
+                pointer: Self(LLVMGetOperand(self.0, 0)),
+                constant,
+                indices,
+                bits,
+                is_in_bounds: flags & llvm_sys::LLVMGEPFlagInBounds != 0,
+                never_goes_back: flags & llvm_sys::LLVMGEPFlagNUW != 0,
+            })
         }
     }
 
@@ -138,11 +158,21 @@ impl Value {
 
     /// The instructions that use this value, once for each use.
     pub fn users(self) -> Vec<Instruction> {
+        self.uses().into_iter().map(|(user, _)| user).collect()
+    }
+
+    /// The same, each with the number of its operand.
+    pub fn uses(self) -> Vec<(Instruction, usize)> {
         assert!(!self.is_literal(), "literals have no list of uses");
         // SAFETY: the value has a list of uses, and nothing changes it during the walk.
         unsafe {
             list(LLVMGetFirstUse(self.0), |edge| LLVMGetNextUse(edge))
-                .filter_map(|edge| Self(LLVMGetUser(edge)).as_instruction())
+                .filter_map(|edge| {
+                    Some((
+                        Self(LLVMGetUser(edge)).as_instruction()?,
+                        ferrite_operand_number(edge) as usize,
+                    ))
+                })
                 .collect()
         }
     }

@@ -225,7 +225,7 @@ fn means_the_same_elsewhere(call: Instruction) -> bool {
         ["addressofreturnaddress", "frameaddress", "localaddress", "returnaddress", "sponentry"];
     let module = call.block().function().module();
     let mut types = call.operands().into_iter().map(Value::ty).chain([call.ty()]);
-    match call.callee().is_some_and(|callee| callee.name().starts_with("llvm.")) {
+    match call.callee().is_some_and(|callee| callee.is_intrinsic()) {
         true => !about_frames.iter().any(|name| call.calls_intrinsic(&format!("llvm.{name}"))),
         false => types.all(|ty| is_passed_alike(module, ty)),
     }

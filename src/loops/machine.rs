@@ -46,9 +46,7 @@ impl Machine {
             },
             loop_vector_bytes: preferred,
             vector_registers: target.vector_registers,
-            fuses: is_x86
-                && target.has_feature("fma")
-                && function.setting("use-soft-float").is_none_or(|soft| soft == "false"),
+            fuses: target.fuses == Some(true),
             has_heap: has_allocator && target.is("linux") && !target.is("android"),
         })
     }

@@ -2,7 +2,7 @@
 
 use super::verify;
 use crate::isl::Context;
-use crate::llvm::Type;
+use crate::llvm::Module;
 use crate::loops::dependences::{self, Sign};
 use crate::loops::expr::{Atom, Condition, Expr};
 use crate::loops::model::*;
@@ -22,7 +22,7 @@ type Element = (ArrayId, Vec<Expr>);
 
 /// One nest of `depth` loops, around statements given as their write and their one read.
 fn nest<'c>(context: &'c Context, depth: usize, body: &[(Element, Element)]) -> Scop<'c> {
-    let (polyhedra, ty) = (Polyhedra::new(context), Type::for_tests());
+    let (polyhedra, ty) = (Polyhedra::new(context), Module::for_tests().integer_type(64));
     let bounds =
         (0..depth).map(Expr::counter).flat_map(|i| [i.clone().at_least(0), i.below(TRIPS)]);
     let domain = polyhedra.set(&Condition::all(bounds), depth);

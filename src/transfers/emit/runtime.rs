@@ -106,6 +106,7 @@ pub fn site(
     module.add_variable(
         "ferrite.site",
         module.constant_struct(&[entry.value(), kind, name, is_forced, is_overtaken, zero, zero]),
+        0,
     )
 }
 
@@ -121,7 +122,7 @@ pub fn data_entry_point(module: Module, name: &str) -> Function {
 
 pub fn type_array(module: Module, types: impl Iterator<Item = MapType>) -> Value {
     let words: Vec<Value> = types.map(|ty| module.integer_type(64).constant(ty.0)).collect();
-    module.add_constant("ferrite.map_types", module.constant_struct(&words))
+    module.add_constant("ferrite.map_types", module.constant_struct(&words), 0, 8)
 }
 
 /// A stack slot that is filled with these pointers and 64-bit integers.

@@ -176,7 +176,10 @@ impl<'a> Evolution<'a> {
 
     /// Splits a `getelementptr` into its pointer and the bytes that it adds.
     fn pointer_step(&self, pointer: Value) -> Result<(Value, Given<Expr>), BadAddress> {
-        let gep = pointer.as_offset(self.invariants.module()).ok_or(BadAddress::Base)?;
+        let gep = pointer
+            .as_offset(self.invariants.module())
+            .filter(|gep| gep.bits == 64)
+            .ok_or(BadAddress::Base)?;
         let mut step = Given::plainly(Expr::from(i128::from(gep.constant)));
         for (index, scale) in gep.indices {
             let index = self.integer(index, self.block_of(pointer)).ok_or(BadAddress::Offset)?;

@@ -1,0 +1,46 @@
+//! Limits on the work spent on one function. All are counts, so the output is deterministic.
+
+use std::cell::Cell;
+
+/// A larger slot is left alone.
+pub const SLOT_BYTES: i64 = 1 << 32;
+
+/// A larger load is left alone.
+pub const LOAD_BYTES: i64 = 256;
+
+/// A larger table would cost more in the file than it saves in stores.
+pub const TABLE_BYTES: i64 = 256 << 10;
+
+/// Of the 64 KiB that a whole CUDA program has in its constant bank, one module gets this.
+pub const CONSTANT_BANK_BYTES: i64 = 16 << 10;
+
+/// Two different initializers that are longer than this are not searched for equal fields.
+pub const COMPARED_BYTES: i64 = 1 << 20;
+
+/// Pointers that one address is traced through.
+pub const POINTERS: usize = 64;
+
+/// Places of a strided store that are told apart. With more, it blocks the gaps as well.
+pub const STRIDES: i64 = 256;
+
+/// A smaller slot gets no remark when nothing is done.
+pub const REPORTED_BYTES: i64 = 64;
+
+pub struct Exhausted;
+
+/// Counts instructions, and pieces of slots, as they are visited.
+pub struct Budget(Cell<u64>);
+
+impl Budget {
+    pub fn new(steps: u64) -> Self {
+        Self(Cell::new(steps))
+    }
+
+    pub fn spend(&self, steps: usize) {
+        self.0.set(self.0.get().saturating_sub(steps as u64));
+    }
+
+    pub fn check(&self) -> Result<(), Exhausted> {
+        if self.0.get() > 0 { Ok(()) } else { Err(Exhausted) }
+    }
+}

@@ -1,0 +1,77 @@
+//! Forwards the constants in stack slots to their loads, and turns constant tables into globals.
+//!
+//! ```text
+//! s.mode = 2; ...                     becomes    s.mode = 2; ...
+//! s.table[i & 15] = x;                           s.table[i & 15] = x;
+//! if (s.mode == 2) f(); else g();                f();
+//! ```
+//!
+//! `slots` finds every use of a slot whose address does not escape, so nothing else can change it.
+//! `flow` runs the function on what is known of those bytes, and `places` says which of them each
+//! access can reach. Only then do `rewrite` and `table` change the IR.
+
+mod contents;
+mod flow;
+mod limits;
+mod memory;
+mod order;
+mod places;
+mod rejection;
+mod report;
+mod rewrite;
+mod slots;
+mod table;
+
+use crate::llvm::Analyses;
+use crate::llvm::pipeline::{Pass, Run};
+use crate::options::{Feature, Options};
+use limits::Budget;
+
+use slots::Slots;
+
+const NAME: &str = "ferrite-constants";
+
+pub static FORWARD: Pass =
+    Pass { name: NAME, required: false, run: Run::Function(|analyses| forward(analyses, true)) };
+
+/// Runs just after inlining, to feed branch folding and unrolling. What blocks it may yet go away,
+/// so it reports only what it did.
+pub static EARLY: Pass =
+    Pass { name: NAME, required: false, run: Run::Function(|analyses| forward(analyses, false)) };
+
+/// Runs once unrolling has made more indices constant.
+pub static LATE: Pass = Pass { name: NAME, required: false, run: Run::Module(forward_in_all) };
+
+fn forward_in_all(functions: Vec<Analyses>) -> bool {
+    let defined = functions.into_iter().filter(|analyses| !analyses.function.is_declaration());
+    defined.filter(|&analyses| forward(analyses, true)).count() > 0
+}
+
+fn forward(analyses: Analyses, reports_misses: bool) -> bool {
+    let options = Options::from_command_line();
+    if !options.allows(Feature::Constants) || !analyses.function.wants_speed() {
+        return false;
+    }
+    let budget = Budget::new(options.constants_limit);
+    let mut changed = false;
+    // A constant can narrow the range of an index, and a deleted copy can free its source.
+    loop {
+        let (slots, mut misses) = Slots::find(analyses);
+        let facts = (!slots.is_empty()).then(|| flow::run(analyses, &slots, &budget));
+
+        let progressed =
+            facts.as_ref().and_then(|facts| facts.as_ref().ok()).is_some_and(|facts| {
+                rewrite::forward(analyses, &slots, facts)
+                    || rewrite::delete_unread(analyses, &slots)
+                    || table::promote(analyses, &slots, facts, &budget)
+            });
+        if !progressed {
+            if reports_misses {
+                misses.extend(facts.iter().flat_map(|facts| report::obstacles(&slots, facts)));
+                misses.iter().for_each(report::missed);
+            }
+            return changed;
+        }
+        changed = true;
+    }
+}

@@ -1,0 +1,201 @@
+//! Where in the slots an access can start.
+//!
+//! `inbounds` keeps an index inside its slot, but not inside its member. So only the index's proven
+//! range narrows it, and `nuw`, which says that it does not go backwards.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::ops::Range;
+
+use super::limits;
+use super::slots::{SlotId, Slots, sources};
+use crate::llvm::{Analyses, Instruction, Opcode, Value};
+
+/// The addresses from `first` to `last`, `stride` apart. The stride is zero if there is one.
+#[derive(Clone, Copy)]
+pub struct Place {
+    pub slot: SlotId,
+    pub first: i64,
+    pub last: i64,
+    pub stride: i64,
+}
+
+#[derive(Default)]
+pub struct Places {
+    pub all: Vec<Place>,
+    /// Whether the access may also lie outside the slots.
+    pub has_foreign: bool,
+}
+
+impl Place {
+    /// The bytes that an access of this length can reach.
+    pub fn bytes(self, length: i64, slots: &Slots) -> Range<i64> {
+        let slot = slots.get(self.slot);
+        self.first..self.last.saturating_add(length).min(slot.start + slot.bytes)
+    }
+}
+
+impl Places {
+    /// The address, if it is known.
+    pub fn exactly(&self) -> Option<Place> {
+        match self.all[..] {
+            [only] if only.first == only.last && !self.has_foreign => Some(only),
+            _ => None,
+        }
+    }
+}
+
+/// Bytes that are added to a pointer.
+#[derive(Clone, Copy, Default)]
+struct Distance {
+    least: i128,
+    most: i128,
+    /// It divides the difference between any two.
+    stride: i128,
+    /// The narrowest arithmetic on the way that may wrap.
+    wraps_at: Option<u32>,
+}
+
+const FAR: i128 = 1 << 100;
+
+impl Distance {
+    const ANY: Self = Self { least: -FAR, most: FAR, stride: 1, wraps_at: None };
+
+    fn add(self, scale: i64, (min, max): (i64, i64)) -> Self {
+        let [a, b] = [min, max].map(|end| (i128::from(scale) * i128::from(end)).clamp(-FAR, FAR));
+        let step = if min == max { 0 } else { i128::from(scale).abs() };
+        // A clamped end is no longer on the grid of the others.
+        let stride = if a.abs() == FAR || b.abs() == FAR { 1 } else { gcd(self.stride, step) };
+        Self { least: self.least + a.min(b), most: self.most + a.max(b), stride, ..self }
+    }
+}
+
+fn gcd(a: i128, b: i128) -> i128 {
+    if b == 0 { a } else { gcd(b, a % b) }
+}
+
+pub struct Locator<'l> {
+    pub analyses: Analyses,
+    slots: &'l Slots,
+    ranges: RefCell<HashMap<(Value, Instruction), (i64, i64)>>,
+}
+
+impl<'l> Locator<'l> {
+    pub fn new(analyses: Analyses, slots: &'l Slots) -> Self {
+        Self { analyses, slots, ranges: RefCell::default() }
+    }
+
+    /// The signed values that an integer can have at an instruction.
+    pub fn range(
+        &self,
+        value: Value,
+        at: Instruction,
+        known: &impl Fn(Value) -> Option<Value>,
+    ) -> (i64, i64) {
+        match known(value).and_then(Value::as_integer) {
+            Some(number) => (number, number),
+            None if value.ty().integer_bits().is_none_or(|bits| bits > 64) => (i64::MIN, i64::MAX),
+            None => *self
+                .ranges
+                .borrow_mut()
+                .entry((value, at))
+                .or_insert_with(|| self.analyses.signed_range_at(value, at)),
+        }
+    }
+
+    /// `known` gives the constant that a value is.
+    pub fn places(
+        &self,
+        pointer: Value,
+        access: Instruction,
+        known: &impl Fn(Value) -> Option<Value>,
+    ) -> Places {
+        let (mut places, mut pending) =
+            (Places::default(), vec![(pointer, Distance::default(), Some(access))]);
+        let mut steps = 0..limits::POINTERS;
+        while let Some((pointer, distance, at)) = pending.pop() {
+            let targets = self.slots.targets(pointer);
+            let Some(instruction) = pointer.as_instruction().filter(|_| !targets.is_empty()) else {
+                places.has_foreign = true;
+                continue;
+            };
+            let gep = pointer.as_offset(self.analyses.function.module());
+            match (instruction.opcode(), gep) {
+                (Opcode::Alloca, _) => places.all.push(self.place(targets[0], distance)),
+                (opcode, gep)
+                    if steps.next().is_none()
+                        || opcode == Opcode::GetElementPtr && gep.is_none() =>
+                {
+                    places.all.extend(targets.iter().map(|&slot| self.place(slot, Distance::ANY)));
+                    places.has_foreign = true;
+                }
+                (_, Some(gep)) => {
+                    let wraps_at = distance
+                        .wraps_at
+                        .into_iter()
+                        .chain((!gep.is_in_bounds).then_some(gep.bits))
+                        .min();
+                    let mut moved = Distance { wraps_at, ..distance }.add(gep.constant, (1, 1));
+                    for (index, scale) in gep.indices {
+                        let (min, max) = self.range(index, at.unwrap_or(instruction), known);
+                        let goes_forwards = gep.never_goes_back && gep.is_in_bounds && max >= 0;
+                        moved =
+                            moved.add(scale, (if goes_forwards { min.max(0) } else { min }, max));
+                    }
+                    pending.push((gep.pointer, moved, at));
+                }
+                (Opcode::Phi, _) if self.analyses.heads_loop(instruction.block()) => {
+                    for &slot in targets {
+                        let range = self
+                            .analyses
+                            .distance_range(self.slots.get(slot).alloca.value(), pointer);
+                        places.all.push(self.place(
+                            slot,
+                            range.map_or(Distance::ANY, |range| distance.add(1, range)),
+                        ));
+                        places.has_foreign |= self.slots.get(slot).is_mixed;
+                    }
+                }
+                (opcode, _) => {
+                    let mut sources = sources(instruction);
+                    if opcode == Opcode::Select
+                        && let Some(test) =
+                            known(instruction.operand(0)).and_then(Value::as_integer)
+                    {
+                        sources.remove(usize::from(test != 0));
+                    }
+                    // Past a phi, the tests that guard the access say nothing about an index.
+                    let at = at.filter(|_| opcode != Opcode::Phi);
+                    pending.extend(sources.into_iter().map(|source| (source, distance, at)));
+                }
+            }
+        }
+        places
+    }
+
+    pub fn whole(&self, pointer: Value) -> Places {
+        let all = self.slots.targets(pointer).iter().map(|&slot| self.place(slot, Distance::ANY));
+        Places { all: all.collect(), has_foreign: true }
+    }
+
+    fn place(&self, id: SlotId, distance: Distance) -> Place {
+        let slot = self.slots.get(id);
+        let Distance { least, most, stride, wraps_at } = distance;
+        let may_wrap =
+            wraps_at.is_some_and(|bits| least < -(1 << (bits - 1)) || most >= 1 << (bits - 1));
+        // An access outside its slot is undefined, so only the positions inside count.
+        let first = if least >= 0 || stride == 0 { least } else { least.rem_euclid(stride) };
+        let last = most.min(i128::from(slot.bytes) - 1);
+        if may_wrap || first < 0 || last < first {
+            return Place {
+                slot: id,
+                first: slot.start,
+                last: slot.start + slot.bytes - 1,
+                stride: 1,
+            };
+        }
+        let last = last - (last - first).checked_rem(stride).unwrap_or(0);
+        let stride = if first == last { 0 } else { stride as i64 };
+        Place { slot: id, first: slot.start + first as i64, last: slot.start + last as i64, stride }
+    }
+}

@@ -1,0 +1,81 @@
+//! The remarks of `ferrite-constants`.
+
+use std::collections::HashMap;
+
+use super::flow::Facts;
+use super::limits::{self, Exhausted};
+use super::rejection::{Reason, Rejection};
+use super::slots::{Role, Slot, Slots};
+use crate::llvm::{Instruction, Place, RemarkKind, Remarks, counted};
+
+const REMARKS: Remarks = Remarks(c"ferrite-constants");
+
+/// `'settings' (1264 bytes)`, or `a slot of 1264 bytes`.
+fn name(slot: Instruction) -> String {
+    let bytes = slot.slot_bytes().expect("it is a slot");
+    slot.value()
+        .source_name()
+        .map_or(format!("a slot of {bytes} bytes"), |name| format!("'{name}' ({bytes} bytes)"))
+}
+
+/// A slot has no place in the source, but its first use does.
+fn place(slot: &Slot) -> Place {
+    let places = slot.uses.iter().map(|each| each.user.place());
+    places.min_by_key(|place| place.line().unwrap_or(u32::MAX)).unwrap_or(slot.alloca.place())
+}
+
+fn passed(slot: &Slot, remark: &str, message: impl FnOnce(String) -> String) {
+    if REMARKS.wanted(slot.alloca.block().function()) {
+        REMARKS.emit(RemarkKind::Passed, remark, place(slot), &message(name(slot.alloca)));
+    }
+}
+
+pub fn forwarded(slot: &Slot, loads: usize) {
+    passed(slot, "Forwarded", |name| {
+        format!("{} of {name} replaced by constants", counted(loads, "load"))
+    });
+}
+
+pub fn promoted(slot: &Slot, reads: usize) {
+    passed(slot, "Promoted", |name| {
+        format!("{name} became a constant global for {}", counted(reads, "read"))
+    });
+}
+
+pub fn deleted(slot: &Slot) {
+    passed(slot, "Deleted", |name| format!("{name} deleted, since nothing reads it"));
+}
+
+pub fn missed(why: &Rejection) {
+    if why.slot.slot_bytes() >= Some(limits::REPORTED_BYTES)
+        && REMARKS.wanted(why.slot.block().function())
+    {
+        let message = format!("constants in {} not forwarded: {why}", name(why.slot));
+        REMARKS.emit(RemarkKind::Missed, why.reason.name(), why.culprit.place(), &message);
+    }
+}
+
+/// For each slot with constants, what keeps the most of its loads.
+pub fn obstacles(slots: &Slots, facts: &Result<Facts, Exhausted>) -> Vec<Rejection> {
+    let of_slot = |slot: &Slot| {
+        let rejection = |reason, culprit| Rejection { slot: slot.alloca, reason, culprit };
+        let Ok(facts) = facts else {
+            return Some(rejection(Reason::WorkLimit, slot.uses.last()?.user));
+        };
+        let culprits: Vec<Instruction> = slot
+            .with_role(Role::Read)
+            .filter_map(|read| facts.obstacles.get(&read.user).copied())
+            .collect();
+        let mut counts = HashMap::<Instruction, usize>::new();
+        culprits.iter().for_each(|&culprit| *counts.entry(culprit).or_default() += 1);
+        let worst = culprits.into_iter().max_by_key(|culprit| counts[culprit]);
+        let pinned = slot
+            .with_role(Role::Fixed)
+            .map(|each| each.user)
+            .find(|user| user.is_volatile_or_atomic());
+        worst
+            .map(|culprit| rejection(Reason::Overwritten(counts[&culprit]), culprit))
+            .or(pinned.map(|culprit| rejection(Reason::VolatileOrAtomic, culprit)))
+    };
+    slots.all.iter().filter(|slot| slot.gets_constants()).filter_map(of_slot).collect()
+}

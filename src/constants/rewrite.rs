@@ -1,0 +1,85 @@
+//! Replaces loads by their constants, and deletes slots that nothing reads.
+
+use super::flow::Facts;
+use super::report;
+use super::slots::{Role, Slot, Slots};
+use crate::llvm::{Analyses, Builder, Instruction, Opcode};
+
+/// Returns whether there was a load to replace.
+pub fn forward(analyses: Analyses, slots: &Slots, facts: &Facts) -> bool {
+    let is_known = |instruction: &Instruction| facts.constant(instruction.value()).is_some();
+    let mut total = 0;
+    for slot in &slots.all {
+        let reads = slot.with_role(Role::Read).map(|read| read.user);
+        let loads = reads.filter(|read| read.opcode() == Opcode::Load).filter(is_known).count();
+        if loads > 0 {
+            report::forwarded(slot, loads);
+        }
+        total += loads;
+    }
+    if total == 0 {
+        return false;
+    }
+
+    let function = analyses.function;
+    let is_open = |call: &Instruction| {
+        call.calls_intrinsic("llvm.fmuladd") && !has_constant_factors(*call) && !is_known(call)
+    };
+    let products: Vec<Instruction> = function.instructions().filter(is_open).collect();
+    let known: Vec<Instruction> = function.instructions().filter(is_known).collect();
+    for &instruction in &known {
+        instruction
+            .value()
+            .replace_all_uses_with(facts.constant(instruction.value()).expect("it is known"));
+    }
+    known.into_iter().for_each(Instruction::erase);
+    if analyses.target().fuses == Some(true) {
+        products.into_iter().filter(|&call| has_constant_factors(call)).for_each(keep_fused);
+    }
+    analyses.fold_branches();
+    true
+}
+
+fn has_constant_factors(product: Instruction) -> bool {
+    product.operand(0).is_constant() && product.operand(1).is_constant()
+}
+
+/// LLVM would now round the product by itself, which the program did not.
+fn keep_fused(product: Instruction) {
+    if product.ty().scalar().is_float_or_double() && !product.allows_reassociation() {
+        let builder = Builder::before(product);
+        product.value().replace_all_uses_with(builder.intrinsic(
+            "llvm.fma",
+            product.ty(),
+            &product.operands(),
+        ));
+        product.erase();
+    }
+}
+
+/// Returns whether there was such a slot.
+pub fn delete_unread(analyses: Analyses, slots: &Slots) -> bool {
+    let is_unread = |slot: &&Slot| {
+        !slot.is_mixed
+            && slot.uses.iter().all(|each| each.role == Role::Write)
+            && !slot.uses.iter().all(|each| each.user.is_lifetime_marker())
+    };
+    let unread: Vec<&Slot> = slots.all.iter().filter(is_unread).collect();
+    for slot in &unread {
+        report::deleted(slot);
+        delete(slot);
+    }
+    if !unread.is_empty() {
+        analyses.forget();
+    }
+    !unread.is_empty()
+}
+
+/// Takes a slot whose writes and pointers are its own, and that has no other use left.
+pub fn delete(slot: &Slot) {
+    slot.with_role(Role::Write).for_each(|write| write.user.erase());
+    for pointer in &slot.pointers {
+        pointer.value().replace_all_uses_with(pointer.ty().poison());
+    }
+    slot.pointers.iter().chain([&slot.alloca]).for_each(|pointer| pointer.erase());
+}

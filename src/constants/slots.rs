@@ -1,0 +1,215 @@
+//! The stack slots whose addresses do not escape, and all their uses.
+
+use std::collections::{HashMap, HashSet};
+
+use super::limits;
+use super::rejection::{Reason, Rejection};
+use crate::llvm::{Analyses, Instruction, Opcode, Value};
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct SlotId(pub usize);
+
+pub struct Slot {
+    pub alloca: Instruction,
+    /// All slots lie side by side in one range of addresses.
+    pub start: i64,
+    pub bytes: i64,
+    pub uses: Vec<Use>,
+    /// The instructions that compute pointers into it.
+    pub pointers: Vec<Instruction>,
+    /// Whether one of those may also point elsewhere.
+    pub is_mixed: bool,
+}
+
+#[derive(Clone, Copy)]
+pub struct Use {
+    pub user: Instruction,
+    pub operand: usize,
+    pub role: Role,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    /// A plain load, the source of a copy, or an argument that is only read.
+    Read,
+    /// A plain store, the target of a copy or a fill, or a lifetime marker.
+    Write,
+    Compare,
+    /// A volatile or atomic access, a call that may write, or a hint. It has to stay.
+    Fixed,
+}
+
+#[derive(Default)]
+pub struct Slots {
+    pub all: Vec<Slot>,
+    /// For each pointer, the slots that it may point into.
+    targets: HashMap<Value, Vec<SlotId>>,
+    users: HashSet<Instruction>,
+}
+
+impl Slots {
+    /// Also returns why others that hold constants are left out.
+    pub fn find(analyses: Analyses) -> (Self, Vec<Rejection>) {
+        let function = analyses.function;
+        let (mut candidates, mut misses) = (Vec::new(), Vec::new());
+        for alloca in function.entry().instructions() {
+            let Some(bytes) =
+                alloca.slot_bytes().filter(|bytes| (1..=limits::SLOT_BYTES).contains(bytes))
+            else {
+                continue;
+            };
+            match Slot::survey(alloca, bytes) {
+                (slot, None) => candidates.push(slot),
+                (slot, Some(culprit)) if slot.gets_constants() && slot.is_loaded() => {
+                    misses.push(Rejection { slot: alloca, reason: Reason::Escapes, culprit });
+                }
+                _ => {}
+            }
+        }
+        if !candidates.iter().any(Slot::gets_constants) {
+            return (Self::default(), misses);
+        }
+        // A long jump is an edge that the flow graph does not have.
+        if let Some(culprit) = function.instructions().find(|call| call.returns_twice()) {
+            let blocked = candidates.iter().filter(|slot| slot.gets_constants());
+            misses.extend(blocked.map(|slot| Rejection {
+                slot: slot.alloca,
+                reason: Reason::ReturnsTwice,
+                culprit,
+            }));
+            return (Self::default(), misses);
+        }
+
+        let mut slots = Self::default();
+        for mut slot in candidates {
+            slot.start = slots.end();
+            for pointer in slot.pointers.iter().chain([&slot.alloca]) {
+                slots.targets.entry(pointer.value()).or_default().push(SlotId(slots.all.len()));
+            }
+            slots.users.extend(slot.uses.iter().map(|each| each.user));
+            slots.all.push(slot);
+        }
+        (slots, misses)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.all.is_empty()
+    }
+
+    /// An aligned address above all slots.
+    pub fn end(&self) -> i64 {
+        self.all.last().map_or(0, |last| (last.start + last.bytes + 63) & !63)
+    }
+
+    pub fn get(&self, id: SlotId) -> &Slot {
+        &self.all[id.0]
+    }
+
+    pub fn ids(&self) -> impl Iterator<Item = SlotId> + use<> {
+        (0..self.all.len()).map(SlotId)
+    }
+
+    pub fn targets(&self, pointer: Value) -> &[SlotId] {
+        self.targets.get(&pointer).map_or(&[], Vec::as_slice)
+    }
+
+    /// Whether a pointer is a constant distance into one slot, as LLVM's own passes can see.
+    pub fn is_fixed_field(&self, mut pointer: Value) -> bool {
+        while let Some(instruction) =
+            pointer.as_instruction().filter(|_| !self.targets(pointer).is_empty())
+        {
+            match instruction.opcode() {
+                Opcode::Alloca => return true,
+                Opcode::GetElementPtr | Opcode::AddrSpaceCast
+                    if instruction.operands()[1..].iter().all(|index| index.is_constant()) =>
+                {
+                    pointer = instruction.operand(0)
+                }
+                _ => break,
+            }
+        }
+        false
+    }
+
+    pub fn is_user(&self, instruction: Instruction) -> bool {
+        self.users.contains(&instruction)
+    }
+}
+
+/// The pointers that an instruction derives its own from.
+pub fn sources(pointer: Instruction) -> Vec<Value> {
+    match pointer.opcode() {
+        Opcode::Phi => pointer.operands(),
+        Opcode::Select => pointer.operands().split_off(1),
+        _ => vec![pointer.operand(0)],
+    }
+}
+
+impl Slot {
+    /// Also returns an instruction that lets the address escape.
+    fn survey(alloca: Instruction, bytes: i64) -> (Self, Option<Instruction>) {
+        use Opcode::*;
+        let (mut uses, mut pointers, mut escape) = (Vec::new(), Vec::new(), None);
+        let (mut pending, mut seen) = (vec![alloca.value()], HashSet::from([alloca.value()]));
+        while let Some(pointer) = pending.pop() {
+            for (user, operand) in pointer.uses() {
+                let derives = matches!(user.opcode(), GetElementPtr | AddrSpaceCast | Phi | Select);
+                if !derives || user.ty().address_space().is_none() {
+                    match role(user, operand) {
+                        Some(role) => uses.push(Use { user, operand, role }),
+                        None => escape = escape.or(Some(user)),
+                    }
+                } else if seen.insert(user.value()) {
+                    pointers.push(user);
+                    pending.push(user.value());
+                }
+            }
+        }
+        let mut merges = pointers.iter().filter(|pointer| matches!(pointer.opcode(), Phi | Select));
+        let is_mixed =
+            merges.any(|&merge| !sources(merge).iter().all(|source| seen.contains(source)));
+        (Self { alloca, start: 0, bytes, uses, pointers, is_mixed }, escape)
+    }
+
+    pub fn with_role(&self, role: Role) -> impl Iterator<Item = &Use> {
+        self.uses.iter().filter(move |each| each.role == role)
+    }
+
+    pub fn gets_constants(&self) -> bool {
+        self.with_role(Role::Write).any(|write| match write.user.opcode() {
+            Opcode::Store => write.user.operand(0).is_constant(),
+            _ => write.user.block_length().is_some() && write.user.operand(1).is_constant(),
+        })
+    }
+
+    fn is_loaded(&self) -> bool {
+        self.with_role(Role::Read).any(|read| read.user.opcode() == Opcode::Load)
+    }
+}
+
+/// `None` if the use may keep the address, or give it away.
+fn role(user: Instruction, operand: usize) -> Option<Role> {
+    let unless_fixed = |role| Some(if user.is_volatile_or_atomic() { Role::Fixed } else { role });
+    match (user.opcode(), operand) {
+        (Opcode::Load, _) => unless_fixed(Role::Read),
+        (Opcode::Store, 1) => unless_fixed(Role::Write),
+        (Opcode::AtomicRmw | Opcode::CmpXchg, 0) => Some(Role::Fixed),
+        (Opcode::ICmp, _) => Some(Role::Compare),
+        _ if user.is_lifetime_marker() => Some(Role::Write),
+        (_, 0) if user.block_length().is_some() => Some(Role::Write),
+        _ if user.block_length().is_some() => Some(Role::Read),
+        _ if user.calls_intrinsic("llvm.assume") => Some(Role::Fixed),
+        _ if !user.is_call()
+            || operand >= user.operands().len()
+            || user.may_capture_argument(operand) =>
+        {
+            None
+        }
+        _ if user.writes_through(operand)
+            || user.callee().is_some_and(|callee| callee.is_intrinsic()) =>
+        {
+            Some(Role::Fixed)
+        }
+        _ => Some(Role::Read),
+    }
+}

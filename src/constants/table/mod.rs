@@ -1,0 +1,102 @@
+//! Moves a constant table from the stack into a global.
+//!
+//! ```text
+//! int t[3] = {1, 2, 3}; t[1] = 5;      becomes    static const int t[3] = {1, 5, 3};
+//! return t[i];                                    return t[i];
+//! ```
+//!
+//! Every read that is not of one fixed field must find the same constants in the bytes that it can
+//! reach. Fields with run-time values may remain: without the table, LLVM keeps them in registers.
+
+mod image;
+mod mirror;
+
+use std::collections::HashSet;
+
+use super::flow::Facts;
+use super::limits::{self, Budget};
+use super::memory::Memory;
+use super::report;
+use super::slots::{Role, SlotId, Slots, Use};
+use crate::llvm::{Analyses, Module, Opcode, Value};
+
+/// Returns whether it moved any.
+pub fn promote(analyses: Analyses, slots: &Slots, facts: &Facts, budget: &Budget) -> bool {
+    let module = analyses.function.module();
+    let mut moved = false;
+    let mut touched = HashSet::new();
+    for id in slots.ids() {
+        let slot = slots.get(id);
+        // A move replaces instructions that another slot may share. That one waits for the next round.
+        if slot.uses.iter().any(|each| touched.contains(&each.user)) {
+            continue;
+        }
+        let Some((readers, initializer, space)) = decide(analyses, slots, id, facts, budget) else {
+            continue;
+        };
+        touched.extend(slot.uses.iter().map(|each| each.user));
+        let name = format!("{}.ferrite.table", analyses.function.name());
+        let table = module.add_constant(&name, initializer, space, slot.alloca.slot_alignment());
+        report::promoted(slot, readers.len());
+        mirror::redirect(slot, &readers, table);
+        moved = true;
+    }
+    if moved {
+        analyses.forget();
+    }
+    moved
+}
+
+/// The reads that move, the table's contents, and its address space.
+fn decide(
+    analyses: Analyses,
+    slots: &Slots,
+    id: SlotId,
+    facts: &Facts,
+    budget: &Budget,
+) -> Option<(Vec<Use>, Value, u32)> {
+    let (slot, module) = (slots.get(id), analyses.function.module());
+    let is_movable = !slot.is_mixed
+        && slot.bytes <= limits::TABLE_BYTES
+        && slot.with_role(Role::Fixed).next().is_none();
+    let is_field = |read: &&Use| {
+        read.user.opcode() == Opcode::Load && slots.is_fixed_field(read.user.operand(0))
+    };
+    let readers: Vec<Use> =
+        slot.with_role(Role::Read).filter(|read| !is_field(read)).copied().collect();
+    // A callee takes a pointer of one address space, and only the generic one covers the table's.
+    let can_take_table = |read: &Use| {
+        !read.user.is_call()
+            || read.user.block_length().is_some()
+            || read.user.operand(read.operand).ty().address_space() == Some(0)
+    };
+    (is_movable && readers.iter().all(can_take_table)).then_some(())?;
+
+    let readings = readers.iter().filter_map(|read| facts.readings.get(&read.user)).flatten();
+    let seen = readings.flat_map(|reading| {
+        let own = reading.places.all.iter().filter(move |place| place.slot == id);
+        own.map(|place| reading.memory.only(place.bytes(reading.length, slots)))
+    });
+    let seen: Vec<Memory> = seen.collect();
+    let image = (!seen.is_empty()).then(|| Memory::merged(&seen, module, budget))?;
+    let architecture = analyses.target().architecture().to_owned();
+    let space =
+        address_space(module, &architecture, slot.bytes, slot.alloca.ty().address_space()?)?;
+    // A GPU's loader cannot put every address into constant memory.
+    let initializer = image::initializer(module, &image, slot, space == 0, budget)?;
+    Some((readers, initializer, space))
+}
+
+fn address_space(module: Module, architecture: &str, bytes: i64, stack: u32) -> Option<u32> {
+    const GLOBAL: u32 = 1;
+    const CONSTANT: u32 = 4;
+    match architecture {
+        "amdgcn" => Some(CONSTANT),
+        "nvptx" | "nvptx64" if module.bytes_in(CONSTANT) + bytes <= limits::CONSTANT_BANK_BYTES => {
+            Some(CONSTANT)
+        }
+        "nvptx" | "nvptx64" => Some(GLOBAL),
+        _ => (stack == 0 && !architecture.starts_with("spir") && !architecture.starts_with("dxil"))
+            .then_some(0),
+    }
+}

@@ -1,0 +1,48 @@
+//! Stack slots, and the accesses to memory.
+
+use std::ffi::c_void;
+use std::ptr::NonNull;
+
+use llvm_sys::core::LLVMGetAlignment;
+
+use super::{Instruction, Opcode, Value};
+
+unsafe extern "C" {
+    fn ferrite_slot_bytes(instruction: Instruction) -> u64;
+    fn ferrite_type_tag(instruction: Instruction) -> Option<TypeTag>;
+    fn ferrite_set_pointer(instruction: Instruction, index: u32, pointer: Value);
+}
+
+/// The source type of an access, as alias analysis knows it.
+#[repr(transparent)]
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct TypeTag(NonNull<c_void>);
+
+impl Instruction {
+    /// The size of a stack slot that exists once in each run of its function.
+    pub fn slot_bytes(self) -> Option<i64> {
+        // SAFETY: the handle is an instruction.
+        i64::try_from(unsafe { ferrite_slot_bytes(self) }).ok().filter(|&bytes| bytes > 0)
+    }
+
+    pub fn slot_alignment(self) -> u32 {
+        assert_eq!(self.opcode(), Opcode::Alloca);
+        // SAFETY: just checked.
+        unsafe { LLVMGetAlignment(self.0) }
+    }
+
+    pub fn type_tag(self) -> Option<TypeTag> {
+        // SAFETY: the handle is an instruction.
+        unsafe { ferrite_type_tag(self) }
+    }
+
+    /// Changes a pointer operand. Its address space may change, if the caller mends what depends on it.
+    pub fn set_pointer(self, index: usize, pointer: Value) {
+        assert!(
+            self.operand(index).ty().address_space().is_some()
+                && pointer.ty().address_space().is_some()
+        );
+        // SAFETY: the operand exists.
+        unsafe { ferrite_set_pointer(self, index as u32, pointer) }
+    }
+}
