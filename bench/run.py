@@ -7,13 +7,21 @@ import subprocess
 import sys
 from pathlib import Path
 
+import constants
 import host
 import measure
 import report
 import transfers
 from measure import Compiler, Program
 from process import CommandError
-from suite import ROOT, Configuration, find_hazards, find_kernels, find_offload_programs
+from suite import (
+    ROOT,
+    Configuration,
+    find_hazards,
+    find_kernels,
+    find_offload_programs,
+    find_struct_programs,
+)
 
 CONFIGURATION_NAMES = ", ".join(configuration.value for configuration in Configuration)
 
@@ -28,7 +36,7 @@ def configuration_list(text: str) -> list[Configuration]:
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
-    add("filters", nargs="*", help="keep the programs whose names contain one of these")
+    add("filters", nargs="*", help="keep the programs whose names or folders contain one of these")
     add(
         "--only",
         type=configuration_list,
@@ -84,7 +92,8 @@ def main() -> int:
     with_ferrite = Configuration.FERRITE in arguments.only
     hazard_sources = find_hazards(arguments.filters) if with_ferrite else []
     offload_sources = find_offload_programs(arguments.filters) if with_ferrite else []
-    if not (kernels or hazard_sources or offload_sources):
+    struct_sources = find_struct_programs(arguments.filters) if with_ferrite else []
+    if not (kernels or hazard_sources or offload_sources or struct_sources):
         sys.exit(f"no program's name contains {' or '.join(arguments.filters)}")
 
     compiler = make_compiler(arguments)
@@ -108,7 +117,11 @@ def main() -> int:
     problems = [program.problem for program in programs if program.problem]
     problems += [f"{h.name}: {h.outcome}" for h in hazards if isinstance(h.outcome, CommandError)]
     if offload_sources:
-        problems += transfers.run(compiler, ask_llvm_config("--libdir"), offload_sources, arguments.rounds)
+        problems += transfers.run(
+            compiler, ask_llvm_config("--libdir"), offload_sources, arguments.rounds
+        )
+    if struct_sources:
+        problems += constants.run(compiler, struct_sources, arguments.rounds)
     for problem in problems:
         print(f"error: {problem}", file=sys.stderr)
     return int(bool(problems))

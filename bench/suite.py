@@ -82,6 +82,14 @@ def find_offload_programs(filters: list[str]) -> list[Path]:
     return _find_sources(BENCH / "offload", filters)
 
 
+def find_struct_programs(filters: list[str]) -> list[Path]:
+    return _find_sources(BENCH / "constants", filters)
+
+
 def _find_sources(directory: Path, filters: list[str]) -> list[Path]:
     sources = sorted([*directory.glob("*.c"), *directory.glob("*.cpp")])
-    return [path for path in sources if not filters or any(text in path.stem for text in filters)]
+    return [
+        path
+        for path in sources
+        if not filters or any(text in f"{directory.name}/{path.stem}" for text in filters)
+    ]

@@ -83,7 +83,9 @@ def _balanced_length(blocking: Version) -> int:
 
 
 def _line(name: str, binding: str, versions: dict[str, Version], copied: list[int]) -> list[str]:
-    times = [versions[v].seconds[binding] if v in versions else 0 for v in (BLOCKING, FERRITE, BY_HAND)]
+    times = [
+        versions[v].seconds[binding] if v in versions else 0 for v in (BLOCKING, FERRITE, BY_HAND)
+    ]
     ratios = [f"{times[1] / other:.2f}" if other else ABSENT for other in (times[0], times[2])]
     cells = [f"{seconds * 1000:.1f}" if seconds else ABSENT for seconds in times]
     return [name, binding, *cells, *ratios, f"{copied[1] / max(copied[0], 1):.2f}"]

@@ -127,3 +127,27 @@ extern "C" void ferrite_set_pointer(Instruction *I, unsigned Index, Value *Point
         {Copy->getRawDest()->getType(), Copy->getRawSource()->getType(),
          Copy->getLength()->getType()}));
 }
+
+/// A new slot of bytes beside another, with its name, alignment and address space.
+extern "C" Value *ferrite_sibling_slot(AllocaInst *Slot, uint64_t Bytes) {
+  Type *Contents = ArrayType::get(Type::getInt8Ty(Slot->getContext()), Bytes);
+  return new AllocaInst(Contents, Slot->getAddressSpace(), nullptr, Slot->getAlign(),
+                        Slot->getName(), Slot->getIterator());
+}
+
+/// Puts before a `memset`, `memcpy` or `memmove` a call that does some of its bytes.
+extern "C" Instruction *ferrite_block_part(MemIntrinsic *Whole, uint64_t Skipped, uint64_t Bytes) {
+  IRBuilder<> Builder(Whole);
+  auto Moved = [&](Value *Pointer) {
+    return Builder.CreatePtrAdd(Pointer, Builder.getInt64(Skipped));
+  };
+  auto Aligned = [&](MaybeAlign Known) { return commonAlignment(Known.valueOrOne(), Skipped); };
+  Value *To = Moved(Whole->getRawDest());
+  Value *Length = ConstantInt::get(Whole->getLength()->getType(), Bytes);
+  if (auto *Copy = dyn_cast<MemTransferInst>(Whole))
+    return Builder.CreateMemTransferInst(Copy->getIntrinsicID(), To, Aligned(Copy->getDestAlign()),
+                                         Moved(Copy->getRawSource()),
+                                         Aligned(Copy->getSourceAlign()), Length);
+  return Builder.CreateMemSet(To, cast<MemSetInst>(Whole)->getValue(), Length,
+                              Aligned(Whole->getDestAlign()));
+}

@@ -6,6 +6,8 @@
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/ScalarEvolution.h"
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/Support/KnownBits.h"
 
 #include <cstdint>
 
@@ -115,10 +117,16 @@ extern "C" void ferrite_evolution_parts(Analyses Of, const SCEV *S, EvolutionPar
     Parts->Subject = Recurrence->getLoop()->getHeader();
 }
 
-/// The signed range of such an integer, given the branches that lead to an instruction.
+/// The signed range of such an integer, given the branches that lead to an instruction. Without
+/// one, it looks only at the last few operations.
 extern "C" void ferrite_signed_range_at(Analyses Of, Value *V, Instruction *At, int64_t *Min,
                                         int64_t *Max) {
-  ConstantRange Range = Of.get<LazyValueAnalysis>().getConstantRange(V, At, /*UndefAllowed=*/false);
+  ConstantRange Range =
+      At ? Of.get<LazyValueAnalysis>().getConstantRange(V, At, /*UndefAllowed=*/false)
+         : computeConstantRange(V, /*ForSigned=*/true)
+               .intersectWith(ConstantRange::fromKnownBits(
+                                  computeKnownBits(V, Of.F->getDataLayout()), /*IsSigned=*/true),
+                              ConstantRange::Signed);
   *Min = Range.getSignedMin().getSExtValue();
   *Max = Range.getSignedMax().getSExtValue();
 }

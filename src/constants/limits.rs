@@ -23,6 +23,12 @@ pub const POINTERS: usize = 64;
 /// Places of a strided store that are told apart. With more, it blocks the gaps as well.
 pub const STRIDES: i64 = 256;
 
+/// A slot is split if that leaves LLVM this much to keep in registers, or to drop.
+pub const SPLIT_BYTES: i64 = 64;
+
+/// Parts that one slot is split into.
+pub const PARTS: usize = 64;
+
 /// A smaller slot gets no remark when nothing is done.
 pub const REPORTED_BYTES: i64 = 64;
 

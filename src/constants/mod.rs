@@ -8,7 +8,7 @@
 //!
 //! `slots` finds every use of a slot whose address does not escape, so nothing else can change it.
 //! `flow` runs the function on what is known of those bytes, and `places` says which of them each
-//! access can reach. Only then do `rewrite` and `table` change the IR.
+//! access can reach. Only then do `rewrite`, `table` and `split` change the IR.
 
 mod contents;
 mod flow;
@@ -20,6 +20,7 @@ mod rejection;
 mod report;
 mod rewrite;
 mod slots;
+mod split;
 mod table;
 
 use crate::llvm::Analyses;
@@ -64,6 +65,7 @@ fn forward(analyses: Analyses, reports_misses: bool) -> bool {
                 rewrite::forward(analyses, &slots, facts)
                     || rewrite::delete_unread(analyses, &slots)
                     || table::promote(analyses, &slots, facts, &budget)
+                    || changed && split::split(analyses, &slots)
             });
         if !progressed {
             if reports_misses {

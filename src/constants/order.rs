@@ -1,6 +1,6 @@
 //! An order of blocks in which a loop settles before anything after it is looked at.
 
-use std::collections::HashSet;
+use rustc_hash::FxHashSet;
 
 use crate::llvm::{Analyses, Block};
 
@@ -18,7 +18,7 @@ pub fn blocks(analyses: Analyses) -> Vec<Block> {
     };
     let entry = analyses.function.entry();
     let (mut order, mut seen, mut stack) =
-        (Vec::new(), HashSet::from([entry]), vec![to_visit(entry)]);
+        (Vec::new(), FxHashSet::from_iter([entry]), vec![to_visit(entry)]);
     while let Some((block, next)) = stack.last_mut() {
         match next.pop() {
             Some(to) if seen.insert(to) => stack.push(to_visit(to)),

@@ -4,8 +4,9 @@
 //! range narrows it, and `nuw`, which says that it does not go backwards.
 
 use std::cell::RefCell;
-use std::collections::HashMap;
 use std::ops::Range;
+
+use rustc_hash::FxHashMap;
 
 use super::limits;
 use super::slots::{SlotId, Slots, sources};
@@ -77,7 +78,7 @@ fn gcd(a: i128, b: i128) -> i128 {
 pub struct Locator<'l> {
     pub analyses: Analyses,
     slots: &'l Slots,
-    ranges: RefCell<HashMap<(Value, Instruction), (i64, i64)>>,
+    ranges: RefCell<FxHashMap<(Value, Instruction), (i64, i64)>>,
 }
 
 impl<'l> Locator<'l> {
@@ -99,8 +100,29 @@ impl<'l> Locator<'l> {
                 .ranges
                 .borrow_mut()
                 .entry((value, at))
-                .or_insert_with(|| self.analyses.signed_range_at(value, at)),
+                .or_insert_with(|| self.proven_range(value, at)),
         }
+    }
+
+    fn proven_range(&self, value: Value, at: Instruction) -> (i64, i64) {
+        use Opcode::*;
+        let analyses = self.analyses;
+        let narrow = value
+            .as_instruction()
+            .filter(|cast| matches!(cast.opcode(), ZExt | SExt))
+            .map_or(value, |cast| cast.operand(0));
+        let mut ranges = vec![analyses.signed_range_at(value, None)];
+        // A mask is there to bound the index. The other analyses would walk all that leads to it.
+        if !narrow.as_instruction().is_some_and(|mask| {
+            matches!(mask.opcode(), And | URem) && mask.operand(1).is_constant()
+        }) {
+            ranges.push(analyses.signed_range_at(value, Some(at)));
+            ranges
+                .extend(analyses.innermost_loop(at.block()).map(|_| analyses.signed_range(value)));
+        }
+        let common = ranges.into_iter().reduce(|a, b| (a.0.max(b.0), a.1.min(b.1)));
+        // Code that cannot run has an empty range.
+        common.filter(|(min, max)| min <= max).unwrap_or((i64::MIN, i64::MAX))
     }
 
     /// `known` gives the constant that a value is.

@@ -1,6 +1,6 @@
 //! The remarks of `ferrite-constants`.
 
-use std::collections::HashMap;
+use rustc_hash::FxHashMap;
 
 use super::flow::Facts;
 use super::limits::{self, Exhausted};
@@ -42,6 +42,12 @@ pub fn promoted(slot: &Slot, reads: usize) {
     });
 }
 
+pub fn split(slot: &Slot, indexed: i64) {
+    passed(slot, "Split", |name| {
+        format!("{name} split: only {indexed} bytes are indexed at run time")
+    });
+}
+
 pub fn deleted(slot: &Slot) {
     passed(slot, "Deleted", |name| format!("{name} deleted, since nothing reads it"));
 }
@@ -66,7 +72,7 @@ pub fn obstacles(slots: &Slots, facts: &Result<Facts, Exhausted>) -> Vec<Rejecti
             .with_role(Role::Read)
             .filter_map(|read| facts.obstacles.get(&read.user).copied())
             .collect();
-        let mut counts = HashMap::<Instruction, usize>::new();
+        let mut counts = FxHashMap::<Instruction, usize>::default();
         culprits.iter().for_each(|&culprit| *counts.entry(culprit).or_default() += 1);
         let worst = culprits.into_iter().max_by_key(|culprit| counts[culprit]);
         let pinned = slot

@@ -21,6 +21,8 @@ pub fn forward(analyses: Analyses, slots: &Slots, facts: &Facts) -> bool {
         return false;
     }
 
+    // A cached analysis would update itself for each replaced value.
+    analyses.forget();
     let function = analyses.function;
     let is_open = |call: &Instruction| {
         call.calls_intrinsic("llvm.fmuladd") && !has_constant_factors(*call) && !is_known(call)
@@ -66,11 +68,9 @@ pub fn delete_unread(analyses: Analyses, slots: &Slots) -> bool {
     };
     let unread: Vec<&Slot> = slots.all.iter().filter(is_unread).collect();
     for slot in &unread {
+        analyses.forget();
         report::deleted(slot);
         delete(slot);
-    }
-    if !unread.is_empty() {
-        analyses.forget();
     }
     !unread.is_empty()
 }

@@ -1,6 +1,6 @@
 //! The stack slots whose addresses do not escape, and all their uses.
 
-use std::collections::{HashMap, HashSet};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::limits;
 use super::rejection::{Reason, Rejection};
@@ -43,8 +43,8 @@ pub enum Role {
 pub struct Slots {
     pub all: Vec<Slot>,
     /// For each pointer, the slots that it may point into.
-    targets: HashMap<Value, Vec<SlotId>>,
-    users: HashSet<Instruction>,
+    targets: FxHashMap<Value, Vec<SlotId>>,
+    users: FxHashSet<Instruction>,
 }
 
 impl Slots {
@@ -150,7 +150,8 @@ impl Slot {
     fn survey(alloca: Instruction, bytes: i64) -> (Self, Option<Instruction>) {
         use Opcode::*;
         let (mut uses, mut pointers, mut escape) = (Vec::new(), Vec::new(), None);
-        let (mut pending, mut seen) = (vec![alloca.value()], HashSet::from([alloca.value()]));
+        let (mut pending, mut seen) =
+            (vec![alloca.value()], FxHashSet::from_iter([alloca.value()]));
         while let Some(pointer) = pending.pop() {
             for (user, operand) in pointer.uses() {
                 let derives = matches!(user.opcode(), GetElementPtr | AddrSpaceCast | Phi | Select);

@@ -94,7 +94,7 @@ impl Analyses {
         forest
     }
 
-    pub(super) fn innermost_loop(self, block: Block) -> Option<Loop> {
+    pub fn innermost_loop(self, block: Block) -> Option<Loop> {
         // SAFETY: LoopInfo answers for any block.
         Loop::at(unsafe { ferrite_loop_header(self, block) })
     }

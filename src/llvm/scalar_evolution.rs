@@ -71,15 +71,14 @@ pub struct EvolutionParts {
 }
 
 impl Analyses {
-    /// As [`Self::signed_range`], narrowed by the branches that lead to an instruction.
-    pub fn signed_range_at(self, value: Value, at: Instruction) -> (i64, i64) {
-        let (anywhere, (mut min, mut max)) = (self.signed_range(value), (0, 0));
-        // SAFETY: `signed_range` has checked the value's type.
+    /// As [`Self::signed_range`], from the branches that lead to an instruction. Without one, it comes
+    /// cheaply from the value's last few operations.
+    pub fn signed_range_at(self, value: Value, at: Option<Instruction>) -> (i64, i64) {
+        assert!(value.ty().integer_bits().is_some_and(|bits| bits <= 64));
+        let (mut min, mut max, at) = (0, 0, at.unwrap_or(Instruction(std::ptr::null_mut())));
+        // SAFETY: just checked, and the instruction may be null.
         unsafe { ferrite_signed_range_at(self, value, at, &mut min, &mut max) };
-        // Code that cannot run has an empty range.
-        Some((min.max(anywhere.0), max.min(anywhere.1)))
-            .filter(|(min, max)| min <= max)
-            .unwrap_or((i64::MIN, i64::MAX))
+        (min, max)
     }
 
     /// The least and the greatest distance in bytes from one pointer to another that is made from it.

@@ -10,6 +10,8 @@ use super::{Instruction, Opcode, Value};
 unsafe extern "C" {
     fn ferrite_slot_bytes(instruction: Instruction) -> u64;
     fn ferrite_type_tag(instruction: Instruction) -> Option<TypeTag>;
+    fn ferrite_sibling_slot(slot: Instruction, bytes: u64) -> Value;
+    fn ferrite_block_part(whole: Instruction, skipped: u64, bytes: u64) -> Instruction;
     fn ferrite_set_pointer(instruction: Instruction, index: u32, pointer: Value);
 }
 
@@ -29,6 +31,20 @@ impl Instruction {
         assert_eq!(self.opcode(), Opcode::Alloca);
         // SAFETY: just checked.
         unsafe { LLVMGetAlignment(self.0) }
+    }
+
+    /// A new slot beside this one, with its name, alignment and address space.
+    pub fn sibling_slot(self, bytes: i64) -> Value {
+        assert!(self.opcode() == Opcode::Alloca && bytes > 0);
+        // SAFETY: just checked.
+        unsafe { ferrite_sibling_slot(self, bytes as u64) }
+    }
+
+    /// Puts before this `memset`, `memcpy` or `memmove` a call that does some of its bytes.
+    pub fn block_part(self, skipped: i64, bytes: i64) -> Self {
+        assert!(self.block_length().is_some() && skipped >= 0 && bytes > 0);
+        // SAFETY: just checked.
+        unsafe { ferrite_block_part(self, skipped as u64, bytes as u64) }
     }
 
     pub fn type_tag(self) -> Option<TypeTag> {

@@ -5,7 +5,9 @@
 
 mod accesses;
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::BTreeSet;
+
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::limits::{Budget, Exhausted};
 use super::memory::Memory;
@@ -17,11 +19,11 @@ use crate::llvm::{Analyses, Block, Instruction, Module, Opcode, Value};
 #[derive(Default)]
 pub struct Facts {
     /// `None` for a value that was taken for a constant, and is none.
-    values: HashMap<Value, Option<Value>>,
+    values: FxHashMap<Value, Option<Value>>,
     /// The reads that are not of one fixed field. One that cannot run has no entry.
-    pub readings: HashMap<Instruction, Vec<Reading>>,
+    pub readings: FxHashMap<Instruction, Vec<Reading>>,
     /// For a load, the write that may or may not have changed its bytes.
-    pub obstacles: HashMap<Instruction, Instruction>,
+    pub obstacles: FxHashMap<Instruction, Instruction>,
 }
 
 pub struct Reading {
@@ -45,7 +47,7 @@ struct Flow<'f> {
     facts: Facts,
     /// Rises whenever a value changes, or an edge turns out to be taken.
     version: usize,
-    taken: HashSet<(Block, Block)>,
+    taken: FxHashSet<(Block, Block)>,
     /// One store for each type that is stored at a run-time index.
     typed_stores: Vec<Instruction>,
 }
@@ -60,7 +62,7 @@ struct Visit {
 pub fn run(analyses: Analyses, slots: &Slots, budget: &Budget) -> Result<Facts, Exhausted> {
     budget.check()?;
     let (module, blocks) = (analyses.function.module(), order::blocks(analyses));
-    let positions: HashMap<Block, usize> = blocks.iter().copied().zip(0..).collect();
+    let positions: FxHashMap<Block, usize> = blocks.iter().copied().zip(0..).collect();
     let mut visits: Vec<Visit> = blocks.iter().map(|_| Visit::default()).collect();
     let mut flow = Flow {
         module,
@@ -70,7 +72,7 @@ pub fn run(analyses: Analyses, slots: &Slots, budget: &Budget) -> Result<Facts, 
         budget,
         facts: Facts::default(),
         version: 0,
-        taken: HashSet::new(),
+        taken: FxHashSet::default(),
         typed_stores: Vec::new(),
     };
 

@@ -1,7 +1,7 @@
 //! Points reads at a table, through copies of the instructions that compute their addresses. The
 //! copies may be of another address space, so the originals cannot just get a new base.
 
-use std::collections::HashMap;
+use rustc_hash::FxHashMap;
 
 use crate::constants::rewrite;
 use crate::constants::slots::{Role, Slot, Use, sources};
@@ -45,8 +45,8 @@ pub fn redirect(slot: &Slot, readers: &[Use], table: Value) {
 }
 
 /// For each pointer into the slot, the one to the same byte of the table.
-fn mirrors(slot: &Slot, table: Value) -> HashMap<Value, Value> {
-    let mut mirrors = HashMap::from([(slot.alloca.value(), table)]);
+fn mirrors(slot: &Slot, table: Value) -> FxHashMap<Value, Value> {
+    let mut mirrors = FxHashMap::from_iter([(slot.alloca.value(), table)]);
     // A pointer is listed after one of its sources, which is all that a cast has.
     for &pointer in &slot.pointers {
         let mirror = match pointer.opcode() {

@@ -11,7 +11,7 @@
 mod image;
 mod mirror;
 
-use std::collections::HashSet;
+use rustc_hash::FxHashSet;
 
 use super::flow::Facts;
 use super::limits::{self, Budget};
@@ -24,7 +24,7 @@ use crate::llvm::{Analyses, Module, Opcode, Value};
 pub fn promote(analyses: Analyses, slots: &Slots, facts: &Facts, budget: &Budget) -> bool {
     let module = analyses.function.module();
     let mut moved = false;
-    let mut touched = HashSet::new();
+    let mut touched = FxHashSet::default();
     for id in slots.ids() {
         let slot = slots.get(id);
         // A move replaces instructions that another slot may share. That one waits for the next round.
@@ -38,12 +38,11 @@ pub fn promote(analyses: Analyses, slots: &Slots, facts: &Facts, budget: &Budget
         let name = format!("{}.ferrite.table", analyses.function.name());
         let table = module.add_constant(&name, initializer, space, slot.alloca.slot_alignment());
         report::promoted(slot, readers.len());
+        analyses.forget();
         mirror::redirect(slot, &readers, table);
         moved = true;
     }
-    if moved {
-        analyses.forget();
-    }
+
     moved
 }
 
