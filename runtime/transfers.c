@@ -56,6 +56,8 @@ struct Transfer {
   /// For each entry of a download, bounds on the mapping that holds it. The runtime also restores
   /// the attached pointers there.
   Bytes *mappings;
+  /// Until it is set, those bounds are all of memory.
+  bool is_bounded;
 };
 
 static int64_t now(void) {
@@ -131,13 +133,13 @@ static uintptr_t mapped_distance(const char *from, intptr_t direction, int devic
   return present;
 }
 
-/// The device's table can be asked only while no transfer is on its way to change it.
-static void bound_mappings(Transfer *transfer, bool may_ask) {
+/// The device's table must not have a beginning ahead of this transfer, which could grow it.
+static void bound_mappings(Transfer *transfer) {
   const Arguments *call = &transfer->arguments;
+  transfer->is_bounded = true;
   for (int64_t index = 0; index < call->count; index++) {
     Bytes *mapping = &transfer->mappings[index];
-    *mapping = (Bytes){0, UINTPTR_MAX};
-    if (!may_ask || !downloads(transfer->site, call->types[index]))
+    if (!downloads(transfer->site, call->types[index]))
       continue;
     const char *first = call->pointers[index];
     const char *last = first + (call->sizes[index] > 0 ? call->sizes[index] - 1 : 0);
@@ -155,6 +157,8 @@ static Transfer *new_transfer(Site *site, const Arguments *given, int64_t device
     return NULL;
   *transfer = (Transfer){.site = site, .arguments = *given, .mappings = (Bytes *)(transfer + 1)};
   char *arrays = (char *)(transfer->mappings + count);
+  for (size_t index = 0; index < count; index++)
+    transfer->mappings[index] = (Bytes){0, UINTPTR_MAX};
   transfer->arguments.device = device;
   transfer->arguments.bases = (void **)memcpy(arrays, (void *)given->bases, array);
   transfer->arguments.pointers = (void **)memcpy(arrays + array, (void *)given->pointers, array);
@@ -171,6 +175,10 @@ static void *work(void *opened) {
       pthread_cond_wait(&stream->changed, &stream->lock);
       continue;
     }
+    for (Transfer *next = transfer; next && next->site->kind != BEGIN; next = next->next)
+      if (!next->is_bounded)
+        bound_mappings(next);
+    pthread_cond_broadcast(&stream->changed);
     pthread_mutex_unlock(&stream->lock);
     const Arguments *call = &transfer->arguments;
     int64_t start = now();
@@ -298,7 +306,9 @@ static const char *issue(Stream *stream, Site *site, const Arguments *given, con
   Transfer *transfer = new_transfer(site, given, device);
   if (!transfer)
     return "allocation";
-  bound_mappings(transfer, !stream->is_active);
+  // Asking the table would wait for a copy in flight, so the worker does it between two.
+  if (!stream->is_active)
+    bound_mappings(transfer);
   const char *failed = NULL;
   if (!premises_hold(ranges, range_count) || conflicts(transfer, ranges, range_count))
     failed = "overlap";
@@ -356,10 +366,24 @@ static void settle(Stream *stream, int64_t left) {
     pthread_mutex_unlock(&stream->lock);
 }
 
+/// Whether a conflict may yet go away, once the worker has bounded a download's mappings.
+static bool is_undecided(const Stream *stream, const Range *ranges, int64_t range_count) {
+  for (const Transfer *transfer = stream->queue; transfer; transfer = transfer->next)
+    if (!transfer->is_bounded && transfer->site->kind != BEGIN)
+      for (const Range *range = ranges; range < ranges + range_count; range++)
+        if ((range->use & MAY_HOLD_POINTER) && conflicts(transfer, range, 1))
+          return true;
+  return false;
+}
+
 void ferrite_wait_for_ranges(Stream *stream, const Range *ranges, int64_t range_count) {
   Caller caller = enter();
   bool are_right = premises_hold(ranges, range_count);
   pthread_mutex_lock(&stream->lock);
+  int64_t start = now();
+  while (is_undecided(stream, ranges, range_count))
+    pthread_cond_wait(&stream->changed, &stream->lock);
+  stream->hidden_nanoseconds -= now() - start;
   int64_t left = 0;
   for (const Transfer *transfer = stream->queue; transfer; transfer = transfer->next) {
     bool is_needed = !are_right || conflicts(transfer, ranges, range_count);

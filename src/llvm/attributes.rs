@@ -4,7 +4,7 @@ use llvm_sys::LLVMAttributeFunctionIndex as ON_FUNCTION;
 use llvm_sys::core::*;
 use llvm_sys::prelude::LLVMAttributeRef;
 
-use super::{Function, copy_string};
+use super::{Function, Value, copy_string};
 
 unsafe extern "C" {
     fn ferrite_forbid_memory(function: Function);
@@ -66,6 +66,15 @@ impl Function {
     pub fn add_parameter_attribute(self, parameter: usize, name: &str) {
         assert!(parameter < self.parameters().len());
         self.add_at(parameter as u32 + 1, name);
+    }
+
+    pub fn is_restrict_parameter(self, value: Value) -> bool {
+        let index = self.parameters().iter().position(|&parameter| parameter == value);
+        // SAFETY: the parameter exists.
+        index.is_some_and(|index| {
+            !unsafe { LLVMGetEnumAttributeAtIndex(self.0, index as u32 + 1, kind("noalias")) }
+                .is_null()
+        })
     }
 
     /// Copies an attribute with its argument, if the other function has it.

@@ -35,7 +35,7 @@ pub use instruction::{Instruction, Opcode, Predicate};
 pub use loops::{Loop, LoopForest};
 pub use memory_ssa::Origin;
 pub use remarks::{Place, RemarkKind, Remarks, counted};
-pub use scalar_evolution::{Evolution, EvolutionKind};
+pub use scalar_evolution::{Evolution, EvolutionKind, EvolutionParts};
 pub use types::Type;
 pub use value::Value;
 

@@ -13,8 +13,9 @@ pub struct Footprint(Vec<Section>);
 
 struct Section {
     entry: usize,
-    /// Whole objects, which also covers the pointers that a download restores around its section.
     objects: Objects,
+    /// Where a download may also restore attached pointers.
+    surroundings: Objects,
     is_written: bool,
     /// Where it starts, and how long it is taken to be.
     known: Option<(Address, i64)>,
@@ -25,17 +26,22 @@ type Address = (Framed, i64);
 
 impl Footprint {
     pub fn of(host: &Host, offload: &Offload) -> Self {
-        let section = |entry, pointers: &[Value], bytes: Option<i64>, is_written| Section {
-            entry,
-            objects: host.objects(pointers.iter().copied().map(Framed::top)),
-            is_written,
-            known: match pointers {
+        let section = |entry, pointers: &[Value], bytes: Option<i64>, is_written| {
+            let objects = host.objects(pointers.iter().copied().map(Framed::top));
+            let known = match pointers {
                 &[only] => Some((
                     first_address(host, &Framed::top(only)),
                     bytes.unwrap_or(limits::LEAST_BYTES / 2),
                 )),
                 _ => None,
-            },
+            };
+            Section {
+                entry,
+                surroundings: objects.surroundings(host.analyses.function),
+                objects,
+                is_written,
+                known,
+            }
         };
         let mut sections = Vec::new();
         for (index, entry) in offload.entries.iter().enumerate() {
@@ -67,16 +73,26 @@ impl Footprint {
     ) -> Result<Vec<Suspect<'a>>, Stop> {
         let mut suspects = Vec::new();
         for &access in accesses {
+            if !host.afford(1) {
+                return Err(Cause::Limit.at(access.origin()));
+            }
             let may_clash = |section: &&Section| {
-                (access.writes || section.is_written)
-                    && !host.are_apart(&access.objects, &section.objects)
+                let is_wide = section.is_written && access.may_hold_pointer;
+                let objects = if is_wide { &section.surroundings } else { &section.objects };
+                (access.writes || section.is_written) && !host.are_apart(&access.objects, objects)
             };
             let clashing: Vec<&Section> = self.0.iter().filter(may_clash).collect();
             if let Some(section) = clashing.iter().find(|section| section.is_hit_by(host, access)) {
                 return Err(Cause::Touches(section.entry).at(access.origin()));
             }
-            suspects
-                .extend(clashing.first().map(|section| Suspect { access, entry: section.entry }));
+            let is_in_buffer =
+                |root| clashing.iter().any(|section| section.objects.roots.contains(root));
+            let is_in_buffer = access.objects.roots.iter().any(is_in_buffer);
+            suspects.extend(clashing.first().map(|section| Suspect {
+                access,
+                entry: section.entry,
+                is_in_buffer,
+            }));
         }
         Ok(suspects)
     }
@@ -85,6 +101,8 @@ impl Footprint {
 pub struct Suspect<'a> {
     access: &'a Access,
     entry: usize,
+    /// Then the bounds of its whole object are of no use.
+    is_in_buffer: bool,
 }
 
 impl Suspect<'_> {
@@ -94,7 +112,7 @@ impl Suspect<'_> {
 
     /// Leaves the decision to a test at run time.
     pub fn test(&self, builder: &mut Builder) -> Result<(), Stop> {
-        if builder.cover(self.access) { Ok(()) } else { Err(self.stop()) }
+        if builder.cover(self.access, !self.is_in_buffer) { Ok(()) } else { Err(self.stop()) }
     }
 }
 

@@ -27,6 +27,9 @@ pub const TESTS: usize = 24;
 /// Places where one transfer tries to be issued early.
 pub const ATTEMPTS: usize = 6;
 
+/// Transfers that one issue rises over.
+pub const OVERTAKEN: usize = 8;
+
 /// The widest range that is taken from an index's type alone. A wider one would overlap everything.
 pub const INDEX_SPAN: i64 = 1 << 20;
 

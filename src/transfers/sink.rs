@@ -132,6 +132,9 @@ impl<'w> Walk<'w> {
         if matches!(instruction.opcode(), Opcode::Return | Opcode::Resume) {
             return Err(Cause::End.at(instruction));
         }
+        if !self.sinker.host.afford(1) {
+            return Err(Cause::Limit.at(instruction));
+        }
         if self.sinker.issuable.contains(&instruction) && self.is_worth_going_on(instruction) {
             self.window.followers.push(instruction);
             return Ok(());

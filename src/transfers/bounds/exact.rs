@@ -6,7 +6,7 @@
 
 use super::{Builder, Node, NodeId, Point, Range, Unavailable};
 use crate::llvm::{Block, Instruction, Opcode, Value};
-use crate::transfers::host::{Access, Extent, Framed, worksharing_bound};
+use crate::transfers::host::{Access, Extent, Framed};
 use crate::transfers::limits;
 
 #[derive(Clone, Copy)]
@@ -85,10 +85,6 @@ impl<'b> Builder<'b> {
             Opcode::Phi | Opcode::Freeze if operands.iter().all(|&each| each == operands[0]) => {
                 operands.first().map(|&only| value.beside(only))
             }
-            Opcode::Load if !value.calls.is_empty() => self.host.forwarded(value).or_else(|| {
-                worksharing_bound(self.host.around(instruction), instruction)
-                    .map(|bound| value.beside(bound))
-            }),
             Opcode::Load => self.host.forwarded(value),
             _ => None,
         }
@@ -187,7 +183,9 @@ impl<'b> Builder<'b> {
                 let from = self.only_way_into(block).filter(|_| self.host.afford(1))?;
                 let branch =
                     Some(from.terminator()).filter(|branch| branch.opcode() == Opcode::Br)?;
-                if let Some(condition) = branch.branch_condition() {
+                // Some thread of the team has a share, so the test of that is no obstacle.
+                let is_open = |&condition: &Value| calls.is_empty() || !self.tests_share(condition);
+                if let Some(condition) = branch.branch_condition().filter(is_open) {
                     let condition =
                         Framed { value: branch.value(), calls: calls.clone() }.beside(condition);
                     let test = self.exact(&condition).ok().filter(|test| !test.has_premise)?;

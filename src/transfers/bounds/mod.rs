@@ -5,6 +5,7 @@
 //! turns into IR.
 
 mod exact;
+mod shares;
 mod spans;
 
 use std::collections::HashMap;
@@ -144,9 +145,11 @@ impl<'b> Builder<'b> {
         }
     }
 
-    /// Adds the range of an access. Returns whether it has one.
-    pub fn cover(&mut self, access: &Access) -> bool {
-        let Some((start, length)) = self.extent(access) else { return false };
+    /// Adds the range of an access, or else perhaps of its object. Returns whether there is one.
+    pub fn cover(&mut self, access: &Access, may_widen: bool) -> bool {
+        let extent =
+            self.extent(access).or_else(|| may_widen.then(|| self.whole_object(access))?);
+        let Some((start, length)) = extent else { return false };
         let Access { writes, may_hold_pointer, .. } = *access;
         self.add_range(Range { start, length, writes, may_hold_pointer, is_premise: false });
         self.formula.ranges.len() <= limits::RANGES
@@ -167,7 +170,7 @@ impl<'b> Builder<'b> {
     /// Fails with a write that may spoil a premise, and that has no range.
     pub fn finish(mut self) -> Result<Formula, Unavailable> {
         while let Some(threat) = self.threats.pop() {
-            if !self.cover(threat) {
+            if !self.cover(threat, true) {
                 return Err(threat.origin());
             }
         }

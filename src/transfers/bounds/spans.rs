@@ -1,7 +1,9 @@
 //! Bounds the addresses of an access, over all iterations of the loops between it and the point.
 
 use super::{Builder, Node, NodeId, Operator, Point};
-use crate::llvm::{Evolution, EvolutionKind as Kind, Instruction, Loop, Opcode, Value};
+use crate::llvm::{
+    Evolution, EvolutionKind as Kind, EvolutionParts, Instruction, Loop, Opcode, Value,
+};
 use crate::transfers::host::{Access, Extent, Framed};
 use crate::transfers::limits;
 
@@ -18,15 +20,18 @@ impl Builder<'_> {
             }),
             Extent::Unbounded => None,
         };
-        length
-            .and_then(|length| Some((self.span(&access.pointer)?, length)))
-            .or_else(|| self.whole_object(access))
+        length.and_then(|length| Some((self.span(&access.pointer)?, length)))
     }
 
-    fn whole_object(&mut self, access: &Access) -> Option<(NodeId, NodeId)> {
+    pub(super) fn whole_object(&mut self, access: &Access) -> Option<(NodeId, NodeId)> {
         let (&[object], true) = (&access.objects.roots[..], access.objects.is_listed()) else {
             return None;
         };
+        let is_repeated =
+            |maker: Instruction| self.host.analyses.innermost_loop(maker.block()).is_some();
+        if access.objects.may_be_stale && object.as_instruction().is_some_and(is_repeated) {
+            return None;
+        }
         let length = match self.host.analyses.object_bytes(object) {
             Some(bytes) => self.number(bytes),
             None => {
@@ -39,7 +44,7 @@ impl Builder<'_> {
         Some((self.only(&Framed::top(object))?, length))
     }
 
-    fn number(&mut self, number: i64) -> NodeId {
+    pub(super) fn number(&mut self, number: i64) -> NodeId {
         self.node(Node::Between(number, number))
     }
 
@@ -48,11 +53,11 @@ impl Builder<'_> {
         Some(self.node(Node::Only(exact.id)))
     }
 
-    fn operation(&mut self, operator: Operator, a: NodeId, b: NodeId) -> NodeId {
+    pub(super) fn operation(&mut self, operator: Operator, a: NodeId, b: NodeId) -> NodeId {
         self.node(Node::Operation(operator, [a, b]))
     }
 
-    fn span(&mut self, value: &Framed) -> Option<NodeId> {
+    pub(super) fn span(&mut self, value: &Framed) -> Option<NodeId> {
         let ty = value.value.ty();
         (ty.address_space() == Some(0) || ty.integer_bits().is_some_and(|bits| bits <= 64))
             .then_some(())?;
@@ -65,7 +70,11 @@ impl Builder<'_> {
     }
 
     /// `calls` lead to the formula's function.
-    fn evolution(&mut self, evolution: Evolution, calls: &[Instruction]) -> Option<NodeId> {
+    pub(super) fn evolution(
+        &mut self,
+        evolution: Evolution,
+        calls: &[Instruction],
+    ) -> Option<NodeId> {
         let key = (evolution, calls.to_vec());
         if let Some(&known) = self.spans.get(&key) {
             return known;
@@ -78,44 +87,68 @@ impl Builder<'_> {
     }
 
     fn combine(&mut self, evolution: Evolution, calls: &[Instruction]) -> Option<NodeId> {
-        let analyses = self.host.analyses;
-        let parts = Some(analyses.parts(evolution)).filter(|parts| parts.bits <= 64)?;
-        let is_unsigned = matches!(
+        let parts = Some(self.host.analyses.parts(evolution)).filter(|parts| parts.bits <= 64)?;
+        if let Some(value) = parts.leaf {
+            return self.leaf(&Framed { value, calls: calls.to_vec() }.beside(value));
+        }
+        let operands = match (parts.recurs_in, &parts.operands[..]) {
+            (Some(of), &[start, step]) => vec![self.recurrence(of, [start, step], calls)?],
+            (Some(_), _) => return None,
+            (None, operands) => operands
+                .iter()
+                .map(|&operand| self.evolution(operand, calls))
+                .collect::<Option<_>>()?,
+        };
+        self.combined(&parts, operands)
+    }
+
+    /// Applies an operation to the spans of its operands.
+    pub(super) fn combined(
+        &mut self,
+        parts: &EvolutionParts,
+        mut operands: Vec<NodeId>,
+    ) -> Option<NodeId> {
+        if matches!(
             parts.kind,
             Kind::ZeroExtend | Kind::UnsignedQuotient | Kind::UnsignedMin | Kind::UnsignedMax
-        );
-        let mut operands = Vec::new();
-        for &operand in &parts.operands {
-            let span = self.evolution(operand, calls)?;
-            operands.push(if is_unsigned {
-                self.node(Node::Unsigned(analyses.parts(operand).bits, span))
-            } else {
-                span
-            });
+        ) {
+            for (span, &operand) in operands.iter_mut().zip(&parts.operands) {
+                *span = self.node(Node::Unsigned(self.host.analyses.parts(operand).bits, *span));
+            }
         }
         let mut fold =
             |operator| operands.iter().copied().reduce(|a, b| self.operation(operator, a, b));
         let span = match parts.kind {
-            Kind::Unknown => return None,
-            Kind::Leaf => {
-                let value = parts.leaf?;
-                return self.leaf(&Framed { value, calls: calls.to_vec() }.beside(value));
-            }
+            Kind::Unknown | Kind::Leaf => return None,
             Kind::SameValue | Kind::SignExtend | Kind::ZeroExtend => return Some(operands[0]),
-            Kind::Truncate => operands[0],
+            Kind::Truncate | Kind::Recurrence => operands[0],
             Kind::Sum => fold(Operator::Add)?,
             Kind::Product => fold(Operator::Multiply)?,
             Kind::UnsignedQuotient => fold(Operator::Divide)?,
             Kind::SignedMin | Kind::UnsignedMin => fold(Operator::Min)?,
             Kind::SignedMax | Kind::UnsignedMax => fold(Operator::Max)?,
-            Kind::Recurrence => {
-                let [start, step] = operands[..] else { return None };
-                let iterations = self.iterations(parts.recurs_in?, calls)?;
-                let moved = self.operation(Operator::Multiply, step, iterations);
-                self.operation(Operator::Add, start, moved)
-            }
         };
         Some(if parts.bits < 64 { self.node(Node::Wrap(parts.bits, span)) } else { span })
+    }
+
+    fn recurrence(
+        &mut self,
+        of: Loop,
+        [start, step]: [Evolution; 2],
+        calls: &[Instruction],
+    ) -> Option<NodeId> {
+        let repeats = self.host.analyses.of(of.header().function()).most_repeats(of);
+        repeats.and_then(|repeats| self.over_all_shares([start, step], repeats, calls)).or_else(
+            || {
+                let (start, step, iterations) = (
+                    self.evolution(start, calls)?,
+                    self.evolution(step, calls)?,
+                    self.iterations(of, calls)?,
+                );
+                let moved = self.operation(Operator::Multiply, step, iterations);
+                Some(self.operation(Operator::Add, start, moved))
+            },
+        )
     }
 
     /// The span of how often a loop has repeated, for any use inside it or after it.
@@ -137,14 +170,15 @@ impl Builder<'_> {
                 .map(|most| self.node(Node::Between(0, most)));
         };
         // With a known top bit, a negative count belongs to a loop that is not entered.
-        let span = if ever.is_some() {
-            span
-        } else {
-            self.node(Node::Unsigned(analyses.parts(repeats).bits, span))
-        };
+        Some(self.up_to((span, analyses.parts(repeats).bits), ever.is_some()))
+    }
+
+    /// From zero to a count of some width. `may_be_negative` if that can only mean no iteration.
+    pub(super) fn up_to(&mut self, (count, bits): (NodeId, u32), may_be_negative: bool) -> NodeId {
+        let count = if may_be_negative { count } else { self.node(Node::Unsigned(bits, count)) };
         let zero = self.number(0);
-        let most = self.operation(Operator::Max, zero, span);
-        Some(self.operation(Operator::Either, zero, most))
+        let most = self.operation(Operator::Max, zero, count);
+        self.operation(Operator::Either, zero, most)
     }
 
     /// A value that ScalarEvolution does not look into.
@@ -153,13 +187,15 @@ impl Builder<'_> {
             return Some(self.number(number));
         }
         value.value.ty().address_space().is_none_or(|space| space == 0).then_some(())?;
-        self.only(value).or_else(|| self.varying(value)).or_else(|| {
-            let instruction =
-                value.value.as_instruction().filter(|it| it.ty().integer_bits().is_some())?;
-            let (min, max) = self.host.around(instruction).signed_range(value.value);
-            (max.checked_sub(min)? <= limits::INDEX_SPAN)
-                .then(|| self.node(Node::Between(min, max)))
-        })
+        self.only(value).or_else(|| self.any_share(value)).or_else(|| self.varying(value)).or_else(
+            || {
+                let instruction =
+                    value.value.as_instruction().filter(|it| it.ty().integer_bits().is_some())?;
+                let (min, max) = self.host.around(instruction).signed_range(value.value);
+                (max.checked_sub(min)? <= limits::INDEX_SPAN)
+                    .then(|| self.node(Node::Between(min, max)))
+            },
+        )
     }
 
     fn varying(&mut self, value: &Framed) -> Option<NodeId> {

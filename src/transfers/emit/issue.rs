@@ -190,7 +190,7 @@ fn dependents<'a>(
             later.overtaken.contains(&split.offload.call) && split.offload.has_download()
         };
         let loads = later.formula.nodes.iter().any(|node| matches!(node, Node::Load { .. }));
-        later.conditions.len() == attempt.conditions.len() && !(loads && all.iter().any(downloads))
+        later.branches == attempt.branches && !(loads && all.iter().any(downloads))
     };
     let attempts = all
         .iter()

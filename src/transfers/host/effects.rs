@@ -262,6 +262,7 @@ impl Survey<'_> {
                 self.access(call, argument, Extent::Unbounded, false, true);
             }
         }
+        let known_work = self.effect.work;
         self.calls.push(call);
         body.instructions().try_for_each(|instruction| self.instruction(instruction))?;
         self.calls.pop();
@@ -269,6 +270,9 @@ impl Survey<'_> {
         let forest = self.host.forest(body);
         if openmp::forked(call).is_some() {
             self.note_work(Work::ParallelRegion);
+        } else if call.callee() != Some(body) {
+            // A stand-in's work is counted where its original loops are.
+            self.effect.work = known_work;
         } else if forest.children(None).iter().any(|&outermost| self.host.is_long(outermost)) {
             self.note_work(Work::Call);
         }

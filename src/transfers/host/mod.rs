@@ -9,7 +9,7 @@ mod slots;
 pub use effects::{Access, Effect, Extent, Work};
 pub use frames::Framed;
 pub use objects::Objects;
-pub use openmp::worksharing_bound;
+pub use openmp::{ShareBound, share_bound, shares_work};
 pub use slots::Contents;
 
 use std::cell::{Cell, RefCell};

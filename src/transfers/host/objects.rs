@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::Host;
 use super::frames::Framed;
-use crate::llvm::{Opcode, Value};
+use crate::llvm::{Function, Opcode, Value};
 use crate::transfers::limits;
 
 /// What a called function allocates for itself is left out, since no transfer can be using it.
@@ -16,6 +16,8 @@ pub struct Objects {
     has_foreign: bool,
     /// Whether the search gave up.
     is_anything: bool,
+    /// Whether a root may stand for what it was in an earlier iteration.
+    pub may_be_stale: bool,
 }
 
 impl Objects {
@@ -25,6 +27,15 @@ impl Objects {
 
     pub fn is_empty(&self) -> bool {
         self.roots.is_empty() && self.is_listed()
+    }
+
+    /// The whole allocations. `restrict` keeps apart only the bytes that are reached through it.
+    pub fn surroundings(&self, function: Function) -> Self {
+        let is_restricted = |root: &Value| function.is_restrict_parameter(*root);
+        Self {
+            has_foreign: self.has_foreign || self.roots.iter().any(is_restricted),
+            ..self.clone()
+        }
     }
 
     /// Whether `roots` has them all.
@@ -44,10 +55,25 @@ impl Host {
             if seen.len() > limits::ORIGINS || pointer.value.ty().address_space() != Some(0) {
                 return Objects::anything();
             }
-            match self.sources(&pointer) {
-                Some(sources) => pending.extend(sources),
-                None if pointer.calls.is_empty() => objects.roots.push(pointer.value),
-                None => objects.has_foreign |= !self.is_callees_own(&pointer),
+            let maker = pointer.value.as_instruction();
+            match (self.sources(&pointer), maker) {
+                (Some(sources), _) => {
+                    objects.may_be_stale |=
+                        maker.is_some_and(|it| matches!(it.opcode(), Opcode::Phi | Opcode::Load));
+                    pending.extend(sources);
+                }
+                _ if pointer.calls.is_empty() => objects.roots.push(pointer.value),
+                _ if self.is_callees_own(&pointer) => {}
+                // A call may return an argument without capturing it.
+                (_, Some(maker)) if maker.is_call() || maker.opcode() == Opcode::Load => {
+                    objects.has_foreign = true;
+                    let arguments = maker
+                        .operands()
+                        .into_iter()
+                        .filter(|it| maker.is_call() && it.ty().address_space().is_some());
+                    pending.extend(arguments.map(|argument| pointer.beside(argument)));
+                }
+                _ => return Objects::anything(),
             }
         }
         objects

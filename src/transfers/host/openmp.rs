@@ -74,22 +74,30 @@ pub fn ends_reduction(analyses: Analyses, access: Instruction) -> bool {
         })
 }
 
-/// For a load of the first or the last iteration of a thread's share: that of the whole loop. With
-/// those for its own, one thread would touch all that the team does.
-pub fn worksharing_bound(analyses: Analyses, load: Instruction) -> Option<Value> {
-    let slot = load.operand(0);
+/// The first or the last iteration of one thread's share of a loop.
+pub struct ShareBound {
+    pub is_last: bool,
+    /// The first and the last iteration of the whole loop.
+    pub whole: [Value; 2],
+}
+
+/// The bound that a load gives, if it gives one.
+pub fn share_bound(analyses: Analyses, load: Instruction) -> Option<ShareBound> {
+    let slot = (load.opcode() == Opcode::Load).then(|| load.operand(0))?;
     slot.as_instruction().filter(|slot| slot.opcode() == Opcode::Alloca)?;
     let sharers: Vec<Instruction> =
         slot.users().into_iter().filter(|&user| shares_work(user)).collect();
     let position = sharers.first()?.operands().iter().position(|&operand| operand == slot)?;
-    let bound = if calls_one_of(sharers[0], &["__kmpc_for_static_init_"]) {
+    let (first, whole) = if calls_one_of(sharers[0], &["__kmpc_for_static_init_"]) {
         let mut dominating = sharers.iter().filter(|&&call| analyses.dominates(call, load));
-        let (&call, None, 4 | 5) = (dominating.next()?, dominating.next(), position) else {
-            return None;
+        let (&call, None) = (dominating.next()?, dominating.next()) else { return None };
+        let stored = |argument: usize| {
+            let slot = *call.operands().get(argument)?;
+            let mut before = std::iter::successors(call.previous(), |earlier| earlier.previous());
+            let store = before.find(|earlier| earlier.operands().contains(&slot))?;
+            (store.opcode() == Opcode::Store).then(|| store.operand(0))
         };
-        let mut before = std::iter::successors(call.previous(), |earlier| earlier.previous());
-        let store = before.find(|earlier| earlier.operands().contains(&slot))?;
-        (store.opcode() == Opcode::Store).then(|| store.operand(0))?
+        (4, [stored(4)?, stored(5)?])
     } else {
         // `dispatch_next` has the slots where `dispatch_init` has the bounds.
         let mut dominators =
@@ -98,7 +106,9 @@ pub fn worksharing_bound(analyses: Analyses, load: Instruction) -> Option<Value>
             calls_one_of(*call, &["__kmpc_dispatch_init_"]) && analyses.dominates(*call, load)
         };
         let call = dominators.find_map(|block| block.instructions().filter(starts).last())?;
-        *call.operands().get(position).filter(|_| matches!(position, 3 | 4))?
+        (3, call.operands().get(3..5)?.try_into().ok()?)
     };
-    (bound.ty() == load.ty()).then_some(bound)
+    let fits = (first..=first + 1).contains(&position)
+        && whole.iter().all(|bound| bound.ty() == load.ty());
+    fits.then_some(ShareBound { is_last: position > first, whole })
 }

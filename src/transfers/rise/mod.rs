@@ -31,6 +31,8 @@ pub struct Attempt {
     pub formula: Formula,
     /// Outcomes of branches, from the first, without which the transfer would not run.
     pub conditions: Vec<(NodeId, bool)>,
+    /// The same branches, from the last.
+    pub branches: Vec<(Instruction, bool)>,
     /// The transfers between here and this one. They must have been issued already.
     pub overtaken: Vec<Instruction>,
     pub location: NodeId,
@@ -48,6 +50,8 @@ struct Passed {
     branches: Vec<(Instruction, bool)>,
     overtaken: Vec<Instruction>,
     work: Vec<Work>,
+    /// What is in the way on a path that was left aside.
+    avoided: Option<Stop>,
 }
 
 struct Riser<'r> {
@@ -91,7 +95,7 @@ impl Riser<'_> {
                 Ok(())
             });
             if let Err(stop) = outcome {
-                return stop;
+                return passed.avoided.filter(|_| attempts.is_empty()).unwrap_or(stop);
             }
         }
     }
@@ -102,22 +106,41 @@ impl Riser<'_> {
         if at != at.block().start() {
             let above = at.previous().expect("it is not the first");
             match self.earlier.get(&above) {
-                Some(rise) if rise.offload.kind != Kind::Launch && !rise.attempts.is_empty() => {
+                Some(rise)
+                    if rise.offload.kind != Kind::Launch
+                        && !rise.attempts.is_empty()
+                        && passed.overtaken.len() < limits::OVERTAKEN =>
+                {
                     passed.overtaken.push(above)
                 }
                 _ => passed.work.extend(self.absorb(above, &mut passed.effects)?),
             }
             return Ok(above);
         }
-        let path = path::into(host, at.block())?;
-        let mut calls = Vec::new();
+        let mut first_stop = None;
+        for path in path::all_into(host, at.block()) {
+            match path.and_then(|path| self.follow(&path, passed)) {
+                Ok(branch) => {
+                    passed.avoided = passed.avoided.take().or(first_stop);
+                    return Ok(branch);
+                }
+                Err(stop) => first_stop = first_stop.or(Some(stop)),
+            }
+        }
+        Err(first_stop.expect("there is a path, or a reason why not"))
+    }
+
+    /// Changes `passed` only if all of the path can be passed.
+    fn follow(&self, path: &path::Path, passed: &mut Passed) -> Result<Instruction, Stop> {
+        let (mut calls, mut effects) = (Vec::new(), Vec::new());
         for instruction in
             path.blocks.iter().flat_map(|block| block.instructions()).chain([path.branch])
         {
-            calls.extend(self.absorb(instruction, &mut passed.effects)?);
+            calls.extend(self.absorb(instruction, &mut effects)?);
         }
-        let loops = path.loops.iter().filter(|&&each| host.is_long(each)).map(|_| Work::Loop);
+        let loops = path.loops.iter().filter(|&&each| self.host.is_long(each)).map(|_| Work::Loop);
         passed.work.extend(if calls.is_empty() { loops.collect() } else { calls });
+        passed.effects.extend(effects);
         passed.branches.extend(path.outcome.map(|outcome| (path.branch, outcome)));
         Ok(path.branch)
     }
@@ -195,6 +218,7 @@ impl Riser<'_> {
             before,
             formula,
             conditions,
+            branches: passed.branches.clone(),
             overtaken,
             location,
             device,

@@ -1,9 +1,10 @@
-//! The way into a block from an earlier one that is sure to lead there, exactly once.
+//! The ways into a block from earlier ones that are sure to lead there, exactly once.
 
 use std::collections::HashSet;
 
-use crate::llvm::{Block, Instruction, Loop, Opcode, Value};
+use crate::llvm::{Block, Instruction, Loop, Opcode, Predicate};
 use crate::transfers::host::Host;
+use crate::transfers::limits;
 use crate::transfers::offload::Kind;
 use crate::transfers::rejection::{Cause, Stop};
 
@@ -17,59 +18,114 @@ pub struct Path {
     pub loops: Vec<Loop>,
 }
 
-pub fn into(host: &Host, goal: Block) -> Result<Path, Stop> {
-    let (analyses, forest) = (host.analyses, host.forest(goal.function()));
-    let own = forest.innermost(goal);
+/// The best comes first: all that lies between the block and its dominator. The others cover only
+/// some runs. In the rest, the transfer is issued later.
+pub fn all_into(host: &Host, goal: Block) -> Vec<Result<Path, Stop>> {
+    let forest = host.forest(goal.function());
     if forest.headed_by(goal).is_some() {
-        return Err(Cause::TopOfLoop.at(goal.terminator()));
+        return vec![Err(Cause::TopOfLoop.at(goal.terminator()))];
     }
-    let mut dominators = std::iter::successors(analyses.immediate_dominator(goal), |&block| {
-        analyses.immediate_dominator(block)
-    });
-    let from = dominators
-        .find(|&block| forest.innermost(block) == own)
-        .ok_or(Cause::Start.at(goal.start()))?;
-    let (branch, successors) = (from.terminator(), from.successors());
+    let own = forest.innermost(goal);
+    let dominators = |block| {
+        std::iter::successors(Some(block), |&block| host.analyses.immediate_dominator(block))
+    };
+    let beside = |block| dominators(block).find(|&block| forest.innermost(block) == own);
+    let Some(dominator) = host.analyses.immediate_dominator(goal).and_then(beside) else {
+        return vec![Err(Cause::Start.at(goal.start()))];
+    };
+    let is_fallback = |block: Block| {
+        dominators(block).take_while(|&above| above != dominator).any(starts_fallback)
+    };
+    let follows_loop =
+        |&from: &Block| dominators(from).take(2).any(|block| forest.innermost(block) != own);
+    let after_loops = goal.predecessors().into_iter().filter(follows_loop).filter_map(beside);
+    let others = after_loops.filter(|&from| from != dominator && !is_fallback(from));
 
-    // What follows a launch under a branch is its fallback, and no work to count on.
-    let tested =
-        branch.branch_condition().and_then(Value::as_instruction).map(Instruction::operands);
-    let mut results = tested.into_iter().flatten().filter_map(Value::as_instruction);
-    if let Some(launch) = results.find(|&call| Kind::of(call) == Some(Kind::Launch)) {
-        return Err(Cause::Launch.at(launch));
+    let branch = dominator.terminator();
+    if let Some(launch) = [true, false].into_iter().find_map(|way| failed_launch(branch, way)) {
+        // Under this branch lies the launch's fallback, which is no work to count on.
+        let partial = others.flat_map(|from| ways(host, from, goal));
+        return [Err(Cause::Launch.at(launch))].into_iter().chain(partial.map(Ok)).collect();
     }
+    let whole = path(host, dominator, None, goal).ok_or(Cause::MayNotReach.at(branch));
+    let partial = others
+        .flat_map(|from| ways(host, from, goal))
+        .chain([true, false].into_iter().filter_map(|way| path(host, dominator, Some(way), goal)));
+    // A block that only one side of a branch leads to has nothing to avoid.
+    let is_guarded = whole.is_err() && goal.predecessors().len() == 1;
+    let mut all: Vec<_> = [whole].into_iter().chain(partial.map(Ok)).collect();
+    all.rotate_left(usize::from(is_guarded));
+    all
+}
 
-    let between = |starts: &[Block]| {
-        let (mut seen, mut blocks, mut pending) =
-            (HashSet::from([goal]), Vec::new(), starts.to_vec());
-        while let Some(block) = pending.pop() {
-            if !seen.insert(block) {
-                continue;
+fn ways(host: &Host, from: Block, goal: Block) -> impl Iterator<Item = Path> {
+    [None, Some(true), Some(false)]
+        .into_iter()
+        .filter_map(move |outcome| path(host, from, outcome, goal))
+}
+
+/// The launch that must have failed, for a branch to go one way.
+fn failed_launch(branch: Instruction, way: bool) -> Option<Instruction> {
+    let mut pending = vec![branch.branch_condition()?];
+    for _ in 0..limits::ORIGINS {
+        let Some(test) = pending.pop()?.as_instruction() else { continue };
+        let operands = test.operands();
+        let is_constant = |index: usize, truth: bool| {
+            operands[index].as_integer().is_some_and(|n| (n != 0) == truth)
+        };
+        match (test.opcode(), way) {
+            (Opcode::And, true) | (Opcode::Or, false) => pending.extend(operands),
+            (Opcode::Select, true) if is_constant(2, false) => pending.extend(&operands[..2]),
+            (Opcode::Select, false) if is_constant(1, true) => {
+                pending.extend([operands[0], operands[2]])
             }
-            let onwards = block.successors();
-            let strays = block == from
-                || own.is_some_and(|own| own.header() == block || !forest.contains(own, block));
-            let may_spin = forest.headed_by(block).is_some_and(|each| !host.surely_ends(each));
-            let ends = onwards.is_empty() || block.is_landing_pad() || !host.afford(1);
-            if strays || may_spin || ends {
-                return None;
+            _ => {
+                let status = test
+                    .comparison()
+                    .filter(|&(_, predicate, _)| (predicate == Predicate::Equal) != way);
+                let launch = status.and_then(|(status, ..)| status.as_instruction());
+                if launch.is_some_and(|call| Kind::of(call) == Some(Kind::Launch)) {
+                    return launch;
+                }
             }
-            blocks.push(block);
-            pending.extend(onwards);
         }
-        Some(blocks)
+    }
+    None
+}
+
+/// Whether a block runs only after a launch has failed.
+fn starts_fallback(block: Block) -> bool {
+    let [from] = block.predecessors()[..] else { return false };
+    failed_launch(from.terminator(), from.successors()[0] == block).is_some()
+}
+
+fn path(host: &Host, from: Block, outcome: Option<bool>, goal: Block) -> Option<Path> {
+    let (forest, branch) = (host.forest(goal.function()), from.terminator());
+    let own = forest.innermost(goal);
+    let mut pending = match outcome {
+        None => {
+            matches!(branch.opcode(), Opcode::Br | Opcode::Switch).then(|| from.successors())?
+        }
+        Some(way) => {
+            branch.branch_condition().map(|_| vec![from.successors()[usize::from(!way)]])?
+        }
     };
-    let one_way = |way: usize| {
-        branch.branch_condition()?;
-        Some((Some(way == 0), between(&successors[way..=way])?))
-    };
-    let (outcome, blocks) = between(&successors)
-        .map(|blocks| (None, blocks))
-        .or_else(|| one_way(0))
-        .or_else(|| one_way(1))
-        .filter(|_| matches!(branch.opcode(), Opcode::Br | Opcode::Switch))
-        .ok_or(Cause::MayNotReach.at(branch))?;
+    let (mut seen, mut blocks) = (HashSet::from([goal]), Vec::new());
+    while let Some(block) = pending.pop() {
+        if !seen.insert(block) {
+            continue;
+        }
+        let onwards = block.successors();
+        let strays = block == from
+            || own.is_some_and(|own| own.header() == block || !forest.contains(own, block));
+        let may_spin = forest.headed_by(block).is_some_and(|each| !host.surely_ends(each));
+        if strays || may_spin || onwards.is_empty() || block.is_landing_pad() || !host.afford(1) {
+            return None;
+        }
+        blocks.push(block);
+        pending.extend(onwards);
+    }
     let loops = blocks.iter().filter_map(|&block| forest.headed_by(block));
     let loops = loops.filter(|&each| forest.parent(each) == own).collect();
-    Ok(Path { branch, outcome, blocks, loops })
+    Some(Path { branch, outcome, blocks, loops })
 }
