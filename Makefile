@@ -10,14 +10,14 @@ LLVM_BIN = $(shell $(LLVM_CONFIG) --bindir)
 # As system headers, LLVM's own are not linted.
 SHIM_FLAGS = -xc++ $(patsubst -I%,-isystem %,$(shell $(LLVM_CONFIG) --cxxflags))
 
-.PHONY: build demo test bench lint format clean setup-build setup-test setup-bench
+.PHONY: build demo test bench lint format clean setup-build setup-demo setup-test setup-bench
 # Two setups at once would fight over the package manager's lock.
 .NOTPARALLEL:
 
 build: setup-build
 	cargo build --release
 
-demo: build
+demo: setup-demo build
 	@scripts/demo $(PLUGIN)
 
 test: lint build
@@ -46,5 +46,5 @@ format: setup-test
 clean:
 	rm -rf target
 
-setup-build setup-test setup-bench: setup-%:
+setup-build setup-demo setup-test setup-bench: setup-%:
 	@scripts/setup $*

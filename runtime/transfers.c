@@ -245,6 +245,13 @@ static void learn(Site *site, int64_t hidden_nanoseconds) {
   site->pause = site->last_pause / 2;
 }
 
+static bool takes_pause(Site *site) {
+  if (site->pause <= 0)
+    return false;
+  site->pause--;
+  return true;
+}
+
 /// Takes the stream locked and empty.
 static void close_stream(Stream *stream) {
   stream->is_closed = true;
@@ -345,7 +352,7 @@ int64_t ferrite_issue(Stream *stream, Site *site, const Arguments *arguments, in
   // Behind another transfer, the alternative is to wait for that one.
   if (!stream->is_active && !is_large)
     failed = "size";
-  else if (!stream->is_active && !site->is_forced && site->pause > 0 && site->pause-- > 0)
+  else if (!stream->is_active && !site->is_forced && takes_pause(site))
     failed = "gain";
   else
     failed = issue(stream, site, arguments, ranges, range_count);

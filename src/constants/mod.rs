@@ -58,12 +58,15 @@ fn forward(analyses: Analyses, reports_misses: bool) -> bool {
     // A constant can narrow the range of an index, and a deleted copy can free its source.
     loop {
         let (slots, mut misses) = Slots::find(analyses);
+        if rewrite::delete_unread(analyses, &slots) {
+            changed = true;
+            continue;
+        }
         let facts = (!slots.is_empty()).then(|| flow::run(analyses, &slots, &budget));
 
         let progressed =
             facts.as_ref().and_then(|facts| facts.as_ref().ok()).is_some_and(|facts| {
                 rewrite::forward(analyses, &slots, facts)
-                    || rewrite::delete_unread(analyses, &slots)
                     || table::promote(analyses, &slots, facts, &budget)
                     || changed && split::split(analyses, &slots)
             });

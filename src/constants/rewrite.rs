@@ -23,21 +23,25 @@ pub fn forward(analyses: Analyses, slots: &Slots, facts: &Facts) -> bool {
 
     // A cached analysis would update itself for each replaced value.
     analyses.forget();
-    let function = analyses.function;
-    let is_open = |call: &Instruction| {
-        call.calls_intrinsic("llvm.fmuladd") && !has_constant_factors(*call) && !is_known(call)
-    };
-    let products: Vec<Instruction> = function.instructions().filter(is_open).collect();
-    let known: Vec<Instruction> = function.instructions().filter(is_known).collect();
+    let fuses = analyses.target().fuses == Some(true);
+    let (mut known, mut products) = (Vec::new(), Vec::new());
+    for instruction in analyses.function.instructions() {
+        if is_known(&instruction) {
+            known.push(instruction);
+        } else if fuses
+            && instruction.calls_intrinsic("llvm.fmuladd")
+            && !has_constant_factors(instruction)
+        {
+            products.push(instruction);
+        }
+    }
     for &instruction in &known {
         instruction
             .value()
             .replace_all_uses_with(facts.constant(instruction.value()).expect("it is known"));
     }
     known.into_iter().for_each(Instruction::erase);
-    if analyses.target().fuses == Some(true) {
-        products.into_iter().filter(|&call| has_constant_factors(call)).for_each(keep_fused);
-    }
+    products.into_iter().filter(|&call| has_constant_factors(call)).for_each(keep_fused);
     analyses.fold_branches();
     true
 }

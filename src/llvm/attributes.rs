@@ -70,11 +70,9 @@ impl Function {
 
     pub fn is_restrict_parameter(self, value: Value) -> bool {
         let index = self.parameters().iter().position(|&parameter| parameter == value);
+        let Some(index) = index else { return false };
         // SAFETY: the parameter exists.
-        index.is_some_and(|index| {
-            !unsafe { LLVMGetEnumAttributeAtIndex(self.0, index as u32 + 1, kind("noalias")) }
-                .is_null()
-        })
+        !unsafe { LLVMGetEnumAttributeAtIndex(self.0, index as u32 + 1, kind("noalias")) }.is_null()
     }
 
     /// Copies an attribute with its argument, if the other function has it.
