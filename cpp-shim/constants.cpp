@@ -70,3 +70,7 @@ extern "C" bool ferrite_is_known_when_linking(const Value *Address) {
 extern "C" bool ferrite_fills_its_bytes(const Module *M, Type *Stored) {
   return M->getDataLayout().typeSizeEqualsStoreSize(Stored->getScalarType());
 }
+
+extern "C" bool ferrite_is_partly_undefined(const Constant *Known) {
+  return isa<UndefValue>(Known) || Known->containsUndefOrPoisonElement();
+}

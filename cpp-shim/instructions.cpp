@@ -148,6 +148,8 @@ extern "C" Instruction *ferrite_block_part(MemIntrinsic *Whole, uint64_t Skipped
     return Builder.CreateMemTransferInst(Copy->getIntrinsicID(), To, Aligned(Copy->getDestAlign()),
                                          Moved(Copy->getRawSource()),
                                          Aligned(Copy->getSourceAlign()), Length);
-  return Builder.CreateMemSet(To, cast<MemSetInst>(Whole)->getValue(), Length,
-                              Aligned(Whole->getDestAlign()));
+  Value *Byte = cast<MemSetInst>(Whole)->getValue();
+  if (Whole->isForceInlined())
+    return Builder.CreateMemSetInline(To, Aligned(Whole->getDestAlign()), Byte, Length);
+  return Builder.CreateMemSet(To, Byte, Length, Aligned(Whole->getDestAlign()));
 }

@@ -51,7 +51,8 @@ impl Contents {
             Self::Stored { constant, origin } => module.fold_part(constant, address - origin, ty),
             Self::Copied { pointer, origin } => module.fold_load(pointer, address - origin, ty),
         };
-        value.filter(|value| !value.is_undefined())
+        // A merge takes an undefined byte for zero, so none may get out.
+        value.filter(|value| !value.is_partly_undefined())
     }
 
     /// `None` for part of an address, which only the linker knows.

@@ -54,23 +54,24 @@ fn forward(analyses: Analyses, reports_misses: bool) -> bool {
         return false;
     }
     let budget = Budget::new(options.constants_limit);
-    let mut changed = false;
+    let (mut changed, mut just_split) = (false, false);
     // A constant can narrow the range of an index, and a deleted copy can free its source.
     loop {
         let (slots, mut misses) = Slots::find(analyses);
-        if rewrite::delete_unread(analyses, &slots) {
+        // What a split leaves behind is no news to the user.
+        if rewrite::delete_unread(analyses, &slots, !std::mem::take(&mut just_split)) {
             changed = true;
             continue;
         }
         let facts = (!slots.is_empty()).then(|| flow::run(analyses, &slots, &budget));
 
-        let progressed =
-            facts.as_ref().and_then(|facts| facts.as_ref().ok()).is_some_and(|facts| {
-                rewrite::forward(analyses, &slots, facts)
-                    || table::promote(analyses, &slots, facts, &budget)
-                    || changed && split::split(analyses, &slots)
-            });
-        if !progressed {
+        let mut progressed = false;
+        if let Some(Ok(facts)) = &facts {
+            progressed = rewrite::forward(analyses, &slots, facts)
+                || table::promote(analyses, &slots, facts, &budget);
+            just_split = changed && !progressed && split::split(analyses, &slots);
+        }
+        if !progressed && !just_split {
             if reports_misses {
                 misses.extend(facts.iter().flat_map(|facts| report::obstacles(&slots, facts)));
                 misses.iter().for_each(report::missed);

@@ -64,7 +64,7 @@ fn keep_fused(product: Instruction) {
 }
 
 /// Returns whether there was such a slot.
-pub fn delete_unread(analyses: Analyses, slots: &Slots) -> bool {
+pub fn delete_unread(analyses: Analyses, slots: &Slots, reports: bool) -> bool {
     let is_unread = |slot: &&Slot| {
         !slot.is_mixed
             && slot.uses.iter().all(|each| each.role == Role::Write)
@@ -73,7 +73,9 @@ pub fn delete_unread(analyses: Analyses, slots: &Slots) -> bool {
     let unread: Vec<&Slot> = slots.all.iter().filter(is_unread).collect();
     for slot in &unread {
         analyses.forget();
-        report::deleted(slot);
+        if reports {
+            report::deleted(slot);
+        }
         delete(slot);
     }
     !unread.is_empty()

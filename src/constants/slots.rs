@@ -121,7 +121,9 @@ impl Slots {
             match instruction.opcode() {
                 Opcode::Alloca => return true,
                 Opcode::GetElementPtr | Opcode::AddrSpaceCast
-                    if instruction.operands()[1..].iter().all(|index| index.is_constant()) =>
+                    if instruction.operands()[1..]
+                        .iter()
+                        .all(|index| index.as_integer().is_some()) =>
                 {
                     pointer = instruction.operand(0)
                 }

@@ -75,11 +75,14 @@ fn decide<'s>(locator: &Locator, slots: &Slots, slot: &'s Slot) -> Option<Split<
             _ => return None,
         };
         let pointer = of.user.operand(of.operand);
-        let bytes = locator.places(pointer, of.user, &known).all.first()?.bytes(most, slots);
+        let places = locator.places(pointer, of.user, &known);
+        let bytes = places.all.first()?.bytes(most, slots);
+        let is_exact =
+            places.exactly().is_some() && least == most && bytes.end - bytes.start == most;
         Some(Reach {
             of,
             bytes: bytes.start - slot.start..bytes.end - slot.start,
-            is_fixed: least == most && slots.is_fixed_field(pointer),
+            is_fixed: is_exact && slots.is_fixed_field(pointer),
         })
     };
     let reaches: Vec<Reach> = slot
@@ -99,12 +102,17 @@ fn decide<'s>(locator: &Locator, slots: &Slots, slot: &'s Slot) -> Option<Split<
             None => parts.push(bytes),
         }
     }
-    let freed = slot.bytes - parts.iter().map(|part| part.end - part.start).sum::<i64>();
+    let freed = slot.bytes - parts.iter().map(|part| part.end - origin(slot, part)).sum::<i64>();
     let split = Split { slot, parts, reaches };
     let can_be_cut = |reach: &Reach| reach.of.user.is_call() || split.cuts(&reach.bytes).len() == 1;
     let pays = (1..=limits::PARTS).contains(&split.parts.len()) && freed >= limits::SPLIT_BYTES;
     (pays && split.reaches.iter().all(|reach| !reach.bytes.is_empty() && can_be_cut(reach)))
         .then_some(split)
+}
+
+/// Where a part's own slot starts. Each access keeps its distance from an aligned address.
+fn origin(slot: &Slot, part: &Range<i64>) -> i64 {
+    part.start & -i64::from(slot.alloca.slot_alignment())
 }
 
 impl Split<'_> {
@@ -122,11 +130,10 @@ impl Split<'_> {
     }
 
     fn apply(&self) {
-        let (alloca, alignment) = (self.slot.alloca, self.slot.alloca.slot_alignment());
+        let alloca = self.slot.alloca;
         report::split(self.slot, self.parts.iter().map(|part| part.end - part.start).sum());
-        // Each part keeps its distance from an aligned address, so every access keeps its alignment.
         let new_slot = |part: &Range<i64>| {
-            let origin = part.start & -i64::from(alignment);
+            let origin = origin(self.slot, part);
             (alloca.sibling_slot(part.end - origin), origin)
         };
         let homes: Vec<(Value, i64)> = self.parts.iter().map(new_slot).collect();

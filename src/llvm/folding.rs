@@ -15,6 +15,7 @@ unsafe extern "C" {
         rounds_products: bool,
     ) -> Value;
     fn ferrite_successor_for(branch: Instruction, tested: Value) -> Block;
+    fn ferrite_is_partly_undefined(constant: Value) -> bool;
     fn ferrite_fills_its_bytes(module: LLVMModuleRef, ty: Type) -> bool;
 }
 
@@ -44,6 +45,14 @@ impl Module {
     pub fn fills_its_bytes(self, ty: Type) -> bool {
         // SAFETY: the type has a size.
         ty.is_plain_data() && !ty.is_aggregate() && unsafe { ferrite_fills_its_bytes(self.0, ty) }
+    }
+}
+
+impl Value {
+    /// Whether this, or a lane of it, is `undef` or `poison`.
+    pub fn is_partly_undefined(self) -> bool {
+        // SAFETY: the value is a constant.
+        self.is_constant() && unsafe { ferrite_is_partly_undefined(self) }
     }
 }
 

@@ -46,14 +46,14 @@ impl Module {
         }
     }
 
-    /// Adds a private constant, whose address means nothing.
+    /// Adds a private constant.
     pub fn add_constant(self, name: &str, initializer: Value, space: u32, alignment: u32) -> Value {
         assert!(alignment.is_power_of_two());
         let global = self.add_variable(name, initializer, space);
         // SAFETY: the value is a global variable.
         unsafe {
             LLVMSetGlobalConstant(global.0, 1);
-            LLVMSetUnnamedAddress(global.0, LLVMUnnamedAddr::LLVMGlobalUnnamedAddr);
+
             LLVMSetAlignment(global.0, alignment);
         }
         global
@@ -80,6 +80,13 @@ impl Module {
 }
 
 impl Value {
+    /// Lets a global share its address with an equal one.
+    pub fn allow_merging(self) {
+        assert!(self.is_constant_memory());
+        // SAFETY: the value is a global variable.
+        unsafe { LLVMSetUnnamedAddress(self.0, LLVMUnnamedAddr::LLVMGlobalUnnamedAddr) }
+    }
+
     /// Whether any global's initializer may hold this address.
     pub fn is_known_when_linking(self) -> bool {
         // SAFETY: the handle is valid.

@@ -46,6 +46,8 @@ impl Type {
             Kind::LLVMScalableVectorTypeKind
             | Kind::LLVMTargetExtTypeKind
             | Kind::LLVMX86_AMXTypeKind => false,
+            // SAFETY: the type is an array.
+            Kind::LLVMArrayTypeKind => Self(unsafe { LLVMGetElementType(self.0) }).is_plain_data(),
             // SAFETY: the type is a struct, and each index is below its field count.
             Kind::LLVMStructTypeKind => unsafe {
                 (0..LLVMCountStructElementTypes(self.0))

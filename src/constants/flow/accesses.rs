@@ -108,13 +108,16 @@ impl Flow<'_> {
         else {
             return self.clobber(store, &places, length, memory);
         };
-        let contents =
-            match self.facts.constant(value).filter(|_| self.module.fills_its_bytes(value.ty())) {
-                Some(constant) if !constant.is_undefined() => {
-                    Contents::Stored { constant, origin: place.first }
-                }
-                _ => Contents::Unknown(None),
-            };
+        let contents = match self
+            .facts
+            .constant(value)
+            .filter(|_| value.ty().is_aggregate() || self.module.fills_its_bytes(value.ty()))
+        {
+            Some(constant) if !constant.is_undefined() => {
+                Contents::Stored { constant, origin: place.first }
+            }
+            _ => Contents::Unknown(None),
+        };
         memory.write(place.bytes(length, self.slots), contents);
     }
 

@@ -5,11 +5,11 @@ use rustc_hash::FxHashMap;
 
 use crate::constants::rewrite;
 use crate::constants::slots::{Role, Slot, Use, sources};
-use crate::llvm::{Builder, Instruction, Opcode, Value};
+use crate::llvm::{Arithmetic, Builder, Instruction, Opcode, Value};
 
 /// Deletes the slot too, if nothing else needs it.
 pub fn redirect(slot: &Slot, readers: &[Use], table: Value) {
-    let mirrors = mirrors(slot, table);
+    let (mirrors, copies) = mirrors(slot, table);
     for &Use { user, operand, .. } in readers {
         let mirror = mirrors[&user.operand(operand)];
         match user.opcode() {
@@ -22,12 +22,6 @@ pub fn redirect(slot: &Slot, readers: &[Use], table: Value) {
         }
     }
 
-    let copies: Vec<Instruction> = slot
-        .pointers
-        .iter()
-        .filter(|pointer| pointer.opcode() != Opcode::AddrSpaceCast)
-        .filter_map(|pointer| mirrors[&pointer.value()].as_instruction())
-        .collect();
     let compares: Vec<Instruction> = slot.with_role(Role::Compare).map(|each| each.user).collect();
     let is_within =
         |compare: &Instruction| compare.operands().iter().all(|side| mirrors.contains_key(side));
@@ -44,25 +38,40 @@ pub fn redirect(slot: &Slot, readers: &[Use], table: Value) {
         .for_each(Instruction::erase);
 }
 
-/// For each pointer into the slot, the one to the same byte of the table.
-fn mirrors(slot: &Slot, table: Value) -> FxHashMap<Value, Value> {
-    let mut mirrors = FxHashMap::from_iter([(slot.alloca.value(), table)]);
+/// For each pointer into the slot, the one to the same byte of the table. Also gives the copies.
+fn mirrors(slot: &Slot, table: Value) -> (FxHashMap<Value, Value>, Vec<Instruction>) {
+    let (mut mirrors, mut copies) =
+        (FxHashMap::from_iter([(slot.alloca.value(), table)]), Vec::new());
     // A pointer is listed after one of its sources, which is all that a cast has.
     for &pointer in &slot.pointers {
-        let mirror = match pointer.opcode() {
-            Opcode::AddrSpaceCast => mirrors[&pointer.operand(0)],
-            _ => Builder::before(pointer).copy(pointer, table.ty(), &pointer.operands()),
+        let mirror = if pointer.opcode() == Opcode::AddrSpaceCast {
+            mirrors[&pointer.operand(0)]
+        } else {
+            let builder = Builder::before(pointer);
+            let copy = builder.copy(pointer, table.ty(), &pointer.operands());
+            copies.push((pointer, copy.as_instruction().expect("a copy is not folded")));
+            wrapped(&builder, pointer, copy, table)
         };
         mirrors.insert(pointer.value(), mirror);
     }
-    for &pointer in slot.pointers.iter().filter(|pointer| pointer.opcode() != Opcode::AddrSpaceCast)
-    {
-        let mirror = mirrors[&pointer.value()].as_instruction().expect("a copy is not folded");
-        for (source, operand) in
-            sources(pointer).into_iter().zip(usize::from(pointer.opcode() == Opcode::Select)..)
-        {
-            mirror.set_pointer(operand, mirrors[&source]);
+    for &(pointer, copy) in &copies {
+        let first = usize::from(pointer.opcode() == Opcode::Select);
+        for (source, operand) in sources(pointer).into_iter().zip(first..) {
+            copy.set_pointer(operand, mirrors[&source]);
         }
     }
-    mirrors
+    (mirrors, copies.into_iter().map(|(_, copy)| copy).collect())
+}
+
+/// A stack address may be narrower than the table's. An offset that may wrap must then wrap alike.
+fn wrapped(builder: &Builder, original: Instruction, copy: Value, table: Value) -> Value {
+    let module = builder.module;
+    let gep = original.value().as_offset(module);
+    let Some(gep) = gep.filter(|gep| !gep.is_in_bounds && gep.bits < 8 * module.pointer_bytes())
+    else {
+        return copy;
+    };
+    let bytes =
+        builder.arithmetic(Arithmetic::Sub, builder.address_of(copy), builder.address_of(table));
+    builder.offset(table, builder.resize(bytes, module.integer_type(gep.bits)))
 }

@@ -37,6 +37,11 @@ pub fn promote(analyses: Analyses, slots: &Slots, facts: &Facts, budget: &Budget
         touched.extend(slot.uses.iter().map(|each| each.user));
         let name = format!("{}.ferrite.table", analyses.function.name());
         let table = module.add_constant(&name, initializer, space, slot.alloca.slot_alignment());
+        // A callee may compare the addresses of two arguments.
+        let is_callee = |read: &Use| read.user.is_call() && read.user.block_length().is_none();
+        if !readers.iter().any(is_callee) && slot.with_role(Role::Compare).next().is_none() {
+            table.allow_merging();
+        }
         report::promoted(slot, readers.len());
         analyses.forget();
         mirror::redirect(slot, &readers, table);
