@@ -101,11 +101,12 @@ pub fn run(analyses: Analyses, slots: &Slots, budget: &Budget) -> Result<Facts, 
         }
         for to in flow.ways_out(block) {
             flow.version += usize::from(flow.taken.insert((block, to)));
-            let is_settled = |(entry, version): &(Memory, usize)| {
-                *version == flow.version && !entry.clone().merge(&memory, module, budget)
+            // The header keeps this merge, so the same state cannot send it round a second time.
+            let settles = |(entry, version): &mut (Memory, usize)| {
+                !entry.merge(&memory, module, budget) && *version == flow.version
             };
             if positions[&to] > position
-                || !visits[positions[&to]].entry.as_ref().is_some_and(is_settled)
+                || !visits[positions[&to]].entry.as_mut().is_some_and(settles)
             {
                 pending.insert(positions[&to]);
             }
