@@ -27,7 +27,6 @@ use crate::llvm::Analyses;
 use crate::llvm::pipeline::{Pass, Run};
 use crate::options::{Feature, Options};
 use limits::Budget;
-
 use slots::Slots;
 
 const NAME: &str = "ferrite-constants";

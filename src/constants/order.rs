@@ -11,8 +11,7 @@ pub fn blocks(analyses: Analyses) -> Vec<Block> {
     let to_visit = |block: Block| {
         let mut next = block.successors();
         if let Some(own) = forest.headed_by(block) {
-            let targets = forest.blocks(own).iter().flat_map(|inside| inside.successors());
-            next.extend(targets.filter(|&to| !forest.contains(own, to)));
+            next.extend(forest.exits(own).map(|(_, to)| to));
         }
         (block, next)
     };

@@ -47,6 +47,13 @@ pub struct Slots {
     users: FxHashSet<Instruction>,
 }
 
+impl Use {
+    /// Whether a callee gets the pointer. A `memcpy` or the like is none.
+    pub fn is_argument(&self) -> bool {
+        self.user.is_call() && self.user.block_length().is_none()
+    }
+}
+
 impl Slots {
     /// Also returns why others that hold constants are left out.
     pub fn find(analyses: Analyses) -> (Self, Vec<Rejection>) {

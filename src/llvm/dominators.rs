@@ -14,6 +14,11 @@ impl Analyses {
         Some(unsafe { ferrite_immediate_dominator(self, block) }).filter(|found| !found.0.is_null())
     }
 
+    /// A block, and then all that dominate it, from the nearest.
+    pub fn dominators(self, block: Block) -> impl Iterator<Item = Block> {
+        std::iter::successors(Some(block), move |&block| self.immediate_dominator(block))
+    }
+
     pub fn is_reachable(self, block: Block) -> bool {
         block == self.function.entry() || self.immediate_dominator(block).is_some()
     }

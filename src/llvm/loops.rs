@@ -62,6 +62,12 @@ impl LoopForest {
         &self.blocks[&of]
     }
 
+    /// The edges that leave a loop.
+    pub fn exits(&self, of: Loop) -> impl Iterator<Item = (Block, Block)> {
+        let edges = |&from: &Block| from.successors().into_iter().map(move |to| (from, to));
+        self.blocks(of).iter().flat_map(edges).filter(move |&(_, to)| !self.contains(of, to))
+    }
+
     /// The loops around a block, from the innermost outwards.
     pub fn around(&self, block: Block) -> impl Iterator<Item = Loop> {
         std::iter::successors(self.innermost(block), |&inner| self.parent(inner))

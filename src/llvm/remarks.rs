@@ -64,6 +64,12 @@ pub fn counted(count: usize, noun: &str) -> String {
 }
 
 impl Place {
+    /// `multiply`, or `multiply:12` if the line is known.
+    pub fn label(self) -> String {
+        let function = self.block.function().name();
+        self.line().map_or(function.clone(), |line| format!("{function}:{line}"))
+    }
+
     /// ` (line 12)`, or nothing.
     pub fn suffix(self) -> String {
         self.line().map(|line| format!(" (line {line})")).unwrap_or_default()

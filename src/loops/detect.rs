@@ -73,11 +73,7 @@ impl Nest {
         if depth > limits::DEPTH {
             return Err(Reason::TooLarge("nested loops").into());
         }
-        let mut exits = Vec::new();
-        for &block in forest.blocks(source) {
-            let outside = block.successors().into_iter().filter(|&to| !forest.contains(source, to));
-            exits.extend(outside.map(|to| (block, to)));
-        }
+        let exits: Vec<(Block, Block)> = forest.exits(source).collect();
         let &(_, exit) = exits.first().ok_or(Reason::SeveralExits)?;
         let leaves_inner_loop = |from| forest.innermost(from) != Some(source);
         if let Some((from, _)) =

@@ -43,8 +43,6 @@ pub fn missed(analyses: Analyses, source: Loop, why: &Rejection) {
     }
 }
 
-/// `multiply`, or `multiply:12` if the line is known.
 pub fn place(analyses: Analyses, source: Loop) -> String {
-    let function = analyses.function.name();
-    start(analyses, source).line().map_or(function.clone(), |line| format!("{function}:{line}"))
+    start(analyses, source).label()
 }

@@ -106,12 +106,7 @@ fn issuable(host: &Host) -> Vec<Offload> {
             Err(why) => report::missed(call, "transfer", &why),
         }
     }
-    offloads.sort_by_cached_key(|offload| {
-        std::iter::successors(Some(offload.call.block()), |&block| {
-            host.analyses.immediate_dominator(block)
-        })
-        .count()
-    });
+    offloads.sort_by_cached_key(|offload| host.analyses.dominators(offload.call.block()).count());
     offloads
 }
 

@@ -2,13 +2,13 @@
 
 use super::host::{Contents, Host};
 use super::offload::{self, Offload};
-use super::report;
+
 use crate::llvm::Analyses;
 
 pub fn offloads(analyses: Analyses) -> String {
     let mut text = String::new();
     for (call, recovered) in offload::recover_all(&Host::new(analyses, false)) {
-        text += &format!("{} in {}", call.mnemonic(), report::place(call));
+        text += &format!("{} in {}", call.mnemonic(), call.place().label());
         text += &recovered.map_or_else(|why| format!(": {why}\n"), |offload| entries(&offload));
     }
     text

@@ -53,9 +53,3 @@ fn listed(work: &[Work]) -> String {
     let present = counts.into_iter().filter(|&(count, _)| count > 0);
     present.map(|(count, noun)| counted(count, noun)).collect::<Vec<_>>().join(" and ")
 }
-
-/// `upload`, or `upload:12` if the line is known.
-pub fn place(call: Instruction) -> String {
-    let function = call.block().function().name();
-    call.place().line().map_or(function.clone(), |line| format!("{function}:{line}"))
-}

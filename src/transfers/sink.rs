@@ -208,12 +208,7 @@ impl<'w> Walk<'w> {
             self.window
                 .work
                 .extend(inner_work.or(sinker.host.is_long(entered).then_some(Work::Loop)));
-            let blocks = sinker.forest.blocks(entered).iter();
-            let edges =
-                blocks.flat_map(|&from| from.successors().into_iter().map(move |to| (from, to)));
-            edges
-                .filter(|&(_, to)| !sinker.forest.contains(entered, to))
-                .for_each(|(from, to)| self.follow(from, to));
+            sinker.forest.exits(entered).for_each(|(from, to)| self.follow(from, to));
             return;
         };
 
@@ -249,12 +244,11 @@ fn guarded_loop(forest: &LoopForest, branch: Instruction) -> Option<Loop> {
             .into_iter()
             .find_map(|block| forest.headed_by(block))
             .filter(|&each| !forest.contains(each, from))?;
-        let exits = forest
-            .blocks(entered)
-            .iter()
-            .flat_map(|block| block.successors())
-            .filter(|&to| !forest.contains(entered, to));
-        exits.flat_map(with_next).any(|after| after == around).then_some(entered)
+        forest
+            .exits(entered)
+            .flat_map(|(_, to)| with_next(to))
+            .any(|after| after == around)
+            .then_some(entered)
     })
 }
 

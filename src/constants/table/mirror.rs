@@ -10,16 +10,13 @@ use crate::llvm::{Arithmetic, Builder, Instruction, Opcode, Value};
 /// Deletes the slot too, if nothing else needs it.
 pub fn redirect(slot: &Slot, readers: &[Use], table: Value) {
     let (mirrors, copies) = mirrors(slot, table);
-    for &Use { user, operand, .. } in readers {
+    for read @ &Use { user, operand, .. } in readers {
         let mirror = mirrors[&user.operand(operand)];
-        match user.opcode() {
-            Opcode::Load => user.set_pointer(operand, mirror),
-            _ if user.block_length().is_some() => user.set_pointer(operand, mirror),
-            _ => user.set_pointer(
-                operand,
-                Builder::before(user).cast_pointer(mirror, user.operand(operand).ty()),
-            ),
-        }
+        let mirror = match read.is_argument() {
+            true => Builder::before(user).cast_pointer(mirror, user.operand(operand).ty()),
+            false => mirror,
+        };
+        user.set_pointer(operand, mirror);
     }
 
     let compares: Vec<Instruction> = slot.with_role(Role::Compare).map(|each| each.user).collect();

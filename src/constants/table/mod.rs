@@ -38,8 +38,8 @@ pub fn promote(analyses: Analyses, slots: &Slots, facts: &Facts, budget: &Budget
         let name = format!("{}.ferrite.table", analyses.function.name());
         let table = module.add_constant(&name, initializer, space, slot.alloca.slot_alignment());
         // A callee may compare the addresses of two arguments.
-        let is_callee = |read: &Use| read.user.is_call() && read.user.block_length().is_none();
-        if !readers.iter().any(is_callee) && slot.with_role(Role::Compare).next().is_none() {
+
+        if !readers.iter().any(Use::is_argument) && slot.with_role(Role::Compare).next().is_none() {
             table.allow_merging();
         }
         report::promoted(slot, readers.len());
@@ -70,9 +70,7 @@ fn decide(
         slot.with_role(Role::Read).filter(|read| !is_field(read)).copied().collect();
     // A callee takes a pointer of one address space, and only the generic one covers the table's.
     let can_take_table = |read: &Use| {
-        !read.user.is_call()
-            || read.user.block_length().is_some()
-            || read.user.operand(read.operand).ty().address_space() == Some(0)
+        !read.is_argument() || read.user.operand(read.operand).ty().address_space() == Some(0)
     };
     (is_movable && readers.iter().all(can_take_table)).then_some(())?;
 

@@ -91,12 +91,10 @@ fn instructions_at(
 
 /// The blocks that jump to a loop's header: from inside it, and from outside.
 fn edges_into(analyses: Analyses, of: Loop) -> (Vec<Block>, Vec<Block>) {
-    let dominators =
-        |from| std::iter::successors(Some(from), |&block| analyses.immediate_dominator(block));
     of.header()
         .predecessors()
         .into_iter()
-        .partition(|&from| dominators(from).any(|block| block == of.header()))
+        .partition(|&from| analyses.dominators(from).any(|block| block == of.header()))
 }
 
 impl<'e> Emitter<'e> {
@@ -116,7 +114,7 @@ impl<'e> Emitter<'e> {
         let site = |split: &Split| {
             let offload = &split.offload;
             let name = match options.trace {
-                true => builder.text(&report::place(offload.call)),
+                true => builder.text(&offload.call.place().label()),
                 false => module.pointer_type().zero(),
             };
             let mut attempts = plan.splits.iter().flat_map(|other| &other.attempts);

@@ -62,10 +62,8 @@ pub fn forked(call: Instruction) -> Option<Function> {
 
 /// Whether an atomic access adds a thread's share to the result of a reduction.
 pub fn ends_reduction(analyses: Analyses, access: Instruction) -> bool {
-    let mut dominators =
-        std::iter::successors(Some(access.block()), |&block| analyses.immediate_dominator(block));
     access.is_relaxed_atomic()
-        && dominators.any(|block| {
+        && analyses.dominators(access.block()).any(|block| {
             let switch = block.terminator();
             let answer = (switch.opcode() == Opcode::Switch).then(|| switch.operand(0));
             answer
@@ -100,8 +98,7 @@ pub fn share_bound(analyses: Analyses, load: Instruction) -> Option<ShareBound> 
         (4, [stored(4)?, stored(5)?])
     } else {
         // `dispatch_next` has the slots where `dispatch_init` has the bounds.
-        let mut dominators =
-            std::iter::successors(Some(load.block()), |&block| analyses.immediate_dominator(block));
+        let mut dominators = analyses.dominators(load.block());
         let starts = |call: &Instruction| {
             calls_one_of(*call, &["__kmpc_dispatch_init_"]) && analyses.dominates(*call, load)
         };

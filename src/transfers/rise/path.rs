@@ -26,9 +26,7 @@ pub fn all_into(host: &Host, goal: Block) -> Vec<Result<Path, Stop>> {
         return vec![Err(Cause::TopOfLoop.at(goal.terminator()))];
     }
     let own = forest.innermost(goal);
-    let dominators = |block| {
-        std::iter::successors(Some(block), |&block| host.analyses.immediate_dominator(block))
-    };
+    let dominators = |block| host.analyses.dominators(block);
     let beside = |block| dominators(block).find(|&block| forest.innermost(block) == own);
     let Some(dominator) = host.analyses.immediate_dominator(goal).and_then(beside) else {
         return vec![Err(Cause::Start.at(goal.start()))];

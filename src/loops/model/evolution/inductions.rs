@@ -67,7 +67,7 @@ impl Evolution<'_> {
     }
 
     fn induction(&self, phi: Instruction) -> Option<Induction> {
-        let of = self.forest.innermost(phi.block()).filter(|of| of.header() == phi.block())?;
+        let of = self.forest.headed_by(phi.block())?;
         let incoming = |from_inside: bool| {
             let edges = phi.incoming().into_iter();
             agreed(
