@@ -6,6 +6,7 @@
 #include "llvm/Analysis/MemoryBuiltins.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/Analysis/TypeBasedAliasAnalysis.h"
+#include "llvm/IR/Instructions.h"
 #include "llvm/IR/Module.h"
 
 using namespace llvm;
@@ -29,6 +30,26 @@ extern "C" bool ferrite_types_disjoint(Analyses Of, const Instruction *A, const 
   SimpleAAQueryInfo Query(Of.get<AAManager>());
   return Of.get<TypeBasedAA>().alias(MemoryLocation::get(A), MemoryLocation::get(B), Query,
                                      nullptr) == AliasResult::NoAlias;
+}
+
+/// What any instance of an instruction may do to what any instance of a load or a store touches, or
+/// to anything that a pointer reaches. Scopes are left out: they speak of one iteration only.
+extern "C" unsigned char ferrite_touch_of(Analyses Of, const Instruction *I,
+                                          const Instruction *Access, const Value *Pointer) {
+  auto Unscoped = [](const Instruction *Access) {
+    MemoryLocation Where = MemoryLocation::get(Access);
+    Where.AATags.Scope = Where.AATags.NoAlias = nullptr;
+    return Where;
+  };
+  BatchAAResults Batch(Of.get<AAManager>());
+  Batch.enableCrossIterationMode();
+  MemoryLocation Where = Access ? Unscoped(Access) : MemoryLocation::getBeforeOrAfter(Pointer);
+  ModRefInfo Touch = isa<StoreInst>(I) ? ModRefInfo::Mod : ModRefInfo::Ref;
+  if (isa<CallBase>(I))
+    Touch = Batch.getModRefInfo(I, Where);
+  else if (Batch.isNoAlias(Unscoped(I), Where))
+    Touch = ModRefInfo::NoModRef;
+  return static_cast<unsigned char>(Touch & (Batch.getModRefInfoMask(Where) | ModRefInfo::Ref));
 }
 
 /// The bytes at a pointer that can be read anywhere in its function.

@@ -19,7 +19,9 @@ struct CallEffects {
   Touch Arguments;
   Touch Hidden;
   Touch Others;
+  Touch Errno;
   bool AlwaysReturns;
+bool MayUnwind;
   bool MaySynchronize;
   bool IsLibrary;
   bool IsPlain;
@@ -33,7 +35,9 @@ extern "C" void ferrite_call_effects(Analyses Of, const CallBase *Call, CallEffe
   *Out = {static_cast<Touch>(Memory.getModRef(IRMemLocation::ArgMem)),
           static_cast<Touch>(Memory.getModRef(IRMemLocation::InaccessibleMem)),
           static_cast<Touch>(Memory.getModRef(IRMemLocation::Other)),
-          Call->doesNotThrow() && Call->willReturn(),
+          static_cast<Touch>(Memory.getModRef(IRMemLocation::ErrnoMem)),
+ Call->doesNotThrow() && Call->willReturn(),
+!Call->doesNotThrow(),
           !Call->hasFnAttr(Attribute::NoSync),
           isa<IntrinsicInst>(Call) || Of.get<TargetLibraryAnalysis>().getLibFunc(*Call, Which),
           !Call->isMustTailCall() && !Call->isInlineAsm() && !Call->isVolatile() &&
@@ -81,4 +85,11 @@ extern "C" bool ferrite_has_final_body(const Function *F) {
 extern "C" bool ferrite_returns_twice(const CallBase *Call) {
   return Call->hasFnAttr(Attribute::ReturnsTwice) ||
          Call->getIntrinsicID() == Intrinsic::eh_sjlj_setjmp;
+}
+
+/// Whether another function may make the same call.
+extern "C" bool ferrite_is_copyable_call(const CallBase *Call) {
+  return !Call->isConvergent() && !Call->cannotDuplicate() && !Call->hasOperandBundles() &&
+         !Call->hasInAllocaArgument() &&
+         !Call->getAttributes().hasAttrSomewhere(Attribute::SwiftError);
 }

@@ -8,7 +8,7 @@
 using namespace llvm;
 
 namespace ferrite {
-enum class Memory : unsigned { Arguments, Allocator };
+enum class Memory : unsigned { Arguments, Allocator, Errno, All };
 } // namespace ferrite
 
 using ferrite::Memory;
@@ -17,10 +17,14 @@ using ferrite::Memory;
 extern "C" void ferrite_forbid_memory(Function *F) { F->setDoesNotAccessMemory(); }
 
 extern "C" void ferrite_allow_memory(Function *F, Memory Which) {
-  MemoryEffects Added = Which == Memory::Arguments
-                            ? MemoryEffects::argMemOnly()
-                            : MemoryEffects::inaccessibleMemOnly() | MemoryEffects::errnoMemOnly();
-  MemoryEffects All = F->getMemoryEffects() | Added;
+  MemoryEffects Added = MemoryEffects::unknown();
+  if (Which == Memory::Arguments)
+    Added = MemoryEffects::argMemOnly();
+  else if (Which == Memory::Allocator)
+    Added = MemoryEffects::inaccessibleMemOnly() | MemoryEffects::errnoMemOnly();
+  else if (Which == Memory::Errno)
+ Added = MemoryEffects::errnoMemOnly();
+ MemoryEffects All = F->getMemoryEffects() | Added;
   if (All != F->getMemoryEffects())
     F->setMemoryEffects(All);
 }

@@ -72,6 +72,9 @@ extern "C" Value *ferrite_copy_instruction(IRBuilder<> *Builder, const Instructi
   Copy->dropUnknownNonDebugMetadata();
   Copy->setDebugLoc({});
   Copy->mutateType(Result);
+  // A tail call promises to leave its caller's stack alone, and the copy has another caller.
+  if (auto *Call = dyn_cast<CallInst>(Copy))
+    Call->setTailCall(false);
   for (auto [Index, Operand] : enumerate(Given))
     Copy->setOperand(Index, Operand);
   return Builder->Insert(Copy);

@@ -7,14 +7,6 @@
 using namespace llvm;
 using namespace ferrite;
 
-/// The block of the nearest write or memory phi that may define what the load reads. Null if the
-/// memory is as it was on entry to the function.
-extern "C" BasicBlock *ferrite_clobbering_block(Analyses Of, const Instruction *Load) {
-  MemorySSA &Memory = Of.get<MemorySSAAnalysis>().getMSSA();
-  MemoryAccess *Clobber = Memory.getWalker()->getClobberingMemoryAccess(Load);
-  return Memory.isLiveOnEntryDef(Clobber) ? nullptr : Clobber->getBlock();
-}
-
 /// The nearest write or memory phi before an instruction. Null if it touches no memory.
 extern "C" MemoryAccess *ferrite_memory_before(Analyses Of, const Instruction *I) {
   MemoryUseOrDef *Access = Of.get<MemorySSAAnalysis>().getMSSA().getMemoryAccess(I);

@@ -12,6 +12,7 @@ using namespace ferrite;
 
 /// The names that -ferrite-disable takes, separated by ", ".
 extern "C" Text ferrite_feature_names();
+extern "C" bool ferrite_is_context(Text Constraints);
 
 namespace {
 
@@ -23,6 +24,19 @@ struct FeatureParser final : cl::parser<std::string> {
     if (!is_contained(split(Known, ", "), Name))
       return Option.error("'" + Name + "' is not one of: " + Known);
     Value = Name;
+    return false;
+  }
+};
+
+struct ContextParser final : cl::parser<std::string> {
+  using parser::parser;
+
+  static bool parse(cl::Option &Option, StringRef, StringRef Constraints, std::string &Value) {
+    if (!ferrite_is_context(Text::of(Constraints)))
+      return Option.error("'" + Constraints +
+                          "' is not a satisfiable set of affine constraints on parameters, "
+                          "such as 'n >= 8 and m <= n'");
+    Value = Constraints;
     return false;
   }
 };
@@ -40,8 +54,16 @@ cl::opt<bool> Trace("ferrite-trace", cl::cat(Category),
 cl::list<std::string, bool, FeatureParser> Disable("ferrite-disable", cl::cat(Category),
                                                    cl::CommaSeparated, cl::value_desc("list"),
                                                    cl::desc("Turn passes or transformations off"));
-cl::opt<uint64_t>
-    ConstantsLimit("ferrite-constants-limit", cl::cat(Category), cl::init(20'000'000),
+cl::opt<std::string, false, ContextParser> Context("ferrite-context", cl::cat(Category), cl::value_desc("constraints"),
+   cl::desc("What is known of the loop nests' parameters"));
+
+cl::opt<bool> Stats("ferrite-stats", cl::cat(Category), cl::desc("Print counts of SCoPs, their contents and rejections"));
+
+cl::opt<bool> ReadOnlyScalars("ferrite-read-only-scalars", cl::cat(Category), cl::desc("Model the use of a read-only scalar as an access"));
+
+cl::opt<bool> UnprofitableScalars("ferrite-unprofitable-scalars", cl::cat(Category), cl::desc("Count no gain for statements that write scalars"));
+
+cl::opt<uint64_t> ConstantsLimit("ferrite-constants-limit", cl::cat(Category), cl::init(20'000'000),
                    cl::value_desc("steps"),
                    cl::desc("The work that ferrite-constants may spend on one function"));
 // NOLINTEND(bugprone-throwing-static-initialization)
@@ -52,3 +74,7 @@ extern "C" bool ferrite_option_force() { return Force; }
 extern "C" bool ferrite_option_trace() { return Trace; }
 extern "C" bool ferrite_option_disables(Text Name) { return is_contained(Disable, Name.ref()); }
 extern "C" uint64_t ferrite_option_constants_limit() { return ConstantsLimit; }
+extern "C" Text ferrite_option_context() { return Text::of(Context); }
+extern "C" bool ferrite_option_stats() { return Stats; }
+extern "C" bool ferrite_option_read_only_scalars() { return ReadOnlyScalars; }
+extern "C" bool ferrite_option_unprofitable_scalars() { return UnprofitableScalars; }

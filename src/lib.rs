@@ -31,6 +31,7 @@ impl Plugin for Ferrite {
         let all = [
             &loops::OPTIMIZE,
             &loops::PRINT,
+            &loops::PRINT_FORWARDING,
             &loops::CAPTURE,
             &loops::BIND,
             &transfers::SPLIT,
@@ -67,4 +68,10 @@ extern "C" fn plugin_info() -> PluginInfo {
 #[unsafe(no_mangle)]
 extern "C" fn ferrite_feature_names() -> llvm::Text<'static> {
     llvm::Text::new(&options::FEATURE_NAMES)
+}
+
+/// Called by the shim's parser of `-ferrite-context`.
+#[unsafe(no_mangle)]
+extern "C" fn ferrite_is_context(constraints: llvm::Text) -> bool {
+    loops::is_context(&constraints.to_owned())
 }

@@ -14,11 +14,12 @@ pub enum Feature {
     Expansion,
     Kernels,
     Packing,
+    Descriptors,
     Transfers,
     Constants,
 }
 
-const FEATURES: [(Feature, &str); 9] = [
+const FEATURES: [(Feature, &str); 10] = [
     (Feature::Loops, "loops"),
     (Feature::Fission, "fission"),
     (Feature::Interchange, "interchange"),
@@ -26,6 +27,7 @@ const FEATURES: [(Feature, &str); 9] = [
     (Feature::Expansion, "expansion"),
     (Feature::Kernels, "kernels"),
     (Feature::Packing, "packing"),
+    (Feature::Descriptors, "descriptors"),
     (Feature::Transfers, "transfers"),
     (Feature::Constants, "constants"),
 ];
@@ -38,6 +40,11 @@ pub static FEATURE_NAMES: LazyLock<String> =
 pub struct Options {
     pub force: bool,
     pub trace: bool,
+    pub stats: bool,
+    pub read_only_scalars: bool,
+    pub unprofitable_scalars: bool,
+    /// Constraints on parameters, or nothing.
+    pub context: String,
     pub constants_limit: u64,
     pub disabled: Vec<Feature>,
 }
@@ -48,6 +55,10 @@ impl Options {
         Self {
             force: llvm::options::force(),
             trace: llvm::options::trace(),
+            stats: llvm::options::stats(),
+            read_only_scalars: llvm::options::read_only_scalars(),
+            unprofitable_scalars: llvm::options::unprofitable_scalars(),
+            context: llvm::options::context(),
             constants_limit: llvm::options::constants_limit(),
             disabled: listed.map(|&(feature, _)| feature).collect(),
         }

@@ -117,6 +117,7 @@ impl<'c> PwAff<'c> {
         /// Where this function is not zero, the first; elsewhere the second.
         pub fn choose(self, yes: PwAff<'c>, no: PwAff<'c>) -> PwAff<'c> = isl_pw_aff_cond;
         pub fn where_non_negative(self) -> Set<'c> = isl_pw_aff_nonneg_set;
+
         pub fn where_zero(self) -> Set<'c> = isl_pw_aff_zero_set;
         pub fn coalesce(self) -> PwAff<'c> = isl_pw_aff_coalesce;
         pub fn into_map(self) -> Map<'c> = isl_map_from_pw_aff;

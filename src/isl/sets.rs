@@ -2,7 +2,7 @@
 
 use std::ffi::CStr;
 
-use super::binding::{Given, bind, object};
+use super::binding::{Given, Kept, bind, object};
 use super::{Aff, Constraint, Context, Id, PwAff, Result, Val};
 
 /// A kind of dimension.
@@ -46,6 +46,7 @@ impl<'c> Set<'c> {
         /// The number of convex pieces.
         pub fn pieces(&self) -> Result<usize> = isl_set_n_basic_set;
         pub fn intersect(self, other: Set<'c>) -> Set<'c> = isl_set_intersect;
+        pub fn intersect_parameters(self, parameters: Set<'c>) -> Set<'c> = isl_set_intersect_params;
         pub fn union(self, other: Set<'c>) -> Set<'c> = isl_set_union;
         pub fn subtract(self, other: Set<'c>) -> Set<'c> = isl_set_subtract;
         pub fn coalesce(self) -> Set<'c> = isl_set_coalesce;
@@ -79,13 +80,23 @@ impl<'c> Set<'c> {
         pub fn pair_with(self, other: Set<'c>) -> Map<'c> = isl_map_from_domain_and_range;
         fn basic_sets(&self) -> BasicSetList<'c> = isl_set_get_basic_set_list;
         fn print(&self) -> Result<Given> = isl_set_to_str;
-        #[cfg(test)]
+        fn dim_name(&self, kind: Dim, position: usize) -> Result<Kept> = isl_set_get_dim_name;
         fn read(context: &'c Context, text: &CStr) -> Set<'c> = isl_set_read_from_str;
     }
 
     #[cfg(test)]
     pub fn parse(context: &'c Context, text: &str) -> Self {
         Self::read(context, &std::ffi::CString::new(text).unwrap())
+    }
+
+    /// Reads a set of parameter values in isl's notation. A failure leaves the context unusable.
+    pub fn parse_parameters(context: &'c Context, text: &str) -> Option<Self> {
+        let set = Self::read(context, &std::ffi::CString::new(text).ok()?);
+        (!set.raw.is_null() && set.count(Dim::Out) == Ok(0)).then(|| set.parameters())
+    }
+
+    pub fn parameter_name(&self, position: usize) -> Result<String> {
+        self.dim_name(Dim::Parameter, position).map(|Kept(name)| name)
     }
 
     pub fn text(&self) -> Result<String> {
@@ -145,11 +156,26 @@ impl<'c> Map<'c> {
         /// Appends the other map's outputs to this one's.
         pub fn append(self, other: Map<'c>) -> Map<'c> = isl_map_flat_range_product;
         pub fn range(self) -> Set<'c> = isl_map_range;
+        pub fn add_dims(self, kind: Dim, count: usize) -> Map<'c> = isl_map_add_dims;
         /// The differences `output - input`.
         pub fn deltas(self) -> Set<'c> = isl_map_deltas;
         pub fn project_out(self, kind: Dim, first: usize, count: usize) -> Map<'c> = isl_map_project_out;
         pub fn equate(self, a: Dim, i: usize, b: Dim, j: usize) -> Map<'c> = isl_map_equate;
         pub fn order_less(self, a: Dim, i: usize, b: Dim, j: usize) -> Map<'c> = isl_map_order_lt;
+    }
+
+    /// Splits off the pairs in which the input comes first: in one of their `shared` loops, or in the
+    /// same iteration of those if `comes_first`. They agree in their first `equal` dimensions.
+    pub fn in_order(
+        &self,
+        equal: usize,
+        shared: usize,
+        comes_first: bool,
+    ) -> impl Iterator<Item = Self> {
+        (equal..shared + usize::from(comes_first)).map(move |level| {
+            let pairs = self.clone().with_equal_prefix(level);
+            if level < shared { pairs.order_less(Dim::In, level, Dim::Out, level) } else { pairs }
+        })
     }
 
     /// Keeps the pairs that agree in their first `count` dimensions.

@@ -2,12 +2,18 @@
 
 use llvm_sys::prelude::LLVMModuleRef;
 
-use super::{Analyses, Instruction, Module, Value};
+use super::{Analyses, Instruction, Module, Touch, Value};
 
 unsafe extern "C" {
     fn ferrite_objects_disjoint(of: Analyses, a: Value, b: Value) -> bool;
     fn ferrite_objects_always_disjoint(of: Analyses, a: Value, b: Value) -> bool;
     fn ferrite_types_disjoint(of: Analyses, a: Instruction, b: Instruction) -> bool;
+    fn ferrite_touch_of(
+        of: Analyses,
+        by: Instruction,
+        access: Instruction,
+        pointer: Value,
+    ) -> Touch;
     fn ferrite_readable_bytes(module: LLVMModuleRef, pointer: Value) -> u64;
     fn ferrite_object_bytes(of: Analyses, object: Value) -> u64;
 }
@@ -35,6 +41,22 @@ impl Analyses {
         a.accessed().is_some()
             && b.accessed().is_some()
             && unsafe { ferrite_types_disjoint(self, a, b) }
+    }
+
+    /// What a load, a store or a call may do, in any iteration, to the bytes of a load or a store.
+    pub fn touch_of_access(self, by: Instruction, access: Instruction) -> Touch {
+        assert!((by.is_call() || by.accessed().is_some()) && access.accessed().is_some());
+        // SAFETY: just checked.
+        unsafe { ferrite_touch_of(self, by, access, Value(std::ptr::null_mut())) }
+    }
+
+    /// The same for all that a pointer reaches.
+    pub fn touch_of_object(self, by: Instruction, pointer: Value) -> Touch {
+        assert!(
+            (by.is_call() || by.accessed().is_some()) && pointer.ty().address_space().is_some()
+        );
+        // SAFETY: just checked.
+        unsafe { ferrite_touch_of(self, by, Instruction(std::ptr::null_mut()), pointer) }
     }
 
     /// The constant size of the variable or the allocation that starts at a pointer.

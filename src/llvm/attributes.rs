@@ -19,6 +19,8 @@ pub enum Memory {
     Arguments,
     /// The state of `malloc`, and `errno`.
     Allocator,
+    Errno,
+    All,
 }
 
 /// The number of one of LLVM's own attributes, such as `nounwind`.

@@ -315,6 +315,10 @@ impl Builder {
         Instruction(built(branch).0)
     }
 
+    pub fn unreachable(&self) {
+        built(self.inner.build_unreachable());
+    }
+
     pub fn return_value(&self, value: Value) {
         built(self.inner.build_return(Some(&basic(value))));
     }

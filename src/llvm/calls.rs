@@ -13,6 +13,7 @@ unsafe extern "C" {
     fn ferrite_allocates(of: Analyses, call: Instruction) -> bool;
     fn ferrite_has_final_body(function: Function) -> bool;
     fn ferrite_returns_twice(call: Instruction) -> bool;
+    fn ferrite_is_copyable_call(call: Instruction) -> bool;
 }
 
 /// What may be done to some memory.
@@ -25,12 +26,15 @@ impl Touch {
         self.0 != 0
     }
 
+    pub fn reads(self) -> bool {
+        self.0 & 1 != 0
+    }
+
     pub fn writes(self) -> bool {
         self.0 & 2 != 0
     }
 }
 
-/// `errno` is left out.
 #[repr(C)]
 #[derive(Clone, Copy, Default)]
 pub struct CallEffects {
@@ -39,7 +43,9 @@ pub struct CallEffects {
     /// On state that the module cannot address.
     pub hidden: Touch,
     pub others: Touch,
+    pub errno: Touch,
     pub always_returns: bool,
+    pub may_unwind: bool,
     pub may_synchronize: bool,
     /// Whether it is an intrinsic, or a function of the C or C++ library.
     pub is_library: bool,
@@ -70,6 +76,12 @@ impl Instruction {
     pub fn returns_twice(self) -> bool {
         // SAFETY: the instruction is a call.
         self.is_call() && unsafe { ferrite_returns_twice(self) }
+    }
+
+    /// Whether this is a call that another function may make as well.
+    pub fn is_copyable_call(self) -> bool {
+        // SAFETY: the instruction is a call.
+        self.opcode() == Opcode::Call && unsafe { ferrite_is_copyable_call(self) }
     }
 
     pub fn may_capture_argument(self, index: usize) -> bool {

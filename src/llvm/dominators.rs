@@ -19,6 +19,10 @@ impl Analyses {
         std::iter::successors(Some(block), move |&block| self.immediate_dominator(block))
     }
 
+    pub fn block_dominates(self, first: Block, then: Block) -> bool {
+        first == then || self.dominates(first.start(), then.start())
+    }
+
     pub fn is_reachable(self, block: Block) -> bool {
         block == self.function.entry() || self.immediate_dominator(block).is_some()
     }

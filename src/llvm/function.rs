@@ -195,7 +195,7 @@ impl Function {
 }
 
 impl Block {
-    fn value(self) -> Value {
+    pub fn value(self) -> Value {
         // SAFETY: the handle is valid.
         Value(unsafe { LLVMBasicBlockAsValue(self.0) })
     }

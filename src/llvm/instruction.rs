@@ -157,6 +157,16 @@ impl Instruction {
         }
     }
 
+    /// The constants of a `switch`, each with its target. The default is the first successor.
+    pub fn cases(self) -> Vec<(Value, Block)> {
+        assert_eq!(self.opcode(), Opcode::Switch);
+        let targets = (0..).zip(self.block().successors()).skip(1);
+        // SAFETY: each successor of a `switch` but the first has a constant.
+        targets
+            .map(|(index, to)| (Value(unsafe { LLVMGetSwitchCaseValue(self.0, index) }), to))
+            .collect()
+    }
+
     /// An integer comparison, as `left predicate right`.
     pub fn comparison(self) -> Option<(Value, Predicate, Value)> {
         use LLVMIntPredicate::*;

@@ -3,10 +3,10 @@
 use std::ffi::c_void;
 use std::ptr::NonNull;
 
-use super::{Analyses, Block, Instruction, Opcode};
+use super::{Analyses, Instruction};
 
 unsafe extern "C" {
-    fn ferrite_clobbering_block(of: Analyses, load: Instruction) -> Block;
+
     fn ferrite_memory_before(of: Analyses, instruction: Instruction) -> Option<MemoryState>;
     fn ferrite_memory_writer(state: MemoryState) -> Instruction;
     fn ferrite_memory_merged(state: MemoryState, index: u32) -> Option<MemoryState>;
@@ -44,12 +44,5 @@ impl Analyses {
         assert!(instruction.block().function() == self.function);
         // SAFETY: the instruction is in the function.
         unsafe { ferrite_memory_before(self, instruction) }
-    }
-    /// The block of the nearest write or memory phi that may define what a load reads, or `None`
-    /// if the memory is as it was on entry to the function.
-    pub fn clobbering_block(self, load: Instruction) -> Option<Block> {
-        assert!(load.opcode() == Opcode::Load && load.block().function() == self.function);
-        // SAFETY: every load of the function has a memory access.
-        Some(unsafe { ferrite_clobbering_block(self, load) }).filter(|block| !block.0.is_null())
     }
 }

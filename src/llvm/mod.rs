@@ -30,6 +30,7 @@ mod value;
 pub use analyses::Analyses;
 pub use attributes::Memory;
 pub use builder::{Arithmetic, Builder, LoopProperty};
+pub use calls::Touch;
 pub use function::{Block, Function, Module};
 pub use instruction::{Instruction, Opcode, Predicate};
 pub use loops::{Loop, LoopForest};
@@ -65,7 +66,7 @@ impl<'a> Text<'a> {
         Self { data: bytes.as_ptr().cast(), size: bytes.len(), borrow: PhantomData }
     }
 
-    fn to_owned(self) -> String {
+    pub fn to_owned(self) -> String {
         // SAFETY: a `Text` borrows `size` bytes at `data`.
         unsafe { copy_string(self.data, self.size) }
     }

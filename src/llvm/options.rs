@@ -7,6 +7,10 @@ unsafe extern "C" {
     safe fn ferrite_option_trace() -> bool;
     safe fn ferrite_option_constants_limit() -> u64;
     safe fn ferrite_option_disables(name: Text) -> bool;
+    safe fn ferrite_option_context() -> Text<'static>;
+    safe fn ferrite_option_stats() -> bool;
+    safe fn ferrite_option_read_only_scalars() -> bool;
+    safe fn ferrite_option_unprofitable_scalars() -> bool;
 }
 
 pub fn force() -> bool {
@@ -24,4 +28,20 @@ pub fn disables(name: &str) -> bool {
 
 pub fn constants_limit() -> u64 {
     ferrite_option_constants_limit()
+}
+
+pub fn context() -> String {
+    ferrite_option_context().to_owned()
+}
+
+pub fn stats() -> bool {
+    ferrite_option_stats()
+}
+
+pub fn read_only_scalars() -> bool {
+    ferrite_option_read_only_scalars()
+}
+
+pub fn unprofitable_scalars() -> bool {
+    ferrite_option_unprofitable_scalars()
 }

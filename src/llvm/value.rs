@@ -59,6 +59,10 @@ impl Value {
         self.is(LLVMIsAFunction).then_some(Function(self.0))
     }
 
+    pub fn is_block(self) -> bool {
+        self.is(LLVMIsABasicBlock)
+    }
+
     pub fn is_constant(self) -> bool {
         self.is(LLVMIsAConstant)
     }

@@ -71,23 +71,26 @@ pub fn of(scop: &Scop) -> Result<Vec<Dependence>> {
 
 /// One statement's accesses to written arrays.
 struct Relations<'s, 'c> {
-    write: (&'s Access, Map<'c>),
+    writes: Vec<(&'s Access, Map<'c>)>,
     reads: Vec<(&'s Access, Map<'c>, Kind)>,
 }
 
 impl<'s, 'c> Relations<'s, 'c> {
     fn of(scop: &Scop<'c>, statement: &'s Statement<'c>) -> Self {
-        let reads =
-            statement.reads.iter().enumerate().filter(|(_, read)| scop.is_written(read.array));
-        let kind = |index| {
-            if statement.accumulator() == Some(index) { Kind::Accumulation } else { Kind::Flow }
-        };
-        Self {
-            write: (&statement.write, scop.relation(statement, &statement.write)),
-            reads: reads
-                .map(|(index, read)| (read, scop.relation(statement, read), kind(index)))
-                .collect(),
+        let mut relations = Self { writes: Vec::new(), reads: Vec::new() };
+        for (index, access) in statement.all_accesses().enumerate() {
+            let kind = if statement.accumulator() == Some(index) {
+                Kind::Accumulation
+            } else {
+                Kind::Flow
+            };
+            match access.writes() {
+                _ if !scop.is_ordered(access.array) => {}
+                true => relations.writes.push((access, scop.relation(statement, access))),
+                false => relations.reads.push((access, scop.relation(statement, access), kind)),
+            }
         }
+        relations
     }
 
     /// The pairs of instances that touch the same element, in either order, by kind.
@@ -102,10 +105,19 @@ impl<'s, 'c> Relations<'s, 'c> {
                 }
             }
         };
-        let (writes, overwrites) = ((self.write.0, &self.write.1), (sink.write.0, &sink.write.1));
-        add(Kind::Output, writes, overwrites);
-        sink.reads.iter().for_each(|(read, map, kind)| add(*kind, writes, (read, map)));
-        self.reads.iter().for_each(|(read, map, _)| add(Kind::Anti, (read, map), overwrites));
+        for (write, written) in &self.writes {
+            sink.writes
+                .iter()
+                .for_each(|(other, map)| add(Kind::Output, (write, written), (other, map)));
+            sink.reads
+                .iter()
+                .for_each(|(read, map, kind)| add(*kind, (write, written), (read, map)));
+        }
+        for (write, written) in &sink.writes {
+            self.reads
+                .iter()
+                .for_each(|(read, map, _)| add(Kind::Anti, (read, map), (write, written)));
+        }
         by_kind
     }
 }

@@ -21,6 +21,18 @@ pub const INSTRUCTIONS: usize = 2_000;
 /// Statements in one SCoP.
 pub const STATEMENTS: usize = 64;
 
+/// Instructions that write memory, in one SCoP.
+pub const WRITERS: usize = 256;
+
+/// Models of one region. Each gives up on a branch or on some loads, which the next then leaves out.
+pub const ATTEMPTS: usize = 12;
+
+/// Blocks from a loop's exit to the `abort` or `throw` that makes it an error.
+pub const ERROR_BLOCKS: usize = 32;
+
+/// Blocks before a SCoP that are searched for `llvm.assume`.
+pub const ASSUMING_BLOCKS: usize = 64;
+
 /// Convex pieces in the domain of one block.
 pub const PIECES: usize = 8;
 

@@ -12,7 +12,8 @@ pub struct Machine {
     pub vector_registers: u32,
     /// Whether `llvm.fmuladd` is sure to become one fused instruction.
     pub fuses: bool,
-    /// Whether new code may call `malloc`, and knows where `errno` is.
+    pub knows_errno: bool,
+    /// Whether new code may call `malloc`.
     pub has_heap: bool,
 }
 
@@ -36,6 +37,9 @@ impl Machine {
         let has_vectors = preferred >= 16 && !function.has_attribute("noimplicitfloat");
         let has_allocator =
             ["malloc", "free"].iter().all(|name| analyses.has_library_function(name));
+        let knows_errno = target.is("linux")
+            && !target.is("android")
+            && !function.module().shadows("__errno_location");
         Ok(Self {
             vector_bytes: if !has_vectors {
                 0
@@ -47,7 +51,8 @@ impl Machine {
             loop_vector_bytes: preferred,
             vector_registers: target.vector_registers,
             fuses: target.fuses == Some(true),
-            has_heap: has_allocator && target.is("linux") && !target.is("android"),
+            knows_errno,
+            has_heap: has_allocator && knows_errno,
         })
     }
 }

@@ -19,12 +19,16 @@ mod print;
 mod rejection;
 mod report;
 mod schedule;
+mod stats;
 mod verify;
 mod walk;
+
+pub use model::is_context;
 
 use crate::llvm::pipeline::{Pass, Run};
 use crate::llvm::{Analyses, Function};
 use crate::options::{Feature, Options};
+use model::Purpose;
 
 /// Runs just after inlining, where the IR still mirrors the source.
 pub static CAPTURE: Pass =
@@ -46,8 +50,17 @@ pub static OPTIMIZE: Pass = Pass {
     }),
 };
 
-pub static PRINT: Pass =
-    Pass { name: "print<ferrite-scops>", required: true, run: Run::Function(print_scops) };
+pub static PRINT: Pass = Pass {
+    name: "print<ferrite-scops>",
+    required: true,
+    run: Run::Function(|analyses| print_scops(analyses, Purpose::Optimize)),
+};
+
+pub static PRINT_FORWARDING: Pass = Pass {
+    name: "print<ferrite-forwarding>",
+    required: true,
+    run: Run::Function(|analyses| print_scops(analyses, Purpose::ShowForwarding)),
+};
 
 fn capture(analyses: Analyses) -> bool {
     let (function, options) = (analyses.function, Options::from_command_line());
@@ -64,12 +77,16 @@ fn capture_or_defer(analyses: Analyses) -> bool {
 fn capture_and_bind(functions: &[Analyses], is_due: fn(Function) -> bool) -> bool {
     let due = functions.iter().filter(|analyses| is_due(analyses.function));
     let captured = due.filter(|&&analyses| capture(analyses)).count();
+    let stats = stats::take();
+    if Options::from_command_line().stats {
+        eprint!("{stats}");
+    }
     let Some(any) = functions.first() else { return false };
     let all = any.function.module().functions().into_iter().map(|function| any.of(function));
     emit::bind(&all.collect::<Vec<_>>()) || captured > 0
 }
 
-fn print_scops(analyses: Analyses) -> bool {
-    print!("{}", print::scops(analyses));
+fn print_scops(analyses: Analyses, purpose: Purpose) -> bool {
+    print!("{}", print::scops(analyses, &Options::from_command_line(), purpose));
     false
 }

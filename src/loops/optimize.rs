@@ -2,86 +2,132 @@
 
 use super::detect::Region;
 use super::machine::Machine;
-use super::model::Scop;
+use super::model::{Purpose, Scop, Task};
 use super::plan::Plan;
 use super::rejection::{Reason, Rejection, Result};
 use super::schedule::Schedule;
-use super::walk::{Visitor, longest_region, walk};
-use super::{emit, limits, report, verify};
-use crate::llvm::{Analyses, Loop, LoopForest};
+use super::walk::{Visitor, Walker};
+use super::{emit, limits, report, stats, verify};
+use crate::llvm::{Analyses, Loop};
 use crate::options::Options;
 use crate::panics;
 
 struct Optimizer<'o> {
-    analyses: Analyses,
-    forest: &'o LoopForest,
-    options: &'o Options,
+    task: Task<'o>,
     /// The loops that a remark has placed in a SCoP.
     announced: Vec<Loop>,
     changed: bool,
 }
 
+/// What to do with a SCoP.
+enum Verdict {
+    Capture(Schedule, Plan),
+    /// Only these of its nests gain.
+    Narrow(Vec<Loop>),
+    /// Nothing in it is worth another look.
+    Dismiss(Rejection),
+}
+
 /// Returns whether the function changed.
 pub fn function(analyses: Analyses, options: &Options) -> bool {
-    let forest = analyses.loops();
-    let mut optimizer =
-        Optimizer { analyses, forest: &forest, options, announced: Vec::new(), changed: false };
-    walk(&forest, None, &mut optimizer);
+    let forest = &analyses.loops();
+    let task = Task { analyses, forest, options, purpose: Purpose::Optimize };
+    let mut optimizer = Optimizer { task, announced: Vec::new(), changed: false };
+    Walker { analyses, forest }.walk(None, &mut optimizer);
     optimizer.changed
 }
 
 impl Visitor for Optimizer<'_> {
     fn wants(&mut self, source: Loop) -> bool {
-        if emit::is_fallback(self.analyses, source) {
+        let Task { analyses, forest, options, .. } = self.task;
+        if emit::is_fallback(analyses, source) {
             return false;
         }
-        let is_nest = self.options.force || !self.forest.children(Some(source)).is_empty();
-        if !is_nest && self.forest.parent(source).is_none() {
-            report::missed(self.analyses, source, &Reason::SingleLoop.into());
+        let is_nest = options.force || !forest.children(Some(source)).is_empty();
+        if !is_nest && forest.parent(source).is_none() {
+            self.rejected(source, &Reason::SingleLoop.into());
         }
         is_nest
     }
 
     fn visit(&mut self, region: &Region) -> Result<()> {
-        let place = report::place(self.analyses, region.first().source);
+        let place = report::place(self.task.analyses, region.first().source);
         let _span = tracing::debug_span!("scop", place).entered();
-        panics::contain(self.analyses.function.module(), &place, || self.optimize(region))
+        panics::contain(self.task.analyses.function.module(), &place, || self.optimize(region))
             .unwrap_or(Ok(()))
     }
 
     fn rejected(&mut self, source: Loop, why: &Rejection) {
-        tracing::debug!(place = report::place(self.analyses, source), reason = %why.reason, "rejected");
-        report::missed(self.analyses, source, why);
+        let analyses = self.task.analyses;
+        tracing::debug!(place = report::place(analyses, source), reason = %why.reason, "rejected");
+        stats::count_rejection(&why.reason);
+        report::missed(analyses, source, why);
     }
 }
 
 impl Optimizer<'_> {
     /// An error means that smaller regions are worth a try.
     fn optimize(&mut self, region: &Region) -> Result<()> {
-        let (analyses, options, module) =
-            (self.analyses, self.options, self.analyses.function.module());
+        let Task { analyses, options, .. } = self.task;
         let nests: Vec<Loop> = region.nests().map(|nest| nest.source).collect();
         let machine = Machine::of(analyses)?;
         let context = limits::context_for(region);
-
-        let scop = Scop::build(&context, analyses, self.forest, region)?;
+        let scop = self.task.model(&context, region)?;
         tracing::debug!("modelled\n{scop}");
+
+        let verdict = self.judge(&scop, &nests, machine);
         if !self.announced.contains(&nests[0]) {
-            report::scop(self.analyses, region);
-            self.announced.extend(region.loops());
+            let dismissal = match &verdict {
+                Err(why) | Ok(Verdict::Dismiss(why)) => Some(why),
+                _ => None,
+            };
+            report::scop(analyses, region, &scop, dismissal);
+            stats::count_scop(&scop);
+            self.announced.extend(if verdict.is_ok() { region.loops() } else { vec![nests[0]] });
+        }
+        match verdict? {
+            Verdict::Dismiss(why) => nests.iter().for_each(|&source| self.rejected(source, &why)),
+            Verdict::Narrow(gainers) => self.retry_gainers(&nests, &gainers),
+            Verdict::Capture(schedule, plan) => {
+                let trace = options.trace.then(|| report::place(analyses, nests[0]));
+                self.changed = true;
+                emit::capture(&emit::Job {
+                    analyses,
+                    machine,
+                    region,
+                    scop: &scop,
+                    plan: &plan,
+                    trace,
+                });
+                for &source in &nests {
+                    stats::count_optimized();
+                    report::optimized(analyses, source, schedule.changes_of(&scop, source));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn judge(&self, scop: &Scop, nests: &[Loop], machine: Machine) -> Result<Verdict> {
+        let (options, module) = (self.task.options, self.task.analyses.function.module());
+        scop.check_feasible()?;
+        let schedule = Schedule::choose(scop, module, machine, options)?;
+        let mut gainers = nests.to_vec();
+        gainers.retain(|&source| options.force || !schedule.changes_of(scop, source).is_empty());
+        // Where the model is vague, a smaller SCoP may see more, and needs fewer checks.
+        if let Some(cause) = scop.imprecision.as_ref().filter(|_| !options.force)
+            && (gainers.len() < nests.len() || schedule.only_changes_inner_nests())
+        {
+            return Err(cause.clone());
+        }
+        if gainers.is_empty() {
+            return Ok(Verdict::Dismiss(Reason::Unprofitable.into()));
+        }
+        if gainers.len() < nests.len() {
+            return Ok(Verdict::Narrow(gainers));
         }
 
-        let schedule = Schedule::choose(&scop, module, machine, options)?;
-        let changes_of = |source: Loop| {
-            let nest = schedule.changed.iter().find(|nest| scop.loops[nest.outermost.0] == source);
-            nest.map_or(&[][..], |nest| &nest.changes)
-        };
-        if !options.force && schedule.changed.len() < nests.len() {
-            self.retry_gainers(&nests, |source| !changes_of(source).is_empty());
-            return Ok(());
-        }
-
-        match verify::verify(&scop, &schedule.tree) {
+        match verify::verify(scop, &schedule.tree) {
             Err(Rejection { reason: illegal @ Reason::IllegalSchedule(_), .. }) => {
                 panic!("{illegal}")
             }
@@ -89,29 +135,25 @@ impl Optimizer<'_> {
         }
         tracing::debug!("verified");
 
-        let plan = match Plan::lower(&scop, module, &schedule, options.force) {
-            Err(why) if why.reason == Reason::TooSmall => {
-                nests.iter().for_each(|&source| self.rejected(source, &why));
-                return Ok(());
+        match Plan::lower(scop, module, &schedule, options.force) {
+            Err(why) if why.reason == Reason::TooSmall => Ok(Verdict::Dismiss(why)),
+            Err(why) => Err(why),
+            Ok(plan) if plan.needs_errno(scop) && !machine.knows_errno => {
+                Err(Reason::Call("a function that sets errno".into()).into())
             }
-            plan => plan?,
-        };
-        tracing::debug!(heap_bytes = plan.heap_bytes, "planned\n{}", plan.code);
-
-        let trace = options.trace.then(|| report::place(self.analyses, nests[0]));
-        self.changed = true;
-        emit::capture(&emit::Job { analyses, machine, region, scop: &scop, plan: &plan, trace });
-        nests
-            .iter()
-            .for_each(|&source| report::optimized(self.analyses, source, changes_of(source)));
-        Ok(())
+            Ok(plan) => {
+                tracing::debug!(heap_bytes = plan.heap_bytes, "planned\n{}", plan.code);
+                Ok(Verdict::Capture(schedule, plan))
+            }
+        }
     }
 
     /// Leaves the nests that gain nothing, so that they add no check to the others.
-    fn retry_gainers(&mut self, nests: &[Loop], gains: impl Fn(Loop) -> bool) {
-        for run in nests.chunk_by(|&a, &b| gains(a) == gains(b)) {
-            let outcome = match gains(run[0]) {
-                true => longest_region(self.forest, run).and_then(|region| self.optimize(&region)),
+    fn retry_gainers(&mut self, nests: &[Loop], gainers: &[Loop]) {
+        let walker = Walker { analyses: self.task.analyses, forest: self.task.forest };
+        for run in nests.chunk_by(|a, b| gainers.contains(a) == gainers.contains(b)) {
+            let outcome = match gainers.contains(&run[0]) {
+                true => walker.longest_region(run).and_then(|region| self.optimize(&region)),
                 false => Err(Reason::Unprofitable.into()),
             };
             if let Err(why) = outcome {

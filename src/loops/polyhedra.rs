@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 
-use super::expr::{Atom, Condition, Expr, Monomial, VariableId};
+use super::expr::{Atom, Condition, Expr, Interval, Monomial, VariableId};
 use crate::isl::{
     Aff, AstExpr, AstExprKind, Build, Context, Dim, Id, Map, Operator, PwAff, Result, Set, Space,
     Val,
@@ -90,6 +90,42 @@ impl<'c> Polyhedra<'c> {
         Ok(domain.clone().apply(self.function(expr, domain.count(Dim::Out)?).into_map()))
     }
 
+    /// Whether a domain has a point.
+    pub fn is_inhabited(&self, domain: &Set<'c>) -> Result<Condition> {
+        let parameters = domain.clone().parameters();
+        let anywhere = parameters.space().universe();
+        self.condition(parameters, anywhere)
+    }
+
+    /// The range on a domain that has a point. It is exact for an affine expression.
+    pub fn range(&self, expr: &Expr, domain: &Set<'c>) -> Result<Interval> {
+        Interval::of_parts(expr, |affine| {
+            let values = self.values(affine, domain)?.coalesce();
+            let read = |end| self.expression(end, values.clone().parameters());
+            Ok(Interval {
+                first: read(values.clone().minimum(0))?,
+                last: read(values.clone().maximum(0))?,
+            })
+        })
+    }
+
+    /// A set of parameter values with foreign names, as a condition. Unknown names are projected out.
+    pub fn import(
+        &self,
+        mut set: Set<'c>,
+        meaning_of: impl Fn(&str) -> Option<Expr>,
+    ) -> Result<Condition> {
+        let mut meanings = BTreeMap::new();
+        for position in (0..set.count(Dim::Parameter)?).rev() {
+            let name = set.parameter_name(position)?;
+            match meaning_of(&name) {
+                Some(meaning) => drop(meanings.insert(name, meaning)),
+                None => set = set.project_out(Dim::Parameter, position, 1),
+            }
+        }
+        Self { context: self.context, meanings: meanings.into() }.is_inhabited(&set)
+    }
+
     /// A function of the parameters as an expression that is right for those in `within`.
     pub fn expression(&self, function: PwAff<'c>, within: Set<'c>) -> Result<Expr> {
         self.read_value(&Build::within(within).value(function.coalesce()))
@@ -122,7 +158,9 @@ impl<'c> Polyhedra<'c> {
     }
 
     fn read_name(&self, name: &str) -> Expr {
-        VariableId::named(name).map_or_else(|| self.meanings.borrow()[name].clone(), Expr::from)
+        let parameter = self.meanings.borrow().get(name).cloned();
+        parameter
+            .unwrap_or_else(|| VariableId::named(name).expect("isl numbers its counters").into())
     }
 
     pub fn read_value(&self, expr: &AstExpr<'c>) -> Result<Expr> {

@@ -11,6 +11,7 @@ pub enum Reason {
     StrictFloatingPoint,
     SingleLoop,
     SeveralExits,
+    ErrorOnData,
     UnsplittableEdge,
     Irreducible,
     Call(String),
@@ -39,6 +40,8 @@ impl Reason {
             Self::StrictFloatingPoint => "StrictFloatingPoint",
             Self::SingleLoop => "SingleLoop",
             Self::SeveralExits => "SeveralExits",
+            Self::ErrorOnData => "ErrorOnData",
+
             Self::UnsplittableEdge => "UnsplittableEdge",
             Self::Irreducible => "Irreducible",
             Self::Call(_) => "Call",
@@ -73,12 +76,18 @@ impl fmt::Display for Reason {
             Self::SingleLoop => "a single loop has nothing to reorder",
             Self::SeveralExits => "a loop does not have exactly one way out",
             Self::UnsplittableEdge => "it is entered by an asm goto or a computed goto",
+            Self::ErrorOnData => {
+                "an assertion or a throw depends on data, so no check can rule it out"
+            }
+
             Self::Irreducible => "a jump leads into the middle of a cycle",
             Self::VolatileOrAtomic => "it has a volatile or atomic access",
             Self::NonAffineBound => {
                 "a loop's end is not an affine function of the counters and of invariant values"
             }
-            Self::NonAffineBranch => "a branch on data controls a loop, or mixes with other tests",
+            Self::NonAffineBranch => {
+                "a branch on data controls a loop, is a switch, or mixes with other tests"
+            }
             Self::NonAffineSubscript => {
                 "a subscript is not an affine function of the counters and of invariant values"
             }

@@ -1,8 +1,9 @@
 //! The loop optimizer's remarks.
 
 use super::detect::Region;
+use super::model::Scop;
 use super::rejection::Rejection;
-use crate::llvm::{Analyses, Loop, Place, RemarkKind, Remarks};
+use crate::llvm::{Analyses, Instruction, Loop, Place, RemarkKind, Remarks};
 
 const REMARKS: Remarks = Remarks(c"ferrite-loops");
 
@@ -10,15 +11,30 @@ pub fn start(analyses: Analyses, source: Loop) -> Place {
     analyses.loop_range(source)[0]
 }
 
-pub fn scop(analyses: Analyses, region: &Region) {
-    let [_, end] = analyses.loop_range(region.last().source);
+/// Marks a SCoP, with what it assumes, and with the reason if it is dismissed.
+pub fn scop(analyses: Analyses, region: &Region, scop: &Scop, dismissal: Option<&Rejection>) {
+    if !REMARKS.wanted(analyses.function) {
+        return;
+    }
+    let (begin, [_, end]) =
+        (start(analyses, region.first().source), analyses.loop_range(region.last().source));
+    REMARKS.emit(RemarkKind::Analysis, "ScopBegins", begin, "SCoP begins here");
+    for (at, assumption) in scop.listed_assumptions() {
+        let place = at.map(Instruction::place).filter(|place| place.line().is_some());
+        REMARKS.emit(
+            RemarkKind::Analysis,
+            "Assumption",
+            place.unwrap_or(begin),
+            &assumption.describe(scop),
+        );
+    }
+    let dismissed = dismissal.map(|why| format!(" but was dismissed: {}", why.reason));
     REMARKS.emit(
         RemarkKind::Analysis,
-        "ScopBegins",
-        start(analyses, region.first().source),
-        "SCoP begins here",
+        "ScopEnds",
+        end,
+        &format!("SCoP ends here{}", dismissed.unwrap_or_default()),
     );
-    REMARKS.emit(RemarkKind::Analysis, "ScopEnds", end, "SCoP ends here");
 }
 
 pub fn optimized(analyses: Analyses, source: Loop, changes: &[String]) {

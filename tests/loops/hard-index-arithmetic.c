@@ -1,4 +1,4 @@
-// Indices that would overwhelm isl, or Ferrite's own numbers, end in a remark.
+// Indices that would overwhelm isl, or Ferrite's own numbers, are kept from both.
 //
 // RUN: %ferrite -O3 -Rpass=ferrite -Rpass-missed=ferrite -fno-caret-diagnostics -c %s -o %t.o \
 // RUN:   2>&1 | FileCheck %s --implicit-check-not='internal error'
@@ -16,7 +16,7 @@ void large_divisor(int n, int m, float *a, float *c) {
 }
 
 void product_of_counters(unsigned n, double *out) {
-  // CHECK-DAG: :[[@LINE+1]]:{{.*}} not optimized: a subscript is not an affine
+  // CHECK-DAG: :[[@LINE+1]]:{{.*}} nest optimized: scalars expanded
   for (unsigned i = 0; i < n; i++)
     for (unsigned j = 0; j < n; j++) {
       unsigned long next = i * j;

@@ -35,7 +35,8 @@ void guarded(long n, double *y) {
   }
 }
 
-// CHECK: No SCoP in scatter: a subscript is not an affine function
-void scatter(long n, double *y, const int *index) {
-  for (long i = 0; i < n; i++) y[index[i]] = 0;
+// CHECK: No SCoP in noisy: it calls 'report', whose effects are not modelled
+void report(long);
+void noisy(long n) {
+  for (long i = 0; i < n; i++) report(i);
 }

@@ -3,16 +3,6 @@
 // RUN: %ferrite -O3 -Rpass=ferrite -Rpass-missed=ferrite -fno-caret-diagnostics -c %s -o %t.o \
 // RUN:   2>&1 | FileCheck %s
 
-void choose(int n, double a[n][n], int *kind) {
-  // CHECK-DAG: :[[@LINE+1]]:{{.*}} not optimized: it has an instruction that is not modelled: switch
-  for (int j = 0; j < n; j++)
-    for (int i = 0; i < n; i++) switch (kind[i]) {
-      case 0: a[i][j] += 1; break;
-      case 3: a[j][i] *= 3; break;
-      case 7: a[i][i] /= 7; break;
-      }
-}
-
 void segment(int n, __attribute__((address_space(1))) double *a) {
   // CHECK-DAG: :[[@LINE+1]]:{{.*}} not optimized: it has an instruction that is not modelled: an access to another address space
   for (int j = 0; j < n; j++)

@@ -1,7 +1,7 @@
 // Analysis remarks mark each SCoP once. Adjacent nests share one, and a call ends it.
 //
 // RUN: %ferrite -O3 -Rpass-analysis=ferrite -c %s -o %t.o 2>&1 \
-// RUN:   | FileCheck %s --implicit-check-not=remark:
+// RUN:   | FileCheck %s --implicit-check-not='remark: SCoP'
 
 void unknown(void);
 

@@ -8,9 +8,9 @@ use super::indices::Indices;
 use super::interface::Interface;
 use super::memory::Frame;
 use super::{Job, runtime};
-use crate::llvm::{Arithmetic, Builder, Function, Value};
-use crate::loops::expr::{Expr, ParameterId};
-use crate::loops::model::{ArrayId, Storage};
+use crate::llvm::{Builder, Function, Value};
+use crate::loops::expr::{Interval, ParameterId};
+use crate::loops::model::{ArrayId, ScalarKind, Storage};
 use crate::loops::plan::Requirement;
 
 pub fn fill(job: &Job, interface: &Interface, function: Function) {
@@ -31,11 +31,23 @@ pub fn fill(job: &Job, interface: &Interface, function: Function) {
         builder.move_to(passed);
     };
 
+    let arguments = function.parameters();
+    let bases: HashMap<Value, Value> =
+        interface.checked(job.scop).into_iter().zip(arguments.clone()).collect();
     if job.trace.is_some() {
         require(frame.indices.condition(&job.plan.is_large), "size");
     }
     for check in &job.plan.checks {
-        require(frame.indices.checked(|| test(&frame, &check.requirement)), &check.name);
+        let holds = match &check.requirement {
+            Requirement::Holds(condition) => {
+                frame.indices.checked(|| frame.indices.condition(condition))
+            }
+            Requirement::Apart(spans) => {
+                frame.indices.checked(|| frame.indices.apart(spans, |base| bases[&base]))
+            }
+            Requirement::Preloaded => arguments[arguments.len() - 1],
+        };
+        require(holds, &check.name);
     }
     let block = (job.plan.heap_bytes > 0).then(|| runtime::allocate(&builder, job.plan.heap_bytes));
     if let Some(block) = block {
@@ -64,11 +76,11 @@ pub fn fill_stand_in(
     job: &Job,
     interface: &Interface,
     function: Function,
-    extents: &[(ArrayId, Expr, Expr)],
+    extents: &[(ArrayId, Interval)],
 ) {
     let builder = Builder::at_end_of(function.append_block("entry"));
     let (frame, byte) = (frame(job, interface, function, &builder), builder.module.integer_type(8));
-    for (array, first, last) in extents {
+    for (array, Interval { first, last }) in extents {
         let start = builder.offset(frame.pointers[array], frame.indices.value(first));
         let length = frame.indices.value(&(last.clone() - first.clone() + 1).greater(0.into()));
         let (name, [to, from]) = match job.scop.is_written(*array) {
@@ -98,29 +110,15 @@ fn frame<'b>(
         .collect();
     let mut pointers: HashMap<ArrayId, Value> =
         interface.arrays.iter().map(|&(array, _)| array).zip(arguments.by_ref()).collect();
-    for (index, array) in job.scop.arrays.iter().enumerate() {
-        if let Storage::Scalar { ty, .. } = array.storage {
-            pointers.insert(ArrayId(index), builder.slot(ty));
+    let inputs: HashMap<Value, Value> =
+        interface.inputs.iter().copied().zip(arguments.skip(interface.compared.len())).collect();
+    for array in job.scop.array_ids() {
+        if let Storage::Scalar { ty, kind, .. } = job.scop.array(array).storage {
+            pointers.insert(array, builder.slot(ty));
+            if let ScalarKind::ReadOnly(value) = kind {
+                builder.store(inputs[&value], pointers[&array], None);
+            }
         }
     }
-    let inputs = interface.inputs.iter().copied().zip(arguments).collect();
     Frame { indices: Indices::new(builder, parameters), pointers, inputs, heap: None }
-}
-
-fn test(frame: &Frame, requirement: &Requirement) -> Value {
-    let (builder, indices) = (frame.builder(), &frame.indices);
-    match requirement {
-        Requirement::Holds(condition) => indices.condition(condition),
-        Requirement::Apart(arrays) => {
-            let [a, b] = arrays.each_ref().map(|(array, first, last)| {
-                let base = builder.address_of(frame.pointers[array]);
-                [first, last].map(|offset: &Expr| indices.add(base, indices.value(offset)))
-            });
-            builder.not(builder.arithmetic(
-                Arithmetic::And,
-                builder.at_most(a[0], b[1]),
-                builder.at_most(b[0], a[1]),
-            ))
-        }
-    }
 }

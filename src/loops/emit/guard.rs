@@ -7,63 +7,11 @@
 //! The size test is inline, so that a small call pays one comparison, and so that it folds away when
 //! later inlining supplies constants.
 
-use std::collections::HashMap;
-
 use super::Job;
-use super::indices::Indices;
 use super::interface::Interface;
-use crate::llvm::{Block, Builder, Function, Value};
-
-use crate::loops::expr::{Atom, Condition, ParameterId};
+use super::preloads::Hoister;
+use crate::llvm::{Builder, Function, Value};
 use crate::loops::model::LiveOut;
-
-/// Copies the region's invariant instructions to before it.
-struct Hoister<'b> {
-    builder: &'b Builder,
-    region: Vec<Block>,
-    copies: HashMap<Value, Value>,
-}
-
-impl Hoister<'_> {
-    fn value(&mut self, root: Value) -> Value {
-        let mut pending = vec![root];
-        while let Some(&value) = pending.last() {
-            let inside = value
-                .as_instruction()
-                .filter(|instruction| self.region.contains(&instruction.block()));
-            let (Some(instruction), false) = (inside, self.copies.contains_key(&value)) else {
-                self.copies.entry(value).or_insert(value);
-                pending.pop();
-                continue;
-            };
-            let operands = instruction.operands();
-            match operands.iter().find(|operand| !self.copies.contains_key(operand)) {
-                Some(&missing) => pending.push(missing),
-                None => {
-                    let operands: Vec<Value> =
-                        operands.iter().map(|operand| self.copies[operand]).collect();
-                    let copy = self.builder.copy(instruction, instruction.ty(), &operands);
-                    copy.as_instruction().expect("a copy is not folded").drop_undefined_behaviour();
-                    self.copies.insert(value, copy);
-                }
-            }
-        }
-        self.copies[&root]
-    }
-
-    fn condition(&mut self, condition: &Condition, parameters: &[Value]) -> Value {
-        let builder = self.builder;
-        let is_used = |id: &ParameterId| {
-            condition.operands().iter().any(|operand| operand.mentions(&Atom::Parameter(*id)))
-        };
-        let used = (0..parameters.len()).map(ParameterId).filter(is_used);
-        let widened = used.map(|id| {
-            (id, builder.resize(self.value(parameters[id.0]), builder.module.integer_type(64)))
-        });
-        let holds = Indices::new(builder, widened.collect()).condition(condition);
-        if condition.as_constant().is_some() { holds } else { builder.freeze(holds) }
-    }
-}
 
 pub fn insert(job: &Job, interface: &Interface, callee: Function) {
     let Job { analyses, region, scop, .. } = *job;
@@ -76,8 +24,7 @@ pub fn insert(job: &Job, interface: &Interface, callee: Function) {
 
     let builder = Builder::at_end_of(guard);
     builder.locate_at(start);
-    let mut hoister =
-        Hoister { builder: &builder, region: region.blocks(), copies: HashMap::new() };
+    let mut hoister = Hoister::new(&builder, region, scop);
     let hoisted = |live_out: &LiveOut| match *live_out {
         LiveOut::Hoisted(instruction) => {
             Some((instruction.value(), hoister.value(instruction.value())))
@@ -88,15 +35,16 @@ pub fn insert(job: &Job, interface: &Interface, callee: Function) {
     // A traced version makes the size test itself, to report it.
     let is_large = if job.trace.is_some() { &true.into() } else { &job.plan.is_large };
     let call = builder.new_block("ferrite.call");
-    builder.branch(hoister.condition(is_large, &scop.parameters), call, original);
+    builder.branch(hoister.estimate(is_large), call, original);
 
     builder.move_to(call);
-    let mut arguments: Vec<Value> =
-        interface.arguments(scop).into_iter().map(|value| hoister.value(value)).collect();
     // The checks branch on values that the original may never look at, and that can then be poison.
-    for argument in &mut arguments[..interface.checked_arguments(scop)] {
-        *argument = builder.freeze(*argument);
-    }
+    let checked = interface.checked(scop).into_iter();
+    let mut arguments: Vec<Value> =
+        checked.map(|value| builder.freeze(hoister.value(value))).collect();
+    arguments.extend(interface.inputs.iter().map(|&input| hoister.value(input)));
+    arguments.extend(interface.has_preload_flag.then_some(hoister.is_complete));
+    let call = builder.block();
     let answer = builder.call(callee, callee.result_type(), &arguments);
     let results: Vec<Value> =
         (1..=interface.results.len()).map(|field| builder.field(answer, field)).collect();

@@ -3,8 +3,10 @@
 use std::cell::Cell;
 use std::collections::HashMap;
 
+use super::runtime;
 use crate::llvm::{Arithmetic, Builder, Value};
 use crate::loops::expr::{Atom, Condition, Expr, Monomial, ParameterId, VariableId};
+use crate::loops::model::Span;
 
 pub struct Indices<'b> {
     pub builder: &'b Builder,
@@ -21,10 +23,30 @@ impl<'b> Indices<'b> {
 
     /// Emits a test that is false if any arithmetic in it overflows.
     pub fn checked(&self, test: impl FnOnce() -> Value) -> Value {
+        let [holds, is_exact] = self.with_exactness(test);
+        self.builder.arithmetic(Arithmetic::And, holds, is_exact)
+    }
+
+    /// Emits a test, and whether none of its arithmetic overflows.
+    pub fn with_exactness(&self, test: impl FnOnce() -> Value) -> [Value; 2] {
         self.overflow.set(Some(self.builder.boolean(false)));
         let holds = test();
-        let overflow = self.overflow.take().expect("checks do not nest");
-        self.builder.arithmetic(Arithmetic::And, holds, self.builder.not(overflow))
+        [holds, self.builder.not(self.overflow.take().expect("checks do not nest"))]
+    }
+
+    /// Whether two spans share no byte, given the pointer that each base stands for.
+    pub fn apart(&self, spans: &[Span; 2], pointer_of: impl Fn(Value) -> Value) -> Value {
+        let builder = self.builder;
+        let [a, b] = spans.each_ref().map(|Span { base, bytes }| {
+            let base =
+                builder.address_of(base.map_or_else(|| runtime::errno(builder), &pointer_of));
+            [&bytes.first, &bytes.last].map(|offset| self.add(base, self.value(offset)))
+        });
+        builder.not(builder.arithmetic(
+            Arithmetic::And,
+            builder.at_most(a[0], b[1]),
+            builder.at_most(b[0], a[1]),
+        ))
     }
 
     fn note_overflow(&self, overflowed: Value) {
@@ -49,7 +71,7 @@ impl<'b> Indices<'b> {
         builder.field(pair, 0)
     }
 
-    pub fn add(&self, a: Value, b: Value) -> Value {
+    fn add(&self, a: Value, b: Value) -> Value {
         self.operation(Arithmetic::Add, "llvm.sadd.with.overflow", a, b)
     }
 

@@ -4,7 +4,8 @@
 //! it ran, and then the values that are used after the SCoP.
 
 use crate::llvm::{Function, Memory, Type, Value};
-use crate::loops::model::{ArrayId, LiveOut, Node, Scop, Statement, Storage};
+use crate::loops::model::{ArrayId, LiveOut, Scop, Storage};
+use crate::loops::plan::{Plan, Requirement};
 
 /// LLVM's attributes that say how to compile a function, and not what it does.
 const INHERITED: [&str; 21] = [
@@ -47,28 +48,34 @@ const NOT_INHERITED: [&str; 10] = [
 
 pub struct Interface {
     pub arrays: Vec<(ArrayId, Value)>,
+    /// The other pointers that the checks compare.
+    pub compared: Vec<Value>,
+    /// Whether an argument says that all preloads were made.
+    pub has_preload_flag: bool,
     pub inputs: Vec<Value>,
     /// The scalars whose last values are returned, after the flag.
     pub results: Vec<(ArrayId, Type)>,
 }
 
 impl Interface {
-    pub fn of(scop: &Scop) -> Self {
-        let (mut arrays, mut inputs) = (Vec::new(), Vec::new());
-        for access in scop.statements.iter().flat_map(Statement::accesses) {
-            match scop.array(access.array).storage {
-                Storage::Memory { base, .. } if !arrays.contains(&(access.array, base)) => {
-                    arrays.push((access.array, base))
+    pub fn of(scop: &Scop, plan: &Plan) -> Self {
+        let is_used = |&array: &ArrayId| scop.accesses_to(array).next().is_some();
+        let used = scop.array_ids().filter(is_used);
+        let arrays: Vec<(ArrayId, Value)> =
+            used.filter_map(|array| Some((array, scop.array(array).base()?))).collect();
+        let (mut compared, mut inputs, mut has_preload_flag) = (Vec::new(), Vec::new(), false);
+        for check in &plan.checks {
+            has_preload_flag |= matches!(check.requirement, Requirement::Preloaded);
+            let Requirement::Apart(spans) = &check.requirement else { continue };
+            for base in spans.iter().filter_map(|span| span.base) {
+                if !compared.contains(&base) && arrays.iter().all(|&(_, known)| known != base) {
+                    compared.push(base);
                 }
-                _ => {}
             }
         }
-        for node in scop.statements.iter().flat_map(|statement| &statement.nodes) {
-            match node {
-                Node::Invariant(value) if !value.is_literal() && !inputs.contains(value) => {
-                    inputs.push(*value)
-                }
-                _ => {}
+        for input in scop.inputs() {
+            if !inputs.contains(&input) {
+                inputs.push(input);
             }
         }
         let result = |live_out: &LiveOut| match *live_out {
@@ -77,18 +84,19 @@ impl Interface {
             }
             LiveOut::Hoisted(_) => None,
         };
-        Self { arrays, inputs, results: scop.results.iter().filter_map(result).collect() }
+        Self {
+            arrays,
+            compared,
+            has_preload_flag,
+            inputs,
+            results: scop.results.iter().filter_map(result).collect(),
+        }
     }
 
-    /// The parent's values, in the order of the arguments.
-    pub fn arguments(&self, scop: &Scop) -> Vec<Value> {
+    /// The parent's values that the run-time checks look at, in the order of the first arguments.
+    pub fn checked(&self, scop: &Scop) -> Vec<Value> {
         let bases = self.arrays.iter().map(|&(_, base)| base);
-        scop.parameters.iter().copied().chain(bases).chain(self.inputs.iter().copied()).collect()
-    }
-
-    /// The number of leading arguments that the run-time checks look at.
-    pub fn checked_arguments(&self, scop: &Scop) -> usize {
-        scop.parameters.len() + self.arrays.len()
+        scop.parameters.iter().copied().chain(bases).chain(self.compared.iter().copied()).collect()
     }
 
     /// Declares such a function. `uses_library` says whether it allocates or traces.
@@ -104,12 +112,15 @@ impl Interface {
             .into_iter()
             .chain(self.results.iter().map(|&(_, ty)| ty))
             .collect();
-        let types: Vec<Type> = self.arguments(scop).into_iter().map(Value::ty).collect();
+        let values = self.checked(scop).into_iter().chain(self.inputs.iter().copied());
+        let types: Vec<Type> = values
+            .map(Value::ty)
+            .chain(self.has_preload_flag.then(|| module.integer_type(1)))
+            .collect();
         let function = module.add_function(name, module.struct_type(&fields), &types);
 
-        ["nounwind", "willreturn", "mustprogress", "noinline"]
-            .into_iter()
-            .for_each(|name| function.add_attribute(name));
+        let ending = ["willreturn", "mustprogress"].into_iter().filter(|_| !scop.may_stall);
+        ending.chain(["nounwind", "noinline"]).for_each(|name| function.add_attribute(name));
         INHERITED.into_iter().for_each(|name| function.inherit_attribute(parent, name));
         for (key, value) in parent.settings() {
             if !NOT_INHERITED.iter().any(|prefix| key.starts_with(prefix)) {
@@ -123,7 +134,15 @@ impl Interface {
         if uses_library {
             function.allow_memory(Memory::Allocator);
         }
-        for (index, &(array, _)) in (scop.parameters.len()..).zip(&self.arrays) {
+        for array in scop.array_ids().filter(|&array| scop.is_touched(array)) {
+            match scop.array(array).storage {
+                Storage::Errno { .. } => function.allow_memory(Memory::Errno),
+                Storage::Elsewhere => function.allow_memory(Memory::All),
+                _ => {}
+            }
+        }
+        let arrays = (scop.parameters.len()..).zip(&self.arrays);
+        for (index, &(array, _)) in arrays.filter(|(_, (array, _))| !scop.is_touched(*array)) {
             // No element is touched until the checks have shown the arrays to be apart.
             function.add_parameter_attribute(index, "noalias");
             function.add_parameter_attribute(index, "captures");

@@ -9,7 +9,9 @@ mod indices;
 mod interface;
 mod memory;
 mod operands;
+mod preloads;
 mod runtime;
+mod subregions;
 
 pub use bind::bind;
 
@@ -19,7 +21,7 @@ use super::detect::Region;
 use super::machine::Machine;
 use super::model::Scop;
 use super::plan::Plan;
-use crate::llvm::{Analyses, Function, Loop, Memory};
+use crate::llvm::{Analyses, Function, Instruction, Loop, Memory, Value};
 use crate::stand_ins;
 
 /// On the functions that Ferrite made.
@@ -58,7 +60,7 @@ pub fn is_fallback(analyses: Analyses, source: Loop) -> bool {
 }
 
 pub fn capture(job: &Job) {
-    let (parent, interface) = (job.analyses.function, interface::Interface::of(job.scop));
+    let (parent, interface) = (job.analyses.function, interface::Interface::of(job.scop, job.plan));
     let uses_library = job.plan.heap_bytes > 0 || job.trace.is_some();
     let declare = |suffix| {
         interface.declare(job.scop, parent, &format!("{}.{suffix}", parent.name()), uses_library)
@@ -86,11 +88,25 @@ pub fn capture(job: &Job) {
         .into_iter()
         .for_each(|source| job.analyses.set_loop_property(source, FALLBACK));
     guard::insert(job, &interface, declaration);
+    drop_lifetimes(job.region);
     if uses_library {
         parent.allow_memory(Memory::Allocator);
         parent.remove_attribute("nosync");
     }
     job.analyses.forget();
+}
+
+/// The new version has no lifetime markers, so the slots that had some in the region must always live.
+fn drop_lifetimes(region: &Region) {
+    let markers = region.instructions().filter(|each| each.is_lifetime_marker());
+    let slots: Vec<Value> =
+        markers.map(|marker| marker.operand(0)).filter(|slot| !slot.is_constant()).collect();
+    for slot in slots {
+        slot.users()
+            .into_iter()
+            .filter(|user| user.is_lifetime_marker())
+            .for_each(Instruction::erase);
+    }
 }
 
 /// Steers the x86 back end. Other targets have neither setting.

@@ -7,7 +7,8 @@
 use std::collections::HashMap;
 
 use super::memory::{Element, Frame, Position};
-use crate::llvm::{Instruction, Value};
+use super::subregions;
+use crate::llvm::{Builder, Instruction, Type, Value};
 use crate::loops::expr::{Atom, Condition, Expr, VariableId};
 use crate::loops::model::{Node, NodeId, Statement};
 use crate::loops::plan::{Address, Instance};
@@ -91,6 +92,15 @@ impl Operands<'_> {
             Node::Operation(instruction, operands) => {
                 self.operation(id, *instruction, operands, at)
             }
+            Node::Offset([base, bytes]) => {
+                frame.builder().offset(self.value(*base, at), self.value(*bytes, at))
+            }
+            Node::Subregion(enclosed, inputs) => {
+                let inputs: Vec<Value> =
+                    inputs.iter().map(|&input| self.value(input, at)).collect();
+                subregions::copy(frame.builder(), enclosed, &inputs, self.fuses)
+            }
+            Node::Field(all, field, _) => frame.builder().field(self.value(*all, at), *field),
             Node::Not(operand) => frame.builder().not(self.value(*operand, at)),
             Node::ShortCircuit { is_and, operands } => self.short_circuit(*is_and, *operands, at),
         }
@@ -113,16 +123,8 @@ impl Operands<'_> {
             self.frame.builder(),
             lanes.map_or(instruction.ty(), |lanes| instruction.ty().vector(lanes)),
         );
-        // LLVM folds `fmuladd` of two constants unfused, and new loops can make operands constant.
-        let must_fuse = self.fuses
-            && instruction.ty().is_float_or_double()
-            && instruction.calls_intrinsic("llvm.fmuladd")
-            && !instruction.allows_reassociation();
-        if must_fuse {
-            builder.intrinsic("llvm.fma", ty, &operands)
-        } else {
-            builder.copy(instruction, ty, &operands)
-        }
+        let copy = copy(builder, instruction, ty, &operands, self.fuses);
+        if ty.is_void() { builder.boolean(false) } else { copy }
     }
 
     fn short_circuit(
@@ -148,5 +150,25 @@ impl Operands<'_> {
         builder.jump(join);
         builder.move_to(join);
         builder.phi(first.ty(), &[(first, decided), second]).value()
+    }
+}
+
+/// A copy of an instruction that gives the same bits. `fuses` says that the target has a fused multiply-add.
+pub fn copy(
+    builder: &Builder,
+    instruction: Instruction,
+    ty: Type,
+    operands: &[Value],
+    fuses: bool,
+) -> Value {
+    // LLVM folds `fmuladd` of two constants unfused, and new loops can make operands constant.
+    let must_fuse = fuses
+        && instruction.ty().is_float_or_double()
+        && instruction.calls_intrinsic("llvm.fmuladd")
+        && !instruction.allows_reassociation();
+    if must_fuse {
+        builder.intrinsic("llvm.fma", ty, operands)
+    } else {
+        builder.copy(instruction, ty, operands)
     }
 }

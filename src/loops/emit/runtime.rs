@@ -1,11 +1,21 @@
 //! The few calls that new code makes to the C library.
 
-use crate::llvm::{Arithmetic, Builder, Value};
+use crate::llvm::{Arithmetic, Builder, Instruction, Value};
 use crate::loops::plan::ALIGNMENT;
+
+/// The address of `errno`.
+pub fn errno(builder: &Builder) -> Value {
+    let address = builder.call_library("__errno_location", builder.module.pointer_type(), &[]);
+    if let Some(callee) = address.as_instruction().and_then(Instruction::callee) {
+        callee.forbid_memory();
+        ["nounwind", "willreturn"].into_iter().for_each(|name| callee.add_attribute(name));
+    }
+    address
+}
 
 /// Runs `work` and puts `errno` back: the original nest does not touch it.
 fn keeping_errno<T>(builder: &Builder, work: impl FnOnce() -> T) -> T {
-    let errno = builder.call_library("__errno_location", builder.module.pointer_type(), &[]);
+    let errno = errno(builder);
     let saved = builder.load(builder.module.integer_type(32), errno, None);
     let result = work();
     builder.store_volatile(saved, errno);

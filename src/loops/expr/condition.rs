@@ -1,6 +1,8 @@
 //! Conditions on index expressions.
 
-use super::{Atom, Expr};
+use std::collections::BTreeSet;
+
+use super::{Atom, Expr, ParameterId};
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
 pub enum Condition {
@@ -95,6 +97,10 @@ impl Condition {
             Self::NonNegative(value) | Self::Zero(value) => vec![value],
             Self::All(parts) | Self::Any(parts) => parts.iter().flat_map(Self::operands).collect(),
         }
+    }
+
+    pub fn parameters(&self) -> BTreeSet<ParameterId> {
+        self.operands().into_iter().flat_map(Expr::parameters).collect()
     }
 
     pub fn is_affine(&self) -> bool {

@@ -5,10 +5,12 @@
 
 mod condition;
 mod display;
+mod interval;
 
 pub use condition::Condition;
+pub use interval::Interval;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::{Add, Mul, Neg, Sub};
 
 /// An integer that is fixed while the SCoP runs.
@@ -138,6 +140,20 @@ impl Expr {
             [atom] => atom.operands().into_iter().all(Self::is_affine),
             product => product.iter().all(Atom::is_invariant),
         })
+    }
+
+    /// Whether its range can be found: it is a sum of affine parts with invariant factors.
+    pub fn has_affine_parts(&self) -> bool {
+        self.split().1.values().all(Self::is_affine)
+    }
+
+    /// The parameters in it, at any depth.
+    pub fn parameters(&self) -> BTreeSet<ParameterId> {
+        let of_atom = |atom: &Atom| match atom {
+            Atom::Parameter(id) => BTreeSet::from([*id]),
+            _ => atom.operands().into_iter().flat_map(Self::parameters).collect(),
+        };
+        self.0.keys().flatten().flat_map(of_atom).collect()
     }
 
     /// Groups the terms by their invariant factor: `self = Σ factor × part`. The invariant terms

@@ -6,11 +6,22 @@ use super::Invariants;
 use super::domains::Place;
 use super::evolution::Given;
 use crate::isl::Set;
-use crate::llvm::Value;
+use crate::llvm::{Instruction, Value};
 use crate::loops::expr::{Atom, Condition, Expr};
 use crate::loops::limits;
 use crate::loops::polyhedra::Polyhedra;
 use crate::loops::rejection::{Reason, Result};
+
+/// What would make the model wrong. The program checks them in this order.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Risk {
+    /// A Fortran array has gaps between the elements of a column.
+    Strided,
+    Wraps,
+    NeverEnds,
+    /// An error block runs.
+    Error,
+}
 
 /// An expression must stay within bounds, so that it equals the machine integer it stands for.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -18,6 +29,7 @@ pub struct Obligation {
     pub expr: Expr,
     pub min: Option<i128>,
     pub max: Option<i128>,
+    pub risk: Risk,
 }
 
 impl Obligation {
@@ -28,56 +40,97 @@ impl Obligation {
     }
 }
 
+/// The instances at which the model would be wrong.
+pub struct Violation<'c> {
+    pub risk: Risk,
+    pub at: Instruction,
+    pub place: Place<'c>,
+    /// Whether the original may then take another path than the model.
+    pub steers: bool,
+}
+
 pub struct Assumptions<'c> {
     /// The parameter values that can occur, given that `limits::PARAMETER` is checked.
     pub known: Set<'c>,
-    /// Those for which every loop ends and no affine expression wraps.
+    /// The part of that knowledge which the program or the user supplies, if there is any.
+    pub facts: Option<Set<'c>>,
+    /// The user's part. The program checks it all the same.
+    pub context: Condition,
+    /// The known values for which the model is right.
     pub assumed: Set<'c>,
+    /// Those for which it is not, by risk. Each excludes values that the earlier ones allow.
+    pub invalid: Vec<(Risk, Instruction, Set<'c>)>,
     /// Obligations that are not affine, each with the domain where it must hold.
-    pub polynomial: Vec<(Obligation, Set<'c>)>,
+    pub polynomial: Vec<(Obligation, Instruction, Set<'c>)>,
 }
 
 /// Collects assumptions while the model is built.
 #[derive(Default)]
 pub struct Obligations<'c> {
     seen: BTreeSet<(usize, Obligation)>,
-    pending: Vec<(Obligation, Set<'c>, usize)>,
-    invalid: Vec<Set<'c>>,
+    pending: Vec<(Obligation, Violation<'c>)>,
+    violations: Vec<Violation<'c>>,
+    stalls: Vec<Violation<'c>>,
+}
+
+/// The obligations that some parameter values break.
+pub struct Risks<'c> {
+    /// The values that the parameters' types and definitions allow.
+    pub possible: Set<'c>,
+    pub violations: Vec<Violation<'c>>,
+    /// Here the violation is every instance that relies on the obligation.
+    pub polynomial: Vec<(Obligation, Violation<'c>)>,
+    stalls: Vec<Violation<'c>>,
 }
 
 impl<'c> Obligations<'c> {
     /// Takes a description on trust, for a use at some place.
-    pub fn rely_on<T>(&mut self, given: Given<T>, place: &Place<'c>) -> T {
+    pub fn rely_on<T>(&mut self, given: Given<T>, place: &Place<'c>, at: Instruction) -> T {
+        self.note(given, place, at, false)
+    }
+
+    /// The same for the description of a branch.
+    pub fn steer_by<T>(&mut self, given: Given<T>, place: &Place<'c>, at: Instruction) -> T {
+        self.note(given, place, at, true)
+    }
+
+    fn note<T>(&mut self, given: Given<T>, place: &Place<'c>, at: Instruction, steers: bool) -> T {
         for obligation in given.obligations {
             if self.seen.insert((place.id, obligation.clone())) {
-                self.pending.push((obligation, place.domain.clone(), place.loops.len()));
+                let risk = obligation.risk;
+                self.pending
+                    .push((obligation, Violation { risk, at, place: place.clone(), steers }));
             }
         }
         given.value
     }
 
-    /// Assumes that the parameters are not in this set.
-    pub fn exclude(&mut self, parameters: Set<'c>) {
-        self.invalid.push(parameters);
+    /// Assumes that a place has no instance.
+    pub fn exclude(&mut self, risk: Risk, place: Place<'c>, at: Instruction) {
+        self.violations.push(Violation { risk, at, place, steers: true });
     }
 
-    pub fn discharge(
+    /// Notes that the original may get no further than a place. Nothing is assumed of that.
+    pub fn stall(&mut self, place: Place<'c>, at: Instruction) {
+        self.stalls.push(Violation { risk: Risk::NeverEnds, at, place, steers: true });
+    }
+
+    pub fn assess(
         mut self,
         polyhedra: &Polyhedra<'c>,
         invariants: &Invariants,
         parameters: &[Value],
-    ) -> Result<Assumptions<'c>> {
+    ) -> Result<Risks<'c>> {
         let mut polynomial = Vec::new();
-        for (obligation, domain, depth) in self.pending {
-            let expr = &obligation.expr;
+        for (obligation, mut violation) in self.pending {
+            let (expr, place) = (&obligation.expr, &mut violation.place);
             let holds = obligation.holds_for(expr.clone(), expr.clone());
-            if !expr.split().1.values().all(Expr::is_affine) {
-                return Err(Reason::NonAffineSubscript.into());
-            } else if !expr.is_affine() {
-                polynomial.push((obligation, domain));
+            if !expr.is_affine() {
+                polynomial.push((obligation, violation));
             } else if holds.as_constant() != Some(true) {
-                self.invalid
-                    .push(domain.intersect(polyhedra.set(&holds.negated(), depth)).parameters());
+                let broken = polyhedra.set(&holds.negated(), place.loops.len());
+                place.domain = place.domain.clone().intersect(broken);
+                self.violations.push(violation);
             }
         }
 
@@ -85,20 +138,67 @@ impl<'c> Obligations<'c> {
             let (min, max) = range_of(&parameter, invariants, parameters);
             Condition::all([parameter.clone().at_least(min), parameter.at_most(max)])
         });
-        let known = polyhedra.set(&Condition::all(ranges), 0).parameters();
-        let mut assumed = known.clone();
-        for invalid in self.invalid {
-            if !assumed.clone().intersect(invalid.clone()).is_empty()? {
-                assumed = assumed.subtract(invalid).coalesce();
+        let possible = polyhedra.set(&Condition::all(ranges), 0).parameters();
+        let mut violations = Vec::new();
+        for violation in self.violations {
+            let instances = violation.place.domain.clone();
+            if !instances.intersect_parameters(possible.clone()).is_empty()? {
+                violations.push(violation);
+            }
+        }
+        violations.sort_by_key(|violation| violation.risk);
+        Ok(Risks { possible, violations, polynomial, stalls: self.stalls })
+    }
+}
+
+impl<'c> Risks<'c> {
+    pub fn discharge(&self, facts: Option<Set<'c>>, context: Condition) -> Result<Assumptions<'c>> {
+        let known = facts.iter().cloned().fold(self.possible.clone(), Set::intersect);
+        let (mut assumed, mut invalid) = (known.clone(), Vec::new());
+        for Violation { risk, at, place, .. } in &self.violations {
+            let values = place.domain.clone().parameters();
+            if !assumed.clone().intersect(values.clone()).is_empty()? {
+                assumed = assumed.subtract(values.clone()).coalesce();
+                invalid.push((*risk, *at, values));
             }
             if assumed.pieces()? > limits::PIECES * limits::PIECES {
                 return Err(Reason::TooLarge("cases in its assumptions").into());
             }
         }
-        if assumed.is_empty()? {
-            return Err(Reason::Infeasible.into());
+        let polynomial = self.polynomial.iter().map(|(obligation, violation)| {
+            (obligation.clone(), violation.at, violation.place.domain.clone())
+        });
+        Ok(Assumptions {
+            known,
+            facts,
+            context,
+            assumed,
+            invalid,
+            polynomial: polynomial.collect(),
+        })
+    }
+
+    /// The instances of a place that no wrong turn comes before, or `None` if that is all of them.
+    /// Branches for which `is_covered` holds do not count.
+    pub fn surely_reached(
+        &self,
+        place: &Place<'c>,
+        is_covered: impl Fn(Instruction) -> bool,
+    ) -> Option<Set<'c>> {
+        let polynomial = self.polynomial.iter().map(|(_, violation)| violation);
+        let mut reached = None;
+        for wrong in self.violations.iter().chain(polynomial).chain(&self.stalls) {
+            let shared = super::common_depth(&wrong.place.loops, &place.loops);
+            let comes_first = wrong.place.position <= place.position;
+            if !wrong.steers || shared == 0 && !comes_first || is_covered(wrong.at) {
+                continue;
+            }
+            let pairs = wrong.place.domain.clone().pair_with(place.domain.clone());
+            let so_far: Set = reached.unwrap_or_else(|| place.domain.clone());
+            let later = pairs.in_order(0, shared, comes_first).map(|pairs| pairs.range());
+            reached = Some(later.fold(so_far, Set::subtract).coalesce());
         }
-        Ok(Assumptions { known, assumed, polynomial })
+        reached
     }
 }
 

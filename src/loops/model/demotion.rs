@@ -19,12 +19,16 @@ pub fn demote(scalar: ArrayId, statements: &mut Vec<Statement>) {
     else {
         return;
     };
-    let interferes = |at: usize| at != step && statements[at].write.array == element.array;
+    let interferes = |at: usize| {
+        let statement = &statements[at];
+        statement.writes(element.array) && (at != step || !statement.touches.is_empty())
+    };
     if (start..again).any(interferes) {
         return;
     }
     let reads = statements[step].reads.iter_mut();
     reads.filter(|read| read.array == scalar).for_each(|read| *read = element.clone());
+    statements[step].reclassify_read(&element);
     statements.remove(again);
     statements.remove(start);
 }

@@ -1,37 +1,64 @@
-//! Values that are the same throughout a region, and can be computed before it.
+//! Values that are the same throughout a region.
+//!
+//! A load counts if its whole address does, even if the region may write there or may never run it.
+//! Operands come before their users, so one pass reaches the fixpoint for chains of any length.
+//! `preloads` then finds out under which conditions that was right, and names the loads to doubt.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use crate::llvm::{Analyses, Block, Instruction, Module, Opcode, Value};
-use crate::loops::detect::{Region, SCOPE_DECLARATION};
+use crate::loops::detect::{Region, is_hint};
+use crate::loops::limits;
+use crate::loops::rejection::{Reason, Result};
+
+/// How an invariant instruction gets its value before the region.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Hoisting {
+    /// It can always run there, and gives what it would give inside.
+    Settled,
+    /// It can always run there, but has an operand that is not settled.
+    Derived,
+    /// It can always run there, but the region may overwrite what it loads.
+    Checked,
+    /// It may run there only if it would run inside. Its value may be overwritten too.
+    Conditional,
+}
 
 pub struct Invariants {
     analyses: Analyses,
     pub entry: Block,
+    /// What may keep the rest of the region from running.
+    pub stalls: Vec<Instruction>,
     blocks: HashSet<Block>,
-    /// Alias analysis then speaks of one iteration alone, and cannot show a load to be invariant.
-    declares_scopes: bool,
-    hoistable: HashSet<Instruction>,
+    hoistable: HashMap<Instruction, Hoisting>,
+    /// For each invariant load, what alias analysis cannot keep from its bytes.
+    overwriters: HashMap<Instruction, Vec<Instruction>>,
 }
 
 impl Invariants {
-    pub fn new(analyses: Analyses, region: &Region) -> Self {
-        let blocks = region.blocks();
-        let instructions = || blocks.iter().flat_map(|block| block.instructions());
+    pub fn new(analyses: Analyses, region: &Region, doubted: &[Instruction]) -> Result<Self> {
+        let may_write = |instruction: &Instruction| match instruction.opcode() {
+            Opcode::Call => !instruction.is_pure() && !is_hint(*instruction),
+            opcode => opcode == Opcode::Store,
+        };
+        let writers: Vec<Instruction> = region.instructions().filter(may_write).collect();
+        if writers.len() > limits::WRITERS {
+            return Err(Reason::TooLarge("statements").into());
+        }
         let mut invariants = Self {
             analyses,
             entry: region.entry(),
-            blocks: blocks.iter().copied().collect(),
-            declares_scopes: instructions().any(|i| i.calls_intrinsic(SCOPE_DECLARATION)),
-            hoistable: HashSet::new(),
+            stalls: region.stalls(analyses),
+            blocks: region.blocks().into_iter().collect(),
+            hoistable: HashMap::new(),
+            overwriters: HashMap::new(),
         };
-        // In this order each operand has its verdict already, so no chain recurses.
-        for instruction in instructions() {
-            if invariants.decide(instruction) {
-                invariants.hoistable.insert(instruction);
+        for instruction in region.instructions().filter(|each| !doubted.contains(each)) {
+            if let Some(hoisting) = invariants.decide(instruction, &writers) {
+                invariants.hoistable.insert(instruction, hoisting);
             }
         }
-        invariants
+        Ok(invariants)
     }
 
     pub fn module(&self) -> Module {
@@ -47,8 +74,24 @@ impl Invariants {
         value.as_instruction().filter(|instruction| self.contains(instruction.block()))
     }
 
+    pub fn hoisting(&self, value: Value) -> Option<Hoisting> {
+        let inside = self.definition(value);
+        inside.map_or(Some(Hoisting::Settled), |inside| self.hoistable.get(&inside).copied())
+    }
+
     pub fn is_invariant(&self, value: Value) -> bool {
-        self.definition(value).is_none_or(|inside| self.hoistable.contains(&inside))
+        self.hoisting(value).is_some()
+    }
+
+    /// Whether an instruction is an invariant load, or an invariant that may not always run.
+    pub fn is_preloaded(&self, instruction: Instruction) -> bool {
+        self.hoistable.get(&instruction).is_some_and(|&hoisting| {
+            hoisting == Hoisting::Conditional || instruction.opcode() == Opcode::Load
+        })
+    }
+
+    pub fn overwriters(&self, load: Instruction) -> &[Instruction] {
+        self.overwriters.get(&load).map_or(&[], Vec::as_slice)
     }
 
     /// The values that an invariant integer can have before the region. What LLVM knows of one
@@ -61,22 +104,62 @@ impl Invariants {
         (i64::MIN >> unused, i64::MAX >> unused)
     }
 
-    fn decide(&self, instruction: Instruction) -> bool {
+    fn decide(&mut self, instruction: Instruction, writers: &[Instruction]) -> Option<Hoisting> {
+        use Opcode::*;
+        let opcode = instruction.opcode();
         // Two copies of a `freeze` may differ.
-        if matches!(instruction.opcode(), Opcode::Phi | Opcode::Freeze)
+        if matches!(opcode, Phi | Freeze)
             || instruction.ty().is_void()
-            || !instruction.operands().into_iter().all(|operand| self.is_invariant(operand))
+            || opcode != Load && !instruction.is_pure()
         {
-            return false;
+            return None;
         }
-        // Nothing in a region fails to return, so all of its entry block runs.
-        let may_run_early = instruction.block() == self.entry || instruction.is_speculatable();
-        may_run_early && (instruction.is_pure() || self.is_unchanged_load(instruction))
+        let operands = instruction.operands().into_iter().map(|operand| self.hoisting(operand));
+        let is_settled =
+            operands.collect::<Option<Vec<_>>>()?.iter().all(|&o| o == Hoisting::Settled);
+        let is_overwritten =
+            opcode == Load && !self.find_overwriters(instruction, writers)?.is_empty();
+        // What made it speculatable may be a promise about an operand's true value.
+        let trusts_operands = match opcode {
+            UDiv | SDiv | URem | SRem => {
+                instruction.operand(1).as_integer().is_none_or(|by| by <= 0)
+            }
+            Call => !instruction.is_lanewise_intrinsic(),
+            _ => opcode == Load,
+        };
+        let runs_first = instruction.block() == self.entry && is_settled && self.stalls.is_empty();
+        let is_harmless = instruction.is_speculatable() && (is_settled || !trusts_operands);
+        Some(match (runs_first || is_harmless, is_overwritten, is_settled) {
+            (false, ..) => Hoisting::Conditional,
+            (true, true, _) => Hoisting::Checked,
+            (true, false, true) => Hoisting::Settled,
+            (true, false, false) => Hoisting::Derived,
+        })
     }
 
-    fn is_unchanged_load(&self, load: Instruction) -> bool {
-        load.opcode() == Opcode::Load
-            && !self.declares_scopes
-            && self.analyses.clobbering_block(load).is_none_or(|block| !self.contains(block))
+    /// `None` for an element of an array that the region updates. Dependences describe that better.
+    fn find_overwriters(
+        &mut self,
+        load: Instruction,
+        writers: &[Instruction],
+    ) -> Option<&[Instruction]> {
+        let (pointer, ty) = load.accessed()?;
+        let overwrites =
+            |writer: &Instruction| self.analyses.touch_of_access(*writer, load).writes();
+        let found: Vec<Instruction> = writers.iter().copied().filter(overwrites).collect();
+        let may_steer = ty.integer_bits().or(ty.address_space()).is_some();
+        let updates = |(written, _): (Value, _)| {
+            written == pointer || !may_steer && self.root(written) == self.root(pointer)
+        };
+        let is_foreign = pointer.ty().address_space() != Some(0);
+        if is_foreign || found.iter().filter_map(|writer| writer.accessed()).any(updates) {
+            return None;
+        }
+        Some(self.overwriters.entry(load).or_insert(found))
+    }
+
+    fn root(&self, pointer: Value) -> Option<Value> {
+        let inner = |pointer: &Value| Some(pointer.as_offset(self.module())?.pointer);
+        std::iter::successors(Some(pointer), inner).take(limits::EXPRESSION_DEPTH).last()
     }
 }

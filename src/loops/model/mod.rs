@@ -4,27 +4,40 @@
 //! cannot be part of such a tree, phis above all, become arrays of their own. The model is exact
 //! under its assumptions, which the program tests before it runs the new version.
 
+mod access;
 mod assumptions;
+mod build;
 mod demotion;
 mod domains;
 mod evolution;
+mod facts;
 mod forward;
 mod invariants;
+mod listing;
 mod memory;
+mod preloads;
 mod print;
-
-mod shapes;
+mod results;
 mod statements;
+mod subregions;
+mod uses;
 
-pub use assumptions::{Assumptions, Obligation};
+pub use access::{Access, AccessKind, Array, Extent, ScalarKind, Span, Storage};
+pub use assumptions::{Assumptions, Obligation, Risk};
+pub use build::{Purpose, Task};
+pub use facts::is_context;
 pub use invariants::Invariants;
+pub use preloads::Preload;
+pub use subregions::Enclosed;
+pub use uses::{Forwarded, Use, UseKind};
 
-use super::detect::{Region, is_passed_alike};
-use super::expr::Expr;
+use std::rc::Rc;
+
+use super::expr::{Expr, Interval};
 use super::polyhedra::Polyhedra;
-use super::rejection::{Reason, Result};
-use crate::isl::{Context, Map, Set};
-use crate::llvm::{Analyses, Instruction, Loop, LoopForest, Module, Type, Value};
+use super::rejection::Rejection;
+use crate::isl::{Map, Set};
+use crate::llvm::{Instruction, Loop, Type, Value};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
 pub struct StatementId(pub usize);
@@ -48,51 +61,15 @@ pub struct Scop<'c> {
     /// In source order.
     pub statements: Vec<Statement<'c>>,
     pub assumptions: Assumptions<'c>,
-    /// Pairs of arrays in memory, one of them written, that alias analysis cannot separate.
+    /// Pairs of arrays, one of them written, that alias analysis cannot separate.
     pub may_overlap: Vec<[ArrayId; 2]>,
+    /// What is loaded or computed once, before the SCoP. Each comes after those that it needs.
+    pub preloads: Vec<Preload>,
     pub results: Vec<LiveOut>,
-}
-
-#[derive(Clone)]
-pub struct Array {
-    pub name: String,
-    pub storage: Storage,
-}
-
-#[derive(Clone)]
-pub enum Storage {
-    /// An element is at `base + Σ stride × subscript`, in bytes.
-    Memory { base: Value, strides: Vec<Expr> },
-    /// An SSA value. It is set anew in each iteration of its `private` outer loops, whose counters
-    /// are its subscripts. The schedule decides how many copies it really needs.
-    Scalar { kind: ScalarKind, ty: Type, private: usize },
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum ScalarKind {
-    Value,
-    Phi,
-    /// A phi in the block after the SCoP.
-    ExitPhi,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum AccessKind {
-    Read,
-    MustWrite,
-    /// A write under a condition on data.
-    MayWrite,
-}
-
-#[derive(Clone, PartialEq)]
-pub struct Access {
-    pub array: ArrayId,
-    pub kind: AccessKind,
-    /// Affine, if the SCoP writes the array.
-    pub subscripts: Vec<Expr>,
-    pub ty: Type,
-    /// `None` for a scalar.
-    pub alignment: Option<u32>,
+    /// Whether it has a call or a loop that may never end.
+    pub may_stall: bool,
+    /// The first thing that the model only approximates.
+    pub imprecision: Option<Rejection>,
 }
 
 #[derive(Clone, PartialEq)]
@@ -103,8 +80,13 @@ pub enum Node {
     Index(Expr, Type),
     /// One of the statement's `reads`.
     Read(usize),
-    /// A copy of a pure instruction.
+    /// A copy of an instruction. What it does to memory is among the statement's `touches`.
     Operation(Instruction, Vec<NodeId>),
+    /// A pointer, and the bytes to add to it.
+    Offset([NodeId; 2]),
+    /// A copy of a subregion, with its inputs. Its value is a struct of its outputs.
+    Subregion(Rc<Enclosed>, Vec<NodeId>),
+    Field(NodeId, usize, Type),
     Not(NodeId),
     /// `a && b` or `a || b`. The second is evaluated only if the first does not decide.
     ShortCircuit {
@@ -124,6 +106,10 @@ pub struct Statement<'c> {
     pub guard: Option<NodeId>,
     pub value: NodeId,
     pub write: Access,
+    /// The accesses that copied instructions make through their own pointers.
+    pub touches: Vec<Access>,
+    pub uses: Vec<Use>,
+    pub forwarded: Forwarded,
 }
 
 /// A value that code after the SCoP uses.
@@ -140,9 +126,9 @@ impl Node {
     pub fn operands(&self) -> &[NodeId] {
         match self {
             Self::Invariant(_) | Self::Index(..) | Self::Read(_) => &[],
-            Self::Operation(_, operands) => operands,
-            Self::Not(operand) => std::slice::from_ref(operand),
-            Self::ShortCircuit { operands, .. } => operands,
+            Self::Operation(_, operands) | Self::Subregion(_, operands) => operands,
+            Self::Not(operand) | Self::Field(operand, ..) => std::slice::from_ref(operand),
+            Self::ShortCircuit { operands, .. } | Self::Offset(operands) => operands,
         }
     }
 }
@@ -159,6 +145,15 @@ impl Statement<'_> {
     /// The reads, and then the write.
     pub fn accesses(&self) -> impl Iterator<Item = &Access> {
         self.reads.iter().chain([&self.write])
+    }
+
+    /// The same, and then the touches.
+    pub fn all_accesses(&self) -> impl Iterator<Item = &Access> {
+        self.accesses().chain(&self.touches)
+    }
+
+    pub fn writes(&self, array: ArrayId) -> bool {
+        self.all_accesses().any(|access| access.array == array && access.writes())
     }
 
     /// The read of the very element that the statement writes.
@@ -185,13 +180,22 @@ impl Statement<'_> {
     pub fn type_of(&self, id: NodeId) -> Type {
         match self.node(id) {
             Node::Invariant(value) => value.ty(),
-            Node::Index(_, ty) => *ty,
+            Node::Index(_, ty) | Node::Field(.., ty) => *ty,
+            Node::Subregion(enclosed, _) => enclosed.ty,
             Node::Read(read) => self.reads[*read].ty,
-            Node::Operation(instruction, _) => instruction.ty(),
-            Node::Not(operand) | Node::ShortCircuit { operands: [operand, _], .. } => {
-                self.type_of(*operand)
-            }
+            Node::Operation(instruction, _) => value_type(*instruction),
+            Node::Not(operand)
+            | Node::Offset([operand, _])
+            | Node::ShortCircuit { operands: [operand, _], .. } => self.type_of(*operand),
         }
+    }
+}
+
+/// An instruction without a value gets a dummy one, so that every statement has one to write.
+pub fn value_type(instruction: Instruction) -> Type {
+    match instruction.ty().is_void() {
+        true => instruction.block().function().module().integer_type(1),
+        false => instruction.ty(),
     }
 }
 
@@ -201,43 +205,6 @@ pub fn common_depth(a: &[LoopId], b: &[LoopId]) -> usize {
 }
 
 impl<'c> Scop<'c> {
-    pub fn build(
-        context: &'c Context,
-        analyses: Analyses,
-        forest: &LoopForest,
-        region: &Region,
-    ) -> Result<Self> {
-        let polyhedra = Polyhedra::new(context);
-        let invariants = Invariants::new(analyses, region);
-        let evolution = evolution::Evolution::new(forest, region, &invariants);
-        let mut obligations = assumptions::Obligations::default();
-
-        let places = domains::Places::build(&polyhedra, &evolution, region, &mut obligations)?;
-        let memory = memory::Memory::build(&polyhedra, &evolution, &places, region)?;
-        let built =
-            statements::build(&polyhedra, &evolution, &places, &memory, region, &mut obligations)?;
-        if built.statements.is_empty() {
-            return Err(Reason::NoEffect.into());
-        }
-
-        let parameters = evolution.into_parameters();
-        let assumptions = obligations.discharge(&polyhedra, &invariants, &parameters)?;
-        check_interface(analyses.function.module(), &built)?;
-        let may_overlap = memory::may_overlap(analyses, &built.arrays, &built.statements);
-        let statements::Built { arrays, statements, results } = built;
-        let loops = places.loops;
-        Ok(Self {
-            polyhedra,
-            parameters,
-            loops,
-            arrays,
-            statements,
-            assumptions,
-            may_overlap,
-            results,
-        })
-    }
-
     pub fn statement(&self, id: StatementId) -> &Statement<'c> {
         &self.statements[id.0]
     }
@@ -250,38 +217,47 @@ impl<'c> Scop<'c> {
         &self.arrays[id.0]
     }
 
+    pub fn array_ids(&self) -> impl Iterator<Item = ArrayId> + use<> {
+        (0..self.arrays.len()).map(ArrayId)
+    }
+
+    pub fn accesses_to(&self, array: ArrayId) -> impl Iterator<Item = (StatementId, &Access)> {
+        let all = self
+            .statement_ids()
+            .flat_map(|id| self.statement(id).all_accesses().map(move |access| (id, access)));
+        all.filter(move |(_, access)| access.array == array)
+    }
+
     pub fn is_written(&self, array: ArrayId) -> bool {
-        self.statements.iter().any(|statement| statement.write.array == array)
+        self.statements.iter().any(|statement| statement.writes(array))
+    }
+
+    /// Whether the order of the accesses to an array matters.
+    pub fn is_ordered(&self, array: ArrayId) -> bool {
+        self.is_written(array)
+            && !matches!(self.array(array).storage, Storage::Errno { commutes: true })
+    }
+
+    /// Whether an instruction reaches the array through a pointer of its own.
+    pub fn is_touched(&self, array: ArrayId) -> bool {
+        self.statements
+            .iter()
+            .flat_map(|statement| &statement.touches)
+            .any(|touch| touch.array == array)
     }
 
     /// The distance in bytes from an array's base, for an access to memory.
     pub fn offset(&self, access: &Access) -> Option<Expr> {
-        let Storage::Memory { strides, .. } = &self.array(access.array).storage else {
-            return None;
-        };
-        Some(strides.iter().zip(&access.subscripts).map(|(s, i)| s.clone() * i.clone()).sum())
+        self.bytes(access).map(|bytes| bytes.first)
+    }
+
+    /// The first and the last byte of an access, where they are known.
+    pub fn bytes(&self, access: &Access) -> Option<Interval> {
+        access.bytes(self.array(access.array))
     }
 
     /// The map from a statement's instances to the elements of a written array.
     pub fn relation(&self, statement: &Statement<'c>, access: &Access) -> Map<'c> {
-        self.polyhedra.map(&statement.domain, statement.depth(), &access.subscripts)
+        access.relation(&self.polyhedra, &statement.domain, statement.depth())
     }
-}
-
-/// The new version gets its inputs and gives its results in registers.
-fn check_interface(module: Module, built: &statements::Built) -> Result<()> {
-    let input = |node: &Node| match node {
-        Node::Invariant(value) if !value.is_literal() => Some(value.ty()),
-        _ => None,
-    };
-    let result = |live_out: &LiveOut| match live_out {
-        LiveOut::Value(instruction, _) | LiveOut::Phi(instruction, _) => Some(instruction.ty()),
-        LiveOut::Hoisted(_) => None,
-    };
-    let inputs = built.statements.iter().flat_map(|statement| &statement.nodes).filter_map(input);
-    if inputs.chain(built.results.iter().filter_map(result)).all(|ty| is_passed_alike(module, ty)) {
-        return Ok(());
-    }
-    Err(Reason::UnsupportedInstruction("a wide vector that enters or leaves the nest".into())
-        .into())
 }

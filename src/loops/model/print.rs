@@ -3,8 +3,13 @@
 use std::ffi::CString;
 use std::fmt::{self, Display, Formatter};
 
-use super::{Access, AccessKind, ScalarKind, Scop, Statement, StatementId, Storage, common_depth};
+use super::{
+    Access, AccessKind, ArrayId, Extent, Node, Risk, ScalarKind, Scop, Statement, StatementId,
+    Storage, common_depth,
+};
 use crate::isl::{Dim, Set};
+use crate::llvm::Value;
+use crate::loops::expr::Condition;
 
 impl Display for StatementId {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
@@ -38,8 +43,148 @@ impl Scop<'_> {
             AccessKind::MustWrite => "must-write",
             AccessKind::MayWrite => "may-write",
         };
-        let subscripts: String = access.subscripts.iter().map(|s| format!("[{s}]")).collect();
-        writeln!(f, "    {kind} {}{subscripts}", array.name)
+        let mut subscripts: Vec<String> =
+            access.subscripts.iter().map(|s| format!("[{s}]")).collect();
+        match (&access.extent, &array.storage) {
+            (_, Storage::Scalar { kind: ScalarKind::Dummy, .. }) => return Ok(()),
+            (Extent::Elements(_), _) if access.extent == Extent::one() => {}
+            (Extent::Elements(count), _) => {
+                let first = &access.subscripts[subscripts.len() - 1];
+                subscripts.pop();
+                subscripts.push(format!("[{first} .. {}]", first.clone() + count.clone() - 1));
+            }
+            _ => subscripts.fill("[*]".into()),
+        }
+        let bytes = self.bytes(access).filter(|_| access.extent != Extent::one());
+        let bytes = bytes.map(|bytes| format!(", bytes {} .. {}", bytes.first, bytes.last));
+        writeln!(f, "    {kind} {}{}{}", array.name, subscripts.concat(), bytes.unwrap_or_default())
+    }
+
+    fn write_contexts(&self, f: &mut Formatter) -> fmt::Result {
+        let assumptions = &self.assumptions;
+        let (known, assumed) = (assumptions.known.clone(), assumptions.assumed.clone());
+        writeln!(f, "  known: {}", shown(known.clone()))?;
+        writeln!(f, "  assumed: {}", shown(assumed.clone().gist(known.clone())))?;
+        writeln!(
+            f,
+            "  invalid: {}",
+            shown(known.clone().subtract(assumed).gist(known).coalesce())
+        )?;
+        for (risk, _, values) in &assumptions.invalid {
+            writeln!(f, "  assumed {risk}, which fails for {}", shown(values.clone().coalesce()))?;
+        }
+        for (obligation, ..) in &assumptions.polynomial {
+            writeln!(f, "  assumed not to wrap: {}", obligation.expr)?;
+        }
+        for group in self.alias_groups() {
+            writeln!(f, "  alias group: {}", self.names(&group))?;
+            for pair in self.may_overlap.iter().filter(|pair| group.contains(&pair[0])) {
+                writeln!(f, "    assumed disjoint: {}", self.names(pair))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// The arrays that run-time checks connect, directly or not.
+    pub fn alias_groups(&self) -> Vec<Vec<ArrayId>> {
+        let mut groups: Vec<Vec<ArrayId>> = Vec::new();
+        for pair in &self.may_overlap {
+            let joined =
+                groups.extract_if(.., |group| pair.iter().any(|array| group.contains(array)));
+            let mut group: Vec<ArrayId> = joined.flatten().chain(*pair).collect();
+            group.sort();
+            group.dedup();
+            groups.push(group);
+        }
+        groups
+    }
+
+    pub fn names(&self, arrays: &[ArrayId]) -> String {
+        arrays.iter().map(|&array| &self.array(array).name[..]).collect::<Vec<_>>().join(", ")
+    }
+
+    fn write_preloads(&self, f: &mut Formatter) -> fmt::Result {
+        for preload in &self.preloads {
+            let what =
+                if preload.span.is_some() { "invariant load" } else { "invariant operation" };
+            writeln!(
+                f,
+                "  {what} {}: {}, class of {}",
+                preload.name,
+                preload.members[0].ty(),
+                preload.members.len()
+            )?;
+            writeln!(
+                f,
+                "    preloaded if {}",
+                Condition::all([preload.runs.clone(), preload.is_safe.clone()])
+            )?;
+            if !preload.overwritten_by.is_empty() {
+                writeln!(
+                    f,
+                    "    assumed not overwritten through {}",
+                    self.names(&preload.overwritten_by)
+                )?;
+            }
+        }
+        Ok(())
+    }
+
+    fn write_arrays(&self, f: &mut Formatter) -> fmt::Result {
+        for array in &self.arrays {
+            match &array.storage {
+                Storage::Memory { strides, .. } => {
+                    let strides: String = strides.iter().map(|s| format!("[{s}]")).collect();
+                    writeln!(f, "  array {}: strides {strides}", array.name)?;
+                }
+                Storage::Scalar { kind, ty, .. } => {
+                    let kind = match kind {
+                        ScalarKind::Value => "value",
+                        ScalarKind::Phi => "phi",
+                        ScalarKind::ExitPhi => "exit phi",
+                        ScalarKind::ReadOnly(_) => "read-only scalar",
+                        ScalarKind::Dummy => continue,
+                    };
+                    writeln!(f, "  {kind} {}: {ty}", array.name)?;
+                }
+                Storage::Errno { .. } | Storage::Elsewhere => {}
+            }
+        }
+        Ok(())
+    }
+
+    pub fn write_statements(&self, f: &mut Formatter) -> fmt::Result {
+        for id in self.statement_ids() {
+            let statement = self.statement(id);
+            let enclosed = statement.nodes.iter().find_map(|node| match node {
+                Node::Subregion(enclosed, _) => Some(enclosed),
+                _ => None,
+            });
+            let kind = match (enclosed, statement.guard) {
+                (Some(_), _) => "region statement",
+                (_, Some(_)) => "guarded statement",
+                _ => "statement",
+            };
+            writeln!(f, "  {kind} {id}")?;
+            writeln!(f, "    domain {}", domain_of(statement))?;
+            writeln!(f, "    schedule {}", self.source_schedule(id))?;
+            statement.all_accesses().try_for_each(|access| self.write_access(f, access))?;
+            for phi in enclosed.iter().flat_map(|enclosed| enclosed.merged_phis()) {
+                writeln!(f, "    must-write phi {}", label(phi.value()))?;
+            }
+            for each in &statement.uses {
+                writeln!(f, "    uses {}: {}", label(each.value), each.kind)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// An operand without its type, or else the instruction that has no value.
+fn label(value: Value) -> String {
+    match value.as_instruction().filter(|each| each.ty().is_void()) {
+        Some(instruction) => instruction.mnemonic(),
+        None => value.as_operand().trim_start_matches(&value.ty().to_string()).trim().into(),
     }
 }
 
@@ -55,46 +200,20 @@ impl Display for Scop<'_> {
             let name = value.source_name().unwrap_or_else(|| "(unnamed)".into());
             writeln!(f, "  parameter p{index}: {} {name}", value.ty())?;
         }
-        let assumptions = &self.assumptions;
-        writeln!(f, "  known: {}", shown(assumptions.known.clone()))?;
-        writeln!(
-            f,
-            "  assumed: {}",
-            shown(assumptions.assumed.clone().gist(assumptions.known.clone()))
-        )?;
-        for (obligation, _) in &assumptions.polynomial {
-            writeln!(f, "  assumed not to wrap: {}", obligation.expr)?;
-        }
-        for [a, b] in &self.may_overlap {
-            writeln!(f, "  assumed disjoint: {}, {}", self.array(*a).name, self.array(*b).name)?;
-        }
-        for array in &self.arrays {
-            match &array.storage {
-                Storage::Memory { strides, .. } => {
-                    let strides: String = strides.iter().map(|s| format!("[{s}]")).collect();
-                    writeln!(f, "  array {}: strides {strides}", array.name)?;
-                }
-                Storage::Scalar { kind, ty, .. } => {
-                    let kind = match kind {
-                        ScalarKind::Value => "value",
-                        ScalarKind::Phi => "phi",
-                        ScalarKind::ExitPhi => "exit phi",
-                    };
-                    writeln!(f, "  {kind} {}: {ty}", array.name)?;
-                }
-            }
-        }
-        for id in self.statement_ids() {
-            let statement = self.statement(id);
-            writeln!(
-                f,
-                "  {} {id}",
-                if statement.guard.is_some() { "guarded statement" } else { "statement" }
-            )?;
-            writeln!(f, "    domain {}", domain_of(statement))?;
-            writeln!(f, "    schedule {}", self.source_schedule(id))?;
-            statement.accesses().try_for_each(|access| self.write_access(f, access))?;
-        }
-        Ok(())
+        self.write_contexts(f)?;
+        self.write_preloads(f)?;
+        self.write_arrays(f)?;
+        self.write_statements(f)
+    }
+}
+
+impl Display for Risk {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        f.write_str(match self {
+            Self::Strided => "that a descriptor's array is contiguous",
+            Self::Wraps => "that an integer does not wrap",
+            Self::NeverEnds => "that a loop ends",
+            Self::Error => "that an error block does not run",
+        })
     }
 }

@@ -4,19 +4,22 @@
 //! the phi, so the scalar always holds the phi's current value, and any use can read it.
 
 use std::collections::{HashMap, VecDeque};
+use std::rc::Rc;
 
 use super::assumptions::Obligations;
 use super::demotion::demote;
 use super::domains::{Place, Places};
-use super::evolution::{Evolution, agreed};
+use super::evolution::{Evolution, Given};
 use super::forward::Tree;
+use super::invariants::Hoisting;
 use super::memory::Memory;
+use super::subregions::common_value;
 use super::{
-    Access, AccessKind, Array, ArrayId, LiveOut, LoopId, ScalarKind, Statement, Storage,
-    common_depth,
+    Access, AccessKind, Array, ArrayId, Enclosed, Extent, LiveOut, LoopId, ScalarKind, Statement,
+    Storage, Task, common_depth, results, value_type,
 };
-use crate::llvm::{Block, Instruction, Opcode, Value};
-use crate::loops::detect::Region;
+use crate::llvm::{Instruction, Type, Value};
+use crate::loops::detect::{Region, Subregion};
 use crate::loops::expr::Expr;
 use crate::loops::limits;
 use crate::loops::polyhedra::Polyhedra;
@@ -34,6 +37,21 @@ pub enum Scalar {
     Next(Instruction, usize),
     /// The value that an instruction has when the SCoP ends.
     Result(Instruction),
+    /// The outputs of a subregion, by its index.
+    Outputs(usize),
+    ReadOnly(Value),
+}
+
+/// What a statement computes.
+#[derive(Clone, Copy)]
+pub enum Source {
+    Value(Value),
+    /// A phi's next value, from where it was kept aside.
+    Aside(Instruction, usize),
+    /// All that a subregion does.
+    Subregion(usize),
+    /// The value that a subregion has chosen for a phi of its exit.
+    Merged(usize, Instruction),
 }
 
 /// A statement that is yet to be built.
@@ -43,7 +61,7 @@ pub struct Assignment<'c> {
     pub position: usize,
     /// Orders the assignments at one position.
     rank: usize,
-    pub value: Value,
+    pub source: Source,
     pub origin: Instruction,
     /// `None` for the store `origin`.
     pub scalar: Option<Scalar>,
@@ -56,71 +74,31 @@ pub struct Built<'c> {
 }
 
 pub struct Builder<'a, 'c> {
+    pub task: Task<'a>,
     pub polyhedra: &'a Polyhedra<'c>,
     pub evolution: &'a Evolution<'a>,
     pub places: &'a Places<'c>,
     pub memory: &'a Memory,
     pub obligations: &'a mut Obligations<'c>,
+    pub enclosed: Vec<Rc<Enclosed>>,
     region: &'a Region,
     arrays: Vec<Array>,
     scalars: HashMap<Scalar, ArrayId>,
     pending: VecDeque<Assignment<'c>>,
 }
 
-pub fn build<'c>(
-    polyhedra: &Polyhedra<'c>,
-    evolution: &Evolution,
-    places: &Places<'c>,
-    memory: &Memory,
-    region: &Region,
-    obligations: &mut Obligations<'c>,
-) -> Result<Built<'c>> {
-    let (arrays, scalars, pending) = (memory.arrays.clone(), HashMap::new(), VecDeque::new());
-    let mut builder = Builder {
-        polyhedra,
-        evolution,
-        places,
-        memory,
-        obligations,
-        region,
-        arrays,
-        scalars,
-        pending,
-    };
-    for &store in &memory.stores {
-        builder.pending.push_back(Assignment::at(places, store, store.operand(0), None));
-    }
-    let results = builder.results()?;
-
-    let mut statements = Vec::new();
-    while let Some(assignment) = builder.pending.pop_front() {
-        if statements.len() == limits::STATEMENTS {
-            return Err(Reason::TooLarge("statements").into());
-        }
-        if !assignment.place.domain.is_empty()? {
-            statements
-                .push(((assignment.position, assignment.rank), builder.statement(assignment)?));
-        }
-    }
-    statements.sort_by_key(|(order, _)| *order);
-    let mut statements = statements.into_iter().map(|(_, statement)| statement).collect();
-    for (index, array) in builder.arrays.iter().enumerate() {
-        if matches!(array.storage, Storage::Scalar { kind: ScalarKind::Phi, .. }) {
-            demote(ArrayId(index), &mut statements);
-        }
-    }
-    let mut built = Built { arrays: builder.arrays, statements, results };
-    built.privatize_scalars();
-    Ok(built)
-}
-
 impl<'c> Assignment<'c> {
-    fn at(places: &Places<'c>, origin: Instruction, value: Value, scalar: Option<Scalar>) -> Self {
+    fn at(
+        places: &Places<'c>,
+        origin: Instruction,
+        source: Source,
+        scalar: Option<Scalar>,
+    ) -> Self {
         let (place, position) = (places.of(origin).clone(), places.positions[&origin]);
-        Self { place, position, rank: 0, value, origin, scalar }
+        Self { place, position, rank: 0, source, origin, scalar }
     }
 
-    fn on(place: &Place<'c>, origin: Instruction, value: Value, scalar: Scalar) -> Self {
+    fn on(place: &Place<'c>, origin: Instruction, source: Source, scalar: Scalar) -> Self {
         let rank = match scalar {
             Scalar::Phi(phi) => 1 + phi.block().phis().take_while(|&other| other != phi).count(),
             _ => 0,
@@ -129,44 +107,107 @@ impl<'c> Assignment<'c> {
             place: place.clone(),
             position: place.position,
             rank,
-            value,
+            source,
             origin,
             scalar: Some(scalar),
         }
     }
 }
 
-impl<'c> Builder<'_, 'c> {
-    fn results(&mut self) -> Result<Vec<LiveOut>> {
-        let (invariants, last) = (self.evolution.invariants, self.region.last());
-        let merged = |phi: &Instruction| {
-            agreed(last.exiting.iter().filter_map(|&from| phi.incoming_from(from)))
+impl<'a, 'c> Builder<'a, 'c> {
+    pub fn new(
+        task: Task<'a>,
+        polyhedra: &'a Polyhedra<'c>,
+        evolution: &'a Evolution<'a>,
+        places: &'a Places<'c>,
+        memory: &'a Memory,
+        region: &'a Region,
+        obligations: &'a mut Obligations<'c>,
+    ) -> Self {
+        let enclose = |(subregion, _): &(Rc<Subregion>, _)| {
+            Rc::new(Enclosed::of(task.analyses, evolution.invariants, subregion.clone()))
         };
-        let exit_phis: Vec<Instruction> =
-            last.exit.phis().filter(|phi| merged(phi).is_none()).collect();
-        let mut results = Vec::new();
-        for &phi in &exit_phis {
+        Self {
+            task,
+            polyhedra,
+            evolution,
+            places,
+            memory,
+            obligations,
+            region,
+            enclosed: places.subregions.iter().map(enclose).collect(),
+            arrays: memory.arrays.clone(),
+            scalars: HashMap::new(),
+            pending: VecDeque::new(),
+        }
+    }
+
+    pub fn build(mut self) -> Result<Built<'c>> {
+        for &writer in &self.memory.writers {
+            match (self.places.subregion_of(writer), self.memory.element(writer)) {
+                (Some(index), _) => drop(self.scalar(Scalar::Outputs(index))?),
+                (None, None) => drop(self.scalar(Scalar::Saved(writer))?),
+                (None, Some(_)) => self.pending.push_back(Assignment::at(
+                    self.places,
+                    writer,
+                    Source::Value(writer.operand(0)),
+                    None,
+                )),
+            }
+        }
+        let results = self.results()?;
+
+        let mut statements = Vec::new();
+        while let Some(assignment) = self.pending.pop_front() {
+            if statements.len() == limits::STATEMENTS {
+                return Err(Reason::TooLarge("statements").into());
+            }
+            if !assignment.place.domain.is_empty()? {
+                statements
+                    .push(((assignment.position, assignment.rank), self.statement(assignment)?));
+            }
+        }
+        statements.sort_by_key(|(order, _)| *order);
+        let mut statements: Vec<Statement> =
+            statements.into_iter().map(|(_, statement)| statement).collect();
+        for (index, array) in self.arrays.iter().enumerate() {
+            if matches!(array.storage, Storage::Scalar { kind: ScalarKind::Phi, .. }) {
+                demote(ArrayId(index), &mut statements);
+            }
+        }
+        self.order_around_stalls(&mut statements);
+        let mut built = Built { arrays: self.arrays, statements, results };
+        built.privatize_scalars();
+        Ok(built)
+    }
+
+    /// A stall writes other memory. If every statement reads that, none can overtake it.
+    fn order_around_stalls(&mut self, statements: &mut [Statement]) {
+        for &stall in &self.evolution.invariants.stalls {
+            let place =
+                Place { position: self.places.positions[&stall], ..self.places.of(stall).clone() };
+            self.obligations.stall(place, stall);
+            let mut accesses = self.memory.accesses(stall).unwrap_or_default().iter();
+            let is_elsewhere = |access: &&Given<Access>| {
+                matches!(self.arrays[access.value.array.0].storage, Storage::Elsewhere)
+            };
+            let Some(write) = accesses.find(is_elsewhere) else { continue };
+            let read = Access { kind: AccessKind::Read, ..write.value.clone() };
+            for statement in statements.iter_mut().filter(|each| !each.touches.contains(&read)) {
+                statement.touches.push(read.clone());
+            }
+        }
+    }
+
+    fn results(&mut self) -> Result<Vec<LiveOut>> {
+        let (invariants, mut results) = (self.evolution.invariants, Vec::new());
+        for phi in results::exit_phis(self.region) {
             results.push(LiveOut::Phi(phi, self.scalar(Scalar::Phi(phi))?.array));
         }
-        // A phi uses its value in the block that the value comes from. Exit phis have their scalars.
-        let is_outside = |user: Instruction, value: Value| {
-            let is_after = !invariants.contains(user.block()) && !exit_phis.contains(&user);
-            let comes_from_outside = |&(incoming, from): &(Value, Block)| {
-                incoming == value && !invariants.contains(from)
-            };
-            is_after
-                || user.opcode() == Opcode::Phi && user.incoming().iter().any(comes_from_outside)
-        };
-        for instruction in self.region.blocks().into_iter().flat_map(Block::instructions) {
-            let value = instruction.value();
-            if !value.users().into_iter().any(|user| is_outside(user, value)) {
-                continue;
-            }
-            results.push(match invariants.is_invariant(value) {
-                true => LiveOut::Hoisted(instruction),
-                false => {
-                    LiveOut::Value(instruction, self.scalar(Scalar::Result(instruction))?.array)
-                }
+        for instruction in results::escaping(self.task.analyses, invariants, self.region) {
+            results.push(match invariants.hoisting(instruction.value()) {
+                Some(Hoisting::Settled) => LiveOut::Hoisted(instruction),
+                _ => LiveOut::Value(instruction, self.scalar(Scalar::Result(instruction))?.array),
             });
         }
         Ok(results)
@@ -177,33 +218,28 @@ impl<'c> Builder<'_, 'c> {
         if let Some(Scalar::Phi(phi)) = assignment.scalar
             && self.reads_earlier_phi(&tree, phi)
         {
-            let aside = Scalar::Next(phi, assignment.position);
-            self.pending.push_back(Assignment {
-                rank: 0,
-                scalar: Some(aside),
-                ..assignment.clone()
-            });
-            tree = Tree::of_scalar(self, &assignment, aside)?;
+            let (scalar, source) = (
+                Some(Scalar::Next(phi, assignment.position)),
+                Source::Aside(phi, assignment.position),
+            );
+            self.pending.push_back(Assignment { rank: 0, scalar, ..assignment.clone() });
+            tree = Tree::build(self, &Assignment { source, ..assignment.clone() })?;
         }
         let Assignment { place, origin, scalar, .. } = assignment;
         let mut write = match scalar {
             Some(scalar) => self.scalar(scalar)?,
-            None => self
-                .obligations
-                .rely_on(self.memory.access(origin)?.expect("the store runs"), &place),
+            None => self.obligations.rely_on(
+                self.memory.element(origin).expect("the store runs"),
+                &place,
+                origin,
+            ),
         };
-        write.kind =
-            if tree.guard.is_some() { AccessKind::MayWrite } else { AccessKind::MustWrite };
-        let Tree { nodes, reads, guard, value } = tree;
-        Ok(Statement {
-            loops: place.loops,
-            domain: place.domain,
-            nodes,
-            reads,
-            guard,
-            value,
-            write,
-        })
+        // Whichever way the tests go, one of a phi's writes runs.
+        let is_sure = tree.guard.is_none() || matches!(scalar, Some(Scalar::Phi(_)));
+        write.kind = if is_sure { AccessKind::MustWrite } else { AccessKind::MayWrite };
+        let Tree { nodes, reads, guard, value, touches, uses, forwarded } = tree;
+        let Place { loops, domain, .. } = place;
+        Ok(Statement { loops, domain, nodes, reads, guard, value, write, touches, uses, forwarded })
     }
 
     /// The phis of a block change all at once, but their statements run one after another.
@@ -215,78 +251,103 @@ impl<'c> Builder<'_, 'c> {
 
     /// A read of a scalar. The first one queues the statements that write it.
     pub fn scalar(&mut self, scalar: Scalar) -> Result<Access> {
-        let (Scalar::Phi(of)
-        | Scalar::Saved(of)
-        | Scalar::Last(of, _)
-        | Scalar::Next(of, _)
-        | Scalar::Result(of)) = scalar;
+        let (name, kind, ty) = self.describe(scalar);
         if !self.scalars.contains_key(&scalar) {
-            let kind = match scalar {
-                Scalar::Phi(_) if !self.evolution.invariants.contains(of.block()) => {
-                    ScalarKind::ExitPhi
-                }
-                Scalar::Phi(_) => ScalarKind::Phi,
-                _ => ScalarKind::Value,
-            };
-            let name =
-                of.value().source_name().unwrap_or_else(|| format!("scalar{}", self.scalars.len()));
+            let name = name.unwrap_or_else(|| format!("scalar{}", self.scalars.len()));
             self.scalars.insert(scalar, ArrayId(self.arrays.len()));
-            self.arrays
-                .push(Array { name, storage: Storage::Scalar { kind, ty: of.ty(), private: 0 } });
+            self.arrays.push(Array { name, storage: Storage::Scalar { kind, ty, private: 0 } });
             let writes = self.writes_of(scalar)?;
             self.pending.extend(writes);
         }
-        let array = self.scalars[&scalar];
+        let (array, kind) = (self.scalars[&scalar], AccessKind::Read);
         Ok(Access {
             array,
-            kind: AccessKind::Read,
+            kind,
             subscripts: Vec::new(),
-            ty: of.ty(),
+            extent: Extent::one(),
+            ty,
             alignment: None,
         })
     }
 
+    fn describe(&self, scalar: Scalar) -> (Option<String>, ScalarKind, Type) {
+        let (of, kind) = match scalar {
+            Scalar::ReadOnly(value) => {
+                return (value.source_name(), ScalarKind::ReadOnly(value), value.ty());
+            }
+            Scalar::Outputs(index) => {
+                let Enclosed { outputs, ty, .. } = &*self.enclosed[index];
+                let kind = if outputs.is_empty() { ScalarKind::Dummy } else { ScalarKind::Value };
+                return (Some(format!("region{index}")), kind, *ty);
+            }
+            Scalar::Phi(phi) if !self.evolution.invariants.contains(phi.block()) => {
+                (phi, ScalarKind::ExitPhi)
+            }
+            Scalar::Phi(phi) => (phi, ScalarKind::Phi),
+            Scalar::Saved(of) if of.ty().is_void() => (of, ScalarKind::Dummy),
+            Scalar::Saved(of) | Scalar::Last(of, _) | Scalar::Next(of, _) | Scalar::Result(of) => {
+                (of, ScalarKind::Value)
+            }
+        };
+        (of.value().source_name(), kind, value_type(of))
+    }
+
     fn writes_of(&self, scalar: Scalar) -> Result<Vec<Assignment<'c>>> {
-        let places = self.places;
+        let (places, own) = (self.places, |of: Instruction| Source::Value(of.value()));
         Ok(match scalar {
             Scalar::Phi(phi) => self.phi_writes(phi)?,
-            Scalar::Saved(of) => vec![Assignment::at(places, of, of.value(), Some(scalar))],
+            Scalar::Saved(of) => vec![Assignment::at(places, of, own(of), Some(scalar))],
             Scalar::Last(of, ended) => {
                 let end = &places.ends[ended.0];
                 let edges = end.exiting.iter().map(|&from| &places.edges[&(from, end.exit)]);
-                edges.map(|edge| Assignment::on(edge, of, of.value(), scalar)).collect()
+                edges.map(|edge| Assignment::on(edge, of, own(of), scalar)).collect()
             }
-            Scalar::Next(..) => Vec::new(),
+            Scalar::Next(..) | Scalar::ReadOnly(_) => Vec::new(),
             Scalar::Result(of) => {
-                let end = Place { position: usize::MAX, ..places.before.clone() };
-                vec![Assignment::on(&end, of, of.value(), scalar)]
+                let end = Place {
+                    position: usize::MAX,
+                    block: self.region.exit(),
+                    ..places.before.clone()
+                };
+                vec![Assignment::on(&end, of, own(of), scalar)]
+            }
+            Scalar::Outputs(index) => {
+                let origin = self.enclosed[index].subregion.blocks[0].terminator();
+                vec![Assignment::at(places, origin, Source::Subregion(index), Some(scalar))]
             }
         })
     }
 
     fn phi_writes(&self, phi: Instruction) -> Result<Vec<Assignment<'c>>> {
         let (block, places) = (phi.block(), self.places);
-        let write = |place, value| Assignment::on(place, phi, value, Scalar::Phi(phi));
-        let common =
-            |sources: &[Block]| agreed(sources.iter().filter_map(|&from| phi.incoming_from(from)));
+        let write = |place, source| Assignment::on(place, phi, source, Scalar::Phi(phi));
+        let common = |sources: &[_]| common_value(phi, sources).map(Source::Value);
         let mut writes = Vec::new();
         let mut edges = block.predecessors();
         if block == self.region.entry() {
-            let start = common(&self.region.entering());
             let several =
                 || Reason::UnsupportedInstruction("a phi with several start values".into()).at(phi);
-            writes.push(write(&places.before, start.ok_or_else(several)?));
+            writes
+                .push(write(&places.before, common(&self.region.entering()).ok_or_else(several)?));
         }
         // A write that is the same on all exits of a loop does not belong inside that loop.
         for end in places.ends.iter().filter(|end| end.exit == block) {
-            if let Some(value) = common(&end.exiting) {
-                writes.push(write(&end.after, value));
+            if let Some(source) = common(&end.exiting) {
+                writes.push(write(&end.after, source));
                 edges.retain(|from| !end.exiting.contains(from));
+            }
+        }
+        for (index, (subregion, after)) in places.subregions.iter().enumerate() {
+            if subregion.exit == block {
+                writes.push(write(
+                    after,
+                    common(&subregion.exiting).unwrap_or(Source::Merged(index, phi)),
+                ));
             }
         }
         for from in edges {
             let (edge, value) = (places.edges.get(&(from, block)), phi.incoming_from(from));
-            writes.extend(edge.zip(value).map(|(edge, value)| write(edge, value)));
+            writes.extend(edge.zip(value).map(|(edge, value)| write(edge, Source::Value(value))));
         }
         Ok(writes)
     }
@@ -304,8 +365,11 @@ impl Built<'_> {
             let users =
                 self.statements.iter().filter(|s| s.accesses().any(|access| access.array == id));
             let shared = users.map(|s| &s.loops[..]).reduce(|a, b| &a[..common_depth(a, b)]);
-            *private =
-                if *kind == ScalarKind::ExitPhi { 0 } else { shared.map_or(0, <[LoopId]>::len) };
+            *private = if matches!(kind, ScalarKind::ExitPhi | ScalarKind::ReadOnly(_)) {
+                0
+            } else {
+                shared.map_or(0, <[LoopId]>::len)
+            };
             for statement in &mut self.statements {
                 let accesses = statement.reads.iter_mut().chain([&mut statement.write]);
                 for access in accesses.filter(|access| access.array == id) {

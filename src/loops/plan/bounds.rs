@@ -1,16 +1,9 @@
 //! Loop bounds and masks for a convex domain, given intervals for some of its counters.
 
 use crate::isl::{Dim, Set};
-use crate::loops::expr::{Atom, Condition, Expr};
+use crate::loops::expr::{Atom, Condition, Expr, Interval};
 use crate::loops::polyhedra::Polyhedra;
 use crate::loops::rejection::{Reason, Result};
-
-/// Both ends are included.
-#[derive(Clone)]
-pub struct Interval {
-    pub first: Expr,
-    pub last: Expr,
-}
 
 /// An interval for each counter that has one.
 #[derive(Clone)]
@@ -21,17 +14,6 @@ pub struct Window(pub Vec<Option<Interval>>);
 pub enum Points {
     Some,
     All,
-}
-
-impl Interval {
-    /// `width` values from `first` on.
-    pub fn from(first: Expr, width: i64) -> Self {
-        Self { last: first.clone() + i128::from(width - 1), first }
-    }
-
-    pub fn within(self, other: Self) -> Self {
-        Self { first: self.first.greater(other.first), last: self.last.lesser(other.last) }
-    }
 }
 
 impl Window {

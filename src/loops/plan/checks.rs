@@ -5,12 +5,11 @@
 
 use std::collections::BTreeSet;
 
-use super::bounds::Interval;
 use super::ranges::Ranges;
-use crate::llvm::Module;
-use crate::loops::expr::{Condition, Expr};
+use crate::isl::Set;
+use crate::loops::expr::{Condition, Expr, Interval};
 use crate::loops::limits;
-use crate::loops::model::{Access, ArrayId, Scop, StatementId, Storage};
+use crate::loops::model::{ArrayId, Extent, Risk, Scop, Span, Storage};
 use crate::loops::rejection::{Reason, Result};
 use crate::loops::schedule::{Demand, Schedule};
 
@@ -22,8 +21,9 @@ pub struct Check {
 
 pub enum Requirement {
     Holds(Condition),
-    /// Two arrays share no byte. Each comes with the offsets of its first and its last byte.
-    Apart([(ArrayId, Expr, Expr); 2]),
+    Apart([Span; 2]),
+    /// Each preload that the model runs has been made.
+    Preloaded,
 }
 
 /// Whether some nest is as large as the cost model took it to be.
@@ -51,48 +51,52 @@ pub fn size(ranges: &mut Ranges, schedule: &Schedule) -> Result<Condition> {
 }
 
 /// `bounded` are the parameters that the code needs to be small.
-pub fn all(ranges: &mut Ranges, module: Module, mut bounded: BTreeSet<Expr>) -> Result<Vec<Check>> {
+pub fn all(ranges: &mut Ranges, mut bounded: BTreeSet<Expr>) -> Result<Vec<Check>> {
     let scop = ranges.scop;
-    let holds =
-        |name: String, condition| Check { name, requirement: Requirement::Holds(condition) };
-    let mut checks = Vec::new();
-
-    let assumptions = &scop.assumptions;
-    let mut exact =
-        vec![scop.polyhedra.condition(assumptions.assumed.clone(), assumptions.known.clone())?];
-    for (obligation, domain) in &assumptions.polynomial {
-        let Interval { first, last } = ranges.on_domain(&obligation.expr, domain)?;
-        exact.push(Condition::any([
-            ranges.is_inhabited(domain)?.negated(),
-            obligation.holds_for(first, last),
-        ]));
+    let holds = |name: &str, condition| Check {
+        name: name.into(),
+        requirement: Requirement::Holds(condition),
+    };
+    let mut checks = vec![holds("context", scop.assumptions.context.clone())];
+    for (name, risks) in [
+        ("contiguity", &[Risk::Strided][..]),
+        ("overflow", &[Risk::Wraps, Risk::NeverEnds]),
+        ("error block", &[Risk::Error]),
+    ] {
+        checks.push(holds(name, is_averted(scop, risks)?));
     }
-    for array in (0..scop.arrays.len()).map(ArrayId).filter(|&array| scop.is_written(array)) {
-        checks.push(holds(
-            format!("subscript range ({})", scop.array(array).name),
-            has_distinct_elements(ranges, array)?,
-        ));
+    for array in scop.array_ids().filter(|&array| scop.is_written(array)) {
+        let name = format!("subscript range ({})", scop.array(array).name);
+        checks.push(holds(&name, has_distinct_elements(ranges, array)?));
+    }
+    let mut apart = |name, spans: [Option<Span>; 2]| {
+        if let [Some(a), Some(b)] = spans {
+            checks.push(Check { name, requirement: Requirement::Apart([a, b]) });
+        }
+    };
+    for preload in &scop.preloads {
+        for &array in &preload.overwritten_by {
+            let name = format!("invariant load ({}, {})", preload.name, scop.array(array).name);
+            apart(name, [preload.span.clone(), span(ranges, array)?]);
+        }
     }
     for &[a, b] in &scop.may_overlap {
         let name = format!("overlap ({}, {})", scop.array(a).name, scop.array(b).name);
-        checks.push(Check {
-            name,
-            requirement: Requirement::Apart([bytes(ranges, module, a)?, bytes(ranges, module, b)?]),
-        });
+        apart(name, [span(ranges, a)?, span(ranges, b)?]);
+    }
+    if scop.preloads.iter().any(|preload| !preload.always_loads()) {
+        checks.push(Check { name: "preload".into(), requirement: Requirement::Preloaded });
     }
 
     bounded.extend(scop.polyhedra.parameters());
     let small = bounded
         .into_iter()
         .flat_map(|p| [p.clone().at_least(-limits::PARAMETER), p.at_most(limits::PARAMETER)]);
-    checks.splice(
-        ..0,
-        [Condition::all(small), Condition::all(exact)].map(|test| holds("overflow".into(), test)),
-    );
+    checks.insert(0, holds("overflow", Condition::all(small)));
 
     let verdict = |check: &Check| match &check.requirement {
         Requirement::Holds(condition) => condition.as_constant(),
-        Requirement::Apart(_) => None,
+        _ => None,
     };
     if checks.iter().any(|check| verdict(check) == Some(false)) {
         return Err(Reason::Infeasible.into());
@@ -101,11 +105,34 @@ pub fn all(ranges: &mut Ranges, module: Module, mut bounded: BTreeSet<Expr>) -> 
     Ok(checks)
 }
 
-fn accesses<'s>(scop: &'s Scop, array: ArrayId) -> impl Iterator<Item = (StatementId, &'s Access)> {
-    let all = scop
-        .statement_ids()
-        .flat_map(|id| scop.statement(id).accesses().map(move |access| (id, access)));
-    all.filter(move |(_, access)| access.array == array)
+/// Whether the assumptions against some risks hold, given that those against the earlier ones do.
+fn is_averted(scop: &Scop, risks: &[Risk]) -> Result<Condition> {
+    let (assumptions, polyhedra) = (&scop.assumptions, &scop.polyhedra);
+    let up_to = |end: Risk, is_included: bool| {
+        let invalid = assumptions
+            .invalid
+            .iter()
+            .filter(|(risk, ..)| *risk < end || is_included && *risk == end);
+        invalid.fold(assumptions.known.clone(), |valid: Set, (.., values)| {
+            valid.subtract(values.clone()).coalesce()
+        })
+    };
+    let mut conditions = Vec::new();
+    if assumptions.invalid.iter().any(|(risk, ..)| risks.contains(risk)) {
+        conditions.push(
+            polyhedra.condition(up_to(risks[risks.len() - 1], true), up_to(risks[0], false))?,
+        );
+    }
+    for (obligation, _, domain) in
+        assumptions.polynomial.iter().filter(|(each, ..)| risks.contains(&each.risk))
+    {
+        let Interval { first, last } = polyhedra.range(&obligation.expr, domain)?;
+        conditions.push(Condition::any([
+            polyhedra.is_inhabited(domain)?.negated(),
+            obligation.holds_for(first, last),
+        ]));
+    }
+    Ok(Condition::all(conditions))
 }
 
 /// Distinct subscripts give distinct elements if each stride steps over all the dimensions inside it.
@@ -116,34 +143,37 @@ fn has_distinct_elements(ranges: &mut Ranges, array: ArrayId) -> Result<Conditio
     };
     let (mut covered, mut conditions) = (strides[strides.len() - 1].clone(), Vec::new());
     for dim in (1..strides.len()).rev() {
-        let Interval { first, last } = ranges
-            .hull(accesses(scop, array).map(|(id, access)| (id, access.subscripts[dim].clone())))?;
+        let ends = scop.accesses_to(array).flat_map(|(id, access)| {
+            let Extent::Elements(count) = &access.extent else { return Vec::new() };
+            let more = if dim + 1 == strides.len() { count.clone() - 1 } else { 0.into() };
+            vec![(id, access.subscripts[dim].clone()), (id, access.subscripts[dim].clone() + more)]
+        });
+        let Some(Interval { first, last }) = ranges.hull(ends)? else { break };
         covered = covered + strides[dim].clone() * (last - first).greater(0.into());
         conditions.push(strides[dim - 1].clone().at_least(covered.clone()));
     }
     Ok(Condition::all(conditions))
 }
 
-/// The first and the last byte of each array in memory that is used.
-pub fn extents(ranges: &mut Ranges, module: Module) -> Result<Vec<(ArrayId, Expr, Expr)>> {
-    let scop = ranges.scop;
-    let is_used = |&array: &ArrayId| {
-        matches!(scop.array(array).storage, Storage::Memory { .. })
-            && accesses(scop, array).next().is_some()
-    };
-    (0..scop.arrays.len())
-        .map(ArrayId)
-        .filter(is_used)
-        .map(|array| bytes(ranges, module, array))
-        .collect()
+/// The bytes of each array in memory that is used, unless some are not known.
+pub fn extents(ranges: &mut Ranges) -> Result<Option<Vec<(ArrayId, Interval)>>> {
+    let (scop, mut extents) = (ranges.scop, Vec::new());
+    for array in scop.array_ids() {
+        if scop.is_touched(array) {
+            return Ok(None);
+        }
+        extents.extend(span(ranges, array)?.map(|span| (array, span.bytes)));
+    }
+    Ok(Some(extents))
 }
 
-fn bytes(ranges: &mut Ranges, module: Module, array: ArrayId) -> Result<(ArrayId, Expr, Expr)> {
+/// The bytes that an array's accesses reach, as far as those are known.
+fn span(ranges: &mut Ranges, array: ArrayId) -> Result<Option<Span>> {
     let scop = ranges.scop;
-    let ends = accesses(scop, array).flat_map(|(id, access)| {
-        let offset = scop.offset(access).expect("the array is in memory");
-        [(id, offset.clone() + i128::from(module.size_of(access.ty) - 1)), (id, offset)]
-    });
-    let Interval { first, last } = ranges.hull(ends)?;
-    Ok((array, first, last))
+    if let Storage::Errno { .. } = scop.array(array).storage {
+        return Ok(Some(Span::errno()));
+    }
+    let known = scop.accesses_to(array).filter_map(|(id, access)| Some((id, scop.bytes(access)?)));
+    let hull = ranges.hull(known.flat_map(|(id, bytes)| [(id, bytes.last), (id, bytes.first)]))?;
+    Ok(hull.map(|bytes| Span { base: scop.array(array).base(), bytes }))
 }

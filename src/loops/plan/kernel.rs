@@ -7,10 +7,10 @@
 
 use std::rc::Rc;
 
-use super::bounds::{Domain, Interval, Points, Window, coefficient};
+use super::bounds::{Domain, Points, Window, coefficient};
 use super::storage::{Frame, Point};
 use super::{Address, Code, Coverage, Extent, Loop, Pack, Phase, RegisterTile, Role, Span};
-use crate::loops::expr::{Atom, Condition, Expr, VariableId};
+use crate::loops::expr::{Atom, Condition, Expr, Interval, VariableId};
 use crate::loops::model::{Access, NodeId, Statement};
 use crate::loops::rejection::Result;
 use crate::loops::schedule::{Axis, Kernel, Level};

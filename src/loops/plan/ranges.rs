@@ -2,9 +2,8 @@
 
 use std::collections::HashMap;
 
-use super::bounds::Interval;
-use crate::isl::{Result, Set};
-use crate::loops::expr::{Condition, Expr};
+use crate::isl::Result;
+use crate::loops::expr::{Condition, Expr, Interval};
 use crate::loops::model::{Scop, StatementId};
 
 /// Beyond every offset and subscript. It is the least value on an empty domain.
@@ -21,38 +20,15 @@ impl<'a, 'c> Ranges<'a, 'c> {
         Self { scop, affine: HashMap::new(), runs: HashMap::new() }
     }
 
-    /// Whether a domain has a point.
-    pub fn is_inhabited(&self, domain: &Set<'c>) -> Result<Condition> {
-        let parameters = domain.clone().parameters();
-        let anywhere = parameters.space().universe();
-        self.scop.polyhedra.condition(parameters, anywhere)
-    }
-
-    /// The range on a domain that has a point. It is exact for an affine expression. Parts with
-    /// different invariant factors are bounded one by one.
-    pub fn on_domain(&self, expr: &Expr, domain: &Set<'c>) -> Result<Interval> {
-        sum_of_parts(expr, |part| self.solve(part, domain))
-    }
-
-    /// The same for a statement's domain.
+    /// The range on a statement's domain, if that has a point.
     pub fn on_statement(&mut self, expr: &Expr, id: StatementId) -> Result<Interval> {
-        sum_of_parts(expr, |part| {
+        Interval::of_parts(expr, |part| {
             let key = (id, part.clone());
             if !self.affine.contains_key(&key) {
-                let range = self.solve(part, &self.scop.statement(id).domain)?;
+                let range = self.scop.polyhedra.range(part, &self.scop.statement(id).domain)?;
                 self.affine.insert(key.clone(), range);
             }
             Ok(self.affine[&key].clone())
-        })
-    }
-
-    fn solve(&self, affine: &Expr, domain: &Set<'c>) -> Result<Interval> {
-        let polyhedra = &self.scop.polyhedra;
-        let values = polyhedra.values(affine, domain)?.coalesce();
-        let read = |end| polyhedra.expression(end, values.clone().parameters());
-        Ok(Interval {
-            first: read(values.clone().minimum(0))?,
-            last: read(values.clone().maximum(0))?,
         })
     }
 
@@ -60,11 +36,12 @@ impl<'a, 'c> Ranges<'a, 'c> {
     pub fn hull(
         &mut self,
         uses: impl IntoIterator<Item = (StatementId, Expr)>,
-    ) -> Result<Interval> {
+    ) -> Result<Option<Interval>> {
         let mut groups: Vec<(Condition, Vec<Expr>, Vec<Expr>)> = Vec::new();
         for (id, expr) in uses {
             if !self.runs.contains_key(&id) {
-                self.runs.insert(id, self.is_inhabited(&self.scop.statement(id).domain)?);
+                self.runs
+                    .insert(id, self.scop.polyhedra.is_inhabited(&self.scop.statement(id).domain)?);
             }
             let (range, runs) = (self.on_statement(&expr, id)?, &self.runs[&id]);
             let index = groups.iter().position(|(known, ..)| known == runs).unwrap_or_else(|| {
@@ -74,6 +51,9 @@ impl<'a, 'c> Ranges<'a, 'c> {
             merge(&mut groups[index].1, range.first, Expr::lesser);
             merge(&mut groups[index].2, range.last, Expr::greater);
         }
+        if groups.is_empty() {
+            return Ok(None);
+        }
         let reduce = |ends: Vec<Expr>, pick| ends.into_iter().reduce(pick).expect("there is a use");
         let guarded = groups.into_iter().map(|(runs, firsts, lasts)| {
             let first =
@@ -81,7 +61,10 @@ impl<'a, 'c> Ranges<'a, 'c> {
             (first, runs.select(reduce(lasts, Expr::greater), (-FAR).into()))
         });
         let (firsts, lasts) = guarded.unzip();
-        Ok(Interval { first: reduce(firsts, Expr::lesser), last: reduce(lasts, Expr::greater) })
+        Ok(Some(Interval {
+            first: reduce(firsts, Expr::lesser),
+            last: reduce(lasts, Expr::greater),
+        }))
     }
 }
 
@@ -91,21 +74,4 @@ fn merge(ends: &mut Vec<Expr>, new: Expr, pick: fn(Expr, Expr) -> Expr) {
         Some(end) => *end = pick(end.clone(), new),
         None => ends.push(new),
     }
-}
-
-fn sum_of_parts(
-    expr: &Expr,
-    mut range_of: impl FnMut(&Expr) -> Result<Interval>,
-) -> Result<Interval> {
-    let (invariant, parts) = expr.split();
-    let mut sum = Interval { first: invariant.clone(), last: invariant };
-    for (factor, part) in parts {
-        let (is_positive, factor) = (factor.is_empty(), Expr::term(factor, 1));
-        let Interval { first, last } = range_of(&part)?;
-        let (a, b) = (first * factor.clone(), last * factor);
-        let (first, last) =
-            if is_positive { (a, b) } else { (a.clone().lesser(b.clone()), a.greater(b)) };
-        sum = Interval { first: sum.first + first, last: sum.last + last };
-    }
-    Ok(sum)
 }

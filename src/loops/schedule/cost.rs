@@ -14,7 +14,8 @@ use crate::loops::machine::Machine;
 use crate::loops::model::StatementId;
 
 pub fn price(profile: &Profile, machine: Machine, tree: &Tree, scope: &Scope) -> f64 {
-    let leaves = tree.leaves();
+    let mut leaves = tree.leaves();
+    leaves.retain(|leaf| !profile.work(leaf.statement).is_ignored);
     let paths: Vec<Path> = leaves.iter().map(|leaf| path(profile, leaf, scope)).collect();
     let (mut work, mut start) = (0.0, 0);
     for neighbours in paths.chunk_by(|a, b| a.innermost() == b.innermost()) {
@@ -27,7 +28,7 @@ pub fn price(profile: &Profile, machine: Machine, tree: &Tree, scope: &Scope) ->
                 }
                 None => plain_cycles(profile, machine, path, &paths),
             };
-            busy += trips(&path.loops) * cycles;
+            busy += trips(&path.loops) * (cycles + blind_cycles(path));
             longest = longest.max(trips(&path.loops) * chain);
         }
         work += longest.max(busy);
@@ -99,6 +100,14 @@ fn plain_cycles(profile: &Profile, machine: Machine, path: &Path, paths: &[Path]
         0.0
     };
     (throughput(work, &path.scope, &path.loops[at..], lanes.max(1.0)) + LOOP_ENTRY * entries, chain)
+}
+
+/// The strides of a statement's touches are not known. The source's innermost loop is taken to suit
+/// them, and any other to miss the cache each time.
+fn blind_cycles(path: &Path) -> f64 {
+    let is_moved =
+        path.loops.last().is_some_and(|last| last.level.dim + 1 != path.work.loops.len());
+    path.work.touches as f64 * if is_moved { NEAR.scattered + FAR.scattered } else { LOAD }
 }
 
 /// Whether a loop stays one. LLVM unrolls the others.

@@ -18,7 +18,7 @@ pub use tuning::UNROLLED;
 use super::machine::Machine;
 use super::model::{LoopId, Scop, StatementId};
 use crate::isl::Result;
-use crate::llvm::Module;
+use crate::llvm::{Loop, Module};
 use crate::options::Options;
 
 pub struct Schedule {
@@ -31,9 +31,21 @@ pub struct ChangedNest {
     pub outermost: LoopId,
     pub changes: Vec<String>,
     pub demand: Demand,
+    keeps_outermost: bool,
 }
 
 impl Schedule {
+    /// What was done to an outermost loop, in the words of the remark.
+    pub fn changes_of(&self, scop: &Scop, source: Loop) -> &[String] {
+        let nest = self.changed.iter().find(|nest| scop.loops[nest.outermost.0] == source);
+        nest.map_or(&[], |nest| &nest.changes)
+    }
+
+    /// Whether each outermost loop still stands around all of its body.
+    pub fn only_changes_inner_nests(&self) -> bool {
+        self.changed.iter().all(|nest| nest.keeps_outermost)
+    }
+
     /// Schedules each outermost loop by itself, and keeps them in their order.
     pub fn choose(
         scop: &Scop,
@@ -41,7 +53,7 @@ impl Schedule {
         machine: Machine,
         options: &Options,
     ) -> Result<Self> {
-        let profile = profile::Profile::of(scop, module, options.force)?;
+        let profile = profile::Profile::of(scop, module, options)?;
         let outermost = |id: &StatementId| scop.statement(*id).loops.first().copied();
         let statements: Vec<StatementId> = scop.statement_ids().collect();
         let (mut trees, mut changed) = (Vec::new(), Vec::new());
@@ -61,6 +73,7 @@ impl Schedule {
                     outermost,
                     changes,
                     demand: summary::demand(&profile, &best),
+                    keeps_outermost: matches!(best, Tree::Loop(Level { dim: 0, step: 1 }, _)),
                 });
             }
             trees.push(best);

@@ -1,13 +1,14 @@
 //! What the scheduler knows of a SCoP: plain numbers, with no LLVM and no isl in them.
 
 use super::tuning::{self, NOMINAL_SIZE};
-use crate::isl::{Dim, Result};
+use crate::isl::{Dim, Result, Set};
 use crate::llvm::{Instruction, Module, Opcode, Type};
 use crate::loops::dependences::{self, Dependence};
 use crate::loops::expr::{Atom, Expr};
 use crate::loops::model::{
     Access, Array, ArrayId, LoopId, Node, NodeId, Scop, Statement, StatementId, Storage,
 };
+use crate::options::Options;
 
 /// A set of counters, by depth.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Debug)]
@@ -63,6 +64,10 @@ pub struct Work {
     pub has_vector_form: bool,
     /// Whether it also accumulates, unguarded, over a convex domain.
     pub suits_kernels: bool,
+    /// The accesses that it makes through pointers of its own.
+    pub touches: usize,
+    /// Whether the cost model leaves it out.
+    pub is_ignored: bool,
 }
 
 /// One access.
@@ -90,10 +95,9 @@ pub struct Step {
 }
 
 impl Profile {
-    /// With `any_size`, loops of constant length count as long ones.
-    pub fn of(scop: &Scop, module: Module, any_size: bool) -> Result<Self> {
+    pub fn of(scop: &Scop, module: Module, options: &Options) -> Result<Self> {
         let statements =
-            scop.statements.iter().map(|statement| Work::of(scop, module, statement, any_size));
+            scop.statements.iter().map(|statement| Work::of(scop, module, statement, options));
         let scalar = |(index, array): (usize, &Array)| {
             let (id, &Storage::Scalar { ty, private, .. }) = (ArrayId(index), &array.storage)
             else {
@@ -126,7 +130,7 @@ impl Work {
         scop: &Scop<'c>,
         module: Module,
         statement: &Statement<'c>,
-        any_size: bool,
+        options: &Options,
     ) -> Result<Self> {
         let streams: Vec<Stream> = statement
             .accesses()
@@ -143,6 +147,14 @@ impl Work {
                 }
                 Node::Operation(instruction, _) => {
                     (None, Dims::default(), tuning::timing(*instruction))
+                }
+                Node::Subregion(enclosed, _) => {
+                    let cycles = tuning::subregion_cycles(enclosed);
+                    (
+                        None,
+                        (0..statement.depth()).fold(Dims::default(), Dims::with),
+                        (cycles, cycles),
+                    )
                 }
                 _ => (None, Dims::default(), (0.0, 0.0)),
             };
@@ -164,12 +176,16 @@ impl Work {
             });
         }
 
-        let has_vector_form =
-            (0..steps.len()).all(|index| has_vector_form(statement, NodeId(index)));
+        let has_vector_form = statement.touches.is_empty()
+            && widened(statement).all(|id| has_vector_form(statement, id));
         let accumulates = statement.guard.is_none()
             && steps[statement.value.0].reads_accumulator
             && steps[statement.value.0].is_storable;
-        let trips = (0..statement.depth()).map(|dim| trips(statement, dim, any_size));
+        let trips = (0..statement.depth()).map(|dim| trips(scop, statement, dim, options.force));
+        let is_errno =
+            |touch: &&Access| matches!(scop.array(touch.array).storage, Storage::Errno { .. });
+        let writes_scalar =
+            matches!(scop.array(statement.write.array).storage, Storage::Scalar { .. });
         Ok(Self {
             loops: statement.loops.clone(),
             trips: trips.collect::<Result<_>>()?,
@@ -177,6 +193,8 @@ impl Work {
             is_reduction: is_reduction(statement),
             suits_kernels: has_vector_form && accumulates && is_simple_polyhedron(scop, statement)?,
             has_vector_form,
+            touches: statement.touches.iter().filter(|touch| !is_errno(touch)).count(),
+            is_ignored: options.unprofitable_scalars && writes_scalar,
             value: statement.value,
             streams,
             steps,
@@ -213,9 +231,20 @@ impl Stream {
 }
 
 /// The greatest distance between two instances that differ in this counter and in no outer one.
-fn trips(statement: &Statement, dim: usize, any_size: bool) -> Result<f64> {
-    let outer =
-        statement.domain.clone().project_out(Dim::Out, dim + 1, statement.depth() - dim - 1);
+/// With `any_size`, loops of constant length count as long ones.
+fn trips<'c>(
+    scop: &Scop<'c>,
+    statement: &Statement<'c>,
+    dim: usize,
+    any_size: bool,
+) -> Result<f64> {
+    let domain = scop
+        .assumptions
+        .facts
+        .iter()
+        .cloned()
+        .fold(statement.domain.clone(), Set::intersect_parameters);
+    let outer = domain.project_out(Dim::Out, dim + 1, statement.depth() - dim - 1);
     let distances = outer.clone().pair_with(outer).with_equal_prefix(dim).deltas();
     Ok(match distances.greatest(dim).finite()? {
         Some(distance) if distance == 0 || !any_size => (distance as f64 + 1.0).min(NOMINAL_SIZE),
@@ -236,6 +265,21 @@ fn is_simple_polyhedron<'c>(scop: &Scop<'c>, statement: &Statement<'c>) -> Resul
 
 fn is_lane_type(ty: Type) -> bool {
     ty.is_float_or_double() || matches!(ty.integer_bits(), Some(1 | 8 | 16 | 32 | 64))
+}
+
+/// The nodes that a vector form would widen. The others are invariant, and stay as they are.
+fn widened(statement: &Statement) -> impl Iterator<Item = NodeId> {
+    let mut is_fixed = Vec::<bool>::new();
+    for node in &statement.nodes {
+        is_fixed.push(match node {
+            Node::Operation(instruction, operands) => {
+                instruction.is_speculatable() && operands.iter().all(|operand| is_fixed[operand.0])
+            }
+            _ => matches!(node, Node::Invariant(_)),
+        });
+    }
+    let varying = statement.nodes.iter().enumerate().filter(move |(index, _)| !is_fixed[*index]);
+    varying.map(|(index, _)| NodeId(index))
 }
 
 /// Lanes outside the domain compute on garbage, so no operation may trap.
@@ -259,9 +303,11 @@ fn has_vector_form(statement: &Statement, id: NodeId) -> bool {
         | ICmp | FCmp | Select => true,
         _ => false,
     };
-    is_lane_type(statement.type_of(id))
+    let operands = statement.node(id).operands().iter().copied();
+    operands.chain([id]).all(|each| is_lane_type(statement.type_of(each)))
         && match statement.node(id) {
             Node::Operation(instruction, operands) => is_widenable(*instruction, operands),
+            Node::Subregion(..) | Node::Field(..) => false,
             _ => true,
         }
 }

@@ -5,6 +5,7 @@
 //! name no measurement are round figures for such a core, checked as a whole by `make bench`.
 
 use crate::llvm::{Instruction, Opcode};
+use crate::loops::model::Enclosed;
 
 /// Stands for every size that is known only at run time.
 pub const NOMINAL_SIZE: f64 = 1000.0;
@@ -94,6 +95,15 @@ pub const MIN_KERNEL_WORK: i128 = 4_096;
 /// Iterations below which a loop that was moved behaves unlike the model's nominal one.
 pub const MIN_TRIPS: i128 = 8;
 
+/// Iterations of a loop whose bound depends on data.
+const DATA_TRIPS: f64 = 32.0;
+
+/// For one run of a subregion.
+pub fn subregion_cycles(enclosed: &Enclosed) -> f64 {
+    let once: f64 = enclosed.copied.iter().map(|&instruction| timing(instruction).0).sum();
+    once * DATA_TRIPS.powi(enclosed.subregion.loops.len().min(3) as i32)
+}
+
 /// Throughput and latency.
 pub fn timing(instruction: Instruction) -> (f64, f64) {
     use Opcode::*;
@@ -103,6 +113,7 @@ pub fn timing(instruction: Instruction) -> (f64, f64) {
         Call if instruction.calls_intrinsic("llvm.sqrt") => (8.0, 20.0),
         Call if instruction.calls_intrinsic("llvm.fmuladd") => (0.5, 4.0),
         Call if is_float && !is_cheap_intrinsic(instruction) => (30.0, 50.0),
+        Call if instruction.callee().is_some_and(|callee| !callee.is_intrinsic()) => (30.0, 50.0),
         Mul => (0.5, 3.0),
         FAdd | FSub | FMul | FpToSi | FpToUi | SiToFp | UiToFp | FpExt | FpTrunc => (0.5, 4.0),
         _ if is_float => (0.5, 2.0),

@@ -8,7 +8,7 @@
 mod tests;
 
 use super::expr::{Atom, Expr};
-use super::model::{Access, AccessKind, ArrayId, Scop, Statement, Storage, common_depth};
+use super::model::{Access, ArrayId, Scop, Statement, Storage, common_depth};
 use super::rejection::{Reason, Result};
 use super::schedule::{Kernel, Leaf, Level, Tree, Turn};
 use crate::isl::{Dim, Map};
@@ -67,7 +67,7 @@ fn require(holds: bool, problem: impl FnOnce() -> String) -> Result<()> {
 
 impl Event<'_> {
     fn writes(&self) -> bool {
-        self.access.kind != AccessKind::Read
+        self.access.writes()
     }
 }
 
@@ -81,6 +81,8 @@ impl<'a, 'c> Verifier<'a, 'c> {
         let event =
             |access, is_in_register, packed_at| Event { leaf, access, is_in_register, packed_at };
         let mut events = vec![event(&statement.write, false, None)];
+        let touches = statement.touches.iter().filter(|touch| self.scop.is_ordered(touch.array));
+        events.extend(touches.map(|touch| event(touch, false, None)));
         for (index, read) in
             statement.reads.iter().enumerate().filter(|(_, read)| self.scop.is_written(read.array))
         {

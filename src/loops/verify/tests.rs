@@ -26,8 +26,14 @@ fn nest<'c>(context: &'c Context, depth: usize, body: &[(Element, Element)]) -> 
     let bounds =
         (0..depth).map(Expr::counter).flat_map(|i| [i.clone().at_least(0), i.below(TRIPS)]);
     let domain = polyhedra.set(&Condition::all(bounds), depth);
-    let access =
-        |(array, subscripts), kind| Access { array, kind, subscripts, ty, alignment: None };
+    let access = |(array, subscripts), kind| Access {
+        array,
+        kind,
+        subscripts,
+        extent: Extent::one(),
+        ty,
+        alignment: None,
+    };
     let statement = |(write, read)| Statement {
         loops: (0..depth).map(LoopId).collect(),
         domain: domain.clone(),
@@ -36,6 +42,9 @@ fn nest<'c>(context: &'c Context, depth: usize, body: &[(Element, Element)]) -> 
         guard: None,
         value: NodeId(0),
         write: access(write, AccessKind::MustWrite),
+        touches: Vec::new(),
+        uses: Vec::new(),
+        forwarded: Forwarded::default(),
     };
     let memory = Storage::Memory { base: ty.zero(), strides: Vec::new() };
     let scalar = Storage::Scalar { kind: ScalarKind::Value, ty, private: 1 };
@@ -44,11 +53,21 @@ fn nest<'c>(context: &'c Context, depth: usize, body: &[(Element, Element)]) -> 
     Scop {
         statements: body.iter().cloned().map(statement).collect(),
         arrays: arrays.map(|(name, storage)| Array { name: name.into(), storage }).into(),
-        assumptions: Assumptions { known: anything.clone(), assumed: anything, polynomial: vec![] },
+        assumptions: Assumptions {
+            known: anything.clone(),
+            facts: None,
+            context: true.into(),
+            assumed: anything,
+            invalid: vec![],
+            polynomial: vec![],
+        },
         polyhedra,
         parameters: Vec::new(),
         loops: Vec::new(),
         may_overlap: Vec::new(),
+        preloads: Vec::new(),
+        may_stall: false,
+        imprecision: None,
         results: Vec::new(),
     }
 }

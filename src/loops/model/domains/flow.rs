@@ -10,7 +10,7 @@ use crate::loops::expr::Condition;
 use crate::loops::limits;
 use crate::loops::model::evolution::{Evolution, Given};
 use crate::loops::polyhedra::Polyhedra;
-use crate::loops::rejection::{Reason, Result};
+use crate::loops::rejection::{Reason, Rejection, Result};
 
 #[derive(Clone)]
 pub struct Reach<'c> {
@@ -21,8 +21,10 @@ pub struct Reach<'c> {
 /// One part of the body.
 pub struct Step<'c> {
     pub reach: Reach<'c>,
-    /// The affine condition of its branch.
-    pub condition: Option<Given<Condition>>,
+    /// Whether it runs in every iteration that begins.
+    pub always_runs: bool,
+    /// What the description of its branch relies on.
+    pub reliance: Given<()>,
     /// One for each distinct successor.
     pub edges: Vec<(Block, Reach<'c>)>,
 }
@@ -42,40 +44,46 @@ impl<'c> Flow<'c> {
         begun: &Set<'c>,
         dims: usize,
     ) -> Result<Self> {
-        let equivalent = equivalent_parts(nest);
+        let graph = nest.graph();
         let mut flow = Self { steps: Vec::new(), leaving: polyhedra.space(dims).empty() };
         let mut guarded_latch = None;
         for (index, part) in nest.body.iter().enumerate() {
-            let reach = match equivalent[index] {
+            let reach = match graph.equivalent(index) {
                 _ if index == 0 => Reach { domain: begun.clone(), guard: None },
                 Some(earlier) => flow.steps[earlier].reach.clone(),
                 None => flow.merge(part.entry())?,
             };
-            let step = match part {
-                Part::Nest(inner) if reach.guard.is_some() => {
-                    return Err(Reason::NonAffineBranch.at(inner.source.header().terminator()));
+            let mut step = match (part, &reach.guard) {
+                (Part::Nest(_), Some(guard)) => return Err(guard.rejection()),
+                (Part::Nest(inner), None) => Step::straight(reach, inner.exit),
+                (Part::Subregion(subregion), _) => Step::straight(reach, subregion.exit),
+                (Part::Block(block), _) => {
+                    Step::branching(polyhedra, evolution, nest, *block, reach, dims)?
                 }
-                Part::Nest(inner) => Step::straight(reach, inner.exit),
-                Part::Block(block) => Step::branching(polyhedra, evolution, *block, reach, dims),
             };
+            step.always_runs = index == 0
+                || graph.equivalent(index).is_some_and(|earlier| flow.steps[earlier].always_runs);
             for (target, edge) in &step.edges {
-                if *target == nest.exit && edge.guard.is_some() {
-                    return Err(Reason::NonAffineBound.at(part.entry().terminator()));
-                }
-                if edge.guard.as_ref().is_some_and(|guard| guard.tests() > limits::GUARD_TESTS) {
-                    return Err(Reason::TooLarge("branches on data").at(part.entry().terminator()));
-                }
-                // The guard of one back edge would see the phis that another has just set.
-                if *target == nest.source.header() && edge.guard.is_some() {
-                    guarded_latch = Some(part.entry().terminator());
-                }
-                if *target == nest.exit {
-                    flow.leaving = tidy(flow.leaving.union(edge.domain.clone()))?;
+                match &edge.guard {
+                    Some(_) if *target == nest.exit => {
+                        return Err(Reason::NonAffineBound.at(part.entry().terminator()));
+                    }
+                    Some(guard) if guard.tests() > limits::GUARD_TESTS => {
+                        return Err(guard.rejection());
+                    }
+                    // The guard of one back edge would see the phis that another has just set.
+                    Some(guard) if *target == nest.source.header() => {
+                        guarded_latch = Some(guard.rejection())
+                    }
+                    None if *target == nest.exit => {
+                        flow.leaving = tidy(flow.leaving.union(edge.domain.clone()))?
+                    }
+                    _ => {}
                 }
             }
             flow.steps.push(step);
         }
-        guarded_latch.map_or(Ok(flow), |latch| Err(Reason::NonAffineBranch.at(latch)))
+        guarded_latch.map_or(Ok(flow), Err)
     }
 
     /// Joins the edges into a block.
@@ -96,49 +104,63 @@ impl<'c> Flow<'c> {
                     guard: Some(Rc::new(Guard::Or(x.clone(), y.clone()))),
                 })
             }
-            _ => Err(Reason::NonAffineBranch.at(block.terminator())),
+            (x, y) => Err(x.as_ref().or(y.as_ref()).expect("the guards differ").rejection()),
         })
     }
 }
 
 impl<'c> Step<'c> {
     fn straight(reach: Reach<'c>, target: Block) -> Self {
-        Self { edges: vec![(target, reach.clone())], reach, condition: None }
+        Self {
+            edges: vec![(target, reach.clone())],
+            reach,
+            always_runs: false,
+            reliance: Given::plainly(()),
+        }
     }
 
+    /// Edges to error blocks are left out, as if their tests always failed.
     fn branching(
         polyhedra: &Polyhedra<'c>,
         evolution: &Evolution,
+        nest: &Nest,
         block: Block,
         reach: Reach<'c>,
         dims: usize,
-    ) -> Self {
-        let targets = block.successors();
-        let Some(value) =
-            block.terminator().branch_condition().filter(|_| targets[0] != targets[1])
-        else {
-            return Self::straight(reach, targets[0]);
-        };
-        let condition = evolution.condition(value, block);
-        let edge = |expected: bool| match &condition {
-            Some(Given { value: test, .. }) => {
-                let test = if expected { test.clone() } else { test.negated() };
-                Reach {
-                    domain: reach.domain.clone().intersect(polyhedra.set(&test, dims)),
-                    guard: reach.guard.clone(),
-                }
-            }
-            None => {
-                let test = Rc::new(Guard::Test { value, expected });
-                let guard = reach
-                    .guard
-                    .clone()
-                    .map_or(test.clone(), |outer| Rc::new(Guard::And(outer, test)));
-                Reach { domain: reach.domain.clone(), guard: Some(guard) }
-            }
+    ) -> Result<Self> {
+        let (branch, mut targets) = (block.terminator(), block.successors());
+        targets.retain(|target| !nest.errors.contains(target));
+        if targets.iter().all(|&target| target == targets[0]) {
+            return Ok(Self::straight(reach, targets[0]));
+        }
+        if let Some(Given { value: tests, obligations }) = evolution.branches(block) {
+            let edge = |(target, test): (Block, Condition)| {
+                let domain = reach.domain.clone().intersect(polyhedra.set(&test, dims));
+                (target, Reach { domain, guard: reach.guard.clone() })
+            };
+            let edges = tests
+                .into_iter()
+                .filter(|(target, _)| targets.contains(target))
+                .map(edge)
+                .collect();
+            return Ok(Self {
+                reach,
+                edges,
+                always_runs: false,
+                reliance: Given { value: (), obligations },
+            });
+        }
+        if branch.branch_condition().is_none() {
+            return Err(Reason::NonAffineBranch.at(branch));
+        }
+        let edge = |expected: bool| {
+            let test = Rc::new(Guard::Test { branch, expected });
+            let guard =
+                reach.guard.clone().map_or(test.clone(), |outer| Rc::new(Guard::And(outer, test)));
+            Reach { domain: reach.domain.clone(), guard: Some(guard) }
         };
         let edges = vec![(targets[0], edge(true)), (targets[1], edge(false))];
-        Self { reach, condition, edges }
+        Ok(Self { edges, ..Self::straight(reach, targets[0]) })
     }
 }
 
@@ -147,6 +169,14 @@ impl Guard {
         match self {
             Self::Test { .. } => 1,
             Self::And(a, b) | Self::Or(a, b) => a.tests() + b.tests(),
+        }
+    }
+
+    /// Names its first branch, which the next model then encloses in a subregion.
+    fn rejection(&self) -> Rejection {
+        match self {
+            Self::Test { branch, .. } => Reason::NonAffineBranch.at(*branch),
+            Self::And(first, _) | Self::Or(first, _) => first.rejection(),
         }
     }
 }
@@ -158,41 +188,4 @@ pub fn tidy(set: Set) -> Result<Set> {
         return Err(Reason::TooLarge("cases in its conditions").into());
     }
     Ok(set)
-}
-
-/// For each part, an earlier one that runs exactly when it does: its immediate dominator, if the
-/// part is on every path from there to the end of the iteration.
-fn equivalent_parts(nest: &Nest) -> Vec<Option<usize>> {
-    let end = nest.body.len();
-    let index_of =
-        |block| nest.body.iter().position(|part| part.entry() == block).filter(|&index| index != 0);
-    let successors: Vec<Vec<usize>> = nest
-        .body
-        .iter()
-        .map(|part| part.successors().into_iter().map(|to| index_of(to).unwrap_or(end)).collect())
-        .collect();
-
-    // In topological order, the nearest common ancestor is found by moving the node that is behind.
-    let meet =
-        |tree: &[usize], mut a: usize, mut b: usize, is_behind: fn(&usize, &usize) -> bool| {
-            while a != b {
-                if is_behind(&a, &b) { a = tree[a] } else { b = tree[b] }
-            }
-            a
-        };
-    let mut dominator = vec![0; end];
-    for part in 1..end {
-        let predecessors = (0..part).filter(|&from| successors[from].contains(&part));
-        dominator[part] =
-            predecessors.reduce(|a, b| meet(&dominator, a, b, usize::gt)).unwrap_or(0);
-    }
-    let mut post_dominator = vec![end; end + 1];
-    for part in (0..end).rev() {
-        let next = successors[part].iter().copied();
-        post_dominator[part] =
-            next.reduce(|a, b| meet(&post_dominator, a, b, usize::lt)).unwrap_or(end);
-    }
-    (0..end)
-        .map(|part| (post_dominator[dominator[part]] == part).then_some(dominator[part]))
-        .collect()
 }

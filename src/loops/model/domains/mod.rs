@@ -9,24 +9,24 @@ mod flow;
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use super::LoopId;
 use super::assumptions::Obligations;
-use super::evolution::Evolution;
+use super::evolution::{Evolution, Given};
+use super::{LoopId, Risk};
 use crate::isl::{Dim, Set};
-use crate::llvm::{Block, Instruction, Loop, Value};
-use crate::loops::detect::{Nest, Part, Region};
-use crate::loops::expr::Expr;
+use crate::llvm::{Block, Instruction, Loop, Opcode};
+use crate::loops::detect::{Nest, Part, Region, Subregion};
+use crate::loops::expr::{Condition, Expr};
 use crate::loops::polyhedra::Polyhedra;
-use crate::loops::rejection::Result;
+use crate::loops::rejection::{Reason, Result};
 
 /// The tests on data that lead to a place.
 pub enum Guard {
-    Test { value: Value, expected: bool },
+    Test { branch: Instruction, expected: bool },
     And(Rc<Guard>, Rc<Guard>),
     Or(Rc<Guard>, Rc<Guard>),
 }
 
-/// A block, an edge, or the point just after a loop.
+/// A block, a subregion, an edge, or the point just after a loop or a subregion.
 #[derive(Clone)]
 pub struct Place<'c> {
     pub id: usize,
@@ -35,6 +35,10 @@ pub struct Place<'c> {
     pub guard: Option<Rc<Guard>>,
     /// Source order. The instructions of a block follow its position.
     pub position: usize,
+    /// Where its own instructions are, or where it comes from.
+    pub block: Block,
+    /// The domain of a place outside as many loops as can be, which runs if and only if this one does.
+    pub opening: Set<'c>,
 }
 
 pub struct Places<'c> {
@@ -42,6 +46,8 @@ pub struct Places<'c> {
     pub blocks: HashMap<Block, Place<'c>>,
     pub edges: HashMap<(Block, Block), Place<'c>>,
     pub ends: Vec<LoopEnd<'c>>,
+    /// Each with the place after it. All its instructions have one position.
+    pub subregions: Vec<(Rc<Subregion>, Place<'c>)>,
     pub positions: HashMap<Instruction, usize>,
     pub before: Place<'c>,
 }
@@ -70,32 +76,42 @@ impl<'c> Places<'c> {
         obligations: &mut Obligations<'c>,
     ) -> Result<Self> {
         let always = polyhedra.space(0).universe();
+        let before = Place {
+            id: 0,
+            loops: Vec::new(),
+            domain: always.clone(),
+            guard: None,
+            position: 0,
+            block: region.entry(),
+            opening: always,
+        };
         let places = Self {
             loops: Vec::new(),
             blocks: HashMap::new(),
             edges: HashMap::new(),
             ends: Vec::new(),
+            subregions: Vec::new(),
             positions: HashMap::new(),
-            before: Place {
-                id: 0,
-                loops: Vec::new(),
-                domain: always.clone(),
-                guard: None,
-                position: 0,
-            },
+            before: before.clone(),
         };
         let mut builder = Builder { polyhedra, evolution, obligations, places, clock: 0 };
         for part in &region.parts {
+            let like = Place { block: part.entry(), ..before.clone() };
             match part {
-                Part::Nest(nest) => builder.nest(nest, &[], always.clone())?,
-                Part::Block(block) => {
-                    builder.block(*block, &[], always.clone(), None);
-                    let edge = builder.place(&[], always.clone(), None);
-                    builder.places.edges.insert((*block, block.successors()[0]), edge);
+                Part::Nest(nest) => builder.nest(nest, like)?,
+                _ => {
+                    builder.blocks(part, &like);
+                    let edge = builder.next(&like);
+                    builder.places.edges.insert((like.block, like.block.successors()[0]), edge);
                 }
             }
         }
         Ok(builder.places)
+    }
+
+    /// The index of the subregion that has an instruction.
+    pub fn subregion_of(&self, instruction: Instruction) -> Option<usize> {
+        self.subregions.iter().position(|(subregion, _)| subregion.contains(instruction))
     }
 
     pub fn of(&self, instruction: Instruction) -> &Place<'c> {
@@ -104,70 +120,129 @@ impl<'c> Places<'c> {
 }
 
 impl<'c> Builder<'_, 'c> {
-    fn place(&mut self, loops: &[LoopId], domain: Set<'c>, guard: Option<Rc<Guard>>) -> Place<'c> {
+    /// A new place with the same instances as another.
+    fn next(&mut self, like: &Place<'c>) -> Place<'c> {
         self.clock += 1;
-        Place { id: self.clock, loops: loops.to_vec(), domain, guard, position: self.clock }
+        Place { id: self.clock, position: self.clock, ..like.clone() }
     }
 
-    fn block(&mut self, block: Block, loops: &[LoopId], domain: Set<'c>, guard: Option<Rc<Guard>>) {
-        let place = self.place(loops, domain, guard);
-        self.places.blocks.insert(block, place);
-        for instruction in block.instructions() {
-            self.clock += 1;
-            self.places.positions.insert(instruction, self.clock);
+    fn blocks(&mut self, part: &Part, like: &Place<'c>) {
+        let (place, is_whole) = (self.next(like), matches!(part, Part::Subregion(_)));
+        self.clock += 1;
+        for &block in part.own_blocks() {
+            self.places.blocks.insert(block, place.clone());
+            for instruction in block.instructions() {
+                self.clock += usize::from(!is_whole);
+                self.places.positions.insert(instruction, self.clock);
+            }
         }
     }
 
-    /// Places a loop that is entered for the points of `entered`, and all that is inside it.
-    fn nest(&mut self, nest: &Nest, outer: &[LoopId], entered: Set<'c>) -> Result<()> {
-        let (id, depth) = (LoopId(self.places.loops.len()), outer.len());
-        let loops = [outer, &[id]].concat();
-        let after = self.place(outer, entered.clone(), None);
+    /// Places a loop that is entered at the instances of `entered`, and all that is inside it.
+    fn nest(&mut self, nest: &Nest, entered: Place<'c>) -> Result<()> {
+        let (id, depth) = (LoopId(self.places.loops.len()), entered.loops.len());
+        let loops = [&entered.loops[..], &[id]].concat();
+        let after = Place { block: nest.exiting[0], ..self.next(&entered) };
         self.places.loops.push(nest.source);
         self.places.ends.push(LoopEnd { exit: nest.exit, exiting: nest.exiting.clone(), after });
 
         let has_begun = Expr::counter(depth).at_least(self.evolution.first_counter(nest.source));
         let begun = entered
+            .domain
             .clone()
             .add_dims(Dim::Out, 1)
             .intersect(self.polyhedra.set(&has_begun, depth + 1));
         let flow = flow::Flow::of(self.polyhedra, self.evolution, nest, &begun, depth + 1)?;
-        let iterations = self.until_first(flow.leaving.clone(), begun, entered, depth)?;
+        let ending = flow.leaving.clone().project_out(Dim::Out, depth, 1).coalesce();
+        let iterations = self.until_first(flow.leaving.clone(), begun, ending.clone(), depth)?;
 
-        let restricted = |set: &Set<'c>| flow::tidy(set.clone().intersect(iterations.clone()));
+        let place = |reach: flow::Reach<'c>, block| {
+            let domain = flow::tidy(reach.domain.intersect(iterations.clone()))?;
+            let (loops, opening) = (loops.clone(), domain.clone());
+            Result::Ok(Place {
+                loops,
+                domain,
+                guard: reach.guard,
+                block,
+                opening,
+                ..entered.clone()
+            })
+        };
         for (part, step) in nest.body.iter().zip(flow.steps) {
-            let domain = restricted(&step.reach.domain)?;
-            let block = match part {
-                Part::Block(block) => *block,
-                Part::Nest(inner) => {
-                    self.nest(inner, &loops, domain)?;
-                    continue;
-                }
-            };
-            self.block(block, &loops, domain, step.reach.guard);
-            if let Some(condition) = step.condition {
-                self.obligations.rely_on(condition, &self.places.blocks[&block]);
+            let mut like = place(step.reach, part.entry())?;
+            if step.always_runs {
+                like.opening = entered.opening.clone();
             }
+            if let Part::Nest(inner) = part {
+                self.nest(inner, like)?;
+                continue;
+            }
+            self.blocks(part, &like);
+            part.own_blocks().iter().try_for_each(|&block| self.exclude_errors(nest, block))?;
+            if let Part::Subregion(subregion) = part {
+                let after = self.next(&like);
+                self.places.subregions.push((subregion.clone(), after));
+                continue;
+            }
+            self.steer(step.reliance, like.block);
             for (target, reach) in step.edges {
-                let edge = self.place(&loops, restricted(&reach.domain)?, reach.guard);
-                self.places.edges.insert((block, target), edge);
+                let edge = self.next(&place(reach, like.block)?);
+                self.places.edges.insert((like.block, target), edge);
             }
         }
         self.clock += 1;
         self.places.ends[id.0].after.position = self.clock;
+        let endless = Place {
+            domain: entered.domain.clone().subtract(ending),
+            position: self.clock,
+            ..entered
+        };
+        self.obligations.exclude(Risk::NeverEnds, endless, nest.exiting[0].terminator());
         Ok(())
     }
 
-    /// The iterations of `begun` up to the first one in `leaving`. It assumes that there is one.
+    fn branch_place(&self, block: Block) -> Place<'c> {
+        Place {
+            position: self.places.positions[&block.terminator()],
+            ..self.places.blocks[&block].clone()
+        }
+    }
+
+    fn steer<T>(&mut self, given: Given<T>, block: Block) -> T {
+        self.obligations.steer_by(given, &self.branch_place(block), block.terminator())
+    }
+
+    /// Assumes that a block never leaves for an error block. An empty one cannot be reached anyway.
+    fn exclude_errors(&mut self, nest: &Nest, block: Block) -> Result<()> {
+        let is_error = |target: &Block| {
+            nest.errors.contains(target) && target.start().opcode() != Opcode::Unreachable
+        };
+        let (place, branch) = (self.branch_place(block), block.terminator());
+        if !block.successors().iter().any(is_error) || place.domain.is_empty()? {
+            return Ok(());
+        }
+        let (dims, on_data) = (place.loops.len(), Reason::ErrorOnData.at(branch));
+        let tests = self.evolution.branches(block).filter(|tests| tests.obliged_depth() <= dims);
+        let tests = self.steer(tests.ok_or(on_data.clone())?, block);
+        let fails = Condition::any(
+            tests.into_iter().filter(|(target, _)| is_error(target)).map(|(_, test)| test),
+        );
+        if fails.operands().iter().any(|operand| operand.depth() > dims) {
+            return Err(on_data);
+        }
+        let domain = place.domain.clone().intersect(self.polyhedra.set(&fails, dims));
+        self.obligations.exclude(Risk::Error, Place { domain, ..place }, branch);
+        Ok(())
+    }
+
+    /// The iterations of `begun` up to the first one in `leaving`, where `ending` says there is one.
     fn until_first(
-        &mut self,
+        &self,
         leaving: Set<'c>,
         begun: Set<'c>,
-        entered: Set<'c>,
+        ending: Set<'c>,
         depth: usize,
     ) -> Result<Set<'c>> {
-        let ending = leaving.clone().project_out(Dim::Out, depth, 1).coalesce();
-        self.obligations.exclude(entered.subtract(ending.clone()).parameters());
         let all = self.polyhedra.space(depth + 1).universe();
         let later = all.clone().pair_with(all).with_equal_prefix(depth).order_less(
             Dim::In,

@@ -13,6 +13,33 @@ impl Evolution<'_> {
         self.logic(value, user, &mut budget)
     }
 
+    /// For each distinct target of a block's branch, the condition under which it is taken.
+    pub fn branches(&self, block: Block) -> Option<Given<Vec<(Block, Condition)>>> {
+        let (branch, targets) = (block.terminator(), block.successors());
+        if targets.iter().all(|&target| target == targets[0]) {
+            return Some(Given::plainly(vec![(targets[0], true.into())]));
+        }
+        if let Some(value) = branch.branch_condition() {
+            let test = self.condition(value, block)?;
+            return Some(
+                test.map(|test| vec![(targets[0], test.clone()), (targets[1], test.negated())]),
+            );
+        }
+        let tested =
+            self.integer(branch.operand(0), block).filter(|_| targets.len() <= limits::PIECES)?;
+        let mut edges = Given::plainly(Vec::new());
+        for (constant, target) in branch.cases() {
+            let test = equal(tested.clone(), self.integer(constant, block)?);
+            edges = edges.zip(test, |edges, test| [edges, vec![(target, test)]].concat());
+        }
+        edges
+            .value
+            .push((targets[0], Condition::all(edges.value.iter().map(|(_, test)| test.negated()))));
+        let is_affine =
+            edges.is_checkable() && edges.value.iter().all(|(_, test)| test.is_affine());
+        is_affine.then(|| edges.map(by_target))
+    }
+
     /// The budget counts visits, since a shared operand is described once for each use.
     fn logic(&self, value: Value, user: Block, budget: &mut usize) -> Option<Given<Condition>> {
         *budget = budget.checked_sub(1)?;
@@ -24,7 +51,7 @@ impl Evolution<'_> {
             value.as_instruction().and_then(|i| self.describe_condition(i, user, budget));
         // Any other invariant flag is a parameter. As a signed integer, true is -1.
         described
-            .filter(|condition| condition.value.is_affine())
+            .filter(|condition| condition.value.is_affine() && condition.is_checkable())
             .or_else(|| is_invariant.then(|| Given::plainly(self.parameter(value).below(0))))
     }
 
@@ -87,6 +114,17 @@ impl Evolution<'_> {
             Predicate::Less { .. } => None,
         }
     }
+}
+
+fn by_target(edges: Vec<(Block, Condition)>) -> Vec<(Block, Condition)> {
+    let mut joined: Vec<(Block, Condition)> = Vec::new();
+    for (target, test) in edges {
+        match joined.iter_mut().find(|(known, _)| *known == target) {
+            Some((_, any)) => *any = Condition::any([any.clone(), test]),
+            None => joined.push((target, test)),
+        }
+    }
+    joined
 }
 
 fn less(or_equal: bool) -> impl Fn(Expr, Expr) -> Condition {

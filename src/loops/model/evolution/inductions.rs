@@ -25,21 +25,28 @@ impl Evolution<'_> {
         }
         let is_compared =
             |value: Value| value.users().iter().any(|user| user.opcode() == Opcode::ICmp);
-        let candidate = |phi: Instruction| {
+        let candidate = |phi: Instruction, must_be_tested: bool| {
             let induction = self.induction(phi)?;
             let step = induction.step.value.as_constant().filter(|step| step.abs() == 1)?;
             let start = self.start_of(&induction)?.expr.value;
             let is_tested = is_compared(phi.value()) || is_compared(induction.next);
-            (is_tested && start.is_affine()).then(|| start * step)
+            ((is_tested || !must_be_tested) && start.is_affine()).then(|| start * step)
         };
-        let first = of.header().phis().find_map(candidate).unwrap_or_default();
+        // flang tests a counter of its own, which falls to zero and serves nothing else.
+        let only_counts = |phi: &Instruction| {
+            phi.value().users().len() <= 2
+                && self.induction(*phi).is_some_and(|induction| {
+                    is_compared(phi.value()) && induction.next.users().len() == 1
+                })
+        };
+        let (counts, others): (Vec<_>, Vec<_>) = of.header().phis().partition(only_counts);
+        let first = others
+            .iter()
+            .find_map(|&phi| candidate(phi, counts.is_empty()))
+            .or_else(|| counts.iter().find_map(|&phi| candidate(phi, true)))
+            .unwrap_or_default();
         self.first_counters.borrow_mut().insert(of, first.clone());
         first
-    }
-
-    /// An expression that is congruent to an induction variable, if the phi is one.
-    pub fn index(&self, phi: Instruction) -> Option<Given<Expr>> {
-        self.integer(phi.value(), phi.block()).map(|integer| integer.expr)
     }
 
     pub(super) fn integer_induction(&self, phi: Instruction, bits: u32) -> Option<Integer> {

@@ -4,7 +4,7 @@ use super::{Evolution, Given, Integer, is_manageable, sole_incoming};
 use crate::llvm::{Block, Instruction, Opcode, Value};
 use crate::loops::expr::Expr;
 use crate::loops::limits;
-use crate::loops::model::Obligation;
+use crate::loops::model::{Obligation, Risk};
 
 /// Narrower arithmetic wraps on purpose too often to assume that it does not.
 pub(super) const TRUSTED_BITS: u32 = 32;
@@ -36,12 +36,27 @@ impl Integer {
 
 impl Given<Expr> {
     pub(super) fn within(mut self, min: Option<i128>, max: Option<i128>) -> Self {
-        self.obligations.insert(Obligation { expr: self.value.clone(), min, max });
+        self.obligations.insert(Obligation {
+            expr: self.value.clone(),
+            min,
+            max,
+            risk: Risk::Wraps,
+        });
         self
     }
 }
 
 impl Evolution<'_> {
+    /// A number of bytes that `user` uses.
+    pub fn length(&self, value: Value, user: Block) -> Option<Given<Expr>> {
+        self.integer(value, user).map(Integer::unsigned)
+    }
+
+    /// An expression that is congruent to an integer which `user` uses.
+    pub fn index(&self, value: Value, user: Block) -> Option<Given<Expr>> {
+        self.integer(value, user).map(|integer| integer.expr).filter(Given::is_checkable)
+    }
+
     /// Describes an integer that `user` uses.
     pub(super) fn integer(&self, value: Value, user: Block) -> Option<Integer> {
         let known = self.integers.borrow().get(&value).cloned();
@@ -62,6 +77,9 @@ impl Evolution<'_> {
             return is_manageable(&expr).then(|| Integer::exact(Given::plainly(expr), bits));
         }
         let is_invariant = self.invariants.is_invariant(value);
+        if let Some(stride) = self.descriptors.stride(value).filter(|_| is_invariant) {
+            return Some(Integer::exact(stride.assumed(self.parameter(value)), bits));
+        }
         let instruction = value.as_instruction().filter(|&i| !is_invariant || is_transparent(i));
         let described = instruction.and_then(|i| self.deeper(|| self.operation(i, bits))?);
         described.filter(|integer| is_manageable(&integer.expr.value)).or_else(|| {

@@ -9,6 +9,7 @@
 //! shapes from, once a cast stands between them.
 
 mod conditions;
+mod descriptors;
 mod inductions;
 mod integers;
 
@@ -29,17 +30,33 @@ pub struct Given<T> {
 }
 
 impl<T> Given<T> {
-    fn plainly(value: T) -> Self {
+    pub fn plainly(value: T) -> Self {
         Self { value, obligations: BTreeSet::new() }
     }
 
-    fn map<U>(self, change: impl FnOnce(T) -> U) -> Given<U> {
+    pub fn obliged_depth(&self) -> usize {
+        self.obligations.iter().map(|obligation| obligation.expr.depth()).max().unwrap_or(0)
+    }
+
+    /// Whether a check can decide its obligations.
+    pub fn is_checkable(&self) -> bool {
+        self.obligations.iter().all(|obligation| obligation.expr.has_affine_parts())
+    }
+
+    pub fn map<U>(self, change: impl FnOnce(T) -> U) -> Given<U> {
         Given { value: change(self.value), obligations: self.obligations }
     }
 
-    fn zip<U, V>(mut self, other: Given<U>, join: impl FnOnce(T, U) -> V) -> Given<V> {
+    pub fn zip<U, V>(mut self, other: Given<U>, join: impl FnOnce(T, U) -> V) -> Given<V> {
         self.obligations.extend(other.obligations);
         self.map(|value| join(value, other.value))
+    }
+}
+
+impl Given<Expr> {
+    /// The number of outer loops whose counters it needs.
+    pub fn depth(&self) -> usize {
+        self.value.depth().max(self.obliged_depth())
     }
 }
 
@@ -75,10 +92,16 @@ pub struct Evolution<'a> {
     /// One invariant load for each place in memory.
     loads: RefCell<HashMap<(Value, Expr, Type), Value>>,
     recursion: Cell<usize>,
+    descriptors: descriptors::Descriptors,
 }
 
 impl<'a> Evolution<'a> {
-    pub fn new(forest: &'a LoopForest, region: &Region, invariants: &'a Invariants) -> Self {
+    pub fn new(
+        forest: &'a LoopForest,
+        region: &Region,
+        invariants: &'a Invariants,
+        finds_descriptors: bool,
+    ) -> Self {
         Self {
             forest,
             invariants,
@@ -88,11 +111,15 @@ impl<'a> Evolution<'a> {
             first_counters: RefCell::default(),
             loads: RefCell::default(),
             recursion: Cell::new(0),
+            descriptors: match finds_descriptors {
+                true => descriptors::Descriptors::of(invariants.module(), region),
+                false => descriptors::Descriptors::default(),
+            },
         }
     }
 
-    pub fn into_parameters(self) -> Vec<Value> {
-        self.parameters.into_inner()
+    pub fn parameters(&self) -> Vec<Value> {
+        self.parameters.borrow().clone()
     }
 
     /// The number of the region's loops that contain both blocks.
@@ -104,9 +131,7 @@ impl<'a> Evolution<'a> {
     /// Whether the counters in a value's description are those of loops around its use.
     fn is_visible(&self, value: Value, described: &Given<Expr>, user: Block) -> bool {
         self.invariants.definition(value).is_none_or(|definition| {
-            let depth = self.common_depth(definition.block(), user);
-            let obligations = described.obligations.iter().map(|obligation| &obligation.expr);
-            obligations.chain([&described.value]).all(|expr| expr.depth() <= depth)
+            described.depth() <= self.common_depth(definition.block(), user)
         })
     }
 
@@ -132,15 +157,50 @@ impl<'a> Evolution<'a> {
     }
 
     /// The first invariant load of the region that reads the same place, or else the value itself.
-    fn representative(&self, value: Value) -> Value {
+    pub fn representative(&self, value: Value) -> Value {
         let load = self.invariants.definition(value).filter(|i| i.opcode() == Opcode::Load);
-        let address = load.and_then(|load| self.address(load.operand(0), load.block()).ok());
-        match address.filter(|address| address.offset.obligations.is_empty()) {
-            Some(Address { base, offset }) => {
-                *self.loads.borrow_mut().entry((base, offset.value, value.ty())).or_insert(value)
+        match load {
+            Some(load) => {
+                let (base, offset) = self.place_of(load);
+                *self.loads.borrow_mut().entry((base, offset, value.ty())).or_insert(value)
             }
             None => value,
         }
+    }
+
+    /// The exact address of an invariant load: a pointer, and the bytes to add to it.
+    pub fn place_of(&self, load: Instruction) -> (Value, Expr) {
+        match self.address(load.operand(0), load.block()) {
+            Ok(Address { base, offset }) if offset.obligations.is_empty() => (base, offset.value),
+            _ => (load.operand(0), 0.into()),
+        }
+    }
+
+    /// The one invariant pointer that another is made from, whatever the distance between them.
+    pub fn base(&self, pointer: Value) -> Option<Value> {
+        let (mut reached, mut next, mut bases) = (vec![pointer], 0, Vec::new());
+        while let Some(&value) = reached.get(next) {
+            next += 1;
+            let variant = value.as_instruction().filter(|_| !self.invariants.is_invariant(value));
+            let sources =
+                match variant.map(|instruction| (instruction.opcode(), instruction.operands())) {
+                    _ if next > limits::EXPRESSION_DEPTH => return None,
+                    Some((Opcode::GetElementPtr, operands)) => operands[..1].to_vec(),
+                    Some((Opcode::Select, operands)) => operands[1..].to_vec(),
+                    Some((Opcode::Phi, operands)) => operands,
+                    Some(_) => return None,
+                    None => {
+                        bases.push(self.address(value, self.invariants.entry).ok()?.base);
+                        continue;
+                    }
+                };
+            for source in sources {
+                if !reached.contains(&source) {
+                    reached.push(source);
+                }
+            }
+        }
+        agreed(bases.into_iter())
     }
 
     /// Describes a pointer that `user` uses.
@@ -201,7 +261,7 @@ pub fn sole_incoming(phi: Instruction) -> Option<Value> {
 }
 
 /// The value, if there is one and all are the same.
-pub fn agreed(mut values: impl Iterator<Item = Value>) -> Option<Value> {
+pub fn agreed<T: PartialEq>(mut values: impl Iterator<Item = T>) -> Option<T> {
     let first = values.next()?;
     values.all(|value| value == first).then_some(first)
 }

@@ -53,6 +53,15 @@ impl Shape {
         (rest.is_zero() && size.is_affine()).then_some(size)
     }
 
+    /// Whether so many bytes look longer than one row.
+    pub fn spans_rows(&self, length: &Expr) -> bool {
+        let Some(row) = self.strides.iter().rev().nth(1) else { return false };
+        let mut rest = length.clone();
+        let rows = take_multiple(&mut rest, row).as_constant();
+        let is_longer = (length.clone() - row.clone()).as_constant().is_some_and(|more| more > 0);
+        is_longer || row.as_constant().is_none() && rows.is_none_or(|rows| rows > 1)
+    }
+
     /// Moves whole rows between dimensions, so that subscripts lie in `0..size` where they can:
     /// `[i + 1][-1 - j]` becomes `[i][n - 1 - j]`.
     pub fn normalize<'c>(&mut self, polyhedra: &Polyhedra<'c>, domains: &[&Set<'c>]) -> Result<()> {
@@ -206,7 +215,7 @@ fn without(monomial: &Monomial, factors: &[Atom]) -> Option<Monomial> {
     Some(rest)
 }
 
-fn gcd(a: i128, b: i128) -> i128 {
+pub fn gcd(a: i128, b: i128) -> i128 {
     if b == 0 { a.abs() } else { gcd(b, a % b) }
 }
 

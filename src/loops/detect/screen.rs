@@ -1,0 +1,109 @@
+//! The instructions that a SCoP may have.
+
+use crate::llvm::{Analyses, Instruction, Module, Opcode, Type, Value};
+use crate::loops::rejection::{Reason, Result};
+
+/// Intrinsics that only inform the optimizer. The new version of a nest leaves them out.
+const HINTS: [&str; 10] = [
+    "llvm.assume",
+    "llvm.donothing",
+    "llvm.experimental.noalias.scope.decl",
+    "llvm.fake.use",
+    "llvm.lifetime.end",
+    "llvm.lifetime.start",
+    "llvm.prefetch",
+    "llvm.pseudoprobe",
+    "llvm.sideeffect",
+    "llvm.var.annotation",
+];
+
+/// Intrinsics that mean something else in another function.
+const ABOUT_FRAMES: [&str; 11] = [
+    "llvm.addressofreturnaddress",
+    "llvm.frameaddress",
+    "llvm.localaddress",
+    "llvm.localescape",
+    "llvm.returnaddress",
+    "llvm.sponentry",
+    "llvm.stackrestore",
+    "llvm.stacksave",
+    "llvm.va_copy",
+    "llvm.va_end",
+    "llvm.va_start",
+];
+
+pub fn is_hint(instruction: Instruction) -> bool {
+    instruction.callee().is_some_and(|callee| callee.is_intrinsic())
+        && HINTS.iter().any(|hint| instruction.calls_intrinsic(hint))
+}
+
+/// Whether all functions agree on how to pass a value. For wide vectors, that depends on settings
+/// which differ in the new function, and which inlining changes in the old one.
+pub fn is_passed_alike(module: Module, ty: Type) -> bool {
+    ty.is_void() || module.size_of(ty) <= 16
+}
+
+/// Accepts plain loads, stores and branches, what computes a value from its operands alone, and calls
+/// whose attributes bound their effects.
+pub fn screen(analyses: Analyses, instruction: Instruction) -> Result<()> {
+    if instruction.is_volatile_or_atomic() {
+        return Err(Reason::VolatileOrAtomic.at(instruction));
+    }
+    let is_modelled = match instruction.opcode() {
+        Opcode::Br | Opcode::Switch => true,
+        Opcode::Load | Opcode::Store | Opcode::Phi => has_plain_types(instruction),
+        Opcode::Call | Opcode::Invoke => {
+            if !is_hint(instruction) && !is_modelled_call(analyses, instruction) {
+                return Err(Reason::Call(instruction.callee_description()).at(instruction));
+            }
+            true
+        }
+        Opcode::Alloca | Opcode::LandingPad => false,
+        _ => instruction.is_pure() && has_plain_types(instruction),
+    };
+    if is_modelled {
+        return Ok(());
+    }
+    Err(Reason::UnsupportedInstruction(instruction.mnemonic()).at(instruction))
+}
+
+fn has_plain_types(instruction: Instruction) -> bool {
+    (instruction.ty().is_void() || instruction.ty().is_plain_data())
+        && instruction.operands().iter().all(|operand| operand.ty().is_plain_data())
+}
+
+fn is_modelled_call(analyses: Analyses, call: Instruction) -> bool {
+    let (Some(callee), effects) = (call.callee(), analyses.call_effects(call)) else {
+        return false;
+    };
+    // Such a call may print, wait for a thread, set the rounding mode or end an object's life.
+    let is_unbounded = effects.hidden.writes()
+        && (effects.others.writes() || callee.is_intrinsic())
+        || analyses.freed_pointer(call).is_some()
+        || analyses.allocates(call);
+    // A vector of pointers, as a gather has, names no one array.
+    let has_vague_pointer = |(index, argument): (usize, &Value)| {
+        argument.ty().scalar().address_space().is_some_and(|space| {
+            call.argument_touch(index).any() && (space != 0 || argument.ty().lanes().is_some())
+        })
+    };
+    call.is_copyable_call()
+        && effects.is_plain
+        && !effects.may_unwind
+        && (effects.always_returns || !effects.hidden.writes())
+        && !is_unbounded
+        && callee != analyses.function
+        && has_plain_types(call)
+        && !call.operands().iter().enumerate().any(has_vague_pointer)
+        && means_the_same_elsewhere(call)
+}
+
+/// Whether a call does the same when another function makes it.
+fn means_the_same_elsewhere(call: Instruction) -> bool {
+    let module = call.block().function().module();
+    let mut types = call.operands().into_iter().map(Value::ty).chain([call.ty()]);
+    match call.callee().is_some_and(|callee| callee.is_intrinsic()) {
+        true => !ABOUT_FRAMES.iter().any(|name| call.calls_intrinsic(name)),
+        false => types.all(|ty| is_passed_alike(module, ty)),
+    }
+}

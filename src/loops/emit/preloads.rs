@@ -1,0 +1,128 @@
+//! Computes a region's invariants before it: plain copies, and preloads under their conditions.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+
+use super::indices::Indices;
+use crate::llvm::{Arithmetic, Block, Builder, Instruction, Value};
+use crate::loops::detect::Region;
+use crate::loops::expr::{Condition, ParameterId};
+use crate::loops::model::{Preload, Scop, Span};
+
+pub struct Hoister<'b> {
+    builder: &'b Builder,
+    scop: &'b Scop<'b>,
+    region: HashSet<Block>,
+    copies: HashMap<Value, Value>,
+    /// Whether each preload so far was made, or is one that the model does not run.
+    pub is_complete: Value,
+}
+
+impl<'b> Hoister<'b> {
+    pub fn new(builder: &'b Builder, region: &Region, scop: &'b Scop) -> Self {
+        let (region, is_complete) = (region.blocks().into_iter().collect(), builder.boolean(true));
+        Self { builder, scop, region, copies: HashMap::new(), is_complete }
+    }
+
+    pub fn value(&mut self, root: Value) -> Value {
+        let mut pending = vec![root];
+        while let Some(&value) = pending.last() {
+            let inside = value.as_instruction().filter(|each| self.region.contains(&each.block()));
+            let (Some(instruction), false) = (inside, self.copies.contains_key(&value)) else {
+                self.copies.entry(value).or_insert(value);
+                pending.pop();
+                continue;
+            };
+            let (preloads, operands) = (&self.scop.preloads, instruction.operands());
+            if let Some(preload) = preloads.iter().find(|each| each.members.contains(&instruction))
+            {
+                let loaded = self.preload(preload);
+                self.copies.extend(preload.members.iter().map(|member| (member.value(), loaded)));
+            } else if let Some(&missing) =
+                operands.iter().find(|each| !self.copies.contains_key(each))
+            {
+                pending.push(missing);
+            } else {
+                let copy = self.copy(instruction);
+                self.copies.insert(value, copy);
+            }
+        }
+        self.copies[&root]
+    }
+
+    /// A condition that decides only speed, so that its arithmetic may wrap.
+    pub fn estimate(&mut self, condition: &Condition) -> Value {
+        self.indices(condition.parameters()).condition(condition)
+    }
+
+    /// For an instruction whose operands have their copies.
+    fn copy(&self, instruction: Instruction) -> Value {
+        let operands: Vec<Value> =
+            instruction.operands().iter().map(|each| self.copies[each]).collect();
+        let copy = self.builder.copy(instruction, instruction.ty(), &operands);
+        copy.as_instruction().expect("a copy is not folded").drop_undefined_behaviour();
+        copy
+    }
+
+    fn indices(&mut self, used: BTreeSet<ParameterId>) -> Indices<'b> {
+        let builder = self.builder;
+        let widened = used.into_iter().map(|id| {
+            let value = builder.freeze(self.value(self.scop.parameters[id.0]));
+            (id, builder.resize(value, builder.module.integer_type(64)))
+        });
+        Indices::new(builder, widened.collect())
+    }
+
+    fn preload(&mut self, preload: &Preload) -> Value {
+        let (builder, first) = (self.builder, preload.members[0]);
+        let address = preload.span.as_ref().map(|span| {
+            let base = self.value(span.base.expect("a load has a base"));
+            builder.offset(base, self.indices(span.parameters()).value(&span.bytes.first))
+        });
+        if address.is_none() {
+            first.operands().into_iter().for_each(|operand| _ = self.value(operand));
+        }
+        let alignment = || preload.members.iter().map(|member| member.alignment()).min();
+        let load = |this: &Self| match address {
+            Some(address) => builder.load(first.ty(), address, alignment()),
+            None => this.copy(first),
+        };
+        if preload.always_loads() {
+            return load(self);
+        }
+
+        let may_load = self.may_load(preload);
+        let (before, loading, join) =
+            (builder.block(), builder.new_block("preload"), builder.new_block("preloaded"));
+        builder.branch(may_load, loading, join);
+        builder.move_to(loading);
+        let loaded = load(self);
+        builder.jump(join);
+        builder.move_to(join);
+        builder.phi(first.ty(), &[(first.ty().zero(), before), (loaded, loading)]).value()
+    }
+
+    fn may_load(&mut self, preload: &Preload) -> Value {
+        let builder = self.builder;
+        let [and, or] =
+            [Arithmetic::And, Arithmetic::Or].map(|op| move |a, b| builder.arithmetic(op, a, b));
+        let indices = self.indices(&preload.runs.parameters() | &preload.is_safe.parameters());
+        let [runs, is_exact] = indices.with_exactness(|| indices.condition(&preload.runs));
+        let mut is_safe = indices.checked(|| indices.condition(&preload.is_safe));
+        for (writes, spans) in &preload.hazards {
+            let used = spans.iter().flat_map(Span::parameters).chain(writes.parameters());
+            let indices = self.indices(used.collect());
+            let bases = spans.iter().filter_map(|span| span.base);
+            let pointers: HashMap<Value, Value> =
+                bases.map(|base| (base, builder.freeze(self.value(base)))).collect();
+            let misses = || {
+                or(
+                    indices.condition(&writes.negated()),
+                    indices.apart(spans, |base| pointers[&base]),
+                )
+            };
+            is_safe = and(is_safe, indices.checked(misses));
+        }
+        self.is_complete = and(self.is_complete, and(is_exact, or(builder.not(runs), is_safe)));
+        and(and(runs, is_exact), is_safe)
+    }
+}

@@ -1,0 +1,65 @@
+//! Copies a subregion's blocks into the new version.
+
+use std::collections::HashMap;
+
+use super::operands;
+use crate::llvm::{Block, Builder, Instruction, Opcode, Value};
+use crate::loops::model::Enclosed;
+
+/// Continues after the copy, and returns the struct of its outputs.
+pub fn copy(builder: &Builder, enclosed: &Enclosed, inputs: &[Value], fuses: bool) -> Value {
+    let (subregion, before) = (&enclosed.subregion, builder.block());
+    let blocks: HashMap<Block, Block> =
+        subregion.blocks.iter().map(|&block| (block, builder.new_block("copy"))).collect();
+    let (after, error) = (builder.new_block("copied"), builder.new_block("error"));
+    builder.jump(blocks[&subregion.blocks[0]]);
+    builder.move_to(error);
+    builder.unreachable();
+
+    let mut copies: HashMap<Value, Value> =
+        enclosed.inputs.iter().copied().zip(inputs.iter().copied()).collect();
+    for target in subregion.blocks.iter().flat_map(|block| block.successors()) {
+        let copy =
+            if target == subregion.exit { after } else { *blocks.get(&target).unwrap_or(&error) };
+        copies.insert(target.value(), copy.value());
+    }
+    let mut phis: Vec<(Instruction, Instruction)> = Vec::new();
+    for instruction in enclosed.copied.iter().copied().chain(enclosed.merged_phis()) {
+        let is_merged = !subregion.contains(instruction);
+        builder.move_to(if is_merged { after } else { blocks[&instruction.block()] });
+        let copy = if instruction.opcode() == Opcode::Phi {
+            phis.push((instruction, builder.phi(instruction.ty(), &[])));
+            phis[phis.len() - 1].1.value()
+        } else {
+            let operands: Vec<Value> = instruction
+                .operands()
+                .into_iter()
+                .map(|each| *copies.get(&each).unwrap_or(&each))
+                .collect();
+            operands::copy(builder, instruction, instruction.ty(), &operands, fuses)
+        };
+        // A phi of the exit may be an input too, if the exit is the header of the loop around.
+        if !is_merged {
+            copies.insert(instruction.value(), copy);
+        }
+    }
+
+    for &(phi, copy) in &phis {
+        let mut needs_start = subregion.contains(phi) && phi.block() == subregion.blocks[0];
+        for (value, from) in phi.incoming() {
+            let from = blocks
+                .get(&from)
+                .copied()
+                .or_else(|| std::mem::take(&mut needs_start).then_some(before));
+            from.into_iter()
+                .for_each(|from| copy.add_incoming(*copies.get(&value).unwrap_or(&value), from));
+        }
+    }
+    builder.move_to(after);
+    let copy_of = |output: Instruction| match phis.iter().find(|(phi, _)| *phi == output) {
+        Some((_, copy)) => copy.value(),
+        None => copies[&output.value()],
+    };
+    let outputs = enclosed.outputs.iter().map(|&output| copy_of(output)).enumerate();
+    outputs.fold(enclosed.ty.zero(), |all, (field, value)| builder.with_field(all, field, value))
+}

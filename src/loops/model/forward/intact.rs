@@ -1,0 +1,72 @@
+//! Whether memory still holds a value when a statement wants it.
+
+use super::Forwarder;
+use crate::isl::Dim;
+use crate::llvm::{Instruction, Opcode};
+use crate::loops::model::evolution::Given;
+use crate::loops::model::statements::Builder;
+use crate::loops::model::{Access, common_depth};
+use crate::loops::rejection::Result;
+
+impl Forwarder<'_, '_, '_> {
+    /// An element that is sure to hold the instruction's value, since the program stored it there.
+    pub(super) fn stored_copy(&self, instruction: Instruction) -> Result<Option<Given<Access>>> {
+        let (Builder { places, memory, .. }, user) = (&*self.builder, &self.user.place);
+        let stores_it = |store: &&Instruction| {
+            store.opcode() == Opcode::Store && store.operand(0) == instruction.value()
+        };
+        for &store in memory.writers.iter().filter(stores_it) {
+            let (place, Some(access)) = (places.of(store), memory.element(store)) else { continue };
+            if place.guard.is_some()
+                || places.subregion_of(store).is_some()
+                || !user.loops.starts_with(&place.loops)
+                || places.positions[&store] >= self.user.position
+            {
+                continue;
+            }
+            let stored =
+                place.domain.clone().add_dims(Dim::Out, user.loops.len() - place.loops.len());
+            if user.domain.is_subset(&stored)? && self.is_intact(store, &access.value)? {
+                return Ok(Some(access));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Whether a load of an unknown element may be repeated in the same iteration.
+    pub(super) fn is_lookup(&self, load: Instruction) -> Result<bool> {
+        let Builder { places, memory, .. } = &*self.builder;
+        let mut is_lookup =
+            memory.element(load).is_none() && places.of(load).loops == self.user.place.loops;
+        for access in memory.accesses(load)? {
+            is_lookup = is_lookup && self.is_intact(load, &access.value)?;
+        }
+        Ok(is_lookup)
+    }
+
+    /// Whether nothing writes the element between `source` and the user, whose loops include those
+    /// of `source`.
+    pub(super) fn is_intact(&self, source: Instruction, access: &Access) -> Result<bool> {
+        let Builder { places, polyhedra, memory, .. } = &*self.builder;
+        let (from, user) = (places.of(source), &self.user.place);
+        let shared = from.loops.len();
+        for (writer, write) in memory.writes().filter(|(_, write)| write.array == access.array) {
+            let (place, position) = (places.of(writer), places.positions[&writer]);
+            let around_both = common_depth(&place.loops, &user.loops);
+            let comes_first = position < self.user.position;
+            if position <= places.positions[&source] || !(comes_first || around_both > shared) {
+                continue;
+            }
+            let elements = access.relation(polyhedra, &from.domain, shared);
+            let writes = write.relation(polyhedra, &place.domain, place.loops.len());
+            let harmful = elements.then(writes.reverse()).with_equal_prefix(shared).range();
+            let pairs = harmful.pair_with(user.domain.clone());
+            for before in pairs.in_order(shared, around_both, comes_first) {
+                if !before.is_empty()? {
+                    return Ok(false);
+                }
+            }
+        }
+        Ok(true)
+    }
+}

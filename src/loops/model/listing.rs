@@ -1,0 +1,102 @@
+//! Lists a SCoP's assumptions one by one, in words for the user.
+
+use super::memory::argument_name;
+use super::{ArrayId, Obligation, Preload, Risk, Scop, Storage};
+use crate::isl::Set;
+use crate::llvm::Instruction;
+use crate::loops::expr::{Condition, Expr, ParameterId};
+
+pub enum Assumption<'s, 'c> {
+    /// The parameters are not in this set.
+    Averts(Risk, &'s Set<'c>),
+    InRange(&'s Obligation),
+    /// The subscripts of an array stay within its rows.
+    Shape(ArrayId),
+    Disjoint(&'s [ArrayId; 2]),
+    Unchanged(&'s Preload),
+    Context(&'s Condition),
+}
+
+impl<'c> Scop<'c> {
+    /// Each with the instruction that calls for it, if there is one.
+    pub fn listed_assumptions(&self) -> Vec<(Option<Instruction>, Assumption<'_, 'c>)> {
+        let assumptions = &self.assumptions;
+        let has_rows = |&array: &ArrayId| {
+            matches!(&self.array(array).storage, Storage::Memory { strides, .. } if strides.len() > 1)
+                && self.is_written(array)
+        };
+        let context = Some(&assumptions.context).filter(|context| **context != true.into());
+        let checked = self.preloads.iter().filter(|preload| !preload.overwritten_by.is_empty());
+
+        let mut all = Vec::from_iter(context.map(|context| (None, Assumption::Context(context))));
+        all.extend(
+            assumptions
+                .invalid
+                .iter()
+                .map(|(risk, at, values)| (Some(*at), Assumption::Averts(*risk, values))),
+        );
+        all.extend(
+            assumptions
+                .polynomial
+                .iter()
+                .map(|(each, at, _)| (Some(*at), Assumption::InRange(each))),
+        );
+        all.extend(self.array_ids().filter(has_rows).map(|array| (None, Assumption::Shape(array))));
+        all.extend(
+            checked.map(|preload| (Some(preload.members[0]), Assumption::Unchanged(preload))),
+        );
+        all.extend(self.may_overlap.iter().map(|pair| (None, Assumption::Disjoint(pair))));
+        all
+    }
+
+    /// Puts the source's names in place of `p0` and the like.
+    fn with_names(&self, text: &str) -> String {
+        let name_of = |word: &str| {
+            let index =
+                (0..self.parameters.len()).find(|&at| ParameterId(at).to_string() == word)?;
+            let (value, function) = (self.parameters[index], self.loops[0].header().function());
+            value.source_name().or_else(|| argument_name(function, value))
+        };
+        let words = text.split_inclusive(|c: char| !c.is_alphanumeric()).map(|piece| {
+            let word = piece.trim_end_matches(|c: char| !c.is_alphanumeric());
+            name_of(word).map_or(piece.into(), |name| name + &piece[word.len()..])
+        });
+        words.collect()
+    }
+}
+
+impl<'c> Assumption<'_, 'c> {
+    pub fn describe(&self, scop: &Scop<'c>) -> String {
+        let named = |expr: &Expr| scop.with_names(&expr.to_string());
+        let what = match self {
+            Self::Averts(risk, values) => {
+                let simple = Set::clone(values).gist(scop.assumptions.known.clone()).coalesce();
+                let text = simple.text().unwrap_or_default();
+                let constraints = text
+                    .split_once(" : ")
+                    .map_or("", |(_, rest)| rest.trim_end_matches([' ', '}']));
+                match constraints {
+                    "" => risk.to_string(),
+                    _ => format!("{risk}, which fails if {}", scop.with_names(constraints)),
+                }
+            }
+            Self::InRange(obligation) => {
+                format!("{}: {}", obligation.risk, named(&obligation.expr))
+            }
+            Self::Shape(array) => {
+                format!("that the subscripts of {} stay within its rows", scop.names(&[*array]))
+            }
+            Self::Disjoint([a, b]) => {
+                format!("that {} and {} do not overlap", scop.names(&[*a]), scop.names(&[*b]))
+            }
+            Self::Unchanged(preload) => {
+                let arrays = scop.names(&preload.overwritten_by);
+                format!("that {} is not overwritten through {arrays}", preload.name)
+            }
+            Self::Context(condition) => {
+                format!("the given context: {}", scop.with_names(&condition.to_string()))
+            }
+        };
+        format!("assumed {what}")
+    }
+}

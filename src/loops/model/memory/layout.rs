@@ -1,0 +1,71 @@
+//! Gives one array a shape, and each of its accesses subscripts and an extent.
+
+use super::members::Member;
+use super::shapes::{Shape, gcd};
+use crate::isl::{Result, Set};
+use crate::loops::expr::Expr;
+use crate::loops::model::Extent;
+use crate::loops::model::domains::Places;
+use crate::loops::polyhedra::Polyhedra;
+
+/// The largest element that is guessed from the lengths of `memset` and `memcpy` alone.
+const WIDEST: i128 = 16;
+
+pub struct Layout {
+    pub strides: Vec<Expr>,
+    /// For each member.
+    pub accesses: Vec<(Vec<Expr>, Extent)>,
+}
+
+pub fn of<'c>(
+    polyhedra: &Polyhedra<'c>,
+    places: &Places<'c>,
+    members: &[Member],
+) -> Result<Layout> {
+    let ranged: Vec<(&Member, &(Expr, Expr))> =
+        members.iter().filter_map(|member| Some((member, &member.range.as_ref()?.value))).collect();
+    let offsets: Vec<Expr> = ranged.iter().map(|(_, (offset, _))| offset.clone()).collect();
+    let domains: Vec<&Set> =
+        ranged.iter().map(|(member, _)| &places.of(member.instruction).domain).collect();
+    let is_written = members.iter().any(Member::writes);
+
+    let lengths = ranged.iter().flat_map(|(_, (_, length))| length.terms()).map(|(_, bytes)| bytes);
+    let is_typed = ranged.iter().any(|(member, _)| member.instruction.accessed().is_some());
+    let widest = lengths.fold(if is_typed { 0 } else { WIDEST }, gcd).max(1);
+    // An access that starts inside an element makes the elements smaller.
+    let guess = |with_constant_rows| {
+        let mut elements = std::iter::successors(Some(widest), |&bytes| {
+            Some(if bytes % 2 == 0 { bytes / 2 } else { 1 })
+        });
+        let shape = elements.find_map(|bytes| Shape::guess(&offsets, bytes, with_constant_rows));
+        shape.expect("bytes divide all")
+    };
+    let mut shape = guess(true);
+    // Only the range of its addresses matters for an array that is read.
+    if is_written && shape.subscripts.iter().flatten().all(Expr::is_affine) {
+        shape.normalize(polyhedra, &domains)?;
+        if shape.overruns_a_row(polyhedra, &domains)? {
+            shape = guess(false);
+            if shape.subscripts.iter().flatten().all(Expr::is_affine) {
+                shape.normalize(polyhedra, &domains)?;
+            }
+        }
+    }
+
+    let (mut subscripts, zeros) = (shape.subscripts.iter(), vec![0.into(); shape.strides.len()]);
+    let access = |member: &Member| {
+        let Some((offset, length)) = member.range.as_ref().map(|range| range.value.clone()) else {
+            return (zeros.clone(), Extent::Whole);
+        };
+        let subscripts = subscripts.next().expect("each range has subscripts");
+        let element = shape.strides[zeros.len() - 1].as_constant().expect("a constant size");
+        let count = length.divided(element).expect("the element divides every length");
+        let is_exact =
+            subscripts.iter().chain([&count]).all(Expr::is_affine) && !shape.spans_rows(&length);
+        match is_exact || !is_written {
+            true => (subscripts.clone(), Extent::Elements(count)),
+            false => (zeros.clone(), Extent::Bytes { offset, length }),
+        }
+    };
+    Ok(Layout { accesses: members.iter().map(access).collect(), strides: shape.strides })
+}

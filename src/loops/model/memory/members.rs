@@ -1,0 +1,143 @@
+//! What each instruction does to memory, before arrays have shapes.
+
+use crate::llvm::{Analyses, Instruction, Opcode, Touch, Type, Value};
+use crate::loops::detect::is_hint;
+use crate::loops::expr::Expr;
+use crate::loops::model::AccessKind;
+use crate::loops::model::evolution::{Evolution, Given};
+use crate::loops::rejection::{Reason, Result};
+
+/// Functions of the C library that can set `errno` to only one code, by that code.
+const SINGLE_CODE: [&[&str]; 2] = [
+    &["acos", "acosh", "asin", "cos", "fmod", "sin", "sqrt"],
+    &["cosh", "exp", "exp10", "exp2", "expm1", "hypot", "sinh"],
+];
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Target {
+    Base(Value),
+    Errno,
+    Elsewhere,
+}
+
+/// One access of an instruction.
+#[derive(Clone)]
+pub struct Member {
+    pub instruction: Instruction,
+    pub target: Target,
+    pub kind: AccessKind,
+    /// What a load or a store moves, or else a byte.
+    pub ty: Type,
+    /// The offset and the length in bytes, unless it may reach the whole target.
+    pub range: Option<Given<(Expr, Expr)>>,
+}
+
+pub struct Describer<'a> {
+    pub analyses: Analyses,
+    pub evolution: &'a Evolution<'a>,
+    pub instruction: Instruction,
+    /// The loops around its statement. Counters of a subregion's own loops are not known.
+    pub depth: usize,
+}
+
+impl Describer<'_> {
+    pub fn members(&self) -> Result<Vec<Member>> {
+        let (instruction, module) = (self.instruction, self.analyses.function.module());
+        if let Some((pointer, ty)) = instruction.accessed() {
+            let kind = match instruction.opcode() {
+                Opcode::Store => AccessKind::MustWrite,
+                _ => AccessKind::Read,
+            };
+            let length = Given::plainly(i128::from(module.size_of(ty)).into());
+            return Ok(vec![Member { ty, ..self.through(pointer, kind, Some(length))? }]);
+        }
+        let may_stall = self.evolution.invariants.stalls.contains(&instruction);
+        let mut members =
+            Vec::from_iter(may_stall.then(|| self.whole(Target::Elsewhere, AccessKind::MayWrite)));
+        if !instruction.is_call() || instruction.is_pure() || is_hint(instruction) {
+            return Ok(members);
+        }
+
+        let length = instruction.block_length().filter(|_| is_in_bytes(instruction));
+        let length = length.and_then(|length| self.evolution.length(length, instruction.block()));
+        for (index, argument) in instruction.operands().into_iter().enumerate() {
+            if argument.ty().address_space().is_some() && !argument.is_null() {
+                for kind in kinds(instruction.argument_touch(index)) {
+                    let is_sure = kind == AccessKind::MayWrite && length.is_some();
+                    let kind = if is_sure { AccessKind::MustWrite } else { kind };
+                    members.push(self.through(argument, kind, length.clone())?);
+                }
+            }
+        }
+        let effects = self.analyses.call_effects(instruction);
+        let unnamed = [effects.others, effects.hidden].map(|touch| (Target::Elsewhere, touch));
+        for (target, touch) in unnamed.into_iter().chain([(Target::Errno, effects.errno)]) {
+            members.extend(kinds(touch).map(|kind| self.whole(target, kind)));
+        }
+        Ok(members)
+    }
+
+    fn whole(&self, target: Target, kind: AccessKind) -> Member {
+        let ty = self.analyses.function.module().integer_type(8);
+        Member { instruction: self.instruction, target, kind, ty, range: None }.vague()
+    }
+
+    fn through(
+        &self,
+        pointer: Value,
+        kind: AccessKind,
+        length: Option<Given<Expr>>,
+    ) -> Result<Member> {
+        let instruction = self.instruction;
+        if pointer.ty().address_space() != Some(0) {
+            let what = "an access to another address space".into();
+            return Err(Reason::UnsupportedInstruction(what).at(instruction));
+        }
+        let is_usable = |given: &Given<Expr>| {
+            given.value.has_affine_parts() && given.is_checkable() && given.depth() <= self.depth
+        };
+        let address = self.evolution.address(pointer, instruction.block()).ok();
+        let base = address.as_ref().map(|address| address.base);
+        let base = base.or_else(|| self.evolution.base(pointer));
+        let member =
+            self.whole(Target::Base(base.ok_or(Reason::VariantBase.at(instruction))?), kind);
+        let offset = address.map(|address| address.offset).filter(is_usable);
+        Ok(match offset.zip(length.filter(is_usable)) {
+            Some((offset, length)) => {
+                Member { kind, range: Some(offset.zip(length, |a, b| (a, b))), ..member }
+            }
+            None => member,
+        })
+    }
+}
+
+impl Member {
+    pub fn writes(&self) -> bool {
+        self.kind != AccessKind::Read
+    }
+
+    /// The same access, to any element of its target.
+    pub fn vague(self) -> Self {
+        let kind = if self.writes() { AccessKind::MayWrite } else { AccessKind::Read };
+        Self { kind, range: None, ..self }
+    }
+
+    /// For a call that only sets `errno`, and only ever to one code: a number for that code.
+    pub fn error_code(&self, analyses: Analyses) -> Option<usize> {
+        let name = self.instruction.callee().filter(|_| self.writes())?.name();
+        let is_called = |stem: &&str| matches!(name.strip_prefix(stem), Some("" | "f" | "l"));
+        let code = SINGLE_CODE.iter().position(|stems| stems.iter().any(is_called));
+        code.filter(|_| analyses.call_effects(self.instruction).is_library)
+    }
+}
+
+fn is_in_bytes(call: Instruction) -> bool {
+    ["memset", "memset.inline", "memcpy", "memcpy.inline", "memmove"]
+        .iter()
+        .any(|name| call.calls_intrinsic(&format!("llvm.{name}")))
+}
+
+fn kinds(touch: Touch) -> impl Iterator<Item = AccessKind> {
+    let read = touch.reads().then_some(AccessKind::Read);
+    read.into_iter().chain(touch.writes().then_some(AccessKind::MayWrite))
+}

@@ -1,0 +1,162 @@
+//! Groups the region's accesses into arrays, by their base pointers.
+
+mod aliases;
+mod layout;
+mod members;
+mod shapes;
+
+use std::collections::HashMap;
+
+use super::domains::Places;
+use super::evolution::{Evolution, Given, agreed};
+use super::{Access, AccessKind, Array, ArrayId, Extent, Storage};
+use crate::llvm::{Analyses, Function, Instruction, Opcode, Value};
+use crate::loops::detect::Region;
+use crate::loops::polyhedra::Polyhedra;
+use crate::loops::rejection::{Reason, Rejection, Result};
+use members::{Describer, Member, Target};
+
+#[derive(Default)]
+pub struct Memory {
+    pub arrays: Vec<Array>,
+    /// The instructions that can run and write, in source order.
+    pub writers: Vec<Instruction>,
+    /// The pairs of arrays whose ranges must be compared at run time.
+    pub may_overlap: Vec<[ArrayId; 2]>,
+    pub imprecision: Option<Rejection>,
+    /// A load that cannot be modelled matters only if its value is needed.
+    accesses: HashMap<Instruction, Result<Vec<Given<Access>>>>,
+}
+
+impl Memory {
+    pub fn build<'c>(
+        analyses: Analyses,
+        polyhedra: &Polyhedra<'c>,
+        evolution: &Evolution,
+        places: &Places<'c>,
+        region: &Region,
+    ) -> Result<Self> {
+        let (mut memory, mut members) = (Self::default(), Vec::new());
+        for block in region.blocks() {
+            let place = &places.blocks[&block];
+            if place.domain.is_empty()? {
+                continue;
+            }
+            let is_variant = |each: &Instruction| !evolution.invariants.is_invariant(each.value());
+            for instruction in block.instructions().filter(is_variant) {
+                let depth = place.loops.len();
+                match (Describer { analyses, evolution, instruction, depth }).members() {
+                    Ok(found) => {
+                        memory
+                            .writers
+                            .extend(found.iter().any(Member::writes).then_some(instruction));
+                        members.extend(found);
+                    }
+                    Err(why) if instruction.opcode() != Opcode::Load => return Err(why),
+                    Err(why) => drop(memory.accesses.insert(instruction, Err(why))),
+                }
+            }
+        }
+        members.extend(aliases::spills(analyses, &members));
+
+        let mut targets: Vec<Target> = Vec::new();
+        for member in &members {
+            if !targets.contains(&member.target) {
+                targets.push(member.target);
+            }
+        }
+        let pairs = aliases::overlaps(analyses, &targets, &members);
+        memory.may_overlap = pairs.into_iter().map(|pair| pair.map(ArrayId)).collect();
+        for target in targets {
+            let own: Vec<Member> =
+                members.extract_if(.., |member| member.target == target).collect();
+            memory.add_array(analyses, polyhedra, places, own)?;
+        }
+        Ok(memory)
+    }
+
+    /// None for an instruction that never runs.
+    pub fn accesses(&self, instruction: Instruction) -> Result<&[Given<Access>]> {
+        match self.accesses.get(&instruction) {
+            Some(accesses) => accesses.as_deref().map_err(Rejection::clone),
+            None => Ok(&[]),
+        }
+    }
+
+    /// The access of a load or a store whose subscripts say all about it.
+    pub fn element(&self, instruction: Instruction) -> Option<Given<Access>> {
+        let [only] = self.accesses(instruction).ok()? else { return None };
+        let is_exact = matches!(only.value.extent, Extent::Elements(_));
+        (is_exact && instruction.accessed().is_some()).then(|| only.clone())
+    }
+
+    /// Each write, with its instruction.
+    pub fn writes(&self) -> impl Iterator<Item = (Instruction, &Access)> {
+        self.writers.iter().flat_map(|&writer| {
+            let accesses = self.accesses(writer).unwrap_or_default().iter();
+            accesses.filter(|access| access.value.writes()).map(move |write| (writer, &write.value))
+        })
+    }
+
+    fn add_array<'c>(
+        &mut self,
+        analyses: Analyses,
+        polyhedra: &Polyhedra<'c>,
+        places: &Places<'c>,
+        members: Vec<Member>,
+    ) -> Result<()> {
+        let mut layouts = vec![(Vec::new(), Extent::Whole); members.len()];
+        let (name, storage) = match members[0].target {
+            Target::Base(base) => {
+                let layout = layout::of(polyhedra, places, &members)?;
+                layouts = layout.accesses;
+                let name = name_of(base, members[0].instruction);
+                (name, Storage::Memory { base, strides: layout.strides })
+            }
+            Target::Errno => {
+                let codes = members.iter().map(|member| member.error_code(analyses));
+                ("errno".into(), Storage::Errno { commutes: agreed(codes).flatten().is_some() })
+            }
+            Target::Elsewhere => ("(other memory)".into(), Storage::Elsewhere),
+        };
+        let (array, is_written) = (ArrayId(self.arrays.len()), members.iter().any(Member::writes));
+
+        for (Member { instruction, mut kind, ty, range, .. }, (subscripts, extent)) in
+            members.into_iter().zip(layouts)
+        {
+            let is_typed = instruction.accessed().is_some();
+            let cause = match (&extent, is_typed) {
+                (Extent::Elements(_), false) => None,
+                (Extent::Elements(_), true) => (is_written && extent != Extent::one())
+                    .then(|| Reason::MixedElements(name.clone())),
+                (_, true) => Some(Reason::NonAffineSubscript),
+                (_, false) => is_written.then(|| Reason::Call(instruction.callee_description())),
+            };
+            self.imprecision = self.imprecision.take().or(cause.map(|cause| cause.at(instruction)));
+            if kind == AccessKind::MustWrite && matches!(extent, Extent::Bytes { .. }) {
+                kind = AccessKind::MayWrite;
+            }
+            let alignment = Some(if is_typed { instruction.alignment() } else { 1 });
+            let value = Access { array, kind, subscripts, extent, ty, alignment };
+            let obligations = range.map(|range| range.obligations).unwrap_or_default();
+            if let Ok(accesses) = self.accesses.entry(instruction).or_insert(Ok(Vec::new())) {
+                accesses.push(Given { value, obligations });
+            }
+        }
+        self.arrays.push(Array { name, storage });
+        Ok(())
+    }
+}
+
+/// `arg1` for a function's first argument.
+pub fn argument_name(function: Function, value: Value) -> Option<String> {
+    let position = function.parameters().iter().position(|&argument| argument == value)?;
+    Some(format!("arg{}", position + 1))
+}
+
+/// The source's name for what a pointer reaches, or else words that let the user find it.
+pub fn name_of(base: Value, access: Instruction) -> String {
+    let named = base.source_name().or_else(|| argument_name(access.block().function(), base));
+    let line = access.place().line();
+    named.unwrap_or_else(|| line.map_or("array".into(), |line| format!("array@{line}")))
+}

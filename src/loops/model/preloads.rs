@@ -1,0 +1,377 @@
+//! Decides when each invariant load may run before the SCoP, and what must be checked for it.
+//!
+//! ```text
+//! for (i = 0; i < n; i++)       becomes    p = n > 0 ? s->data : null;
+//!   s->data[i] = 0;                        if (&s->data is apart from p[0..n)) for (...) p[i] = 0;
+//! ```
+//!
+//! The original follows the model until an assumption fails, or a store changes a preloaded value.
+//! So a load is safe if the model runs it, and neither can happen before it first does. A load that
+//! is not made leaves a zero, which no instance of the model uses.
+
+use std::collections::{BTreeSet, HashMap};
+
+use super::assumptions::Risks;
+use super::domains::{Place, Places};
+use super::evolution::Evolution;
+use super::invariants::Hoisting;
+use super::memory::{Memory, name_of};
+use super::{Access, ArrayId, Span, Storage, common_depth};
+use crate::isl::Set;
+use crate::llvm::{Analyses, Instruction, Opcode, Value};
+use crate::loops::detect::Region;
+use crate::loops::expr::{Atom, Condition, Expr, Interval, ParameterId};
+use crate::loops::limits;
+use crate::loops::polyhedra::Polyhedra;
+use crate::loops::rejection::Rejection;
+
+/// A class of loads from one address, or one computation that may trap.
+pub struct Preload {
+    pub name: String,
+    pub members: Vec<Instruction>,
+    /// What a load reads.
+    pub span: Option<Span>,
+    /// Whether the model runs a member.
+    pub runs: Condition,
+    /// Whether the original is then sure to, if the `hazards` pass too.
+    pub is_safe: Condition,
+    /// Writes that may come first, each with the bytes of an earlier preload that it must miss.
+    pub hazards: Vec<(Condition, [Span; 2])>,
+    /// The arrays whose writes must miss its own bytes.
+    pub overwritten_by: Vec<ArrayId>,
+    /// The earlier preloads that it relies on, directly or not.
+    needs: BTreeSet<usize>,
+}
+
+impl Preload {
+    pub fn always_loads(&self) -> bool {
+        self.runs == true.into() && self.is_safe == true.into() && self.hazards.is_empty()
+    }
+}
+
+pub enum Setback {
+    /// These instructions are not invariant after all.
+    Doubts(Vec<Instruction>),
+    Rejected(Rejection),
+}
+
+type Result<T> = std::result::Result<T, Setback>;
+
+impl<T: Into<Rejection>> From<T> for Setback {
+    fn from(why: T) -> Self {
+        Self::Rejected(why.into())
+    }
+}
+
+pub struct Planner<'a, 'c> {
+    pub analyses: Analyses,
+    pub polyhedra: &'a Polyhedra<'c>,
+    pub evolution: &'a Evolution<'a>,
+    pub places: &'a Places<'c>,
+    pub memory: &'a Memory,
+    pub risks: &'a Risks<'c>,
+}
+
+/// The preloads so far, and those that are being planned.
+#[derive(Default)]
+struct Progress {
+    classes: HashMap<Value, Vec<Instruction>>,
+    done: Vec<Preload>,
+    open: Vec<Value>,
+    needs: HashMap<Value, BTreeSet<usize>>,
+}
+
+impl<'c> Planner<'_, 'c> {
+    /// The preloads behind the parameters and some other invariants, in an order that works.
+    pub fn plan(&self, region: &Region, roots: &[Value]) -> Result<Vec<Preload>> {
+        let mut progress = Progress::default();
+        for member in region.instructions().filter(|&i| self.evolution.invariants.is_preloaded(i)) {
+            let class = self.evolution.representative(member.value());
+            progress.classes.entry(class).or_default().push(member);
+        }
+        // Most doubts are found here, all at once, and so cost one more attempt and not several.
+        let mut doubts = Vec::new();
+        for first in region.instructions() {
+            let class = progress.classes.get(&first.value());
+            if let Some(members) = class
+                && self.is_hopeless(members)?
+            {
+                doubts.extend(members);
+            }
+        }
+        if !doubts.is_empty() {
+            return Err(Setback::Doubts(doubts));
+        }
+        let parameters = self.evolution.parameters();
+        self.needs(parameters.into_iter().chain(roots.iter().copied()), &mut progress)?;
+        Ok(progress.done)
+    }
+
+    /// Whether a class is only loaded under tests on data, or no check could show it to be unchanged.
+    fn is_hopeless(&self, members: &[Instruction]) -> Result<bool> {
+        if !self.is_harmless(members) && !members.iter().any(|&member| self.is_unguarded(member)) {
+            return Ok(true);
+        }
+        let Some(Span { base, bytes }) = self.span(members[0]) else { return Ok(false) };
+        for (writer, write) in self.overwrites(members) {
+            let array = &self.memory.arrays[write.array.0];
+            let Some(written) = write.bytes(array) else {
+                match array.storage {
+                    Storage::Errno { .. } => continue,
+                    _ => return Ok(true),
+                }
+            };
+            let is_fixed = bytes.first.as_constant().is_some() || bytes.first == written.first;
+            if array.base() == base
+                && (is_fixed || !self.shapes_the_model(members))
+                && self.may_hit(writer, &written, &bytes)?
+            {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    fn is_harmless(&self, members: &[Instruction]) -> bool {
+        let hoisting = |member: &Instruction| self.evolution.invariants.hoisting(member.value());
+        members.iter().any(|member| hoisting(member) != Some(Hoisting::Conditional))
+    }
+
+    fn is_unguarded(&self, member: Instruction) -> bool {
+        let first_block = self.places.of(member).block;
+        self.places.of(member).guard.is_none() && member.block() == first_block
+    }
+
+    /// Whether the value is a pointer, or is in a bound or an affine condition.
+    fn shapes_the_model(&self, members: &[Instruction]) -> bool {
+        let (value, values) =
+            (self.evolution.representative(members[0].value()), self.evolution.parameters());
+        let mut used = self.polyhedra.parameters().into_iter().flat_map(|each| each.parameters());
+        value.ty().address_space().is_some() || used.any(|id| values[id.0] == value)
+    }
+
+    fn span(&self, member: Instruction) -> Option<Span> {
+        (member.opcode() == Opcode::Load).then(|| {
+            let (base, offset) = self.evolution.place_of(member);
+            let size = self.evolution.invariants.module().size_of(member.ty());
+            Span { base: Some(base), bytes: Interval::from(offset, size) }
+        })
+    }
+
+    fn overwrites(&self, members: &[Instruction]) -> Vec<(Instruction, &Access)> {
+        let invariants = self.evolution.invariants;
+        let overwrites =
+            |writer| members.iter().any(|&m| invariants.overwriters(m).contains(&writer));
+        self.memory.writes().filter(|&(writer, _)| overwrites(writer)).collect()
+    }
+
+    /// For a write to the same array as the bytes are in.
+    fn may_hit(&self, writer: Instruction, written: &Interval, bytes: &Interval) -> Result<bool> {
+        let place = self.places.of(writer);
+        let meets = Condition::all([
+            written.first.clone().at_most(bytes.last.clone()),
+            written.last.clone().at_least(bytes.first.clone()),
+        ]);
+        let hits = || place.domain.clone().intersect(self.polyhedra.set(&meets, place.loops.len()));
+        Ok(!meets.is_affine() || !hits().is_empty()?)
+    }
+
+    /// Plans the preloads behind some values, and returns them all.
+    fn needs(
+        &self,
+        values: impl IntoIterator<Item = Value>,
+        progress: &mut Progress,
+    ) -> Result<BTreeSet<usize>> {
+        let mut all = BTreeSet::new();
+        for value in values {
+            let Some(instruction) = self.evolution.invariants.definition(value) else { continue };
+            let value = self.evolution.representative(value);
+            if !progress.needs.contains_key(&value) {
+                if progress.open.contains(&value) || progress.open.len() > limits::EXPRESSION_DEPTH
+                {
+                    return Err(Setback::Doubts(
+                        progress.classes.get(&value).cloned().unwrap_or(vec![instruction]),
+                    ));
+                }
+                progress.open.push(value);
+                let needs = match progress.classes.get(&value).cloned() {
+                    Some(members) => self.preload(members, progress)?,
+                    None => self.needs(instruction.operands(), progress)?,
+                };
+                progress.open.pop();
+                progress.needs.insert(value, needs);
+            }
+            all.extend(&progress.needs[&value]);
+        }
+        Ok(all)
+    }
+
+    fn preload(
+        &self,
+        members: Vec<Instruction>,
+        progress: &mut Progress,
+    ) -> Result<BTreeSet<usize>> {
+        let (first, span) = (members[0], self.span(members[0]));
+        let (runs, is_safe) = match self.is_harmless(&members) {
+            true => (true.into(), true.into()),
+            false => self.conditions(&members)?,
+        };
+        if is_safe == false.into() && runs != false.into() {
+            return Err(Setback::Doubts(members));
+        }
+        let mut inputs = span.as_ref().map_or(first.operands(), |span| self.inputs_of(span));
+        inputs.extend(self.values(runs.parameters().into_iter().chain(is_safe.parameters())));
+
+        let mut overwritten_by = Vec::new();
+        for (writer, write) in self.overwrites(&members) {
+            let (array, Span { base, bytes }) =
+                (&self.memory.arrays[write.array.0], span.as_ref().expect("a load"));
+            let written = write.bytes(array).filter(|_| array.base() == *base);
+            let may_hit =
+                written.map_or(Ok(true), |written| self.may_hit(writer, &written, bytes))?;
+            if may_hit && !overwritten_by.contains(&write.array) {
+                overwritten_by.push(write.array);
+            }
+        }
+        let loaded = first.value().source_name();
+        let name = loaded.unwrap_or_else(|| {
+            span.as_ref()
+                .and_then(|span| span.base)
+                .map_or(first.mnemonic(), |base| format!("*{}", name_of(base, first)))
+        });
+        let needs = self.needs(inputs, progress)?;
+        let mut preload = Preload {
+            name,
+            members,
+            span,
+            runs,
+            is_safe,
+            hazards: Vec::new(),
+            overwritten_by,
+            needs,
+        };
+        if !self.is_harmless(&preload.members) {
+            self.add_hazards(&mut preload, progress)?;
+        }
+        let with_itself = preload.needs.iter().copied().chain([progress.done.len()]).collect();
+        progress.done.push(preload);
+        Ok(with_itself)
+    }
+
+    /// When the model runs a member, and when the original is then sure to.
+    fn conditions(&self, members: &[Instruction]) -> Result<(Condition, Condition)> {
+        let opening = |member: Instruction| self.places.of(member).opening.clone().parameters();
+        let (mut widest, mut sorted) = (Vec::<Instruction>::new(), members.to_vec());
+        sorted.sort_by_key(|&member| !self.is_unguarded(member));
+        'members: for member in sorted {
+            for &kept in &widest {
+                if opening(member).is_subset(&opening(kept))? {
+                    continue 'members;
+                }
+            }
+            for index in (0..widest.len()).rev() {
+                if self.is_unguarded(member)
+                    && opening(widest[index]).is_subset(&opening(member))?
+                {
+                    widest.remove(index);
+                }
+            }
+            widest.push(member);
+        }
+
+        let (mut runs, mut safe, mut is_always_safe) = (Vec::new(), Vec::new(), true);
+        for member in widest {
+            runs.push(self.polyhedra.is_inhabited(&self.places.of(member).opening)?);
+            let reached = match self.is_unguarded(member) {
+                true => self.is_reached(member, members)?,
+                false => false.into(),
+            };
+            is_always_safe &= reached == true.into();
+            safe.push(Condition::all([runs[runs.len() - 1].clone(), reached]));
+        }
+        let runs = Condition::any(runs);
+        let safe = if is_always_safe { true.into() } else { Condition::any(safe) };
+        // Violations that need larger parameters have been dismissed.
+        let (values, limit) = (self.evolution.parameters(), limits::PARAMETER);
+        let wide =
+            runs.parameters().into_iter().filter(|id| values[id.0].ty().integer_bits() > Some(32));
+        let small = wide
+            .map(|id| Expr::from(Atom::Parameter(id)))
+            .flat_map(|p| [p.clone().at_least(-limit), p.at_most(limit)]);
+        let safe = Condition::all(small.chain([safe]));
+        Ok((runs, safe))
+    }
+
+    /// Whether a member that the model runs, or another of its class, comes before any wrong turn.
+    fn is_reached(&self, member: Instruction, class: &[Instruction]) -> Result<Condition> {
+        let place =
+            Place { position: self.places.positions[&member], ..self.places.of(member).clone() };
+        let Some(reached) = self.risks.surely_reached(&place, |branch| self.follows(class, branch))
+        else {
+            return Ok(true.into());
+        };
+        let within: Set = place.domain.parameters().intersect(self.risks.possible.clone());
+        if within.is_empty()? {
+            return Ok(false.into());
+        }
+        Ok(self.polyhedra.condition(reached.parameters(), within)?)
+    }
+
+    /// Whether some member has run whenever the instruction does.
+    fn follows(&self, class: &[Instruction], instruction: Instruction) -> bool {
+        class.iter().any(|&member| self.analyses.dominates(member, instruction))
+    }
+
+    fn add_hazards(&self, preload: &mut Preload, progress: &mut Progress) -> Result<()> {
+        let may_precede = |writer: Instruction| {
+            let loops = &self.places.of(writer).loops;
+            let is_before = |member: &Instruction| {
+                self.places.positions[&writer] <= self.places.positions[member]
+                    || common_depth(loops, &self.places.of(*member).loops) > 0
+            };
+            preload.members.iter().any(is_before) && !self.follows(&preload.members, writer)
+        };
+        let (mut seen, mut hazards, mut needs) =
+            (BTreeSet::new(), Vec::new(), preload.needs.clone());
+        while let Some(&index) = needs.difference(&seen).next() {
+            seen.insert(index);
+            let Preload { members, span, overwritten_by, .. } = &progress.done[index];
+            let (mut writes, victim) = (self.overwrites(members), span.clone());
+            writes.retain(|(writer, write)| {
+                overwritten_by.contains(&write.array) && may_precede(*writer)
+            });
+            for (writer, write) in writes {
+                let (runs, written) = self.written(writer, write)?;
+                let inputs =
+                    self.inputs_of(&written).into_iter().chain(self.values(runs.parameters()));
+                needs.extend(self.needs(inputs, progress)?);
+                hazards.push((runs, [written, victim.clone().expect("a load")]));
+            }
+        }
+        (preload.hazards, preload.needs) = (hazards, needs);
+        Ok(())
+    }
+
+    /// Whether a write runs, and all the bytes that it then reaches.
+    fn written(&self, writer: Instruction, write: &Access) -> Result<(Condition, Span)> {
+        let (array, domain) = (&self.memory.arrays[write.array.0], &self.places.of(writer).domain);
+        let Some(Interval { first, last }) = write.bytes(array) else {
+            return Ok((true.into(), Span::errno()));
+        };
+        let (first, last) = (
+            self.polyhedra.range(&first, domain)?.first,
+            self.polyhedra.range(&last, domain)?.last,
+        );
+        let span = Span { base: array.base(), bytes: Interval { first, last } };
+        Ok((self.polyhedra.is_inhabited(domain)?, span))
+    }
+
+    fn inputs_of(&self, span: &Span) -> Vec<Value> {
+        span.base.into_iter().chain(self.values(span.parameters())).collect()
+    }
+
+    fn values(&self, ids: impl IntoIterator<Item = ParameterId>) -> Vec<Value> {
+        let values = self.evolution.parameters();
+        ids.into_iter().map(|id| values[id.0]).collect()
+    }
+}

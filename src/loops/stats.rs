@@ -1,0 +1,70 @@
+//! The counts that `-ferrite-stats` prints. Debian's LLVM is built without statistics of its own.
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::fmt::{self, Display, Formatter};
+
+use super::model::Scop;
+use super::rejection::Reason;
+
+#[derive(Default)]
+pub struct Stats {
+    scops: usize,
+    loops: usize,
+    statements: usize,
+    accesses: usize,
+    invariant_loads: usize,
+    assumptions: usize,
+    optimized: usize,
+    rejections: BTreeMap<&'static str, usize>,
+}
+
+thread_local! {
+    /// One thread runs all passes of a module, and the last of ours takes the counts.
+    static STATS: RefCell<Stats> = RefCell::default();
+}
+
+pub fn count_scop(scop: &Scop) {
+    STATS.with_borrow_mut(|stats| {
+        stats.scops += 1;
+        stats.loops += scop.loops.len();
+        stats.statements += scop.statements.len();
+        stats.accesses += scop
+            .array_ids()
+            .filter(|&array| !scop.array(array).is_dummy())
+            .flat_map(|array| scop.accesses_to(array))
+            .count();
+        stats.invariant_loads += scop.preloads.iter().filter(|each| each.span.is_some()).count();
+        stats.assumptions += scop.listed_assumptions().len();
+    });
+}
+
+pub fn count_optimized() {
+    STATS.with_borrow_mut(|stats| stats.optimized += 1);
+}
+
+pub fn count_rejection(reason: &Reason) {
+    STATS.with_borrow_mut(|stats| *stats.rejections.entry(reason.name()).or_default() += 1);
+}
+
+pub fn take() -> Stats {
+    STATS.take()
+}
+
+impl Display for Stats {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        writeln!(f, "ferrite-loops statistics")?;
+        let counts = [
+            (self.scops, "SCoPs"),
+            (self.loops, "loops in SCoPs"),
+            (self.statements, "statements"),
+            (self.accesses, "accesses"),
+            (self.invariant_loads, "invariant loads"),
+            (self.assumptions, "assumptions"),
+            (self.optimized, "nests optimized"),
+            (self.rejections.values().sum(), "rejections"),
+        ];
+        counts.iter().try_for_each(|(count, what)| writeln!(f, "{count:7} {what}"))?;
+        self.rejections.iter().try_for_each(|(name, count)| writeln!(f, "{count:7}   {name}"))
+    }
+}
