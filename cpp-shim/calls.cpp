@@ -21,7 +21,7 @@ struct CallEffects {
   Touch Others;
   Touch Errno;
   bool AlwaysReturns;
-bool MayUnwind;
+  bool MayUnwind;
   bool MaySynchronize;
   bool IsLibrary;
   bool IsPlain;
@@ -36,8 +36,8 @@ extern "C" void ferrite_call_effects(Analyses Of, const CallBase *Call, CallEffe
           static_cast<Touch>(Memory.getModRef(IRMemLocation::InaccessibleMem)),
           static_cast<Touch>(Memory.getModRef(IRMemLocation::Other)),
           static_cast<Touch>(Memory.getModRef(IRMemLocation::ErrnoMem)),
- Call->doesNotThrow() && Call->willReturn(),
-!Call->doesNotThrow(),
+          Call->doesNotThrow() && Call->willReturn(),
+          !Call->doesNotThrow(),
           !Call->hasFnAttr(Attribute::NoSync),
           isa<IntrinsicInst>(Call) || Of.get<TargetLibraryAnalysis>().getLibFunc(*Call, Which),
           !Call->isMustTailCall() && !Call->isInlineAsm() && !Call->isVolatile() &&

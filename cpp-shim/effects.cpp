@@ -23,8 +23,8 @@ extern "C" void ferrite_allow_memory(Function *F, Memory Which) {
   else if (Which == Memory::Allocator)
     Added = MemoryEffects::inaccessibleMemOnly() | MemoryEffects::errnoMemOnly();
   else if (Which == Memory::Errno)
- Added = MemoryEffects::errnoMemOnly();
- MemoryEffects All = F->getMemoryEffects() | Added;
+    Added = MemoryEffects::errnoMemOnly();
+  MemoryEffects All = F->getMemoryEffects() | Added;
   if (All != F->getMemoryEffects())
     F->setMemoryEffects(All);
 }

@@ -54,16 +54,21 @@ cl::opt<bool> Trace("ferrite-trace", cl::cat(Category),
 cl::list<std::string, bool, FeatureParser> Disable("ferrite-disable", cl::cat(Category),
                                                    cl::CommaSeparated, cl::value_desc("list"),
                                                    cl::desc("Turn passes or transformations off"));
-cl::opt<std::string, false, ContextParser> Context("ferrite-context", cl::cat(Category), cl::value_desc("constraints"),
-   cl::desc("What is known of the loop nests' parameters"));
+cl::opt<std::string, false, ContextParser>
+    Context("ferrite-context", cl::cat(Category), cl::value_desc("constraints"),
+            cl::desc("What is known of the loop nests' parameters"));
 
-cl::opt<bool> Stats("ferrite-stats", cl::cat(Category), cl::desc("Print counts of SCoPs, their contents and rejections"));
+cl::opt<bool> Stats("ferrite-stats", cl::cat(Category),
+                    cl::desc("Print counts of SCoPs, their contents and rejections"));
 
-cl::opt<bool> ReadOnlyScalars("ferrite-read-only-scalars", cl::cat(Category), cl::desc("Model the use of a read-only scalar as an access"));
+cl::opt<bool> ReadOnlyScalars("ferrite-read-only-scalars", cl::cat(Category),
+                              cl::desc("Model the use of a read-only scalar as an access"));
 
-cl::opt<bool> UnprofitableScalars("ferrite-unprofitable-scalars", cl::cat(Category), cl::desc("Count no gain for statements that write scalars"));
+cl::opt<bool> UnprofitableScalars("ferrite-unprofitable-scalars", cl::cat(Category),
+                                  cl::desc("Count no gain for statements that write scalars"));
 
-cl::opt<uint64_t> ConstantsLimit("ferrite-constants-limit", cl::cat(Category), cl::init(20'000'000),
+cl::opt<uint64_t>
+    ConstantsLimit("ferrite-constants-limit", cl::cat(Category), cl::init(20'000'000),
                    cl::value_desc("steps"),
                    cl::desc("The work that ferrite-constants may spend on one function"));
 // NOLINTEND(bugprone-throwing-static-initialization)

@@ -52,14 +52,6 @@ extern "C" void ferrite_warn(LLVMContext *Context, Text Message) {
   Context->diagnose(DiagnosticInfoGeneric(Message.ref(), DS_Warning));
 }
 
-/// The name of a source variable that holds the value, or nothing without debug information.
-extern "C" Text ferrite_variable_name(Value *V) {
-  SmallVector<DbgVariableRecord *> Records;
-  findDbgUsers(V, Records);
-  // Records come newest first, and the oldest is the declaration.
-  return Text::of(Records.empty() ? "" : Records.back()->getVariable()->getName());
-}
-
 /// A symbol as the source spells it. The caller disposes of the message.
 extern "C" char *ferrite_demangle(Text Symbol) {
   return LLVMCreateMessage(demangle(Symbol.ref()).c_str());

@@ -26,6 +26,7 @@ mod slots;
 mod target;
 mod types;
 mod value;
+mod variables;
 
 pub use analyses::Analyses;
 pub use attributes::Memory;

@@ -4,11 +4,11 @@ use llvm_sys::core::*;
 use llvm_sys::prelude::{LLVMModuleRef, LLVMUseRef, LLVMValueRef};
 use std::ffi::{c_char, c_void};
 
-use super::{Function, Instruction, Module, Text, Type, copy_string, list};
+use super::{Function, Instruction, Module, Type, copy_string, list};
 
 unsafe extern "C" {
     fn ferrite_print_operand(value: Value) -> *mut c_char;
-    fn ferrite_variable_name(value: LLVMValueRef) -> Text<'static>;
+
     fn ferrite_gep_offset(
         module: LLVMModuleRef,
         gep: LLVMValueRef,
@@ -148,16 +148,6 @@ impl Value {
         let mut size = 0;
         // SAFETY: LLVM returns a string and its size.
         unsafe { copy_string(LLVMGetValueName2(self.0, &mut size), size) }
-    }
-
-    /// What the source calls this value, if the IR or its debug information says so.
-    pub fn source_name(self) -> Option<String> {
-        let mut name = String::new();
-        if !self.is(LLVMIsAConstant) {
-            // SAFETY: the handle is valid, and the name is copied at once.
-            name = unsafe { ferrite_variable_name(self.0) }.to_owned();
-        }
-        Some(if name.is_empty() { self.name() } else { name }).filter(|name| !name.is_empty())
     }
 
     /// The instructions that use this value, once for each use.

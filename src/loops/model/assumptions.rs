@@ -2,10 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use super::Invariants;
 use super::domains::Place;
 use super::evolution::Given;
-use crate::isl::Set;
+use super::{Invariants, common_depth};
+use crate::isl::{Map, Set};
 use crate::llvm::{Instruction, Value};
 use crate::loops::expr::{Atom, Condition, Expr};
 use crate::loops::limits;
@@ -60,7 +60,7 @@ pub struct Assumptions<'c> {
     pub assumed: Set<'c>,
     /// Those for which it is not, by risk. Each excludes values that the earlier ones allow.
     pub invalid: Vec<(Risk, Instruction, Set<'c>)>,
-    /// Obligations that are not affine, each with the domain where it must hold.
+    /// Obligations that isl does not see, each with the domain where it must hold.
     pub polynomial: Vec<(Obligation, Instruction, Set<'c>)>,
 }
 
@@ -125,8 +125,11 @@ impl<'c> Obligations<'c> {
         for (obligation, mut violation) in self.pending {
             let (expr, place) = (&obligation.expr, &mut violation.place);
             let holds = obligation.holds_for(expr.clone(), expr.clone());
-            if !expr.is_affine() {
-                polynomial.push((obligation, violation));
+            // Each stride would be one more parameter for isl, with a division.
+            if !expr.is_affine() || obligation.risk == Risk::Strided {
+                if !place.domain.is_empty()? {
+                    polynomial.push((obligation, violation));
+                }
             } else if holds.as_constant() != Some(true) {
                 let broken = polyhedra.set(&holds.negated(), place.loops.len());
                 place.domain = place.domain.clone().intersect(broken);
@@ -178,27 +181,47 @@ impl<'c> Risks<'c> {
         })
     }
 
-    /// The instances of a place that no wrong turn comes before, or `None` if that is all of them.
-    /// Branches for which `is_covered` holds do not count.
+    /// The instances of a place that no wrong turn comes before, or `None` if that is all of them,
+    /// provided that a condition on the parameters holds. Branches that are covered do not count.
     pub fn surely_reached(
         &self,
         place: &Place<'c>,
         is_covered: impl Fn(Instruction) -> bool,
-    ) -> Option<Set<'c>> {
-        let polynomial = self.polynomial.iter().map(|(_, violation)| violation);
-        let mut reached = None;
-        for wrong in self.violations.iter().chain(polynomial).chain(&self.stalls) {
-            let shared = super::common_depth(&wrong.place.loops, &place.loops);
-            let comes_first = wrong.place.position <= place.position;
-            if !wrong.steers || shared == 0 && !comes_first || is_covered(wrong.at) {
-                continue;
-            }
+    ) -> Result<(Option<Set<'c>>, Condition)> {
+        let counts = |wrong: &Violation| {
+            let may_come_first = wrong.place.position <= place.position
+                || common_depth(&wrong.place.loops, &place.loops) > 0;
+            wrong.steers && may_come_first && !is_covered(wrong.at)
+        };
+        let before = |instances: Set<'c>, wrong: &Violation<'c>| {
             let pairs = wrong.place.domain.clone().pair_with(place.domain.clone());
-            let so_far: Set = reached.unwrap_or_else(|| place.domain.clone());
-            let later = pairs.in_order(0, shared, comes_first).map(|pairs| pairs.range());
-            reached = Some(later.fold(so_far, Set::subtract).coalesce());
+            let shared = common_depth(&wrong.place.loops, &place.loops);
+            let later = pairs.in_order(0, shared, wrong.place.position <= place.position);
+            later.map(Map::range).fold(instances, Set::subtract).coalesce()
+        };
+
+        let mut wrongs: Vec<&Violation> =
+            self.violations.iter().chain(&self.stalls).filter(|wrong| counts(wrong)).collect();
+        let mut conditions = Vec::new();
+        let polynomial: Vec<_> =
+            self.polynomial.iter().filter(|(_, wrong)| counts(wrong)).collect();
+        for at_one_branch in polynomial.chunk_by(|a, b| a.1.at == b.1.at) {
+            let (wrong, all) = (&at_one_branch[0].1, place.domain.clone());
+            if at_one_branch.iter().any(|(obligation, _)| obligation.expr.depth() > 0) {
+                wrongs.push(wrong);
+            } else if wrong.place.position <= place.position
+                || !all.clone().parameters().is_subset(&before(all, wrong).parameters())?
+            {
+                conditions.extend(
+                    at_one_branch
+                        .iter()
+                        .map(|(each, _)| each.holds_for(each.expr.clone(), each.expr.clone())),
+                );
+            }
         }
-        reached
+        let reached =
+            (!wrongs.is_empty()).then(|| wrongs.into_iter().fold(place.domain.clone(), before));
+        Ok((reached, Condition::all(conditions)))
     }
 }
 

@@ -3,7 +3,7 @@
 use super::assumptions::Risks;
 use super::domains::{Place, Places};
 use super::evolution::Evolution;
-use super::memory::argument_name;
+
 use crate::isl::{Context, Result, Set};
 use crate::llvm::{Analyses, Block, Instruction, Value};
 use crate::loops::detect::Region;
@@ -50,7 +50,7 @@ impl<'c> Sources<'_, 'c> {
         let meaning_of = |name: &str| {
             let is_called = |&index: &usize| {
                 let value = self.parameters[index];
-                let position = argument_name(self.analyses.function, value);
+                let position = value.argument_name(self.analyses.function.entry().terminator());
                 [value.source_name(), position, Some(ParameterId(index).to_string())]
                     .contains(&Some(name.into()))
             };
@@ -76,7 +76,8 @@ impl<'c> Sources<'_, 'c> {
             let (domain, position) =
                 (place.domain.clone().intersect(broken), places.positions[&assume]);
             let place = Place { domain, position, ..place.clone() };
-            Some(risks.surely_reached(&place, |_| false).unwrap_or(place.domain).parameters())
+            let (reached, holds) = risks.surely_reached(&place, |_| false).ok()?;
+            (holds == true.into()).then(|| reached.unwrap_or(place.domain).parameters())
         };
         region.instructions().filter_map(refuted).collect()
     }

@@ -1,6 +1,7 @@
 //! Lists a SCoP's assumptions one by one, in words for the user.
 
-use super::memory::argument_name;
+use std::collections::BTreeSet;
+
 use super::{ArrayId, Obligation, Preload, Risk, Scop, Storage};
 use crate::isl::Set;
 use crate::llvm::Instruction;
@@ -35,12 +36,9 @@ impl<'c> Scop<'c> {
                 .iter()
                 .map(|(risk, at, values)| (Some(*at), Assumption::Averts(*risk, values))),
         );
-        all.extend(
-            assumptions
-                .polynomial
-                .iter()
-                .map(|(each, at, _)| (Some(*at), Assumption::InRange(each))),
-        );
+        let mut seen = BTreeSet::new();
+        let distinct = assumptions.polynomial.iter().filter(|(each, ..)| seen.insert(each));
+        all.extend(distinct.map(|(each, at, _)| (Some(*at), Assumption::InRange(each))));
         all.extend(self.array_ids().filter(has_rows).map(|array| (None, Assumption::Shape(array))));
         all.extend(
             checked.map(|preload| (Some(preload.members[0]), Assumption::Unchanged(preload))),
@@ -49,13 +47,16 @@ impl<'c> Scop<'c> {
         all
     }
 
+    pub fn parameter_name(&self, id: ParameterId) -> Option<String> {
+        self.parameters[id.0].source_path(self.loops[0].header().terminator())
+    }
+
     /// Puts the source's names in place of `p0` and the like.
     fn with_names(&self, text: &str) -> String {
         let name_of = |word: &str| {
             let index =
                 (0..self.parameters.len()).find(|&at| ParameterId(at).to_string() == word)?;
-            let (value, function) = (self.parameters[index], self.loops[0].header().function());
-            value.source_name().or_else(|| argument_name(function, value))
+            self.parameter_name(ParameterId(index))
         };
         let words = text.split_inclusive(|c: char| !c.is_alphanumeric()).map(|piece| {
             let word = piece.trim_end_matches(|c: char| !c.is_alphanumeric());
@@ -80,9 +81,10 @@ impl<'c> Assumption<'_, 'c> {
                     _ => format!("{risk}, which fails if {}", scop.with_names(constraints)),
                 }
             }
-            Self::InRange(obligation) => {
-                format!("{}: {}", obligation.risk, named(&obligation.expr))
+            Self::InRange(Obligation { risk: risk @ Risk::Strided, expr, .. }) => {
+                format!("{risk}: {} == 0", named(expr))
             }
+            Self::InRange(Obligation { risk, expr, .. }) => format!("{risk}: {}", named(expr)),
             Self::Shape(array) => {
                 format!("that the subscripts of {} stay within its rows", scop.names(&[*array]))
             }

@@ -15,7 +15,7 @@ use super::assumptions::Risks;
 use super::domains::{Place, Places};
 use super::evolution::Evolution;
 use super::invariants::Hoisting;
-use super::memory::{Memory, name_of};
+use super::memory::Memory;
 use super::{Access, ArrayId, Span, Storage, common_depth};
 use crate::isl::Set;
 use crate::llvm::{Analyses, Instruction, Opcode, Value};
@@ -233,12 +233,7 @@ impl<'c> Planner<'_, 'c> {
                 overwritten_by.push(write.array);
             }
         }
-        let loaded = first.value().source_name();
-        let name = loaded.unwrap_or_else(|| {
-            span.as_ref()
-                .and_then(|span| span.base)
-                .map_or(first.mnemonic(), |base| format!("*{}", name_of(base, first)))
-        });
+        let name = first.value().source_path(first).unwrap_or_else(|| first.description());
         let needs = self.needs(inputs, progress)?;
         let mut preload = Preload {
             name,
@@ -280,6 +275,7 @@ impl<'c> Planner<'_, 'c> {
         }
 
         let (mut runs, mut safe, mut is_always_safe) = (Vec::new(), Vec::new(), true);
+        let is_alone = widest.len() == 1;
         for member in widest {
             runs.push(self.polyhedra.is_inhabited(&self.places.of(member).opening)?);
             let reached = match self.is_unguarded(member) {
@@ -287,7 +283,11 @@ impl<'c> Planner<'_, 'c> {
                 false => false.into(),
             };
             is_always_safe &= reached == true.into();
-            safe.push(Condition::all([runs[runs.len() - 1].clone(), reached]));
+            safe.push(if is_alone {
+                reached
+            } else {
+                Condition::all([runs[runs.len() - 1].clone(), reached])
+            });
         }
         let runs = Condition::any(runs);
         let safe = if is_always_safe { true.into() } else { Condition::any(safe) };
@@ -306,15 +306,14 @@ impl<'c> Planner<'_, 'c> {
     fn is_reached(&self, member: Instruction, class: &[Instruction]) -> Result<Condition> {
         let place =
             Place { position: self.places.positions[&member], ..self.places.of(member).clone() };
-        let Some(reached) = self.risks.surely_reached(&place, |branch| self.follows(class, branch))
-        else {
-            return Ok(true.into());
-        };
+        let (reached, holds) =
+            self.risks.surely_reached(&place, |branch| self.follows(class, branch))?;
+        let Some(reached) = reached else { return Ok(holds) };
         let within: Set = place.domain.parameters().intersect(self.risks.possible.clone());
         if within.is_empty()? {
             return Ok(false.into());
         }
-        Ok(self.polyhedra.condition(reached.parameters(), within)?)
+        Ok(Condition::all([holds, self.polyhedra.condition(reached.parameters(), within)?]))
     }
 
     /// Whether some member has run whenever the instruction does.

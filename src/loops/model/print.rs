@@ -1,5 +1,6 @@
 //! The text of `print<ferrite-scops>`.
 
+use std::collections::BTreeSet;
 use std::ffi::CString;
 use std::fmt::{self, Display, Formatter};
 
@@ -9,7 +10,7 @@ use super::{
 };
 use crate::isl::{Dim, Set};
 use crate::llvm::Value;
-use crate::loops::expr::Condition;
+use crate::loops::expr::ParameterId;
 
 impl Display for StatementId {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
@@ -73,8 +74,11 @@ impl Scop<'_> {
         for (risk, _, values) in &assumptions.invalid {
             writeln!(f, "  assumed {risk}, which fails for {}", shown(values.clone().coalesce()))?;
         }
-        for (obligation, ..) in &assumptions.polynomial {
-            writeln!(f, "  assumed not to wrap: {}", obligation.expr)?;
+        for obligation in
+            assumptions.polynomial.iter().map(|(each, ..)| each).collect::<BTreeSet<_>>()
+        {
+            let holds = obligation.holds_for(obligation.expr.clone(), obligation.expr.clone());
+            writeln!(f, "  assumed {}: {holds}", obligation.risk)?;
         }
         for group in self.alias_groups() {
             writeln!(f, "  alias group: {}", self.names(&group))?;
@@ -114,11 +118,10 @@ impl Scop<'_> {
                 preload.members[0].ty(),
                 preload.members.len()
             )?;
-            writeln!(
-                f,
-                "    preloaded if {}",
-                Condition::all([preload.runs.clone(), preload.is_safe.clone()])
-            )?;
+            writeln!(f, "    preloaded if {}", preload.runs)?;
+            if preload.is_safe != true.into() {
+                writeln!(f, "    assumed to be reached: {}", preload.is_safe)?;
+            }
             if !preload.overwritten_by.is_empty() {
                 writeln!(
                     f,
@@ -197,7 +200,8 @@ fn domain_of(statement: &Statement) -> String {
 impl Display for Scop<'_> {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
         for (index, value) in self.parameters.iter().enumerate() {
-            let name = value.source_name().unwrap_or_else(|| "(unnamed)".into());
+            let name =
+                self.parameter_name(ParameterId(index)).unwrap_or_else(|| "(unnamed)".into());
             writeln!(f, "  parameter p{index}: {} {name}", value.ty())?;
         }
         self.write_contexts(f)?;

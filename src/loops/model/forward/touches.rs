@@ -21,7 +21,10 @@ impl Forwarder<'_, '_, '_> {
             if access.writes() && !is_sure {
                 access.kind = AccessKind::MayWrite;
             }
-            if !self.tree.touches.contains(&access) {
+            let is_same = |known: &Access| {
+                *known == Access { ty: known.ty, alignment: known.alignment, ..access.clone() }
+            };
+            if !self.tree.touches.iter().any(is_same) {
                 self.tree.touches.push(access);
             }
         }

@@ -10,7 +10,7 @@ use std::collections::HashMap;
 use super::domains::Places;
 use super::evolution::{Evolution, Given, agreed};
 use super::{Access, AccessKind, Array, ArrayId, Extent, Storage};
-use crate::llvm::{Analyses, Function, Instruction, Opcode, Value};
+use crate::llvm::{Analyses, Instruction, Opcode, Value};
 use crate::loops::detect::Region;
 use crate::loops::polyhedra::Polyhedra;
 use crate::loops::rejection::{Reason, Rejection, Result};
@@ -148,15 +148,9 @@ impl Memory {
     }
 }
 
-/// `arg1` for a function's first argument.
-pub fn argument_name(function: Function, value: Value) -> Option<String> {
-    let position = function.parameters().iter().position(|&argument| argument == value)?;
-    Some(format!("arg{}", position + 1))
-}
-
 /// The source's name for what a pointer reaches, or else words that let the user find it.
 pub fn name_of(base: Value, access: Instruction) -> String {
-    let named = base.source_name().or_else(|| argument_name(access.block().function(), base));
+    let named = base.source_path(access);
     let line = access.place().line();
     named.unwrap_or_else(|| line.map_or("array".into(), |line| format!("array@{line}")))
 }
