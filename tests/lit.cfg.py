@@ -14,7 +14,7 @@ target = tests.parent / "target"
 
 config.name = "Ferrite"
 config.test_format = lit.formats.ShTest()
-config.suffixes = [".c", ".cpp", ".ll", ".test"]
+config.suffixes = [".c", ".cpp", ".f90", ".ll", ".test"]
 config.excludes = ["Inputs", "support"]
 config.test_source_root = str(tests)
 config.test_exec_root = str(target / "lit")
@@ -32,7 +32,18 @@ same = shlex.join([sys.executable, str(tests / "support" / "same.py")])
 # A command that also links would hand a bare -mllvm to the linker.
 option = "-Xclang -mllvm -Xclang -ferrite"
 
+
+def printer(name: str) -> str:
+    """Prints the model of a C or C++ test's own source. Options that follow go to opt."""
+    clang = "clang -O1 -Xclang -disable-llvm-passes -fno-discard-value-names -S -emit-llvm"
+    simplify = "function(sroa,instcombine<no-verify-fixpoint>,simplifycfg)"
+    passes = f"inferattrs,{simplify},cgscc(function-attrs),function(print<ferrite-{name}>)"
+    return f"{clang} -I %S/../support %s -o - | %opt -passes='{passes}' -disable-output"
+
+
 config.substitutions += [
+    ("%scops", printer("scops")),
+    ("%forwarding", printer("forwarding")),
     ("%plugin", plugin),
     ("%ferrite", f"clang -fpass-plugin={plugin}"),
     ("%opt", f"opt -load-pass-plugin={plugin}"),

@@ -4,6 +4,8 @@ Usage: same.py <plugin> <prefix for output files> <source> [compiler flags...]
 
 Prints the compiler's remarks, then what the Ferrite build wrote to stderr (its trace), for
 FileCheck. The two executables stay behind as <prefix>.plain and <prefix>.ferrite.
+
+A .f90 source is built with flang, and takes the same spelling of Ferrite's options.
 """
 
 import difflib
@@ -16,8 +18,9 @@ from pathlib import Path
 TIMEOUT_SECONDS = 300
 DEFAULT_FLAGS = ["-O3", "-march=native", "-I", str(Path(__file__).parent)]
 LIBRARIES = ["-lm", "-pthread"]
-REMARK_FLAGS = ["-Rpass=ferrite", "-Rpass-missed=ferrite", "-fno-caret-diagnostics"]
+REMARK_FLAGS = ["-Rpass=ferrite", "-Rpass-missed=ferrite"]
 VERIFIER_FLAGS = ["-fverify-intermediate-code", "-Xclang", "-llvm-verify-each"]
+CLANG_FLAGS = ["-fno-caret-diagnostics", *VERIFIER_FLAGS]
 
 
 def without_ferrite_options(flags: list[str]) -> list[str]:
@@ -42,10 +45,24 @@ def run(command: list[str]) -> subprocess.CompletedProcess[str]:
         sys.exit(f"same: no end after {TIMEOUT_SECONDS} s: {shlex.join(command)}")
 
 
+def is_fortran(source: str) -> bool:
+    return source.endswith(".f90")
+
+
+def compiler(source: str, flags: list[str], executable: str) -> list[str]:
+    if not is_fortran(source):
+        return ["clang++" if source.endswith(".cpp") else "clang", *DEFAULT_FLAGS, source, *flags]
+    modules = Path(f"{executable}.modules")
+    modules.mkdir(exist_ok=True)
+    # flang leaves contraction to the back end, whose choice depends on the code around.
+    fortran_flags = ["-ffp-contract=off", "-module-dir", str(modules)]
+    flags = ["-Xflang" if flag == "-Xclang" else flag for flag in flags]
+    return ["flang", *DEFAULT_FLAGS, *fortran_flags, source, *flags]
+
+
 def build(source: str, flags: list[str], executable: str) -> str:
     """Returns the compiler's diagnostics."""
-    compiler = "clang++" if source.endswith(".cpp") else "clang"
-    command = [compiler, *DEFAULT_FLAGS, source, *flags, *LIBRARIES, "-o", executable]
+    command = [*compiler(source, flags, executable), *LIBRARIES, "-o", executable]
     result = run(command)
     if result.returncode != 0 or "internal error" in result.stderr:
         sys.exit(f"same: the build failed: {shlex.join(command)}\n{result.stderr}")
@@ -61,7 +78,9 @@ def outcome(result: subprocess.CompletedProcess[str]) -> list[str]:
 
 def main(plugin: str, prefix: str, source: str, *flags: str) -> None:
     plain_path, ferrite_path = f"{prefix}.plain", f"{prefix}.ferrite"
-    plugin_flags = [f"-fpass-plugin={plugin}", *REMARK_FLAGS, *VERIFIER_FLAGS]
+    plugin_flags = [f"-fpass-plugin={plugin}", *REMARK_FLAGS]
+    if not is_fortran(source):
+        plugin_flags += CLANG_FLAGS
     build(source, without_ferrite_options(list(flags)), plain_path)
     remarks = build(source, [*plugin_flags, *flags], ferrite_path)
 
