@@ -58,24 +58,18 @@ fn compile_runtime(llvm: &LlvmConfig) -> Result<(), String> {
     require(&clang)?;
     let cargo = |name| std::env::var(name).expect("cargo sets it");
     println!("cargo::rustc-env=FERRITE_TARGET={}", cargo("TARGET"));
-    let status = Command::new(&clang)
-        .args([
-            "-O2",
-            "-fPIC",
-            "-emit-llvm",
-            "-c",
-            "runtime/transfers.c",
-            "-target",
-            &cargo("TARGET"),
-        ])
-        .arg("-o")
-        .arg(Path::new(&cargo("OUT_DIR")).join("transfers.bc"))
-        .status();
-    if status.is_ok_and(|status| status.success()) {
-        Ok(())
-    } else {
-        Err(format!("{} cannot compile runtime/transfers.c", clang.display()))
+    for name in ["rows", "transfers"] {
+        let source = format!("runtime/{name}.c");
+        let status = Command::new(&clang)
+            .args(["-O2", "-fPIC", "-emit-llvm", "-c", &source, "-target", &cargo("TARGET")])
+            .arg("-o")
+            .arg(Path::new(&cargo("OUT_DIR")).join(format!("{name}.bc")))
+            .status();
+        if !status.is_ok_and(|status| status.success()) {
+            return Err(format!("{} cannot compile {source}", clang.display()));
+        }
     }
+    Ok(())
 }
 
 fn build() -> Result<(), String> {

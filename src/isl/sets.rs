@@ -45,6 +45,7 @@ impl<'c> Set<'c> {
         pub fn is_subset(&self, other: &Set<'c>) -> Result<bool> = isl_set_is_subset;
         /// The number of convex pieces.
         pub fn pieces(&self) -> Result<usize> = isl_set_n_basic_set;
+        pub fn involves(&self, kind: Dim, first: usize, count: usize) -> Result<bool> = isl_set_involves_dims;
         pub fn intersect(self, other: Set<'c>) -> Set<'c> = isl_set_intersect;
         pub fn intersect_parameters(self, parameters: Set<'c>) -> Set<'c> = isl_set_intersect_params;
         pub fn union(self, other: Set<'c>) -> Set<'c> = isl_set_union;

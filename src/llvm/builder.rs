@@ -39,6 +39,7 @@ pub enum Arithmetic {
     Sub,
     Mul,
     SignedDiv,
+    SignedRem,
     SignedShiftRight,
     And,
     Or,
@@ -142,6 +143,7 @@ impl Builder {
             Arithmetic::Sub => InstructionOpcode::Sub,
             Arithmetic::Mul => InstructionOpcode::Mul,
             Arithmetic::SignedDiv => InstructionOpcode::SDiv,
+            Arithmetic::SignedRem => InstructionOpcode::SRem,
             Arithmetic::SignedShiftRight => InstructionOpcode::AShr,
             Arithmetic::And => InstructionOpcode::And,
             Arithmetic::Or => InstructionOpcode::Or,
@@ -174,6 +176,20 @@ impl Builder {
 
     pub fn equal(&self, a: Value, b: Value) -> Value {
         self.compare(IntPredicate::EQ, a, b)
+    }
+
+    /// Whether any lane of some vectors is a NaN.
+    pub fn has_nan(&self, vectors: &[Value]) -> Value {
+        let test = |&vector: &Value| {
+            let vector = basic(vector).into_vector_value();
+            built(self.inner.build_float_compare(inkwell::FloatPredicate::UNO, vector, vector, ""))
+        };
+        let any = vectors.iter().map(test).reduce(|a, b| self.arithmetic(Arithmetic::Or, a, b));
+        self.intrinsic(
+            "llvm.vector.reduce.or",
+            self.module.integer_type(1),
+            &[any.expect("a vector")],
+        )
     }
 
     /// Signed `a <= b`.
@@ -313,6 +329,24 @@ impl Builder {
     pub fn branch(&self, condition: Value, yes: Block, no: Block) -> Instruction {
         let branch = self.inner.build_conditional_branch(integer(condition), block(yes), block(no));
         Instruction(built(branch).0)
+    }
+
+    /// Says that a conditional branch seldom takes its first edge.
+    pub fn mark_unlikely(&self, branch: Instruction) {
+        let (context, name) = (self.module.context(), "branch_weights");
+        // SAFETY: all nodes belong to one context, and each name comes with its length.
+        unsafe {
+            let [seldom, often] = [1, 7]
+                .map(|weight| LLVMValueAsMetadata(self.module.integer_type(32).constant(weight).0));
+            let mut parts =
+                [LLVMMDStringInContext2(context, name.as_ptr().cast(), name.len()), seldom, often];
+            let weights = LLVMMDNodeInContext2(context, parts.as_mut_ptr(), parts.len());
+            LLVMSetMetadata(
+                branch.0,
+                LLVMGetMDKindIDInContext(context, c"prof".as_ptr(), 4),
+                LLVMMetadataAsValue(context, weights),
+            );
+        }
     }
 
     pub fn unreachable(&self) {

@@ -71,6 +71,15 @@ impl Module {
         }
     }
 
+    /// Whether the embedded runtime, which is built for the plugin's own system, can run in the module.
+    pub fn suits_runtime(self) -> bool {
+        let system = |triple: &str| {
+            let parts: Vec<&str> = triple.split('-').collect();
+            (parts[0].to_owned(), parts.contains(&"linux"), parts[parts.len() - 1].to_owned())
+        };
+        system(&self.triple()) == system(env!("FERRITE_TARGET")) && self.pointer_bytes() == 8
+    }
+
     /// Links bitcode in. Its definitions must have names that the module does not use.
     pub fn link(self, bitcode: &[u8]) {
         // SAFETY: the bytes are only read.

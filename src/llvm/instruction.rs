@@ -45,7 +45,7 @@ opcodes! {
     FpToUi = LLVMFPToUI, FpToSi = LLVMFPToSI, UiToFp = LLVMUIToFP, SiToFp = LLVMSIToFP,
     BitCast = LLVMBitCast, ICmp = LLVMICmp, FCmp = LLVMFCmp, Select = LLVMSelect,
     Freeze = LLVMFreeze, LandingPad = LLVMLandingPad, Unreachable = LLVMUnreachable,
-    Return = LLVMRet, Resume = LLVMResume, AddrSpaceCast = LLVMAddrSpaceCast,
+    Return = LLVMRet, Resume = LLVMResume, AddrSpaceCast = LLVMAddrSpaceCast, PtrToInt = LLVMPtrToInt,
 }
 
 /// An integer comparison. A `greater` one is reported as a `less` one with its operands swapped.
@@ -157,6 +157,15 @@ impl Instruction {
         }
     }
 
+    /// The index of an `extractvalue` that has one.
+    pub fn extracted_field(self) -> Option<u32> {
+        // SAFETY: the indices are read only from an `extractvalue`, after their count.
+        unsafe {
+            (!LLVMIsAExtractValueInst(self.0).is_null() && LLVMGetNumIndices(self.0) == 1)
+                .then(|| *LLVMGetIndices(self.0))
+        }
+    }
+
     /// The constants of a `switch`, each with its target. The default is the first successor.
     pub fn cases(self) -> Vec<(Value, Block)> {
         assert_eq!(self.opcode(), Opcode::Switch);
@@ -188,6 +197,19 @@ impl Instruction {
             LLVMIntSGT => (b, less(true, false), a),
             LLVMIntSGE => (b, less(true, true), a),
         })
+    }
+
+    /// The value that a comparison tests for being a NaN.
+    pub fn nan_tested(self) -> Option<Value> {
+        // SAFETY: each call is made on the kind of value that it needs.
+        unsafe {
+            let is_unordered = self.opcode() == Opcode::FCmp
+                && LLVMGetFCmpPredicate(self.0) == llvm_sys::LLVMRealPredicate::LLVMRealUNO;
+            is_unordered.then(|| self.operand(0)).filter(|&tested| {
+                let other = self.operand(1);
+                other == tested || LLVMIsNull(other.0) != 0
+            })
+        }
     }
 
     pub fn has_no_signed_wrap(self) -> bool {
@@ -277,7 +299,19 @@ impl Instruction {
     /// Whether the instruction always returns, touches no memory, and may be copied.
     pub fn is_pure(self) -> bool {
         // SAFETY: the handle is an instruction.
-        unsafe { ferrite_is_pure(self) }
+        self.is_complex_arithmetic() || unsafe { ferrite_is_pure(self) }
+    }
+
+    /// Whether this calls the compiler's own helper for a complex product or quotient. clang declares
+    /// those without attributes. They return their result in registers, and touch no memory.
+    pub fn is_complex_arithmetic(self) -> bool {
+        let is_helper = |callee: Function| {
+            callee.is_declaration()
+                && matches!(&callee.name()[..], "__mulsc3" | "__muldc3" | "__divsc3" | "__divdc3")
+        };
+        self.opcode() == Opcode::Call
+            && !self.ty().is_void()
+            && self.callee().is_some_and(is_helper)
     }
 
     pub fn is_lanewise_intrinsic(self) -> bool {

@@ -65,7 +65,11 @@ impl Type {
     }
 
     pub fn vector(self, lanes: u32) -> Self {
-        assert!(lanes > 0 && (self.integer_bits().is_some() || self.is_float_or_double()));
+        assert!(
+            lanes > 0
+                && (self.integer_bits().or(self.address_space()).is_some()
+                    || self.is_float_or_double())
+        );
         // SAFETY: just checked.
         Self(unsafe { LLVMVectorType(self.0, lanes) })
     }

@@ -33,6 +33,9 @@ pub const ERROR_BLOCKS: usize = 32;
 /// Blocks before a SCoP that are searched for `llvm.assume`.
 pub const ASSUMING_BLOCKS: usize = 64;
 
+/// Calls of `llvm.assume` that are taken from there.
+pub const FACTS: usize = 16;
+
 /// Convex pieces in the domain of one block.
 pub const PIECES: usize = 8;
 

@@ -111,6 +111,10 @@ impl Optimizer<'_> {
     fn judge(&self, scop: &Scop, nests: &[Loop], machine: Machine) -> Result<Verdict> {
         let (options, module) = (self.task.options, self.task.analyses.function.module());
         scop.check_feasible()?;
+        let reads_tables = !scop.arrays_with_rows().is_empty() || !scop.uniforms.is_empty();
+        if reads_tables && !(machine.has_heap && emit::can_check_rows(module)) {
+            return Err(Reason::VariantBase.into());
+        }
         let schedule = Schedule::choose(scop, module, machine, options)?;
         let mut gainers = nests.to_vec();
         gainers.retain(|&source| options.force || !schedule.changes_of(scop, source).is_empty());

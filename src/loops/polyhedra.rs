@@ -25,6 +25,17 @@ impl<'c> Polyhedra<'c> {
         self.meanings.borrow().values().cloned().collect()
     }
 
+    /// Those that a set's constraints mention.
+    pub fn parameters_of(&self, set: &Set<'c>) -> Result<Vec<Expr>> {
+        let mut found = Vec::new();
+        for position in 0..set.count(Dim::Parameter)? {
+            if set.involves(Dim::Parameter, position, 1)? {
+                found.push(self.read_name(&set.parameter_name(position)?));
+            }
+        }
+        Ok(found)
+    }
+
     pub fn number(&self, value: i128) -> Val<'c> {
         Val::integer(self.context, value)
     }

@@ -12,10 +12,10 @@ void undetected(int n, double a[n][n]) {
     for (int i = 0; i < n; i++) a[i][j] = unknown(a[i][j]);
 }
 
-void unmodelled(int n, double **a) {
+void unmodelled(int n, double ***a) {
   // CHECK-DAG: :[[@LINE+1]]:{{.*}} not optimized: an array's address
   for (int j = 0; j < n; j++)
-    for (int i = 0; i < n; i++) a[i][j] *= 2;
+    for (int i = 0; i < n; i++) a[i][j][0] *= 2;
 }
 
 void unprofitable(int n, double a[n][n], double b[n][n]) {

@@ -7,10 +7,10 @@
 
 // CHECK-LABEL: {{^}}SCoP in total
 // CHECK: value {{.*}}: double
-// CHECK: phi sum.0: double
+// CHECK: phi [[SUM:sum.0.*]]: double
 // CHECK: statement S1
-// CHECK: read sum.0
-// CHECK: must-write sum.0
+// CHECK: read [[SUM]]
+// CHECK: must-write [[SUM]]
 NOINLINE double total(long n, const double *x) {
   double sum = 0;
   for (long i = 0; i < n; i++) sum += x[i];

@@ -7,7 +7,7 @@ mod graph;
 mod screen;
 
 pub use graph::Graph;
-pub use screen::{is_hint, is_passed_alike};
+pub use screen::{BODY, is_capture_flag, is_hint, is_passed_alike};
 
 use std::collections::HashSet;
 use std::rc::Rc;
@@ -227,10 +227,14 @@ impl Region {
         })
     }
 
+    pub fn all_nests(&self) -> impl Iterator<Item = &Nest> {
+        self.all_parts().filter_map(Part::as_nest)
+    }
+
     /// All loops, those of subregions included.
     pub fn loops(&self) -> Vec<Loop> {
         let enclosed = self.subregions().flat_map(|subregion| subregion.loops.clone());
-        self.all_parts().filter_map(Part::as_nest).map(|nest| nest.source).chain(enclosed).collect()
+        self.all_nests().map(|nest| nest.source).chain(enclosed).collect()
     }
 
     /// The calls that may never return, and a branch of each loop in a subregion that may never end.
@@ -244,7 +248,10 @@ impl Region {
         let loops =
             self.subregions().flat_map(|subregion| &subregion.loops).filter(|source| !ends(source));
         let may_stall = |call: &Instruction| {
-            call.is_call() && !is_hint(*call) && !analyses.call_effects(*call).always_returns
+            call.is_call()
+                && !is_hint(*call)
+                && !call.is_pure()
+                && !analyses.call_effects(*call).always_returns
         };
         loops
             .map(|source| source.header().terminator())

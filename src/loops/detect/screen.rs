@@ -17,10 +17,16 @@ const HINTS: [&str; 10] = [
     "llvm.var.annotation",
 ];
 
+/// On the declaration of a new version that is not bound yet: the name of its body.
+pub const BODY: &str = "ferrite-body";
+
 /// Intrinsics that mean something else in another function.
-const ABOUT_FRAMES: [&str; 11] = [
+const ABOUT_FRAMES: [&str; 14] = [
     "llvm.addressofreturnaddress",
     "llvm.frameaddress",
+    "llvm.gcread",
+    "llvm.gcroot",
+    "llvm.gcwrite",
     "llvm.localaddress",
     "llvm.localescape",
     "llvm.returnaddress",
@@ -32,9 +38,19 @@ const ABOUT_FRAMES: [&str; 11] = [
     "llvm.va_start",
 ];
 
+/// The call of an inner nest's new version counts too. The model takes it to fail, so that it sees
+/// the original.
 pub fn is_hint(instruction: Instruction) -> bool {
-    instruction.callee().is_some_and(|callee| callee.is_intrinsic())
-        && HINTS.iter().any(|hint| instruction.calls_intrinsic(hint))
+    instruction.callee().is_some_and(|callee| match callee.is_intrinsic() {
+        true => HINTS.iter().any(|hint| instruction.calls_intrinsic(hint)),
+        false => callee.setting(BODY).is_some(),
+    })
+}
+
+/// Whether a value is the flag by which an inner nest's new version says that it ran.
+pub fn is_capture_flag(value: Value) -> bool {
+    let field = value.as_instruction().filter(|field| field.extracted_field() == Some(0));
+    field.and_then(|field| field.operand(0).as_instruction()).is_some_and(is_hint)
 }
 
 /// Whether all functions agree on how to pass a value. For wide vectors, that depends on settings
@@ -53,7 +69,10 @@ pub fn screen(analyses: Analyses, instruction: Instruction) -> Result<()> {
         Opcode::Br | Opcode::Switch => true,
         Opcode::Load | Opcode::Store | Opcode::Phi => has_plain_types(instruction),
         Opcode::Call | Opcode::Invoke => {
-            if !is_hint(instruction) && !is_modelled_call(analyses, instruction) {
+            if !is_hint(instruction)
+                && !instruction.is_complex_arithmetic()
+                && !is_modelled_call(analyses, instruction)
+            {
                 return Err(Reason::Call(instruction.callee_description()).at(instruction));
             }
             true

@@ -4,11 +4,10 @@
 //! not know it. So the call names a declaration, and the body waits as an external function, where
 //! no pass deletes it. It has missed the simplification pipeline, and gets a short one here.
 
+use super::rows;
 use crate::llvm::{Analyses, Function};
+use crate::loops::detect::BODY;
 use crate::stand_ins;
-
-/// On a declaration: the name of its body.
-const BODY: &str = "ferrite-body";
 
 const SIMPLIFY: &str = "sroa<modify-cfg>,early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,\
     loop-mssa(licm),loop(loop-idiom,indvars,loop-deletion,loop-unroll-full),\
@@ -24,6 +23,7 @@ pub fn bind(functions: &[Analyses]) -> bool {
         Some((*analyses, analyses.of(body)))
     };
     let promises: Vec<(Analyses, Analyses)> = functions.iter().filter_map(promised).collect();
+    let module = promises.first().map(|(declaration, _)| declaration.function.module());
     for &(declaration, body) in &promises {
         let name = declaration.function.name();
         if let Some(stand_in) = stand_ins::of(declaration.function) {
@@ -40,5 +40,6 @@ pub fn bind(functions: &[Analyses]) -> bool {
         body.forget();
         body.run_passes(SIMPLIFY);
     }
+    module.into_iter().for_each(rows::link);
     !promises.is_empty()
 }

@@ -7,7 +7,7 @@ use super::code::Emitter;
 use super::indices::Indices;
 use super::interface::Interface;
 use super::memory::Frame;
-use super::{Job, runtime};
+use super::{Job, rows, runtime};
 use crate::llvm::{Builder, Function, Value};
 use crate::loops::expr::{Interval, ParameterId};
 use crate::loops::model::{ArrayId, ScalarKind, Storage};
@@ -33,7 +33,7 @@ pub fn fill(job: &Job, interface: &Interface, function: Function) {
 
     let arguments = function.parameters();
     let bases: HashMap<Value, Value> =
-        interface.checked(job.scop).into_iter().zip(arguments.clone()).collect();
+        interface.pointers().zip(arguments[job.scop.parameters.len()..].to_vec()).collect();
     if job.trace.is_some() {
         require(frame.indices.condition(&job.plan.is_large), "size");
     }
@@ -45,6 +45,14 @@ pub fn fill(job: &Job, interface: &Interface, function: Function) {
             Requirement::Apart(spans) => {
                 frame.indices.checked(|| frame.indices.apart(spans, |base| bases[&base]))
             }
+            Requirement::RowsApart(sets) => {
+                frame.indices.checked(|| rows::are_apart(&frame.indices, sets, |base| bases[&base]))
+            }
+            Requirement::RowsAlike { table, entries, gap, distance } => {
+                frame.indices.checked(|| {
+                    rows::are_alike(&frame.indices, bases[table], entries, [gap, distance])
+                })
+            }
             Requirement::Preloaded => arguments[arguments.len() - 1],
         };
         require(holds, &check.name);
@@ -55,6 +63,9 @@ pub fn fill(job: &Job, interface: &Interface, function: Function) {
         frame.heap = Some(runtime::aligned(&builder, block));
     }
     trace("optimized version ran");
+    for (array, Interval { first, last }) in &job.plan.tables {
+        frame.tables.insert(*array, [first, last].map(|end| frame.indices.value(end)));
+    }
 
     let mut emitter =
         Emitter { scop: job.scop, frame, fuses: job.machine.fuses, accumulators: HashMap::new() };
@@ -120,5 +131,11 @@ fn frame<'b>(
             }
         }
     }
-    Frame { indices: Indices::new(builder, parameters), pointers, inputs, heap: None }
+    Frame {
+        indices: Indices::new(builder, parameters),
+        pointers,
+        inputs,
+        heap: None,
+        tables: HashMap::new(),
+    }
 }

@@ -24,7 +24,14 @@ impl Emitter<'_> {
         match code {
             Code::Block(parts) => parts.iter().for_each(|part| self.code(part)),
             Code::For(header, body) => self.repeat(header, body),
-            Code::If(condition, arms) => self.choose(condition, arms),
+            Code::If(condition, arms) => self.choose(self.frame.indices.condition(condition), arms),
+            Code::IfNan(tile, arms) => {
+                let (wide, slots) = self.accumulators(tile);
+                let builder = self.frame.indices.builder;
+                let values: Vec<Value> =
+                    slots.into_iter().map(|slot| builder.load(wide, slot, None)).collect();
+                self.choose(builder.has_nan(&values), arms);
+            }
             Code::Let(variable, value) => {
                 let value = self.frame.indices.value(value);
                 self.frame.indices.variables.insert(*variable, value);
@@ -62,11 +69,11 @@ impl Emitter<'_> {
         builder.move_to(after);
     }
 
-    fn choose(&mut self, condition: &Condition, arms: &[Code; 2]) {
+    fn choose(&mut self, test: Value, arms: &[Code; 2]) {
         let builder = self.frame.indices.builder;
         let (blocks, join) =
             (["then", "else"].map(|name| builder.new_block(name)), builder.new_block("join"));
-        builder.branch(self.frame.indices.condition(condition), blocks[0], blocks[1]);
+        builder.branch(test, blocks[0], blocks[1]);
         for (block, arm) in blocks.into_iter().zip(arms) {
             builder.move_to(block);
             self.code(arm);
@@ -137,6 +144,17 @@ impl Emitter<'_> {
         );
     }
 
+    /// The type of a tile's vectors, and their slots.
+    fn accumulators(&mut self, tile: &RegisterTile) -> (Type, Vec<Value>) {
+        let wide = self.scop.statement(tile.instance.statement).write.ty.vector(tile.lanes as u32);
+        let (builder, count) = (
+            self.frame.indices.builder,
+            (tile.rows.width * tile.columns.width / tile.lanes) as usize,
+        );
+        let slots = self.accumulators.entry((wide, count));
+        (wide, slots.or_insert_with(|| (0..count).map(|_| builder.slot(wide)).collect()).clone())
+    }
+
     fn tile(&mut self, tile: &RegisterTile, phase: Phase, coverage: Coverage) {
         let (builder, lanes) = (self.frame.indices.builder, tile.lanes as u32);
         let (rows, columns) = (tile.rows, tile.columns);
@@ -151,13 +169,8 @@ impl Emitter<'_> {
 
         let is_masked = coverage == Coverage::Masked;
         let element = self.written(&tile.instance, is_masked.then_some(&tile.accumulator_mask));
-        let wide = element.ty.vector(lanes);
-        let slots = self
-            .accumulators
-            .entry((wide, positions.len()))
-            .or_insert_with(|| positions.iter().map(|_| builder.slot(wide)).collect())
-            .clone();
-        let mut operands = self.operands(&tile.instance);
+        let (wide, slots) = self.accumulators(tile);
+        let mut operands = self.operands(if is_masked { &tile.instance } else { &tile.interior });
         operands.packed = &tile.packed;
         operands.masks = is_masked.then_some(&tile.read_masks);
         for (at, slot) in positions.iter().zip(slots) {

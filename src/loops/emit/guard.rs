@@ -10,10 +10,12 @@
 use super::Job;
 use super::interface::Interface;
 use super::preloads::Hoister;
-use crate::llvm::{Builder, Function, Value};
+use crate::llvm::{Block, Builder, Function, Value};
+use crate::loops::expr::Condition;
 use crate::loops::model::LiveOut;
 
-pub fn insert(job: &Job, interface: &Interface, callee: Function) {
+/// Returns the number of instructions and arguments that it adds.
+pub fn insert(job: &Job, interface: &Interface, callee: Function) -> usize {
     let Job { analyses, region, scop, .. } = *job;
     let (entering, last) = (region.entering(), region.last());
     let [start, _] = analyses.loop_range(region.first().source);
@@ -22,7 +24,7 @@ pub fn insert(job: &Job, interface: &Interface, callee: Function) {
     let join = analyses.split_predecessors(last.exit, &last.exiting, ".join");
     guard.terminator().erase();
 
-    let builder = Builder::at_end_of(guard);
+    let (builder, old_blocks) = (Builder::at_end_of(guard), analyses.function.blocks().len());
     builder.locate_at(start);
     let mut hoister = Hoister::new(&builder, region, scop);
     let hoisted = |live_out: &LiveOut| match *live_out {
@@ -34,14 +36,16 @@ pub fn insert(job: &Job, interface: &Interface, callee: Function) {
     let hoisted: Vec<(Value, Value)> = scop.results.iter().filter_map(hoisted).collect();
     // A traced version makes the size test itself, to report it.
     let is_large = if job.trace.is_some() { &true.into() } else { &job.plan.is_large };
-    let call = builder.new_block("ferrite.call");
-    builder.branch(hoister.estimate(is_large), call, original);
+    for test in cheapest_first(is_large) {
+        let (holds, larger) = (hoister.estimate(test), builder.new_block("ferrite.large"));
+        builder.mark_unlikely(builder.branch(holds, larger, original));
+        builder.move_to(larger);
+    }
 
-    builder.move_to(call);
     // The checks branch on values that the original may never look at, and that can then be poison.
-    let checked = interface.checked(scop).into_iter();
     let mut arguments: Vec<Value> =
-        checked.map(|value| builder.freeze(hoister.value(value))).collect();
+        scop.parameters.iter().map(|&parameter| hoister.parameter(parameter)).collect();
+    arguments.extend(interface.pointers().map(|pointer| builder.freeze(hoister.value(pointer))));
     arguments.extend(interface.inputs.iter().map(|&input| hoister.value(input)));
     arguments.extend(interface.has_preload_flag.then_some(hoister.is_complete));
     let call = builder.block();
@@ -68,4 +72,17 @@ pub fn insert(job: &Job, interface: &Interface, callee: Function) {
         }
     }
     hoisted.into_iter().for_each(|(inside, before)| inside.replace_all_uses_with(before));
+    let appended = analyses.function.blocks().split_off(old_blocks);
+    appended.into_iter().chain([guard, join]).flat_map(Block::instructions).count()
+        + arguments.len()
+}
+
+/// A small call fails the first of these, and so loads and computes nothing for the others.
+fn cheapest_first(condition: &Condition) -> Vec<&Condition> {
+    let mut parts = match condition {
+        Condition::All(parts) => parts.iter().collect(),
+        _ => vec![condition],
+    };
+    parts.sort_by_key(|part| (part.parameters().len(), part.parameters().last().copied()));
+    parts
 }

@@ -34,6 +34,11 @@ impl<'b> Indices<'b> {
         [holds, self.builder.not(self.overflow.take().expect("checks do not nest"))]
     }
 
+    /// Within a checked test, whether none of its arithmetic has overflowed yet.
+    pub fn is_exact_so_far(&self) -> Value {
+        self.builder.not(self.overflow.get().expect("the test is checked"))
+    }
+
     /// Whether two spans share no byte, given the pointer that each base stands for.
     pub fn apart(&self, spans: &[Span; 2], pointer_of: impl Fn(Value) -> Value) -> Value {
         let builder = self.builder;

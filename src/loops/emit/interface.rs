@@ -66,8 +66,7 @@ impl Interface {
         let (mut compared, mut inputs, mut has_preload_flag) = (Vec::new(), Vec::new(), false);
         for check in &plan.checks {
             has_preload_flag |= matches!(check.requirement, Requirement::Preloaded);
-            let Requirement::Apart(spans) = &check.requirement else { continue };
-            for base in spans.iter().filter_map(|span| span.base) {
+            for base in check.requirement.bases() {
                 if !compared.contains(&base) && arrays.iter().all(|&(_, known)| known != base) {
                     compared.push(base);
                 }
@@ -93,10 +92,9 @@ impl Interface {
         }
     }
 
-    /// The parent's values that the run-time checks look at, in the order of the first arguments.
-    pub fn checked(&self, scop: &Scop) -> Vec<Value> {
-        let bases = self.arrays.iter().map(|&(_, base)| base);
-        scop.parameters.iter().copied().chain(bases).chain(self.compared.iter().copied()).collect()
+    /// The arguments after the parameters.
+    pub fn pointers(&self) -> impl Iterator<Item = Value> {
+        self.arrays.iter().map(|&(_, base)| base).chain(self.compared.iter().copied())
     }
 
     /// Declares such a function. `uses_library` says whether it allocates or traces.
@@ -112,9 +110,10 @@ impl Interface {
             .into_iter()
             .chain(self.results.iter().map(|&(_, ty)| ty))
             .collect();
-        let values = self.checked(scop).into_iter().chain(self.inputs.iter().copied());
-        let types: Vec<Type> = values
-            .map(Value::ty)
+        let parameters = scop.parameters.iter().map(|parameter| parameter.ty(module));
+        let values = self.pointers().chain(self.inputs.iter().copied()).map(Value::ty);
+        let types: Vec<Type> = parameters
+            .chain(values)
             .chain(self.has_preload_flag.then(|| module.integer_type(1)))
             .collect();
         let function = module.add_function(name, module.struct_type(&fields), &types);
@@ -141,12 +140,18 @@ impl Interface {
                 _ => {}
             }
         }
+        if scop.array_ids().any(|array| scop.array(array).has_rows()) {
+            function.allow_memory(Memory::All);
+        }
         let arrays = (scop.parameters.len()..).zip(&self.arrays);
         for (index, &(array, _)) in arrays.filter(|(_, (array, _))| !scop.is_touched(*array)) {
             // No element is touched until the checks have shown the arrays to be apart.
             function.add_parameter_attribute(index, "noalias");
-            function.add_parameter_attribute(index, "captures");
-            if !scop.is_written(array) {
+            // The checks of rows get pointers through memory.
+            if scop.arrays_with_rows().is_empty() && scop.uniforms.is_empty() {
+                function.add_parameter_attribute(index, "captures");
+            }
+            if !scop.is_written(array) || scop.array(array).has_rows() {
                 function.add_parameter_attribute(index, "readonly");
             }
         }

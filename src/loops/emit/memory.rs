@@ -16,6 +16,8 @@ pub struct Frame<'b> {
     /// The argument for each value of the parent function that a statement uses.
     pub inputs: HashMap<Value, Value>,
     pub heap: Option<Value>,
+    /// For each array with rows, the offsets of the first and the last entry that may be read.
+    pub tables: HashMap<ArrayId, [Value; 2]>,
 }
 
 /// A place in a register tile: numbers for the variables of its spans.
@@ -50,7 +52,7 @@ impl Position {
     }
 
     /// The number of lanes, if the expression differs between them.
-    pub fn lanes_of(&self, expr: &Expr) -> Option<u32> {
+    fn lanes_of(&self, expr: &Expr) -> Option<u32> {
         self.lanes
             .filter(|(along, _)| expr.mentions(&Atom::Variable(*along)))
             .map(|(_, count)| count)
@@ -99,26 +101,43 @@ impl Frame<'_> {
         all.unwrap_or_else(|| spread(builder.boolean(condition.as_constant() == Some(true))))
     }
 
-    fn base(&self, address: &Address) -> Value {
-        match address {
+    fn base(&self, element: &Element, at: &Position, lane: i64) -> Value {
+        let builder = self.builder();
+        match element.address {
             Address::Array(array, _) | Address::Slot(array) => self.pointers[array],
             Address::Heap(_) => self.heap.expect("the plan has a heap block"),
+            Address::Row { array, entry, .. } => {
+                let mut entry = self.indices.value(&at.in_lane(entry, lane));
+                // A masked row may be beyond the table, and any other will do for it.
+                if element.mask.is_some() {
+                    for (name, end) in
+                        ["llvm.smax", "llvm.smin"].into_iter().zip(self.tables[array])
+                    {
+                        entry = builder.intrinsic(name, entry.ty(), &[entry, end]);
+                    }
+                }
+                builder.load(
+                    builder.module.pointer_type(),
+                    builder.offset(self.pointers[array], entry),
+                    Some(1),
+                )
+            }
         }
     }
 
-    fn pointer(&self, address: &Address, at: &Position, lane: i64) -> Value {
-        let bytes = address.offset().map(|offset| self.indices.value(&at.in_lane(offset, lane)));
-        bytes.map_or(self.base(address), |bytes| self.builder().offset(self.base(address), bytes))
+    fn pointer(&self, element: &Element, at: &Position, lane: i64) -> Value {
+        let base = self.base(element, at, lane);
+        let bytes =
+            element.address.offset().map(|offset| self.indices.value(&at.in_lane(offset, lane)));
+        bytes.map_or(base, |bytes| self.builder().offset(base, bytes))
     }
 
     /// How a vector of elements lies in memory, or `None` for one element.
-    fn layout<'e>(&self, element: &Element<'e>, at: &Position) -> Option<(u32, Layout<'e>)> {
-        let offset = element.address.offset()?;
-        let is_dense = at.slope(offset) == Some(self.builder().module.size_of(element.ty).into());
-        Some((
-            at.lanes_of(offset)?,
-            if is_dense { Layout::Dense } else { Layout::Scattered(offset) },
-        ))
+    fn layout(&self, element: &Element, at: &Position) -> Option<(u32, Layout)> {
+        let (along, lanes) = at.lanes.filter(|&(along, _)| element.address.moves_with(along))?;
+        let is_dense =
+            element.address.slope(along) == Some(self.builder().module.size_of(element.ty).into());
+        Some((lanes, if is_dense { Layout::Dense } else { Layout::Scattered }))
     }
 
     /// Only the element's own alignment is sure to hold in the first lane, which may be masked.
@@ -127,16 +146,24 @@ impl Frame<'_> {
         Some(element.alignment.map_or(size, |alignment| alignment.min(size)))
     }
 
-    fn pointers(&self, address: &Address, offset: &Expr, at: &Position) -> Value {
+    fn pointers(&self, element: &Element, at: &Position, lanes: u32) -> Value {
         let builder = self.builder();
-        builder.offset(self.base(address), self.index(offset, builder.module.integer_type(64), at))
+        match element.address {
+            Address::Array(_, offset) | Address::Heap(offset) => builder.offset(
+                self.base(element, at, 0),
+                self.index(offset, builder.module.integer_type(64), at),
+            ),
+            _ => builder.vector(
+                &(0..lanes.into()).map(|lane| self.pointer(element, at, lane)).collect::<Vec<_>>(),
+            ),
+        }
     }
 
     /// Masked lanes read as zero.
     pub fn load(&self, element: &Element, at: &Position) -> Value {
-        let (builder, Element { address, ty, .. }) = (self.builder(), *element);
+        let (builder, ty) = (self.builder(), element.ty);
         let Some((lanes, layout)) = self.layout(element, at) else {
-            let mut pointer = self.pointer(address, at, 0);
+            let mut pointer = self.pointer(element, at, 0);
             let Some(mask) = element.mask else {
                 return builder.load(ty, pointer, element.alignment);
             };
@@ -148,61 +175,61 @@ impl Frame<'_> {
         let (wide, alignment) = (ty.vector(lanes), self.lane_alignment(element));
         let mask = element.mask.map(|mask| self.mask(mask, Some(lanes), at));
         match (layout, mask) {
-            (Layout::Dense, None) => builder.load(wide, self.pointer(address, at, 0), alignment),
+            (Layout::Dense, None) => builder.load(wide, self.pointer(element, at, 0), alignment),
             (Layout::Dense, Some(mask)) => builder.intrinsic(
                 "llvm.masked.load",
                 wide,
-                &[self.pointer(address, at, 0), mask, wide.zero()],
+                &[self.pointer(element, at, 0), mask, wide.zero()],
             ),
-            (Layout::Scattered(_), None) => {
-                let lane = |lane| builder.load(ty, self.pointer(address, at, lane), alignment);
+            (Layout::Scattered, None) => {
+                let lane = |lane| builder.load(ty, self.pointer(element, at, lane), alignment);
                 builder.vector(&(0..lanes.into()).map(lane).collect::<Vec<_>>())
             }
-            (Layout::Scattered(offset), Some(mask)) => builder.intrinsic(
+            (Layout::Scattered, Some(mask)) => builder.intrinsic(
                 "llvm.masked.gather",
                 wide,
-                &[self.pointers(address, offset, at), mask, wide.zero()],
+                &[self.pointers(element, at, lanes), mask, wide.zero()],
             ),
         }
     }
 
     pub fn store(&self, value: Value, element: &Element, at: &Position) {
-        let (builder, address) = (self.builder(), element.address);
+        let builder = self.builder();
         let Some((lanes, layout)) = self.layout(element, at) else {
             assert!(element.mask.is_none(), "only vectors are stored under a mask");
-            return builder.store(value, self.pointer(address, at, 0), element.alignment);
+            return builder.store(value, self.pointer(element, at, 0), element.alignment);
         };
         let (void, alignment) = (builder.module.void_type(), self.lane_alignment(element));
         match (layout, element.mask.map(|mask| self.mask(mask, Some(lanes), at))) {
-            (Layout::Dense, None) => builder.store(value, self.pointer(address, at, 0), alignment),
+            (Layout::Dense, None) => builder.store(value, self.pointer(element, at, 0), alignment),
             (Layout::Dense, Some(mask)) => {
                 builder.intrinsic(
                     "llvm.masked.store",
                     void,
-                    &[value, self.pointer(address, at, 0), mask],
+                    &[value, self.pointer(element, at, 0), mask],
                 );
             }
-            (Layout::Scattered(_), None) => {
+            (Layout::Scattered, None) => {
                 for lane in 0..lanes {
                     builder.store(
                         builder.lane(value, lane),
-                        self.pointer(address, at, lane.into()),
+                        self.pointer(element, at, lane.into()),
                         alignment,
                     );
                 }
             }
-            (Layout::Scattered(offset), Some(mask)) => {
+            (Layout::Scattered, Some(mask)) => {
                 builder.intrinsic(
                     "llvm.masked.scatter",
                     void,
-                    &[value, self.pointers(address, offset, at), mask],
+                    &[value, self.pointers(element, at, lanes), mask],
                 );
             }
         }
     }
 }
 
-enum Layout<'e> {
+enum Layout {
     Dense,
-    Scattered(&'e Expr),
+    Scattered,
 }

@@ -10,10 +10,12 @@ mod interface;
 mod memory;
 mod operands;
 mod preloads;
+mod rows;
 mod runtime;
 mod subregions;
 
 pub use bind::bind;
+pub use rows::are_available as can_check_rows;
 
 use std::ffi::CStr;
 
@@ -29,6 +31,10 @@ const GENERATED: &str = "ferrite-generated";
 
 /// On an original loop that has a new version.
 const FALLBACK: &CStr = c"llvm.loop.ferrite.fallback";
+
+/// What LLVM's inliner charges for an instruction or an argument, and for a call.
+const INLINE_COST: usize = 5;
+const CALL_COST: usize = 25;
 
 pub struct Job<'j> {
     pub analyses: Analyses,
@@ -61,7 +67,8 @@ pub fn is_fallback(analyses: Analyses, source: Loop) -> bool {
 
 pub fn capture(job: &Job) {
     let (parent, interface) = (job.analyses.function, interface::Interface::of(job.scop, job.plan));
-    let uses_library = job.plan.heap_bytes > 0 || job.trace.is_some();
+    let uses_library =
+        job.plan.heap_bytes > 0 || job.trace.is_some() || !job.plan.tables.is_empty();
     let declare = |suffix| {
         interface.declare(job.scop, parent, &format!("{}.{suffix}", parent.name()), uses_library)
     };
@@ -87,7 +94,9 @@ pub fn capture(job: &Job) {
         .loops()
         .into_iter()
         .for_each(|source| job.analyses.set_loop_property(source, FALLBACK));
-    guard::insert(job, &interface, declaration);
+    let added = guard::insert(job, &interface, declaration);
+    // The guard must not keep its function from being inlined where it would have been.
+    declaration.set_setting("call-threshold-bonus", &(added * INLINE_COST + CALL_COST).to_string());
     drop_lifetimes(job.region);
     if uses_library {
         parent.allow_memory(Memory::Allocator);

@@ -36,8 +36,8 @@ impl Operands<'_> {
         let mentions = |expr: &Expr| expr.mentions(&Atom::Variable(variable));
         let moves = match self.statement.node(id) {
             Node::Index(..) => mentions(self.instance.index(id)),
-            Node::Read(read) => self.instance.reads[*read].offset().is_some_and(mentions),
-            node => node.operands().iter().any(|&operand| self.moves_with(operand, variable)),
+            Node::Read(read) => self.instance.reads[*read].moves_with(variable),
+            node => node.fast_operands().iter().any(|&operand| self.moves_with(operand, variable)),
         };
         self.moves.insert((id, variable), moves);
         moves
@@ -101,8 +101,21 @@ impl Operands<'_> {
                 subregions::copy(frame.builder(), enclosed, &inputs, self.fuses)
             }
             Node::Field(all, field, _) => frame.builder().field(self.value(*all, at), *field),
+            Node::Choice { operands: [.., fast], repairs_nan: true } if at.lanes.is_some() => {
+                self.value(*fast, at)
+            }
+            Node::Choice { operands, .. } if self.lanes(id, at).is_some() => {
+                let [test, yes, no] = operands.map(|operand| self.vector(operand, at));
+                frame.builder().select(test, yes, no)
+            }
+            Node::Choice { operands: [test, yes, no], .. } => {
+                self.choose(*test, [Some(*yes), Some(*no)], at)
+            }
             Node::Not(operand) => frame.builder().not(self.value(*operand, at)),
-            Node::ShortCircuit { is_and, operands } => self.short_circuit(*is_and, *operands, at),
+            Node::ShortCircuit { is_and, operands: [first, second] } => {
+                let arms = if *is_and { [Some(*second), None] } else { [None, Some(*second)] };
+                self.choose(*first, arms, at)
+            }
         }
     }
 
@@ -127,29 +140,23 @@ impl Operands<'_> {
         if ty.is_void() { builder.boolean(false) } else { copy }
     }
 
-    fn short_circuit(
-        &mut self,
-        is_and: bool,
-        [first, second]: [NodeId; 2],
-        at: &Position,
-    ) -> Value {
-        let builder = self.frame.builder();
-        let first = self.value(first, at);
-        let (decided, undecided, join) =
-            (builder.block(), builder.new_block("undecided"), builder.new_block("decided"));
-        if is_and {
-            builder.branch(first, undecided, join)
-        } else {
-            builder.branch(first, join, undecided)
-        };
-
-        builder.move_to(undecided);
-        let dominating = self.emitted.clone();
-        let second = (self.value(second, at), builder.block());
-        self.emitted = dominating;
-        builder.jump(join);
+    /// Evaluates one of two arms. A missing one has the value of the test.
+    fn choose(&mut self, test: NodeId, arms: [Option<NodeId>; 2], at: &Position) -> Value {
+        let (builder, test) = (self.frame.builder(), self.value(test, at));
+        let (blocks, join) =
+            (["yes", "no"].map(|name| builder.new_block(name)), builder.new_block("chosen"));
+        builder.branch(test, blocks[0], blocks[1]);
+        let incoming = [0, 1].map(|index| {
+            builder.move_to(blocks[index]);
+            let dominating = self.emitted.clone();
+            let value = arms[index].map_or(test, |arm| self.value(arm, at));
+            self.emitted = dominating;
+            let from = builder.block();
+            builder.jump(join);
+            (value, from)
+        });
         builder.move_to(join);
-        builder.phi(first.ty(), &[(first, decided), second]).value()
+        builder.phi(incoming[0].0.ty(), &incoming).value()
     }
 }
 

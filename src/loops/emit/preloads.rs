@@ -3,16 +3,18 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::indices::Indices;
-use crate::llvm::{Arithmetic, Block, Builder, Instruction, Value};
+use crate::llvm::{Arithmetic, Block, Builder, Instruction, Opcode, Value};
 use crate::loops::detect::Region;
 use crate::loops::expr::{Condition, ParameterId};
-use crate::loops::model::{Preload, Scop, Span};
+use crate::loops::model::{Hazard, Parameter, Part, Preload, Scop, Span};
 
 pub struct Hoister<'b> {
     builder: &'b Builder,
     scop: &'b Scop<'b>,
     region: HashSet<Block>,
     copies: HashMap<Value, Value>,
+    /// Two `freeze`s of one value may differ, so there is one for each.
+    frozen: HashMap<Value, Value>,
     /// Whether each preload so far was made, or is one that the model does not run.
     pub is_complete: Value,
 }
@@ -20,7 +22,7 @@ pub struct Hoister<'b> {
 impl<'b> Hoister<'b> {
     pub fn new(builder: &'b Builder, region: &Region, scop: &'b Scop) -> Self {
         let (region, is_complete) = (region.blocks().into_iter().collect(), builder.boolean(true));
-        Self { builder, scop, region, copies: HashMap::new(), is_complete }
+        Self { builder, scop, region, copies: HashMap::new(), frozen: HashMap::new(), is_complete }
     }
 
     pub fn value(&mut self, root: Value) -> Value {
@@ -42,11 +44,39 @@ impl<'b> Hoister<'b> {
             {
                 pending.push(missing);
             } else {
-                let copy = self.copy(instruction);
+                let copy = match instruction.opcode() {
+                    Opcode::Freeze => self.freeze(self.copies[&operands[0]]),
+                    _ => self.copy(instruction),
+                };
                 self.copies.insert(value, copy);
             }
         }
         self.copies[&root]
+    }
+
+    pub fn parameter(&mut self, parameter: Parameter) -> Value {
+        let builder = self.builder;
+        let value = match parameter {
+            Parameter::Value(value) => self.value(value),
+            Parameter::Distance { to, from, unit, part } => {
+                let [to, from] = [to, from].map(|pointer| builder.address_of(self.value(pointer)));
+                let operation = if part == Part::Quotient {
+                    Arithmetic::SignedDiv
+                } else {
+                    Arithmetic::SignedRem
+                };
+                builder.arithmetic(
+                    operation,
+                    builder.arithmetic(Arithmetic::Sub, to, from),
+                    builder.index(unit),
+                )
+            }
+        };
+        self.freeze(value)
+    }
+
+    fn freeze(&mut self, value: Value) -> Value {
+        *self.frozen.entry(value).or_insert_with(|| self.builder.freeze(value))
     }
 
     /// A condition that decides only speed, so that its arithmetic may wrap.
@@ -66,7 +96,7 @@ impl<'b> Hoister<'b> {
     fn indices(&mut self, used: BTreeSet<ParameterId>) -> Indices<'b> {
         let builder = self.builder;
         let widened = used.into_iter().map(|id| {
-            let value = builder.freeze(self.value(self.scop.parameters[id.0]));
+            let value = self.parameter(self.scop.parameters[id.0]);
             (id, builder.resize(value, builder.module.integer_type(64)))
         });
         Indices::new(builder, widened.collect())
@@ -108,18 +138,18 @@ impl<'b> Hoister<'b> {
         let indices = self.indices(&preload.runs.parameters() | &preload.is_safe.parameters());
         let [runs, is_exact] = indices.with_exactness(|| indices.condition(&preload.runs));
         let mut is_safe = indices.checked(|| indices.condition(&preload.is_safe));
-        for (writes, spans) in &preload.hazards {
-            let used = spans.iter().flat_map(Span::parameters).chain(writes.parameters());
+        for Hazard { runs: writes, is_exact, spans } in &preload.hazards {
+            let used = spans
+                .iter()
+                .flat_map(Span::parameters)
+                .chain(&writes.parameters() | &is_exact.parameters());
             let indices = self.indices(used.collect());
             let bases = spans.iter().filter_map(|span| span.base);
             let pointers: HashMap<Value, Value> =
                 bases.map(|base| (base, builder.freeze(self.value(base)))).collect();
-            let misses = || {
-                or(
-                    indices.condition(&writes.negated()),
-                    indices.apart(spans, |base| pointers[&base]),
-                )
-            };
+            let is_apart =
+                || and(indices.condition(is_exact), indices.apart(spans, |base| pointers[&base]));
+            let misses = || or(indices.condition(&writes.negated()), is_apart());
             is_safe = and(is_safe, indices.checked(misses));
         }
         self.is_complete = and(self.is_complete, and(is_exact, or(builder.not(runs), is_safe)));

@@ -244,6 +244,10 @@ impl Expr {
     }
 }
 
+pub fn gcd(a: i128, b: i128) -> i128 {
+    if b == 0 { a.abs() } else { gcd(b, a % b) }
+}
+
 impl From<i128> for Expr {
     fn from(constant: i128) -> Self {
         Self::term(Vec::new(), constant)

@@ -17,7 +17,9 @@ pub struct Array {
 #[derive(Clone)]
 pub enum Storage {
     /// An element is at `base + Σ stride × subscript`, in bytes.
-    Memory { base: Value, strides: Vec<Expr> },
+    /// With rows, the base is a table of pointers. The first subscript is then the offset of one in
+    /// it, and has no stride.
+    Memory { base: Value, strides: Vec<Expr>, has_rows: bool },
     /// An SSA value. It is set anew in each iteration of its `private` outer loops, whose counters
     /// are its subscripts. The schedule decides how many copies it really needs.
     Scalar { kind: ScalarKind, ty: Type, private: usize },
@@ -78,6 +80,15 @@ pub struct Span {
 }
 
 impl Array {
+    pub fn has_rows(&self) -> bool {
+        matches!(self.storage, Storage::Memory { has_rows: true, .. })
+    }
+
+    /// The base, if the elements are reached from it without a load.
+    pub fn flat_base(&self) -> Option<Value> {
+        self.base().filter(|_| !self.has_rows())
+    }
+
     pub fn is_dummy(&self) -> bool {
         matches!(self.storage, Storage::Scalar { kind: ScalarKind::Dummy, .. })
     }
@@ -111,11 +122,16 @@ impl Access {
         self.kind != AccessKind::Read
     }
 
-    /// The first and the last byte, from the array's base, where they are known.
+    /// The first and the last byte, from the array's base or from its row, where they are known.
     pub fn bytes(&self, array: &Array) -> Option<Interval> {
         let (first, length) = match (&array.storage, &self.extent) {
             (Storage::Memory { strides, .. }, Extent::Elements(count)) => (
-                strides.iter().zip(&self.subscripts).map(|(s, i)| s.clone() * i.clone()).sum(),
+                strides
+                    .iter()
+                    .rev()
+                    .zip(self.subscripts.iter().rev())
+                    .map(|(s, i)| s.clone() * i.clone())
+                    .sum(),
                 count.clone() * strides[strides.len() - 1].clone(),
             ),
             (_, Extent::Bytes { offset, length }) => (offset.clone(), length.clone()),

@@ -4,13 +4,13 @@ use std::collections::BTreeSet;
 
 use super::domains::Place;
 use super::evolution::Given;
-use super::{Invariants, common_depth};
+use super::{Invariants, Parameter, common_depth};
 use crate::isl::{Map, Set};
-use crate::llvm::{Instruction, Value};
+use crate::llvm::Instruction;
 use crate::loops::expr::{Atom, Condition, Expr};
 use crate::loops::limits;
 use crate::loops::polyhedra::Polyhedra;
-use crate::loops::rejection::{Reason, Result};
+use crate::loops::rejection::Result;
 
 /// What would make the model wrong. The program checks them in this order.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -56,12 +56,19 @@ pub struct Assumptions<'c> {
     pub facts: Option<Set<'c>>,
     /// The user's part. The program checks it all the same.
     pub context: Condition,
-    /// The known values for which the model is right.
-    pub assumed: Set<'c>,
-    /// Those for which it is not, by risk. Each excludes values that the earlier ones allow.
+    /// The known values for which the model is wrong, by risk. None is part of an earlier one.
     pub invalid: Vec<(Risk, Instruction, Set<'c>)>,
     /// Obligations that isl does not see, each with the domain where it must hold.
     pub polynomial: Vec<(Obligation, Instruction, Set<'c>)>,
+}
+
+impl<'c> Assumptions<'c> {
+    /// Those of some parameter values for which the model is right.
+    pub fn assumed(&self, values: Set<'c>) -> Set<'c> {
+        self.invalid
+            .iter()
+            .fold(values, |valid, (.., invalid)| valid.subtract(invalid.clone()).coalesce())
+    }
 }
 
 /// Collects assumptions while the model is built.
@@ -77,9 +84,13 @@ pub struct Obligations<'c> {
 pub struct Risks<'c> {
     /// The values that the parameters' types and definitions allow.
     pub possible: Set<'c>,
+    /// The parameters that only `limits::PARAMETER` bounds.
+    wide: Vec<Expr>,
     pub violations: Vec<Violation<'c>>,
     /// Here the violation is every instance that relies on the obligation.
     pub polynomial: Vec<(Obligation, Violation<'c>)>,
+    /// Those that need a parameter beyond `limits::PARAMETER`.
+    remote: Vec<Violation<'c>>,
     stalls: Vec<Violation<'c>>,
 }
 
@@ -119,14 +130,16 @@ impl<'c> Obligations<'c> {
         mut self,
         polyhedra: &Polyhedra<'c>,
         invariants: &Invariants,
-        parameters: &[Value],
+        parameters: &[Parameter],
     ) -> Result<Risks<'c>> {
         let mut polynomial = Vec::new();
         for (obligation, mut violation) in self.pending {
             let (expr, place) = (&obligation.expr, &mut violation.place);
             let holds = obligation.holds_for(expr.clone(), expr.clone());
-            // Each stride would be one more parameter for isl, with a division.
-            if !expr.is_affine() || obligation.risk == Risk::Strided {
+            // Each stride or remainder would be one more parameter for isl, which learns nothing from it.
+            if !expr.is_affine()
+                || expr.depth() == 0 && obligation.min == obligation.max && holds != true.into()
+            {
                 if !place.domain.is_empty()? {
                     polynomial.push((obligation, violation));
                 }
@@ -142,49 +155,53 @@ impl<'c> Obligations<'c> {
             Condition::all([parameter.clone().at_least(min), parameter.at_most(max)])
         });
         let possible = polyhedra.set(&Condition::all(ranges), 0).parameters();
-        let mut violations = Vec::new();
+        let mut wide = polyhedra.parameters();
+        wide.retain(|each| {
+            let (min, max) = range_of(each, invariants, parameters);
+            max.max(-min) == limits::PARAMETER
+        });
+        let (mut violations, mut remote) = (Vec::new(), Vec::new());
         for violation in self.violations {
             let instances = violation.place.domain.clone();
             if !instances.intersect_parameters(possible.clone()).is_empty()? {
                 violations.push(violation);
+            } else if violation.steers && !violation.place.domain.is_empty()? {
+                remote.push(violation);
             }
         }
         violations.sort_by_key(|violation| violation.risk);
-        Ok(Risks { possible, violations, polynomial, stalls: self.stalls })
+        Ok(Risks { possible, wide, violations, polynomial, remote, stalls: self.stalls })
     }
 }
 
 impl<'c> Risks<'c> {
     pub fn discharge(&self, facts: Option<Set<'c>>, context: Condition) -> Result<Assumptions<'c>> {
         let known = facts.iter().cloned().fold(self.possible.clone(), Set::intersect);
-        let (mut assumed, mut invalid) = (known.clone(), Vec::new());
-        for Violation { risk, at, place, .. } in &self.violations {
-            let values = place.domain.clone().parameters();
-            if !assumed.clone().intersect(values.clone()).is_empty()? {
-                assumed = assumed.subtract(values.clone()).coalesce();
-                invalid.push((*risk, *at, values));
+        let mut invalid: Vec<(Risk, Instruction, Set)> = Vec::new();
+        'violations: for Violation { risk, at, place, .. } in &self.violations {
+            let values = place.domain.clone().parameters().gist(known.clone()).coalesce();
+            for (.., earlier) in &invalid {
+                if values.is_subset(earlier)? {
+                    continue 'violations;
+                }
             }
-            if assumed.pieces()? > limits::PIECES * limits::PIECES {
-                return Err(Reason::TooLarge("cases in its assumptions").into());
+            if !values.is_empty()? {
+                invalid.push((*risk, *at, values));
             }
         }
         let polynomial = self.polynomial.iter().map(|(obligation, violation)| {
             (obligation.clone(), violation.at, violation.place.domain.clone())
         });
-        Ok(Assumptions {
-            known,
-            facts,
-            context,
-            assumed,
-            invalid,
-            polynomial: polynomial.collect(),
-        })
+        Ok(Assumptions { known, facts, context, invalid, polynomial: polynomial.collect() })
     }
 
     /// The instances of a place that no wrong turn comes before, or `None` if that is all of them,
     /// provided that a condition on the parameters holds. Branches that are covered do not count.
+    /// `is_later` says of a parameter that it is first loaded after the place.
     pub fn surely_reached(
         &self,
+        polyhedra: &Polyhedra<'c>,
+        is_later: impl Fn(&Expr) -> bool,
         place: &Place<'c>,
         is_covered: impl Fn(Instruction) -> bool,
     ) -> Result<(Option<Set<'c>>, Condition)> {
@@ -200,18 +217,36 @@ impl<'c> Risks<'c> {
             later.map(Map::range).fold(instances, Set::subtract).coalesce()
         };
 
+        let comes_before_all = |wrong: &Violation<'c>| {
+            let all = place.domain.clone();
+            Result::Ok(
+                wrong.place.position <= place.position
+                    || !all.clone().parameters().is_subset(&before(all, wrong).parameters())?,
+            )
+        };
+
         let mut wrongs: Vec<&Violation> =
             self.violations.iter().chain(&self.stalls).filter(|wrong| counts(wrong)).collect();
         let mut conditions = Vec::new();
+        for wrong in self.remote.iter().filter(|wrong| counts(wrong)).chain(wrongs.iter().copied())
+        {
+            let mut wide = polyhedra.parameters_of(&wrong.place.domain)?;
+            // A bound that is loaded later cannot keep an earlier branch from its first run.
+            wide.retain(|each| {
+                self.wide.contains(each)
+                    && !(wrong.place.position <= place.position && is_later(each))
+            });
+            if !wide.is_empty() && comes_before_all(wrong)? {
+                conditions.extend(wide.into_iter().map(is_small));
+            }
+        }
         let polynomial: Vec<_> =
             self.polynomial.iter().filter(|(_, wrong)| counts(wrong)).collect();
         for at_one_branch in polynomial.chunk_by(|a, b| a.1.at == b.1.at) {
-            let (wrong, all) = (&at_one_branch[0].1, place.domain.clone());
+            let wrong = &at_one_branch[0].1;
             if at_one_branch.iter().any(|(obligation, _)| obligation.expr.depth() > 0) {
                 wrongs.push(wrong);
-            } else if wrong.place.position <= place.position
-                || !all.clone().parameters().is_subset(&before(all, wrong).parameters())?
-            {
+            } else if comes_before_all(wrong)? {
                 conditions.extend(
                     at_one_branch
                         .iter()
@@ -225,11 +260,19 @@ impl<'c> Risks<'c> {
     }
 }
 
-fn range_of(parameter: &Expr, invariants: &Invariants, values: &[Value]) -> (i128, i128) {
+/// Whether a parameter is within the bounds that the model takes for granted.
+pub fn is_small(parameter: Expr) -> Condition {
+    Condition::all([
+        parameter.clone().at_least(-limits::PARAMETER),
+        parameter.at_most(limits::PARAMETER),
+    ])
+}
+
+fn range_of(parameter: &Expr, invariants: &Invariants, values: &[Parameter]) -> (i128, i128) {
     let limit = limits::PARAMETER;
     match parameter.terms().next().map(|(monomial, _)| &monomial[..]) {
-        Some([Atom::Parameter(id)]) => {
-            let (min, max) = invariants.signed_range(values[id.0]);
+        Some([Atom::Parameter(id)]) if let Parameter::Value(value) = values[id.0] => {
+            let (min, max) = invariants.signed_range(value);
             (i128::from(min).max(-limit), i128::from(max).min(limit))
         }
         _ => (-limit, limit),

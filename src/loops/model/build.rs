@@ -2,7 +2,7 @@
 
 use super::assumptions::Obligations;
 use super::domains::Places;
-use super::evolution::Evolution;
+use super::evolution::{Evolution, Uniform};
 use super::facts::Sources;
 use super::memory::Memory;
 use super::preloads::{Planner, Setback};
@@ -88,6 +88,9 @@ impl Task<'_> {
         let preloads = planner.plan(region, &roots)?;
         let parameters = evolution.parameters();
 
+        let with_domain = |each: Uniform| (each.clone(), places.of(each.from.load).domain.clone());
+        let uniforms = evolution.uniforms().into_iter().map(with_domain).collect();
+
         let sources = Sources {
             analyses,
             polyhedra: &polyhedra,
@@ -98,7 +101,7 @@ impl Task<'_> {
         // A fact about a load holds for its true value, and a preload may have got another.
         let is_stale = preloads.iter().any(|preload| !preload.overwritten_by.is_empty());
         let refuted = if is_stale { Vec::new() } else { sources.refuted(region, &places, &risks) };
-        let given = Condition::all([sources.before(region), context.clone()]);
+        let given = Condition::all([sources.before(region)?, context.clone()]);
         let facts = (given != true.into() || !refuted.is_empty()).then(|| {
             refuted
                 .into_iter()
@@ -123,6 +126,7 @@ impl Task<'_> {
             statements,
             assumptions,
             may_overlap,
+            uniforms,
             may_stall: !invariants.stalls.is_empty(),
             preloads,
             results,
@@ -142,8 +146,10 @@ impl Scop<'_> {
     pub fn check_feasible(&self) -> Result<()> {
         let deepest = self.statements.iter().map(Statement::depth).max();
         for statement in self.statements.iter().filter(|each| Some(each.depth()) == deepest) {
-            let runs =
-                statement.domain.clone().intersect_parameters(self.assumptions.assumed.clone());
+            let runs = self
+                .assumptions
+                .assumed(statement.domain.clone().parameters())
+                .intersect(self.assumptions.known.clone());
             if !runs.is_empty()? {
                 return Ok(());
             }

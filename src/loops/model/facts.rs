@@ -1,11 +1,12 @@
 //! What `llvm.assume` and `-ferrite-context` say about the parameters.
 
+use super::Parameter;
 use super::assumptions::Risks;
 use super::domains::{Place, Places};
 use super::evolution::Evolution;
 
 use crate::isl::{Context, Result, Set};
-use crate::llvm::{Analyses, Block, Instruction, Value};
+use crate::llvm::{Analyses, Block, Instruction};
 use crate::loops::detect::Region;
 use crate::loops::expr::{Atom, Condition, Expr, ParameterId};
 use crate::loops::limits;
@@ -20,7 +21,7 @@ pub struct Sources<'a, 'c> {
     pub polyhedra: &'a Polyhedra<'c>,
     pub evolution: &'a Evolution<'a>,
     /// Those that the SCoP has. A fact about any other is of no use.
-    pub parameters: &'a [Value],
+    pub parameters: &'a [Parameter],
 }
 
 /// Whether `-ferrite-context` may have this value.
@@ -49,7 +50,7 @@ impl<'c> Sources<'_, 'c> {
         let set = (!text.is_empty()).then(|| parse(self.polyhedra.context, text)).flatten();
         let meaning_of = |name: &str| {
             let is_called = |&index: &usize| {
-                let value = self.parameters[index];
+                let Parameter::Value(value) = self.parameters[index] else { return false };
                 let position = value.argument_name(self.analyses.function.entry().terminator());
                 [value.source_name(), position, Some(ParameterId(index).to_string())]
                     .contains(&Some(name.into()))
@@ -61,22 +62,42 @@ impl<'c> Sources<'_, 'c> {
     }
 
     /// The assumptions that the program makes on every path to the region.
-    pub fn before(&self, region: &Region) -> Condition {
+    pub fn before(&self, region: &Region) -> Result<Condition> {
         let blocks = self.analyses.dominators(region.entry()).skip(1).take(limits::ASSUMING_BLOCKS);
         let near = |block: Block| block.instructions().take(limits::INSTRUCTIONS);
-        Condition::all(blocks.flat_map(near).filter_map(|assume| self.assumed_by(assume)))
+        let facts = blocks.flat_map(near).filter_map(|assume| self.assumed_by(assume));
+        let all = Condition::all(facts.take(limits::FACTS));
+        if self.is_ours(&all) {
+            return Ok(all);
+        }
+        // What is said of other values may still bound ours.
+        let scratch = Polyhedra::new(self.polyhedra.context);
+        let set = scratch.set(&all, 0).parameters();
+        let ours: Vec<Expr> = scratch
+            .parameters()
+            .into_iter()
+            .filter(|each| self.is_ours(&each.clone().at_least(0)))
+            .collect();
+        self.polyhedra
+            .import(set, |name| ours.iter().find(|each| each.to_string() == name).cloned())
+    }
+
+    fn is_ours(&self, fact: &Condition) -> bool {
+        fact.parameters().iter().all(|id| id.0 < self.parameters.len())
     }
 
     /// The parameter values for which an assumption in the region would be reached and be false.
     pub fn refuted(&self, region: &Region, places: &Places<'c>, risks: &Risks<'c>) -> Vec<Set<'c>> {
         let refuted = |assume: Instruction| {
-            let (fact, place) = (self.assumed_by(assume)?, places.of(assume));
+            let (fact, place) =
+                (self.assumed_by(assume).filter(|fact| self.is_ours(fact))?, places.of(assume));
             let is_sure = place.guard.is_none() && places.subregion_of(assume).is_none();
             let broken = is_sure.then(|| self.polyhedra.set(&fact.negated(), place.loops.len()))?;
             let (domain, position) =
                 (place.domain.clone().intersect(broken), places.positions[&assume]);
             let place = Place { domain, position, ..place.clone() };
-            let (reached, holds) = risks.surely_reached(&place, |_| false).ok()?;
+            let (reached, holds) =
+                risks.surely_reached(self.polyhedra, |_| false, &place, |_| false).ok()?;
             (holds == true.into()).then(|| reached.unwrap_or(place.domain).parameters())
         };
         region.instructions().filter_map(refuted).collect()
@@ -90,13 +111,6 @@ impl<'c> Sources<'_, 'c> {
             let expr = &obligation.expr;
             obligation.holds_for(expr.clone(), expr.clone()).as_constant() == Some(true)
         });
-        let parts = match fact.value {
-            _ if !is_exact => return None,
-            Condition::All(parts) => parts,
-            other => vec![other],
-        };
-        let is_ours =
-            |part: &Condition| part.parameters().iter().all(|id| id.0 < self.parameters.len());
-        Some(Condition::all(parts.into_iter().filter(is_ours))).filter(|all| *all != true.into())
+        is_exact.then_some(fact.value)
     }
 }

@@ -30,6 +30,8 @@ pub struct Invariants {
     /// What may keep the rest of the region from running.
     pub stalls: Vec<Instruction>,
     blocks: HashSet<Block>,
+    writers: Vec<Instruction>,
+    doubted: Vec<Instruction>,
     hoistable: HashMap<Instruction, Hoisting>,
     /// For each invariant load, what alias analysis cannot keep from its bytes.
     overwriters: HashMap<Instruction, Vec<Instruction>>,
@@ -50,11 +52,13 @@ impl Invariants {
             entry: region.entry(),
             stalls: region.stalls(analyses),
             blocks: region.blocks().into_iter().collect(),
+            writers,
+            doubted: doubted.to_vec(),
             hoistable: HashMap::new(),
             overwriters: HashMap::new(),
         };
         for instruction in region.instructions().filter(|each| !doubted.contains(each)) {
-            if let Some(hoisting) = invariants.decide(instruction, &writers) {
+            if let Some(hoisting) = invariants.decide(instruction) {
                 invariants.hoistable.insert(instruction, hoisting);
             }
         }
@@ -94,6 +98,15 @@ impl Invariants {
         self.overwriters.get(&load).map_or(&[], Vec::as_slice)
     }
 
+    /// Whether alias analysis keeps all writes from all that a load may read, and it is not doubted.
+    pub fn is_never_overwritten(&self, load: Instruction) -> bool {
+        !self.doubted.contains(&load)
+            && !self
+                .writers
+                .iter()
+                .any(|&writer| self.analyses.touch_of_access(writer, load).writes())
+    }
+
     /// The values that an invariant integer can have before the region. What LLVM knows of one
     /// inside may hold only under the branches that lead to it.
     pub fn signed_range(&self, value: Value) -> (i64, i64) {
@@ -104,21 +117,16 @@ impl Invariants {
         (i64::MIN >> unused, i64::MAX >> unused)
     }
 
-    fn decide(&mut self, instruction: Instruction, writers: &[Instruction]) -> Option<Hoisting> {
+    fn decide(&mut self, instruction: Instruction) -> Option<Hoisting> {
         use Opcode::*;
         let opcode = instruction.opcode();
-        // Two copies of a `freeze` may differ.
-        if matches!(opcode, Phi | Freeze)
-            || instruction.ty().is_void()
-            || opcode != Load && !instruction.is_pure()
-        {
+        if opcode == Phi || instruction.ty().is_void() || opcode != Load && !instruction.is_pure() {
             return None;
         }
         let operands = instruction.operands().into_iter().map(|operand| self.hoisting(operand));
         let is_settled =
             operands.collect::<Option<Vec<_>>>()?.iter().all(|&o| o == Hoisting::Settled);
-        let is_overwritten =
-            opcode == Load && !self.find_overwriters(instruction, writers)?.is_empty();
+        let is_overwritten = opcode == Load && !self.find_overwriters(instruction)?.is_empty();
         // What made it speculatable may be a promise about an operand's true value.
         let trusts_operands = match opcode {
             UDiv | SDiv | URem | SRem => {
@@ -138,15 +146,11 @@ impl Invariants {
     }
 
     /// `None` for an element of an array that the region updates. Dependences describe that better.
-    fn find_overwriters(
-        &mut self,
-        load: Instruction,
-        writers: &[Instruction],
-    ) -> Option<&[Instruction]> {
+    fn find_overwriters(&mut self, load: Instruction) -> Option<&[Instruction]> {
         let (pointer, ty) = load.accessed()?;
         let overwrites =
             |writer: &Instruction| self.analyses.touch_of_access(*writer, load).writes();
-        let found: Vec<Instruction> = writers.iter().copied().filter(overwrites).collect();
+        let found: Vec<Instruction> = self.writers.iter().copied().filter(overwrites).collect();
         let may_steer = ty.integer_bits().or(ty.address_space()).is_some();
         let updates = |(written, _): (Value, _)| {
             written == pointer || !may_steer && self.root(written) == self.root(pointer)

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{ArrayId, Obligation, Preload, Risk, Scop, Storage};
+use super::{ArrayId, Obligation, Preload, Risk, Scop, Storage, Uniform};
 use crate::isl::Set;
 use crate::llvm::Instruction;
 use crate::loops::expr::{Condition, Expr, ParameterId};
@@ -16,6 +16,9 @@ pub enum Assumption<'s, 'c> {
     Disjoint(&'s [ArrayId; 2]),
     Unchanged(&'s Preload),
     Context(&'s Condition),
+    /// The rows of an array overlap nothing that is written.
+    Rows(ArrayId),
+    Uniform(&'s Uniform),
 }
 
 impl<'c> Scop<'c> {
@@ -43,12 +46,18 @@ impl<'c> Scop<'c> {
         all.extend(
             checked.map(|preload| (Some(preload.members[0]), Assumption::Unchanged(preload))),
         );
+        all.extend(
+            self.uniforms.iter().map(|(each, _)| (Some(each.to.load), Assumption::Uniform(each))),
+        );
+        all.extend(
+            self.arrays_with_rows().into_iter().map(|array| (None, Assumption::Rows(array))),
+        );
         all.extend(self.may_overlap.iter().map(|pair| (None, Assumption::Disjoint(pair))));
         all
     }
 
     pub fn parameter_name(&self, id: ParameterId) -> Option<String> {
-        self.parameters[id.0].source_path(self.loops[0].header().terminator())
+        self.parameters[id.0].name(self.loops[0].header().terminator())
     }
 
     /// Puts the source's names in place of `p0` and the like.
@@ -95,6 +104,14 @@ impl<'c> Assumption<'_, 'c> {
                 let arrays = scop.names(&preload.overwritten_by);
                 format!("that {} is not overwritten through {arrays}", preload.name)
             }
+            Self::Rows(array) => format!(
+                "that the rows of {} overlap nothing that is written",
+                scop.names(&[*array])
+            ),
+            Self::Uniform(Uniform { table, to, .. }) => format!(
+                "that all rows of {} have one length",
+                table.source_path(to.load).unwrap_or("a table".into())
+            ),
             Self::Context(condition) => {
                 format!("the given context: {}", scop.with_names(&condition.to_string()))
             }

@@ -7,6 +7,7 @@
 mod access;
 mod assumptions;
 mod build;
+mod coalescing;
 mod demotion;
 mod domains;
 mod evolution;
@@ -15,6 +16,7 @@ mod forward;
 mod invariants;
 mod listing;
 mod memory;
+mod parameters;
 mod preloads;
 mod print;
 mod results;
@@ -23,11 +25,13 @@ mod subregions;
 mod uses;
 
 pub use access::{Access, AccessKind, Array, Extent, ScalarKind, Span, Storage};
-pub use assumptions::{Assumptions, Obligation, Risk};
+pub use assumptions::{Assumptions, Obligation, Risk, is_small};
 pub use build::{Purpose, Task};
+pub use evolution::Uniform;
 pub use facts::is_context;
 pub use invariants::Invariants;
-pub use preloads::Preload;
+pub use parameters::{Parameter, Part};
+pub use preloads::{Hazard, Preload};
 pub use subregions::Enclosed;
 pub use uses::{Forwarded, Use, UseKind};
 
@@ -54,8 +58,8 @@ pub struct NodeId(pub usize);
 
 pub struct Scop<'c> {
     pub polyhedra: Polyhedra<'c>,
-    /// The integer that each `ParameterId` stands for, taken as signed.
-    pub parameters: Vec<Value>,
+    /// What each `ParameterId` stands for.
+    pub parameters: Vec<Parameter>,
     pub loops: Vec<Loop>,
     pub arrays: Vec<Array>,
     /// In source order.
@@ -65,6 +69,8 @@ pub struct Scop<'c> {
     pub may_overlap: Vec<[ArrayId; 2]>,
     /// What is loaded or computed once, before the SCoP. Each comes after those that it needs.
     pub preloads: Vec<Preload>,
+    /// Each with the domain where it is used.
+    pub uniforms: Vec<(Uniform, Set<'c>)>,
     pub results: Vec<LiveOut>,
     /// Whether it has a call or a loop that may never end.
     pub may_stall: bool,
@@ -88,6 +94,12 @@ pub enum Node {
     Subregion(Rc<Enclosed>, Vec<NodeId>),
     Field(NodeId, usize, Type),
     Not(NodeId),
+    /// `test ? a : b`, which evaluates only one of the two.
+    Choice {
+        operands: [NodeId; 3],
+        /// Whether the test can hold only if `b` is a NaN.
+        repairs_nan: bool,
+    },
     /// `a && b` or `a || b`. The second is evaluated only if the first does not decide.
     ShortCircuit {
         is_and: bool,
@@ -129,6 +141,15 @@ impl Node {
             Self::Operation(_, operands) | Self::Subregion(_, operands) => operands,
             Self::Not(operand) | Self::Field(operand, ..) => std::slice::from_ref(operand),
             Self::ShortCircuit { operands, .. } | Self::Offset(operands) => operands,
+            Self::Choice { operands, .. } => operands,
+        }
+    }
+
+    /// The operands of its vector form, which lets a NaN through and does not repair it.
+    pub fn fast_operands(&self) -> &[NodeId] {
+        match self {
+            Self::Choice { operands, repairs_nan: true } => &operands[2..],
+            _ => self.operands(),
         }
     }
 }
@@ -185,6 +206,7 @@ impl Statement<'_> {
             Node::Read(read) => self.reads[*read].ty,
             Node::Operation(instruction, _) => value_type(*instruction),
             Node::Not(operand)
+            | Node::Choice { operands: [.., operand], .. }
             | Node::Offset([operand, _])
             | Node::ShortCircuit { operands: [operand, _], .. } => self.type_of(*operand),
         }
@@ -249,6 +271,20 @@ impl<'c> Scop<'c> {
     /// The distance in bytes from an array's base, for an access to memory.
     pub fn offset(&self, access: &Access) -> Option<Expr> {
         self.bytes(access).map(|bytes| bytes.first)
+    }
+
+    /// Where in its table the row of an access is, if that is known.
+    pub fn entry(&self, access: &Access) -> Option<Expr> {
+        let is_known =
+            self.array(access.array).has_rows() && matches!(access.extent, Extent::Elements(_));
+        is_known.then(|| access.subscripts[0].clone())
+    }
+
+    pub fn arrays_with_rows(&self) -> Vec<ArrayId> {
+        let is_used = |&array: &ArrayId| {
+            self.accesses_to(array).any(|(_, access)| self.entry(access).is_some())
+        };
+        self.array_ids().filter(is_used).collect()
     }
 
     /// The first and the last byte of an access, where they are known.

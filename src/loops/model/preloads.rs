@@ -13,14 +13,14 @@ use std::collections::{BTreeSet, HashMap};
 
 use super::assumptions::Risks;
 use super::domains::{Place, Places};
-use super::evolution::Evolution;
+use super::evolution::{Evolution, Given, Row, Uniform};
 use super::invariants::Hoisting;
 use super::memory::Memory;
-use super::{Access, ArrayId, Span, Storage, common_depth};
-use crate::isl::Set;
+use super::{Access, ArrayId, Parameter, Span, Storage, common_depth};
+use crate::isl::{Dim, Set};
 use crate::llvm::{Analyses, Instruction, Opcode, Value};
 use crate::loops::detect::Region;
-use crate::loops::expr::{Atom, Condition, Expr, Interval, ParameterId};
+use crate::loops::expr::{Condition, Expr, Interval, ParameterId};
 use crate::loops::limits;
 use crate::loops::polyhedra::Polyhedra;
 use crate::loops::rejection::Rejection;
@@ -35,12 +35,20 @@ pub struct Preload {
     pub runs: Condition,
     /// Whether the original is then sure to, if the `hazards` pass too.
     pub is_safe: Condition,
-    /// Writes that may come first, each with the bytes of an earlier preload that it must miss.
-    pub hazards: Vec<(Condition, [Span; 2])>,
+    pub hazards: Vec<Hazard>,
     /// The arrays whose writes must miss its own bytes.
     pub overwritten_by: Vec<ArrayId>,
     /// The earlier preloads that it relies on, directly or not.
     needs: BTreeSet<usize>,
+}
+
+/// A write that may come before a preload, and may change an earlier one that it relies on.
+pub struct Hazard {
+    pub runs: Condition,
+    /// Whether its address does not wrap.
+    pub is_exact: Condition,
+    /// Its bytes, and those that it must miss.
+    pub spans: [Span; 2],
 }
 
 impl Preload {
@@ -76,6 +84,8 @@ pub struct Planner<'a, 'c> {
 #[derive(Default)]
 struct Progress {
     classes: HashMap<Value, Vec<Instruction>>,
+    /// Loads from a table that stand for all its entries.
+    samples: HashMap<Value, (Value, Row)>,
     done: Vec<Preload>,
     open: Vec<Value>,
     needs: HashMap<Value, BTreeSet<usize>>,
@@ -103,28 +113,42 @@ impl<'c> Planner<'_, 'c> {
             return Err(Setback::Doubts(doubts));
         }
         let parameters = self.evolution.parameters();
-        self.needs(parameters.into_iter().chain(roots.iter().copied()), &mut progress)?;
+        for Uniform { table, from, to, .. } in self.evolution.uniforms() {
+            if ![from.load, to.load].iter().all(|&load| self.places.is_unguarded(load)) {
+                return Err(Setback::Doubts(vec![from.load, to.load]));
+            }
+            progress
+                .samples
+                .extend([&from, &to].map(|row| (row.load.value(), (table, row.clone()))));
+            self.needs([table], &mut progress)?;
+        }
+        self.needs(
+            parameters.into_iter().flat_map(Parameter::sources).chain(roots.iter().copied()),
+            &mut progress,
+        )?;
         Ok(progress.done)
     }
 
     /// Whether a class is only loaded under tests on data, or no check could show it to be unchanged.
     fn is_hopeless(&self, members: &[Instruction]) -> Result<bool> {
-        if !self.is_harmless(members) && !members.iter().any(|&member| self.is_unguarded(member)) {
+        if !self.is_harmless(members)
+            && !members.iter().any(|&member| self.places.is_unguarded(member))
+        {
             return Ok(true);
         }
         let Some(Span { base, bytes }) = self.span(members[0]) else { return Ok(false) };
         for (writer, write) in self.overwrites(members) {
-            let array = &self.memory.arrays[write.array.0];
-            let Some(written) = write.bytes(array) else {
+            let array = &self.memory.arrays[write.value.array.0];
+            let Some(written) = write.value.bytes(array) else {
                 match array.storage {
                     Storage::Errno { .. } => continue,
                     _ => return Ok(true),
                 }
             };
             let is_fixed = bytes.first.as_constant().is_some() || bytes.first == written.first;
-            if array.base() == base
+            if array.flat_base() == base
                 && (is_fixed || !self.shapes_the_model(members))
-                && self.may_hit(writer, &written, &bytes)?
+                && self.may_hit(writer, write, &written, &bytes)?
             {
                 return Ok(true);
             }
@@ -134,12 +158,9 @@ impl<'c> Planner<'_, 'c> {
 
     fn is_harmless(&self, members: &[Instruction]) -> bool {
         let hoisting = |member: &Instruction| self.evolution.invariants.hoisting(member.value());
-        members.iter().any(|member| hoisting(member) != Some(Hoisting::Conditional))
-    }
-
-    fn is_unguarded(&self, member: Instruction) -> bool {
-        let first_block = self.places.of(member).block;
-        self.places.of(member).guard.is_none() && member.block() == first_block
+        members
+            .iter()
+            .any(|member| hoisting(member).is_some_and(|kind| kind != Hoisting::Conditional))
     }
 
     /// Whether the value is a pointer, or is in a bound or an affine condition.
@@ -147,7 +168,8 @@ impl<'c> Planner<'_, 'c> {
         let (value, values) =
             (self.evolution.representative(members[0].value()), self.evolution.parameters());
         let mut used = self.polyhedra.parameters().into_iter().flat_map(|each| each.parameters());
-        value.ty().address_space().is_some() || used.any(|id| values[id.0] == value)
+        value.ty().address_space().is_some()
+            || used.any(|id| values[id.0] == Parameter::Value(value))
     }
 
     fn span(&self, member: Instruction) -> Option<Span> {
@@ -158,7 +180,7 @@ impl<'c> Planner<'_, 'c> {
         })
     }
 
-    fn overwrites(&self, members: &[Instruction]) -> Vec<(Instruction, &Access)> {
+    fn overwrites(&self, members: &[Instruction]) -> Vec<(Instruction, &Given<Access>)> {
         let invariants = self.evolution.invariants;
         let overwrites =
             |writer| members.iter().any(|&m| invariants.overwriters(m).contains(&writer));
@@ -166,14 +188,20 @@ impl<'c> Planner<'_, 'c> {
     }
 
     /// For a write to the same array as the bytes are in.
-    fn may_hit(&self, writer: Instruction, written: &Interval, bytes: &Interval) -> Result<bool> {
+    fn may_hit(
+        &self,
+        writer: Instruction,
+        write: &Given<Access>,
+        written: &Interval,
+        bytes: &Interval,
+    ) -> Result<bool> {
         let place = self.places.of(writer);
         let meets = Condition::all([
             written.first.clone().at_most(bytes.last.clone()),
             written.last.clone().at_least(bytes.first.clone()),
         ]);
         let hits = || place.domain.clone().intersect(self.polyhedra.set(&meets, place.loops.len()));
-        Ok(!meets.is_affine() || !hits().is_empty()?)
+        Ok(!meets.is_affine() || !write.obligations.is_empty() || !hits().is_empty()?)
     }
 
     /// Plans the preloads behind some values, and returns them all.
@@ -196,6 +224,9 @@ impl<'c> Planner<'_, 'c> {
                 progress.open.push(value);
                 let needs = match progress.classes.get(&value).cloned() {
                     Some(members) => self.preload(members, progress)?,
+                    None if let Some((table, row)) = progress.samples.get(&value).cloned() => {
+                        self.sample(table, row, progress)?
+                    }
                     None => self.needs(instruction.operands(), progress)?,
                 };
                 progress.open.pop();
@@ -225,26 +256,70 @@ impl<'c> Planner<'_, 'c> {
         let mut overwritten_by = Vec::new();
         for (writer, write) in self.overwrites(&members) {
             let (array, Span { base, bytes }) =
-                (&self.memory.arrays[write.array.0], span.as_ref().expect("a load"));
-            let written = write.bytes(array).filter(|_| array.base() == *base);
+                (&self.memory.arrays[write.value.array.0], span.as_ref().expect("a load"));
+            let written = write.value.bytes(array).filter(|_| array.flat_base() == *base);
             let may_hit =
-                written.map_or(Ok(true), |written| self.may_hit(writer, &written, bytes))?;
-            if may_hit && !overwritten_by.contains(&write.array) {
-                overwritten_by.push(write.array);
+                written.map_or(Ok(true), |written| self.may_hit(writer, write, &written, bytes))?;
+            if may_hit && !overwritten_by.contains(&write.value.array) {
+                overwritten_by.push(write.value.array);
             }
         }
         let name = first.value().source_path(first).unwrap_or_else(|| first.description());
         let needs = self.needs(inputs, progress)?;
-        let mut preload = Preload {
-            name,
-            members,
-            span,
-            runs,
-            is_safe,
-            hazards: Vec::new(),
-            overwritten_by,
-            needs,
+        self.add(
+            Preload {
+                name,
+                members,
+                span,
+                runs,
+                is_safe,
+                hazards: Vec::new(),
+                overwritten_by,
+                needs,
+            },
+            progress,
+        )
+    }
+
+    /// Loads a table's entry that the original is sure to load.
+    fn sample(
+        &self,
+        table: Value,
+        Row { load, entry }: Row,
+        progress: &mut Progress,
+    ) -> Result<BTreeSet<usize>> {
+        let (place, (reached, holds)) = (self.places.of(load), self.surely_reached(load, &[load])?);
+        let outer = |set: Set<'c>| {
+            set.project_out(Dim::Out, entry.depth(), place.loops.len() - entry.depth()).coalesce()
         };
+        let (runs, reached) = (
+            self.polyhedra.is_inhabited(&place.opening)?,
+            outer(reached.unwrap_or(place.domain.clone())),
+        );
+        let is_safe = Condition::all([holds, self.polyhedra.is_inhabited(&reached)?]);
+        let span = Span {
+            base: Some(table),
+            bytes: Interval::from(self.polyhedra.range(&entry, &reached)?.first, 8),
+        };
+        let used = self.values(&runs.parameters() | &is_safe.parameters());
+        let needs = self.needs(self.inputs_of(&span).into_iter().chain(used), progress)?;
+        let name = load.value().source_path(load).unwrap_or_else(|| load.description());
+        self.add(
+            Preload {
+                name,
+                members: vec![load],
+                span: Some(span),
+                runs,
+                is_safe,
+                hazards: Vec::new(),
+                overwritten_by: Vec::new(),
+                needs,
+            },
+            progress,
+        )
+    }
+
+    fn add(&self, mut preload: Preload, progress: &mut Progress) -> Result<BTreeSet<usize>> {
         if !self.is_harmless(&preload.members) {
             self.add_hazards(&mut preload, progress)?;
         }
@@ -257,7 +332,7 @@ impl<'c> Planner<'_, 'c> {
     fn conditions(&self, members: &[Instruction]) -> Result<(Condition, Condition)> {
         let opening = |member: Instruction| self.places.of(member).opening.clone().parameters();
         let (mut widest, mut sorted) = (Vec::<Instruction>::new(), members.to_vec());
-        sorted.sort_by_key(|&member| !self.is_unguarded(member));
+        sorted.sort_by_key(|&member| !self.places.is_unguarded(member));
         'members: for member in sorted {
             for &kept in &widest {
                 if opening(member).is_subset(&opening(kept))? {
@@ -265,7 +340,7 @@ impl<'c> Planner<'_, 'c> {
                 }
             }
             for index in (0..widest.len()).rev() {
-                if self.is_unguarded(member)
+                if self.places.is_unguarded(member)
                     && opening(widest[index]).is_subset(&opening(member))?
                 {
                     widest.remove(index);
@@ -278,7 +353,7 @@ impl<'c> Planner<'_, 'c> {
         let is_alone = widest.len() == 1;
         for member in widest {
             runs.push(self.polyhedra.is_inhabited(&self.places.of(member).opening)?);
-            let reached = match self.is_unguarded(member) {
+            let reached = match self.places.is_unguarded(member) {
                 true => self.is_reached(member, members)?,
                 false => false.into(),
             };
@@ -291,29 +366,38 @@ impl<'c> Planner<'_, 'c> {
         }
         let runs = Condition::any(runs);
         let safe = if is_always_safe { true.into() } else { Condition::any(safe) };
-        // Violations that need larger parameters have been dismissed.
-        let (values, limit) = (self.evolution.parameters(), limits::PARAMETER);
-        let wide =
-            runs.parameters().into_iter().filter(|id| values[id.0].ty().integer_bits() > Some(32));
-        let small = wide
-            .map(|id| Expr::from(Atom::Parameter(id)))
-            .flat_map(|p| [p.clone().at_least(-limit), p.at_most(limit)]);
-        let safe = Condition::all(small.chain([safe]));
         Ok((runs, safe))
     }
 
     /// Whether a member that the model runs, or another of its class, comes before any wrong turn.
     fn is_reached(&self, member: Instruction, class: &[Instruction]) -> Result<Condition> {
-        let place =
-            Place { position: self.places.positions[&member], ..self.places.of(member).clone() };
-        let (reached, holds) =
-            self.risks.surely_reached(&place, |branch| self.follows(class, branch))?;
+        let (place, (reached, holds)) =
+            (self.places.of(member), self.surely_reached(member, class)?);
         let Some(reached) = reached else { return Ok(holds) };
-        let within: Set = place.domain.parameters().intersect(self.risks.possible.clone());
+        let within: Set = place.domain.clone().parameters().intersect(self.risks.possible.clone());
         if within.is_empty()? {
             return Ok(false.into());
         }
         Ok(Condition::all([holds, self.polyhedra.condition(reached.parameters(), within)?]))
+    }
+
+    fn surely_reached(
+        &self,
+        member: Instruction,
+        class: &[Instruction],
+    ) -> Result<(Option<Set<'c>>, Condition)> {
+        let place =
+            Place { position: self.places.positions[&member], ..self.places.of(member).clone() };
+        let is_later = |parameter: &Expr| {
+            let sources =
+                self.values(parameter.parameters()).into_iter().filter_map(Value::as_instruction);
+            sources
+                .filter_map(|source| self.places.positions.get(&source))
+                .any(|&position| position >= place.position)
+        };
+        Ok(self.risks.surely_reached(self.polyhedra, is_later, &place, |branch| {
+            self.follows(class, branch)
+        })?)
     }
 
     /// Whether some member has run whenever the instruction does.
@@ -337,32 +421,50 @@ impl<'c> Planner<'_, 'c> {
             let Preload { members, span, overwritten_by, .. } = &progress.done[index];
             let (mut writes, victim) = (self.overwrites(members), span.clone());
             writes.retain(|(writer, write)| {
-                overwritten_by.contains(&write.array) && may_precede(*writer)
+                overwritten_by.contains(&write.value.array) && may_precede(*writer)
             });
             for (writer, write) in writes {
-                let (runs, written) = self.written(writer, write)?;
-                let inputs =
-                    self.inputs_of(&written).into_iter().chain(self.values(runs.parameters()));
-                needs.extend(self.needs(inputs, progress)?);
-                hazards.push((runs, [written, victim.clone().expect("a load")]));
+                // No one span covers the rows of a table.
+                if self.memory.arrays[write.value.array.0].has_rows() {
+                    return Err(Setback::Doubts(preload.members.clone()));
+                }
+                let hazard = self.hazard(writer, write, victim.clone().expect("a load"))?;
+                let used = self.values(&hazard.runs.parameters() | &hazard.is_exact.parameters());
+                needs.extend(
+                    self.needs(self.inputs_of(&hazard.spans[0]).into_iter().chain(used), progress)?,
+                );
+                hazards.push(hazard);
             }
         }
         (preload.hazards, preload.needs) = (hazards, needs);
         Ok(())
     }
 
-    /// Whether a write runs, and all the bytes that it then reaches.
-    fn written(&self, writer: Instruction, write: &Access) -> Result<(Condition, Span)> {
-        let (array, domain) = (&self.memory.arrays[write.array.0], &self.places.of(writer).domain);
-        let Some(Interval { first, last }) = write.bytes(array) else {
-            return Ok((true.into(), Span::errno()));
+    fn hazard(&self, writer: Instruction, write: &Given<Access>, victim: Span) -> Result<Hazard> {
+        let (array, domain) =
+            (&self.memory.arrays[write.value.array.0], &self.places.of(writer).domain);
+        let Some(Interval { first, last }) = write.value.bytes(array) else {
+            return Ok(Hazard {
+                runs: true.into(),
+                is_exact: true.into(),
+                spans: [Span::errno(), victim],
+            });
         };
-        let (first, last) = (
-            self.polyhedra.range(&first, domain)?.first,
-            self.polyhedra.range(&last, domain)?.last,
-        );
-        let span = Span { base: array.base(), bytes: Interval { first, last } };
-        Ok((self.polyhedra.is_inhabited(domain)?, span))
+        let range = |expr| self.polyhedra.range(expr, domain);
+        let written = Span {
+            base: array.base(),
+            bytes: Interval { first: range(&first)?.first, last: range(&last)?.last },
+        };
+        let mut exact = Vec::new();
+        for obligation in &write.obligations {
+            let Interval { first, last } = range(&obligation.expr)?;
+            exact.push(obligation.holds_for(first, last));
+        }
+        Ok(Hazard {
+            runs: self.polyhedra.is_inhabited(domain)?,
+            is_exact: Condition::all(exact),
+            spans: [written, victim],
+        })
     }
 
     fn inputs_of(&self, span: &Span) -> Vec<Value> {
@@ -371,6 +473,6 @@ impl<'c> Planner<'_, 'c> {
 
     fn values(&self, ids: impl IntoIterator<Item = ParameterId>) -> Vec<Value> {
         let values = self.evolution.parameters();
-        ids.into_iter().map(|id| values[id.0]).collect()
+        ids.into_iter().flat_map(|id| values[id.0].sources()).collect()
     }
 }

@@ -63,7 +63,8 @@ impl Scop<'_> {
 
     fn write_contexts(&self, f: &mut Formatter) -> fmt::Result {
         let assumptions = &self.assumptions;
-        let (known, assumed) = (assumptions.known.clone(), assumptions.assumed.clone());
+        let (known, assumed) =
+            (assumptions.known.clone(), assumptions.assumed(assumptions.known.clone()));
         writeln!(f, "  known: {}", shown(known.clone()))?;
         writeln!(f, "  assumed: {}", shown(assumed.clone().gist(known.clone())))?;
         writeln!(
@@ -134,11 +135,16 @@ impl Scop<'_> {
     }
 
     fn write_arrays(&self, f: &mut Formatter) -> fmt::Result {
-        for array in &self.arrays {
+        for array in self
+            .array_ids()
+            .filter(|&id| self.accesses_to(id).next().is_some())
+            .map(|id| self.array(id))
+        {
             match &array.storage {
-                Storage::Memory { strides, .. } => {
+                Storage::Memory { strides, has_rows, .. } => {
+                    let rows = if *has_rows { "rows from a table, " } else { "" };
                     let strides: String = strides.iter().map(|s| format!("[{s}]")).collect();
-                    writeln!(f, "  array {}: strides {strides}", array.name)?;
+                    writeln!(f, "  array {}: {rows}strides {strides}", array.name)?;
                 }
                 Storage::Scalar { kind, ty, .. } => {
                     let kind = match kind {
@@ -199,10 +205,11 @@ fn domain_of(statement: &Statement) -> String {
 
 impl Display for Scop<'_> {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
-        for (index, value) in self.parameters.iter().enumerate() {
+        let module = self.loops[0].header().function().module();
+        for (index, parameter) in self.parameters.iter().enumerate() {
             let name =
                 self.parameter_name(ParameterId(index)).unwrap_or_else(|| "(unnamed)".into());
-            writeln!(f, "  parameter p{index}: {} {name}", value.ty())?;
+            writeln!(f, "  parameter p{index}: {} {name}", parameter.ty(module))?;
         }
         self.write_contexts(f)?;
         self.write_preloads(f)?;

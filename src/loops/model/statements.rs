@@ -7,6 +7,7 @@ use std::collections::{HashMap, VecDeque};
 use std::rc::Rc;
 
 use super::assumptions::Obligations;
+use super::coalescing::{Coalescer, Home, Placed};
 use super::demotion::demote;
 use super::domains::{Place, Places};
 use super::evolution::{Evolution, Given};
@@ -18,7 +19,7 @@ use super::{
     Access, AccessKind, Array, ArrayId, Enclosed, Extent, LiveOut, LoopId, ScalarKind, Statement,
     Storage, Task, common_depth, results, value_type,
 };
-use crate::llvm::{Instruction, Type, Value};
+use crate::llvm::{Block, Instruction, Type, Value};
 use crate::loops::detect::{Region, Subregion};
 use crate::loops::expr::Expr;
 use crate::loops::limits;
@@ -62,6 +63,8 @@ pub struct Assignment<'c> {
     /// Orders the assignments at one position.
     rank: usize,
     pub source: Source,
+    /// The blocks in which, or at whose end, it runs.
+    pub blocks: Vec<Block>,
     pub origin: Instruction,
     /// `None` for the store `origin`.
     pub scalar: Option<Scalar>,
@@ -95,7 +98,7 @@ impl<'c> Assignment<'c> {
         scalar: Option<Scalar>,
     ) -> Self {
         let (place, position) = (places.of(origin).clone(), places.positions[&origin]);
-        Self { place, position, rank: 0, source, origin, scalar }
+        Self { blocks: vec![place.block], place, position, rank: 0, source, origin, scalar }
     }
 
     fn on(place: &Place<'c>, origin: Instruction, source: Source, scalar: Scalar) -> Self {
@@ -104,6 +107,7 @@ impl<'c> Assignment<'c> {
             _ => 0,
         };
         Self {
+            blocks: vec![place.block],
             place: place.clone(),
             position: place.position,
             rank,
@@ -157,19 +161,19 @@ impl<'a, 'c> Builder<'a, 'c> {
         }
         let results = self.results()?;
 
-        let mut statements = Vec::new();
+        let mut placed = Placed::new();
         while let Some(assignment) = self.pending.pop_front() {
-            if statements.len() == limits::STATEMENTS {
+            if placed.len() == limits::STATEMENTS {
                 return Err(Reason::TooLarge("statements").into());
             }
             if !assignment.place.domain.is_empty()? {
-                statements
-                    .push(((assignment.position, assignment.rank), self.statement(assignment)?));
+                placed.push((assignment.clone(), self.statement(assignment)?));
             }
         }
-        statements.sort_by_key(|(order, _)| *order);
-        let mut statements: Vec<Statement> =
-            statements.into_iter().map(|(_, statement)| statement).collect();
+        placed.sort_by_key(|(assignment, _)| (assignment.position, assignment.rank));
+        let mut statements =
+            Coalescer { invariants: self.evolution.invariants, homes: self.homes(), placed }
+                .run()?;
         for (index, array) in self.arrays.iter().enumerate() {
             if matches!(array.storage, Storage::Scalar { kind: ScalarKind::Phi, .. }) {
                 demote(ArrayId(index), &mut statements);
@@ -179,6 +183,22 @@ impl<'a, 'c> Builder<'a, 'c> {
         let mut built = Built { arrays: self.arrays, statements, results };
         built.privatize_scalars();
         Ok(built)
+    }
+
+    fn homes(&self) -> HashMap<ArrayId, Home> {
+        let home = |(scalar, &array): (&Scalar, _)| {
+            let (block, exiting) = match *scalar {
+                Scalar::Phi(phi) if self.evolution.invariants.contains(phi.block()) => {
+                    (phi.block(), Vec::new())
+                }
+                Scalar::Last(_, LoopId(ended)) => {
+                    (self.places.ends[ended].exit, self.places.ends[ended].exiting.clone())
+                }
+                _ => return None,
+            };
+            Some((array, Home { block, exiting }))
+        };
+        self.scalars.iter().filter_map(home).collect()
     }
 
     /// A stall writes other memory. If every statement reads that, none can overtake it.
@@ -253,7 +273,10 @@ impl<'a, 'c> Builder<'a, 'c> {
     pub fn scalar(&mut self, scalar: Scalar) -> Result<Access> {
         let (name, kind, ty) = self.describe(scalar);
         if !self.scalars.contains_key(&scalar) {
-            let name = name.unwrap_or_else(|| format!("scalar{}", self.scalars.len()));
+            let mut name = name.unwrap_or_else(|| format!("scalar{}", self.scalars.len()));
+            while self.arrays.iter().any(|array| array.name == name) {
+                name.push('\'');
+            }
             self.scalars.insert(scalar, ArrayId(self.arrays.len()));
             self.arrays.push(Array { name, storage: Storage::Scalar { kind, ty, private: 0 } });
             let writes = self.writes_of(scalar)?;
@@ -333,7 +356,8 @@ impl<'a, 'c> Builder<'a, 'c> {
         // A write that is the same on all exits of a loop does not belong inside that loop.
         for end in places.ends.iter().filter(|end| end.exit == block) {
             if let Some(source) = common(&end.exiting) {
-                writes.push(write(&end.after, source));
+                writes
+                    .push(Assignment { blocks: end.exiting.clone(), ..write(&end.after, source) });
                 edges.retain(|from| !end.exiting.contains(from));
             }
         }

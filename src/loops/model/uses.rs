@@ -140,7 +140,9 @@ impl Scop<'_> {
             (UseKind::ReadOnly, Some((_, kind))) => {
                 kind == ScalarKind::ReadOnly(each.value) && read_only_scalars
             }
-            (UseKind::Within, None) => matches!(node, Node::Read(_) | Node::Operation(..)),
+            (UseKind::Within, None) => {
+                matches!(node, Node::Read(_) | Node::Operation(..) | Node::Choice { .. })
+            }
             (UseKind::Between, Some((_, kind))) => {
                 matches!(kind, ScalarKind::Value | ScalarKind::Phi)
             }

@@ -6,10 +6,11 @@
 use std::collections::BTreeSet;
 
 use super::ranges::Ranges;
-use crate::isl::Set;
+use super::rows::{self, Entries, RowSet};
+use crate::llvm::Value;
 use crate::loops::expr::{Condition, Expr, Interval};
-use crate::loops::limits;
-use crate::loops::model::{ArrayId, Extent, Risk, Scop, Span, Storage};
+
+use crate::loops::model::{ArrayId, Extent, Risk, Scop, Span, Storage, is_small};
 use crate::loops::rejection::{Reason, Result};
 use crate::loops::schedule::{Demand, Schedule};
 
@@ -22,8 +23,35 @@ pub struct Check {
 pub enum Requirement {
     Holds(Condition),
     Apart([Span; 2]),
+    /// No written row shares a byte with any other.
+    RowsApart(Vec<RowSet>),
+    /// From each entry of a table to the pointer `gap` bytes after it, the distance is the same.
+    RowsAlike {
+        table: Value,
+        entries: Entries,
+        gap: Expr,
+        distance: Expr,
+    },
     /// Each preload that the model runs has been made.
     Preloaded,
+}
+
+impl Requirement {
+    pub fn spans(&self) -> Vec<&Span> {
+        match self {
+            Self::Apart(spans) => spans.iter().collect(),
+            Self::RowsApart(sets) => sets.iter().map(|set| &set.span).collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    /// The pointers that it looks at.
+    pub fn bases(&self) -> Vec<Value> {
+        match self {
+            Self::RowsAlike { table, .. } => vec![*table],
+            _ => self.spans().into_iter().filter_map(|span| span.base).collect(),
+        }
+    }
 }
 
 /// Whether some nest is as large as the cost model took it to be.
@@ -75,7 +103,8 @@ pub fn all(ranges: &mut Ranges, mut bounded: BTreeSet<Expr>) -> Result<Vec<Check
         }
     };
     for preload in &scop.preloads {
-        for &array in &preload.overwritten_by {
+        for &array in preload.overwritten_by.iter().filter(|&&array| !scop.array(array).has_rows())
+        {
             let name = format!("invariant load ({}, {})", preload.name, scop.array(array).name);
             apart(name, [preload.span.clone(), span(ranges, array)?]);
         }
@@ -88,11 +117,11 @@ pub fn all(ranges: &mut Ranges, mut bounded: BTreeSet<Expr>) -> Result<Vec<Check
         checks.push(Check { name: "preload".into(), requirement: Requirement::Preloaded });
     }
 
+    // These read the tables, so they come after all that could make the model wrong.
+    checks.extend(rows::checks(ranges)?);
+
     bounded.extend(scop.polyhedra.parameters());
-    let small = bounded
-        .into_iter()
-        .flat_map(|p| [p.clone().at_least(-limits::PARAMETER), p.at_most(limits::PARAMETER)]);
-    checks.insert(0, holds("overflow", Condition::all(small)));
+    checks.insert(0, holds("overflow", Condition::all(bounded.into_iter().map(is_small))));
 
     let verdict = |check: &Check| match &check.requirement {
         Requirement::Holds(condition) => condition.as_constant(),
@@ -105,23 +134,12 @@ pub fn all(ranges: &mut Ranges, mut bounded: BTreeSet<Expr>) -> Result<Vec<Check
     Ok(checks)
 }
 
-/// Whether the assumptions against some risks hold, given that those against the earlier ones do.
+/// Whether the assumptions against some risks hold.
 fn is_averted(scop: &Scop, risks: &[Risk]) -> Result<Condition> {
     let (assumptions, polyhedra) = (&scop.assumptions, &scop.polyhedra);
-    let up_to = |end: Risk, is_included: bool| {
-        let invalid = assumptions
-            .invalid
-            .iter()
-            .filter(|(risk, ..)| *risk < end || is_included && *risk == end);
-        invalid.fold(assumptions.known.clone(), |valid: Set, (.., values)| {
-            valid.subtract(values.clone()).coalesce()
-        })
-    };
     let mut conditions = Vec::new();
-    if assumptions.invalid.iter().any(|(risk, ..)| risks.contains(risk)) {
-        conditions.push(
-            polyhedra.condition(up_to(risks[risks.len() - 1], true), up_to(risks[0], false))?,
-        );
+    for (.., values) in assumptions.invalid.iter().filter(|(risk, ..)| risks.contains(risk)) {
+        conditions.push(polyhedra.is_inhabited(values)?.negated());
     }
     for (obligation, _, domain) in
         assumptions.polynomial.iter().filter(|(each, ..)| risks.contains(&each.risk))
@@ -146,7 +164,8 @@ fn has_distinct_elements(ranges: &mut Ranges, array: ArrayId) -> Result<Conditio
         let ends = scop.accesses_to(array).flat_map(|(id, access)| {
             let Extent::Elements(count) = &access.extent else { return Vec::new() };
             let more = if dim + 1 == strides.len() { count.clone() - 1 } else { 0.into() };
-            vec![(id, access.subscripts[dim].clone()), (id, access.subscripts[dim].clone() + more)]
+            let first = &access.subscripts[dim + access.subscripts.len() - strides.len()];
+            vec![(id, first.clone()), (id, first.clone() + more)]
         });
         let Some(Interval { first, last }) = ranges.hull(ends)? else { break };
         covered = covered + strides[dim].clone() * (last - first).greater(0.into());
@@ -159,7 +178,7 @@ fn has_distinct_elements(ranges: &mut Ranges, array: ArrayId) -> Result<Conditio
 pub fn extents(ranges: &mut Ranges) -> Result<Option<Vec<(ArrayId, Interval)>>> {
     let (scop, mut extents) = (ranges.scop, Vec::new());
     for array in scop.array_ids() {
-        if scop.is_touched(array) {
+        if scop.is_touched(array) || scop.array(array).has_rows() {
             return Ok(None);
         }
         extents.extend(span(ranges, array)?.map(|span| (array, span.bytes)));
@@ -168,7 +187,7 @@ pub fn extents(ranges: &mut Ranges) -> Result<Option<Vec<(ArrayId, Interval)>>> 
 }
 
 /// The bytes that an array's accesses reach, as far as those are known.
-fn span(ranges: &mut Ranges, array: ArrayId) -> Result<Option<Span>> {
+pub fn span(ranges: &mut Ranges, array: ArrayId) -> Result<Option<Span>> {
     let scop = ranges.scop;
     if let Storage::Errno { .. } = scop.array(array).storage {
         return Ok(Some(Span::errno()));

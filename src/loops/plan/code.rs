@@ -3,7 +3,7 @@
 use std::fmt::{self, Display, Formatter};
 use std::rc::Rc;
 
-use crate::loops::expr::{Condition, Expr, VariableId};
+use crate::loops::expr::{Atom, Condition, Expr, VariableId};
 use crate::loops::model::{ArrayId, NodeId, StatementId};
 
 #[derive(Clone)]
@@ -16,6 +16,8 @@ pub enum Code {
     Run(Instance),
     Pack(Rc<Pack>, Extent),
     Tile(Rc<RegisterTile>, Phase, Coverage),
+    /// Takes the first arm if an accumulator holds a NaN.
+    IfNan(Rc<RegisterTile>, Box<[Code; 2]>),
 }
 
 /// From `first` to `last`, both included.
@@ -42,6 +44,8 @@ pub enum Role {
 pub enum Address {
     /// Bytes from an array's base.
     Array(ArrayId, Expr),
+    /// Bytes from the row whose pointer is at `entry` in an array's table.
+    Row { array: ArrayId, entry: Expr, offset: Expr },
     /// Bytes into the one heap block of the SCoP.
     Heap(Expr),
     /// A scalar with a single copy.
@@ -84,6 +88,8 @@ pub enum Extent {
 
 pub struct RegisterTile {
     pub instance: Instance,
+    /// The same for steps with full coverage, in which no subscript is clamped along the lanes.
+    pub interior: Instance,
     pub rows: Span,
     pub columns: Span,
     /// Columns in one vector.
@@ -113,9 +119,31 @@ pub enum Coverage {
 impl Address {
     pub fn offset(&self) -> Option<&Expr> {
         match self {
-            Self::Array(_, offset) | Self::Heap(offset) => Some(offset),
+            Self::Array(_, offset) | Self::Row { offset, .. } | Self::Heap(offset) => Some(offset),
             Self::Slot(_) => None,
         }
+    }
+
+    pub fn entry(&self) -> Option<&Expr> {
+        match self {
+            Self::Row { entry, .. } => Some(entry),
+            _ => None,
+        }
+    }
+
+    pub fn expressions(&self) -> impl Iterator<Item = &Expr> {
+        self.offset().into_iter().chain(self.entry())
+    }
+
+    pub fn moves_with(&self, variable: VariableId) -> bool {
+        self.expressions().any(|expr| expr.mentions(&Atom::Variable(variable)))
+    }
+
+    /// The bytes that a step of a variable moves it by, if that is a constant.
+    pub fn slope(&self, variable: VariableId) -> Option<i128> {
+        let changes_row =
+            self.entry().is_some_and(|entry| entry.mentions(&Atom::Variable(variable)));
+        self.offset().filter(|_| !changes_row)?.slope(&Atom::Variable(variable))?.as_constant()
     }
 }
 
@@ -142,7 +170,7 @@ impl Code {
         match self {
             Self::For(..) => true,
             Self::Block(parts) => parts.iter().any(Self::has_loop),
-            Self::If(_, arms) => arms.iter().any(Self::has_loop),
+            Self::If(_, arms) | Self::IfNan(_, arms) => arms.iter().any(Self::has_loop),
             _ => false,
         }
     }
@@ -161,6 +189,12 @@ impl Code {
                 if !matches!(&arms[1], Self::Block(parts) if parts.is_empty()) {
                     writeln!(f, "{indent}else")?;
                 }
+                arms[1].write(f, depth + 1)
+            }
+            Self::IfNan(_, arms) => {
+                writeln!(f, "{indent}if (an accumulator is a NaN)")?;
+                arms[0].write(f, depth + 1)?;
+                writeln!(f, "{indent}else")?;
                 arms[1].write(f, depth + 1)
             }
             Self::Let(variable, value) => writeln!(f, "{indent}{variable} = {value}"),

@@ -9,7 +9,7 @@ use std::rc::Rc;
 
 use super::bounds::{Domain, Points, Window, coefficient};
 use super::storage::{Frame, Point};
-use super::{Address, Code, Coverage, Extent, Loop, Pack, Phase, RegisterTile, Role, Span};
+use super::{Address, Code, Coverage, Extent, Loop, Pack, Phase, RegisterTile, Role, Span, clamps};
 use crate::loops::expr::{Atom, Condition, Expr, Interval, VariableId};
 use crate::loops::model::{Access, NodeId, Statement};
 use crate::loops::rejection::Result;
@@ -188,10 +188,7 @@ impl Lowering<'_, '_, '_> {
         let panels = |body| repeat(panel, window.get(axis.dim), axis.width, Role::Control, body);
         let steps = |body| repeat(step, window.get(inner), 1, Role::Control, body);
         let follows_rows = |read: usize| {
-            let slope = pack.instance.reads[read]
-                .offset()
-                .and_then(|bytes| bytes.slope(&Atom::Variable(offset)));
-            slope.and_then(|slope| slope.as_constant()).is_some_and(|bytes| bytes.abs() <= 16)
+            pack.instance.reads[read].slope(offset).is_some_and(|bytes| bytes.abs() <= 16)
         };
         Ok(if self.statement.reads_of(&[operand], &[]).into_iter().all(follows_rows) {
             steps(panels(body))
@@ -256,8 +253,10 @@ impl Lowering<'_, '_, '_> {
                 && kernel.axes().all(|axis| coefficient(c, axis.dim) == 0)
         };
         let bounds: Vec<Expr> = stepping.extract_if(.., is_bound).collect();
+        let (interior, unclamped) = clamps::interior(self.statement, kernel.lane.dim, &point);
         let tile = Rc::new(RegisterTile {
             instance: self.frame.instance(&point),
+            interior: self.frame.instance(&interior),
             rows,
             columns,
             lanes: kernel.lanes,
@@ -277,18 +276,32 @@ impl Lowering<'_, '_, '_> {
         }
         let window = window.with(innermost, self.domain.cover(innermost, &window)?);
         let window = window.with(innermost, window.solve(innermost, &bounds, Points::All));
-        let body = self.steps(&tile, steps[steps.len() - 1], &window, stepping, may_read_all);
-        let body = outer_loops
-            .into_iter()
-            .rev()
-            .fold(body, |body, (step, range)| repeat(step, range, 1, Role::Control, body));
+        let last_step = steps[steps.len() - 1];
+        let around = |body| {
+            outer_loops.iter().rev().fold(body, |body, (step, range)| {
+                repeat(*step, range.clone(), 1, Role::Control, body)
+            })
+        };
+        stepping.extend(unclamped);
+        let body = around(self.steps(&tile, last_step, &window, stepping, may_read_all));
 
         let end = |phase| {
             let [full, masked] = [Coverage::Full, Coverage::Masked]
                 .map(|coverage| Code::Tile(tile.clone(), phase, coverage));
             Code::choice(is_whole.clone(), full, masked)
         };
-        Ok(Code::Block(vec![end(Phase::Load), body, end(Phase::Store)]))
+        let mut finish = end(Phase::Store);
+        if self.statement.nodes.iter().any(|node| node.fast_operands() != node.operands()) {
+            // Memory still has the tile's first values, so it can start over on the slow path.
+            let is_inside = Condition::all([tile.accumulator_mask.clone(), tile.step_mask.clone()]);
+            let one = Code::choice(is_inside, Code::Run(tile.instance.clone()), Code::nothing());
+            let redo = around(repeat(last_step, window.get(innermost), 1, Role::Control, one));
+            let redo = [columns, rows].into_iter().fold(redo, |body, span| {
+                repeat(span.variable, Interval::from(0.into(), span.width), 1, Role::Control, body)
+            });
+            finish = Code::IfNan(tile.clone(), Box::new([redo, finish]));
+        }
+        Ok(Code::Block(vec![end(Phase::Load), body, finish]))
     }
 
     /// The innermost loop, in up to three parts. Only in the middle one do all points take part.

@@ -38,6 +38,7 @@ impl Magnitudes {
                 self.condition(condition);
                 arms.iter().for_each(|arm| self.code(arm));
             }
+            Code::IfNan(_, arms) => arms.iter().for_each(|arm| self.code(arm)),
             Code::Let(variable, value) => {
                 let magnitude = self.exact(value);
                 self.variables.insert(*variable, magnitude);
@@ -54,7 +55,7 @@ impl Magnitudes {
 
     fn instance(&mut self, instance: &Instance, spans: &[Span]) {
         self.variables.extend(spans.iter().map(|span| (span.variable, i128::from(span.width))));
-        let offsets = instance.reads.iter().chain([&instance.write]).filter_map(Address::offset);
+        let offsets = instance.reads.iter().chain([&instance.write]).flat_map(Address::expressions);
         for expr in offsets.chain(instance.indices.iter().map(|(_, index)| index)) {
             let inner = expr.terms().flat_map(|(monomial, _)| monomial).flat_map(Atom::operands);
             self.largest_of(inner);

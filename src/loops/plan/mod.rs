@@ -2,10 +2,12 @@
 
 mod bounds;
 mod checks;
+mod clamps;
 mod code;
 mod kernel;
 mod magnitude;
 mod ranges;
+mod rows;
 mod scan;
 mod storage;
 
@@ -13,6 +15,7 @@ pub use checks::{Check, Requirement};
 pub use code::{
     Address, Code, Coverage, Extent, Instance, Loop, Pack, Phase, RegisterTile, Role, Span,
 };
+pub use rows::{Entries, RowSet};
 pub use storage::ALIGNMENT;
 
 use super::expr::{Condition, Interval};
@@ -29,6 +32,8 @@ pub struct Plan {
     pub checks: Vec<Check>,
     pub code: Code,
     pub heap_bytes: i64,
+    /// For each array with rows, the part of its table that may be read.
+    pub tables: Vec<(ArrayId, Interval)>,
     /// Each array's first and last byte, if another pass wants to know.
     pub extents: Option<Vec<(ArrayId, Interval)>>,
 }
@@ -36,14 +41,15 @@ pub struct Plan {
 impl Plan {
     /// Whether a check compares the address of `errno`.
     pub fn needs_errno(&self, scop: &Scop) -> bool {
-        let checked = self.checks.iter().filter_map(|check| match &check.requirement {
-            Requirement::Apart(spans) => Some(spans),
-            _ => None,
-        });
-        let hazards =
-            scop.preloads.iter().flat_map(|preload| &preload.hazards).map(|(_, spans)| spans);
-        checked.chain(hazards).flatten().any(|span| span.base.is_none())
+        let checked = self.checks.iter().flat_map(|check| check.requirement.spans());
+        let hazards = scop
+            .preloads
+            .iter()
+            .flat_map(|preload| &preload.hazards)
+            .flat_map(|hazard| &hazard.spans);
+        checked.chain(hazards).any(|span| span.base.is_none())
     }
+
     pub fn lower(scop: &Scop, module: Module, schedule: &Schedule, any_size: bool) -> Result<Self> {
         let mut ranges = ranges::Ranges::new(scop);
         let is_large = if any_size { true.into() } else { checks::size(&mut ranges, schedule)? };
@@ -54,6 +60,10 @@ impl Plan {
         let checks = checks::all(&mut ranges, magnitude::bounded_parameters(&code)?)?;
         let extents =
             if stand_ins::are_wanted(module) { checks::extents(&mut ranges)? } else { None };
-        Ok(Self { is_large, checks, code, heap_bytes, extents })
+        let mut tables = Vec::new();
+        for array in scop.arrays_with_rows() {
+            tables.extend(rows::entries(&mut ranges, array)?.map(|entries| (array, entries.range)));
+        }
+        Ok(Self { is_large, checks, code, heap_bytes, tables, extents })
     }
 }

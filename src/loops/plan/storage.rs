@@ -34,6 +34,11 @@ impl Point {
         self.0.insert(atom, value);
     }
 
+    /// Makes an atom stand for an expression of the counters.
+    pub fn settle(&mut self, atom: Atom, value: &Expr) {
+        self.0.insert(atom, self.apply(value));
+    }
+
     pub fn get(&self, atom: &Atom) -> Option<Expr> {
         self.0.get(atom).cloned()
     }
@@ -84,6 +89,11 @@ impl<'a, 'c> Frame<'a, 'c> {
         let expansion =
             self.expansions.iter().find(|(expansion, _)| expansion.scalar == access.array);
         match (self.scop.offset(access), expansion) {
+            (Some(offset), _) if let Some(entry) = self.scop.entry(access) => Address::Row {
+                array: access.array,
+                entry: point.apply(&entry),
+                offset: point.apply(&offset),
+            },
             (Some(offset), _) => Address::Array(access.array, point.apply(&offset)),
             (None, Some((_, offset))) => Address::Heap(point.apply(offset)),
             (None, None) => Address::Slot(access.array),

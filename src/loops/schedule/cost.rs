@@ -48,7 +48,8 @@ fn path<'p>(profile: &'p Profile, leaf: &Leaf, scope: &Scope) -> Path<'p> {
     for (index, turn) in turns.iter().enumerate() {
         let Turn::Into(level) = *turn else { continue };
         let trips = (around.extent(level.dim, work.trips[level.dim]) / level.step as f64).max(1.0);
-        loops.push(Loop { level, trips, identity: turns[..=index].to_vec() });
+        let is_unknown = work.unknown.has(level.dim) && around.tile(level.dim).is_none();
+        loops.push(Loop { level, trips, is_unknown, identity: turns[..=index].to_vec() });
         around = around.inside(&[level]);
     }
     let mut scope = scope.clone();
@@ -87,6 +88,7 @@ fn plain_cycles(profile: &Profile, machine: Machine, path: &Path, paths: &[Path]
 
     let dim = innermost.level.dim;
     let is_vectorized = carried_by(innermost).next().is_none()
+        && (innermost.trips > UNROLLED || !innermost.is_unknown)
         && neighbours.iter().all(|other| suits_vectorizer(other, at));
     let widest = work.steps.iter().filter(|step| step.varies.has(dim)).map(|step| step.bytes).max();
     let lanes = if is_vectorized {
@@ -112,7 +114,7 @@ fn blind_cycles(path: &Path) -> f64 {
 
 /// Whether a loop stays one. LLVM unrolls the others.
 fn is_long(level: &Loop) -> bool {
-    level.trips > UNROLLED && level.level.step == 1
+    (level.trips > UNROLLED || level.is_unknown) && level.level.step == 1
 }
 
 fn trips<'l>(loops: impl IntoIterator<Item = &'l Loop>) -> f64 {
@@ -149,7 +151,9 @@ fn throughput(work: &Work, scope: &Scope, loops: &[Loop], lanes: f64) -> f64 {
         let (moved, shared): (Vec<&Loop>, Vec<&Loop>) =
             loops[1..].iter().partition(|level| stream.varies.has(level.level.dim));
 
-        let per_vector = if stride <= stream.bytes * trips(moved) {
+        let per_vector = if stream.bends.has(dim) {
+            2.0 * lanes
+        } else if stride <= stream.bytes * trips(moved) {
             1.0
         } else {
             (stride / stream.bytes).min(lanes)

@@ -3,7 +3,7 @@
 //! A statement qualifies by its dependences and by which counters each operand moves with. What it
 //! computes does not matter.
 
-use super::profile::{Profile, Step, Work};
+use super::profile::{Dims, Profile, Step, Work};
 use super::scope::Scope;
 use super::tree::{Axis, Kernel, Level, Tree};
 use super::tuning::*;
@@ -29,19 +29,23 @@ pub fn candidates(
 ) -> Vec<Tree> {
     let work = profile.work(statement);
     let is_in_memory = scope.strides(work.write(), work.loops.len()).is_some();
-    if !work.suits_kernels || !is_in_memory || machine.vector_bytes == 0 {
+    if work.kernel_dims == Dims::default() || !is_in_memory || machine.vector_bytes == 0 {
         return Vec::new();
     }
     let live = scope.live(profile, &[statement]);
     let mut trees = Vec::new();
     for roles in all_roles(work, scope)
         .into_iter()
+        .filter(|roles| roles.dims().all(|dim| work.kernel_dims.has(dim)))
         .filter(|roles| live.iter().all(|dependence| roles.respect(dependence)))
     {
         let outside = scope.inside(&roles.outer);
         let price = |kernel: &Kernel| cycles(work, kernel, &outside);
         let shapes = roles.shapes(work, machine, statement, &outside, may_pack);
-        let best = shapes.into_iter().min_by(|a, b| price(a).total_cmp(&price(b)));
+        let shapes = shapes
+            .into_iter()
+            .filter(|kernel| !work.is_reduction || !gathers(work, kernel, &outside));
+        let best = shapes.min_by(|a, b| price(a).total_cmp(&price(b)));
         trees.extend(best.map(|kernel| Tree::Kernel(kernel).inside(&roles.outer)));
     }
     trees
@@ -89,6 +93,10 @@ impl Roles {
         };
         self.jam.into_iter().chain([self.lane]).all(allows)
             && dependence.through(&inner) == Sign::Positive
+    }
+
+    fn dims(&self) -> impl Iterator<Item = usize> {
+        self.inner.iter().copied().chain(self.jam).chain([self.lane])
     }
 
     /// The register tiles that fit into the registers.
@@ -184,6 +192,20 @@ fn cache_tile(
     let bytes: i64 = operands.iter().map(|operand| work.steps[operand.0].bytes).sum();
     let tile = (budget.checked_div(bytes * KERNEL_DEPTH * width)?).max(1) * width;
     Some(strip.map_or(tile, |strip| tile.min(strip)))
+}
+
+/// Whether each step fills some vector from a column. That pays only where it breaks a chain.
+fn gathers(work: &Work, kernel: &Kernel, scope: &Scope) -> bool {
+    let is_computed = computed(work, |id| kernel.axes().any(|axis| axis.packed.contains(&id)));
+    let is_packed = |index| kernel.axes().any(|axis| axis.packed.contains(&NodeId(index)));
+    let in_place = (0..work.steps.len()).filter(|&index| is_computed[index] && !is_packed(index));
+    in_place.filter_map(|index| work.steps[index].read).map(|read| &work.streams[read]).any(
+        |stream| {
+            let strides = scope.strides(stream, work.loops.len());
+            kernel.inner.iter().any(|&dim| stream.varies.has(dim))
+                && strides.is_some_and(|strides| strides[kernel.lane.dim].abs() > LINE_BYTES)
+        },
+    )
 }
 
 fn inner_tile(work: &Work, kernel: &Kernel, scope: &Scope) -> Option<i64> {

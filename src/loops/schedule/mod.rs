@@ -9,7 +9,9 @@ mod search;
 mod summary;
 mod traffic;
 mod tree;
+mod trips;
 mod tuning;
+mod widening;
 
 pub use summary::Demand;
 pub use tree::{Axis, Expansion, Kernel, Leaf, Level, Tree, Turn};

@@ -1,8 +1,10 @@
 //! What the scheduler knows of a SCoP: plain numbers, with no LLVM and no isl in them.
 
+use super::trips::{Trips, trips};
 use super::tuning::{self, NOMINAL_SIZE};
-use crate::isl::{Dim, Result, Set};
-use crate::llvm::{Instruction, Module, Opcode, Type};
+use super::widening;
+use crate::isl::Result;
+use crate::llvm::{Module, Opcode};
 use crate::loops::dependences::{self, Dependence};
 use crate::loops::expr::{Atom, Expr};
 use crate::loops::model::{
@@ -27,7 +29,7 @@ impl Dims {
         Self(self.0 | other.0)
     }
 
-    fn of(exprs: &[Expr], depth: usize) -> Self {
+    pub fn of(exprs: &[Expr], depth: usize) -> Self {
         let is_used = |&dim: &usize| exprs.iter().any(|expr| expr.mentions(&Atom::Counter(dim)));
         (0..depth).filter(is_used).fold(Self::default(), Self::with)
     }
@@ -51,6 +53,8 @@ pub struct Work {
     pub loops: Vec<LoopId>,
     /// The most iterations that each loop can have, up to `NOMINAL_SIZE`.
     pub trips: Vec<f64>,
+    /// The loops whose length is known only at run time.
+    pub unknown: Dims,
     /// In the order of the statement's accesses, so the write is last.
     pub streams: Vec<Stream>,
     /// In the order of the statement's nodes.
@@ -62,8 +66,8 @@ pub struct Work {
     pub is_reduction: bool,
     /// Whether all its operations have a vector form that cannot trap.
     pub has_vector_form: bool,
-    /// Whether it also accumulates, unguarded, over a convex domain.
-    pub suits_kernels: bool,
+    /// The counters that a kernel may take, if it accumulates, unguarded, over a convex domain.
+    pub kernel_dims: Dims,
     /// The accesses that it makes through pointers of its own.
     pub touches: usize,
     /// Whether the cost model leaves it out.
@@ -76,6 +80,8 @@ pub struct Stream {
     pub array: ArrayId,
     pub bytes: f64,
     pub varies: Dims,
+    /// The counters that it follows only piece by piece, as under a clamp.
+    pub bends: Dims,
     /// Bytes for a step of each counter, with nominal sizes. `None` for a scalar.
     pub strides: Option<Vec<f64>>,
 }
@@ -139,7 +145,7 @@ impl Work {
         let (mut steps, mut latencies) = (Vec::<Step>::new(), Vec::<Option<f64>>::new());
         for (index, node) in statement.nodes.iter().enumerate() {
             let ty = statement.type_of(NodeId(index));
-            let operands = || node.operands().iter().map(|operand| &steps[operand.0]);
+            let operands = || node.fast_operands().iter().map(|operand| &steps[operand.0]);
             let (read, own, (cycles, latency)) = match node {
                 Node::Read(read) => (Some(*read), streams[*read].varies, (0.0, 0.0)),
                 Node::Index(expr, _) => {
@@ -160,39 +166,44 @@ impl Work {
             };
             let starts_chain =
                 read.is_some_and(|read| statement.reads[read].array == statement.write.array);
-            let before =
-                node.operands().iter().filter_map(|operand| latencies[operand.0]).reduce(f64::max);
+            let before = node
+                .fast_operands()
+                .iter()
+                .filter_map(|operand| latencies[operand.0])
+                .reduce(f64::max);
             latencies.push(before.or(starts_chain.then_some(0.0)).map(|before| before + latency));
             steps.push(Step {
-                operands: node.operands().to_vec(),
+                operands: node.fast_operands().to_vec(),
                 read,
                 varies: operands().fold(own, |dims, operand| dims.union(operand.varies)),
                 cycles,
                 bytes: module.size_of(ty),
-                is_storable: is_lane_type(ty) && ty.integer_bits() != Some(1),
+                is_storable: widening::is_lane_type(ty) && ty.integer_bits() != Some(1),
                 reads_memory: read.is_some() || operands().any(|operand| operand.reads_memory),
                 reads_accumulator: read.is_some() && read == statement.accumulator()
                     || operands().any(|operand| operand.reads_accumulator),
             });
         }
 
-        let has_vector_form = statement.touches.is_empty()
-            && widened(statement).all(|id| has_vector_form(statement, id));
-        let accumulates = statement.guard.is_none()
-            && steps[statement.value.0].reads_accumulator
-            && steps[statement.value.0].is_storable;
+        let accumulates =
+            steps[statement.value.0].reads_accumulator && steps[statement.value.0].is_storable;
+        let is_candidate = accumulates && widening::suits_kernels(statement);
         let trips = (0..statement.depth()).map(|dim| trips(scop, statement, dim, options.force));
+        let trips: Vec<Trips> = trips.collect::<Result<_>>()?;
         let is_errno =
             |touch: &&Access| matches!(scop.array(touch.array).storage, Storage::Errno { .. });
         let writes_scalar =
             matches!(scop.array(statement.write.array).storage, Storage::Scalar { .. });
         Ok(Self {
             loops: statement.loops.clone(),
-            trips: trips.collect::<Result<_>>()?,
+            unknown: (0..trips.len())
+                .filter(|&dim| !trips[dim].is_known)
+                .fold(Dims::default(), Dims::with),
+            trips: trips.iter().map(|each| each.count).collect(),
             latency: latencies[statement.value.0].unwrap_or(0.0),
             is_reduction: is_reduction(statement),
-            suits_kernels: has_vector_form && accumulates && is_simple_polyhedron(scop, statement)?,
-            has_vector_form,
+            kernel_dims: if is_candidate { simple_dims(scop, statement)? } else { Dims::default() },
+            has_vector_form: widening::suits_vectorizer(statement),
             touches: statement.touches.iter().filter(|touch| !is_errno(touch)).count(),
             is_ignored: options.unprofitable_scalars && writes_scalar,
             value: statement.value,
@@ -210,7 +221,10 @@ impl Stream {
     fn of(scop: &Scop, module: Module, statement: &Statement, access: &Access) -> Self {
         /// A step long enough to average out a division.
         const STEP: i128 = 12;
+        // Rows are taken to follow each other.
+        let rows = scop.entry(access).unwrap_or_default() * (NOMINAL_SIZE as i128);
         let strides = scop.offset(access).map(|offset| {
+            let offset = offset + rows;
             let at = |moved: Option<usize>| {
                 let nominal = |atom: &Atom| match atom {
                     Atom::Parameter(_) => Some((NOMINAL_SIZE as i128).into()),
@@ -226,90 +240,30 @@ impl Stream {
                 .collect()
         });
         let varies = Dims::of(&access.subscripts, statement.depth());
-        Self { array: access.array, bytes: module.size_of(access.ty) as f64, varies, strides }
+        let is_bent = |&dim: &usize| {
+            access.subscripts.iter().any(|each| each.slope(&Atom::Counter(dim)).is_none())
+        };
+        let bends = (0..statement.depth()).filter(is_bent).fold(Dims::default(), Dims::with);
+        Self {
+            bends,
+            array: access.array,
+            bytes: module.size_of(access.ty) as f64,
+            varies,
+            strides,
+        }
     }
 }
 
-/// The greatest distance between two instances that differ in this counter and in no outer one.
-/// With `any_size`, loops of constant length count as long ones.
-fn trips<'c>(
-    scop: &Scop<'c>,
-    statement: &Statement<'c>,
-    dim: usize,
-    any_size: bool,
-) -> Result<f64> {
-    let domain = scop
-        .assumptions
-        .facts
-        .iter()
-        .cloned()
-        .fold(statement.domain.clone(), Set::intersect_parameters);
-    let outer = domain.project_out(Dim::Out, dim + 1, statement.depth() - dim - 1);
-    let distances = outer.clone().pair_with(outer).with_equal_prefix(dim).deltas();
-    Ok(match distances.greatest(dim).finite()? {
-        Some(distance) if distance == 0 || !any_size => (distance as f64 + 1.0).min(NOMINAL_SIZE),
-        _ => NOMINAL_SIZE,
-    })
-}
-
-/// Unit coefficients keep the domain's projections free of strides.
-fn is_simple_polyhedron<'c>(scop: &Scop<'c>, statement: &Statement<'c>) -> Result<bool> {
-    let is_simple = |bound: &Expr| {
-        bound.split().1.values().flat_map(Expr::terms).all(|(_, factor)| factor.abs() == 1)
+/// The counters with unit coefficients, which keep the domain's projections free of strides.
+fn simple_dims<'c>(scop: &Scop<'c>, statement: &Statement<'c>) -> Result<Dims> {
+    let Some(bounds) = scop.polyhedra.inequalities(&statement.domain)? else {
+        return Ok(Dims::default());
     };
-    Ok(scop
-        .polyhedra
-        .inequalities(&statement.domain)?
-        .is_some_and(|bounds| bounds.iter().all(is_simple)))
-}
-
-fn is_lane_type(ty: Type) -> bool {
-    ty.is_float_or_double() || matches!(ty.integer_bits(), Some(1 | 8 | 16 | 32 | 64))
-}
-
-/// The nodes that a vector form would widen. The others are invariant, and stay as they are.
-fn widened(statement: &Statement) -> impl Iterator<Item = NodeId> {
-    let mut is_fixed = Vec::<bool>::new();
-    for node in &statement.nodes {
-        is_fixed.push(match node {
-            Node::Operation(instruction, operands) => {
-                instruction.is_speculatable() && operands.iter().all(|operand| is_fixed[operand.0])
-            }
-            _ => matches!(node, Node::Invariant(_)),
-        });
-    }
-    let varying = statement.nodes.iter().enumerate().filter(move |(index, _)| !is_fixed[*index]);
-    varying.map(|(index, _)| NodeId(index))
-}
-
-/// Lanes outside the domain compute on garbage, so no operation may trap.
-fn has_vector_form(statement: &Statement, id: NodeId) -> bool {
-    use Opcode::*;
-    let is_widenable = |instruction: Instruction, operands: &[NodeId]| match instruction.opcode() {
-        Call => {
-            let is_fixed =
-                |operand: &NodeId| matches!(statement.node(*operand), Node::Invariant(_));
-            instruction.is_lanewise_intrinsic()
-                && instruction.is_speculatable()
-                && operands.iter().enumerate().all(|(index, operand)| {
-                    !instruction.operand_stays_scalar(index) || is_fixed(operand)
-                })
-        }
-        UDiv | SDiv | URem | SRem => {
-            instruction.operand(1).as_integer().is_some_and(|divisor| divisor > 0)
-        }
-        Add | Sub | Mul | Shl | LShr | AShr | And | Or | Xor | FNeg | FAdd | FSub | FMul | FDiv
-        | Trunc | ZExt | SExt | FpTrunc | FpExt | FpToUi | FpToSi | UiToFp | SiToFp | BitCast
-        | ICmp | FCmp | Select => true,
-        _ => false,
+    let is_simple = |&dim: &usize| {
+        let slopes = bounds.iter().map(|bound| bound.slope(&Atom::Counter(dim)));
+        slopes.flatten().all(|slope| matches!(slope.as_constant(), Some(-1..=1)))
     };
-    let operands = statement.node(id).operands().iter().copied();
-    operands.chain([id]).all(|each| is_lane_type(statement.type_of(each)))
-        && match statement.node(id) {
-            Node::Operation(instruction, operands) => is_widenable(*instruction, operands),
-            Node::Subregion(..) | Node::Field(..) => false,
-            _ => true,
-        }
+    Ok((0..statement.depth()).filter(is_simple).fold(Dims::default(), Dims::with))
 }
 
 fn is_reduction(statement: &Statement) -> bool {

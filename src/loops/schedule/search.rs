@@ -124,6 +124,15 @@ impl<'a> Search<'a> {
             }
             untiled.push(points(&order));
             for (sizes, strip) in TILES.iter().filter(|_| self.options.allows(Feature::Tiling)) {
+                // Strips are for transposes. They only slow a reduction down.
+                let reduces = |&id: &StatementId| {
+                    ![middle, inner]
+                        .iter()
+                        .all(|&dim| self.profile.work(id).write().varies.has(dim))
+                };
+                if strip.is_some() && group.iter().any(reduces) {
+                    continue;
+                }
                 let is_longer = |tile: &Level| {
                     let trips = self.profile.work(group[0]).trips[tile.dim];
                     scope.extent(tile.dim, trips) > 1.5 * tile.step as f64

@@ -21,6 +21,8 @@ pub struct Path<'p> {
 pub struct Loop {
     pub level: Level,
     pub trips: f64,
+    /// Whether LLVM cannot know that it is short.
+    pub is_unknown: bool,
     /// Equal for the same loop in different paths.
     pub identity: Vec<Turn>,
 }

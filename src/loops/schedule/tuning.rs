@@ -10,6 +10,9 @@ use crate::loops::model::Enclosed;
 /// Stands for every size that is known only at run time.
 pub const NOMINAL_SIZE: f64 = 1000.0;
 
+/// The same for the width of a filter.
+pub const WINDOW: f64 = 5.0;
+
 /// How much faster than the source's order another must be modelled, to be worth the risk.
 pub const MARGIN: f64 = 1.3;
 

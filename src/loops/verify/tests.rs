@@ -46,7 +46,7 @@ fn nest<'c>(context: &'c Context, depth: usize, body: &[(Element, Element)]) -> 
         uses: Vec::new(),
         forwarded: Forwarded::default(),
     };
-    let memory = Storage::Memory { base: ty.zero(), strides: Vec::new() };
+    let memory = Storage::Memory { base: ty.zero(), strides: Vec::new(), has_rows: false };
     let scalar = Storage::Scalar { kind: ScalarKind::Value, ty, private: 1 };
     let arrays = [("a", memory.clone()), ("b", memory), ("sum", scalar)];
     let anything = polyhedra.space(0).universe();
@@ -54,10 +54,10 @@ fn nest<'c>(context: &'c Context, depth: usize, body: &[(Element, Element)]) -> 
         statements: body.iter().cloned().map(statement).collect(),
         arrays: arrays.map(|(name, storage)| Array { name: name.into(), storage }).into(),
         assumptions: Assumptions {
-            known: anything.clone(),
+            known: anything,
             facts: None,
             context: true.into(),
-            assumed: anything,
+
             invalid: vec![],
             polynomial: vec![],
         },
@@ -67,6 +67,7 @@ fn nest<'c>(context: &'c Context, depth: usize, body: &[(Element, Element)]) -> 
         may_overlap: Vec::new(),
         preloads: Vec::new(),
         may_stall: false,
+        uniforms: Vec::new(),
         imprecision: None,
         results: Vec::new(),
     }
@@ -204,4 +205,21 @@ fn a_kernel_hides_its_writes_and_needs_a_register_for_each_element() {
     assert!(objection(&accumulates, &kernel(1)).is_some());
     let reads_next_lane = nest(&context, 2, &[(a(0), a(-1))]);
     assert!(objection(&reads_next_lane, &kernel(0)).unwrap().contains("overtakes"));
+}
+
+#[test]
+fn each_use_must_have_the_access_of_its_kind() {
+    let (context, i) = (Context::with_quota(100_000), || vec![Expr::counter(0)]);
+    let verdict = |read: ArrayId, kind: Option<UseKind>| {
+        let mut scop = nest(&context, 1, &[((A, i()), (read, i()))]);
+        let value = scop.statements[0].write.ty.zero();
+        scop.statements[0].uses.extend(kind.map(|kind| Use { value, kind, node: Some(NodeId(0)) }));
+        scop.verify_uses(false)
+    };
+    assert_eq!(verdict(SUM, Some(UseKind::Between)), Ok(()));
+    assert_eq!(verdict(B, Some(UseKind::Within)), Ok(()));
+    assert!(verdict(SUM, None).is_err());
+    assert!(verdict(SUM, Some(UseKind::Within)).is_err());
+    assert!(verdict(B, Some(UseKind::Between)).is_err());
+    assert!(verdict(B, Some(UseKind::Hoisted)).is_err());
 }

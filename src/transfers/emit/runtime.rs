@@ -38,13 +38,7 @@ pub struct Arguments {
 impl Runtime {
     /// The helpers are compiled with the headers of one system, and call its C library by name.
     pub fn suits(module: Module) -> bool {
-        let triple = module.triple();
-        let system = |triple: &str| {
-            let parts: Vec<&str> = triple.split('-').collect();
-            (parts[0].to_owned(), parts.contains(&"linux"), parts[parts.len() - 1].to_owned())
-        };
-        system(&triple) == system(env!("FERRITE_TARGET"))
-            && module.pointer_bytes() == 8
+        module.suits_runtime()
             && !HELPERS.iter().any(|name| module.function(name).is_some() || module.shadows(name))
     }
 

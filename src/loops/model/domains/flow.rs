@@ -21,7 +21,7 @@ pub struct Reach<'c> {
 /// One part of the body.
 pub struct Step<'c> {
     pub reach: Reach<'c>,
-    /// Whether it runs in every iteration that begins.
+    /// Whether it runs in every iteration that begins, even if an assumption fails.
     pub always_runs: bool,
     /// What the description of its branch relies on.
     pub reliance: Given<()>,
@@ -46,7 +46,7 @@ impl<'c> Flow<'c> {
     ) -> Result<Self> {
         let graph = nest.graph();
         let mut flow = Self { steps: Vec::new(), leaving: polyhedra.space(dims).empty() };
-        let mut guarded_latch = None;
+        let (mut guarded_latch, mut is_sure) = (None, evolution.invariants.stalls.is_empty());
         for (index, part) in nest.body.iter().enumerate() {
             let reach = match graph.equivalent(index) {
                 _ if index == 0 => Reach { domain: begun.clone(), guard: None },
@@ -61,8 +61,12 @@ impl<'c> Flow<'c> {
                     Step::branching(polyhedra, evolution, nest, *block, reach, dims)?
                 }
             };
-            step.always_runs = index == 0
-                || graph.equivalent(index).is_some_and(|earlier| flow.steps[earlier].always_runs);
+            step.always_runs = is_sure
+                && (index == 0
+                    || graph
+                        .equivalent(index)
+                        .is_some_and(|earlier| flow.steps[earlier].always_runs));
+            is_sure &= matches!(part, Part::Block(block) if !block.successors().iter().any(|to| nest.errors.contains(to)));
             for (target, edge) in &step.edges {
                 match &edge.guard {
                     Some(_) if *target == nest.exit => {

@@ -109,6 +109,15 @@ impl<'c> Places<'c> {
         Ok(builder.places)
     }
 
+    /// Whether an instruction runs at each point of its place's domain.
+    pub fn is_unguarded(&self, instruction: Instruction) -> bool {
+        let place = self.of(instruction);
+        let repeats = |index: usize| self.subregions[index].0.starts_with_loop;
+        place.guard.is_none()
+            && instruction.block() == place.block
+            && !self.subregion_of(instruction).is_some_and(repeats)
+    }
+
     /// The index of the subregion that has an instruction.
     pub fn subregion_of(&self, instruction: Instruction) -> Option<usize> {
         self.subregions.iter().position(|(subregion, _)| subregion.contains(instruction))

@@ -1,8 +1,10 @@
 //! Values of type `i1` as affine conditions.
 
+use super::addresses::common_step;
 use super::integers::TRUSTED_BITS;
 use super::{Evolution, Given, Integer};
 use crate::llvm::{Block, Instruction, Opcode, Predicate, Value};
+use crate::loops::detect::is_capture_flag;
 use crate::loops::expr::{Condition, Expr};
 use crate::loops::limits;
 
@@ -45,6 +47,9 @@ impl Evolution<'_> {
         *budget = budget.checked_sub(1)?;
         if let Some(constant) = value.as_integer() {
             return Some(Given::plainly((constant != 0).into()));
+        }
+        if is_capture_flag(value) {
+            return Some(Given::plainly(false.into()));
         }
         let is_invariant = self.invariants.is_invariant(value);
         let described =
@@ -96,8 +101,7 @@ impl Evolution<'_> {
         })
     }
 
-    /// Pointers into one object compare as their offsets do, while neither wraps around memory. No
-    /// flag is read to show that for an ordering, so only equality is described.
+    /// Pointers compare as their distance does with zero, unless one has wrapped around memory.
     fn pointer_comparison(
         &self,
         left: Value,
@@ -106,11 +110,23 @@ impl Evolution<'_> {
         user: Block,
     ) -> Option<Given<Condition>> {
         let (a, b) = (self.address(left, user).ok()?, self.address(right, user).ok()?);
-        let offset = |expr| Integer { expr, bits: 64, is_exact: false };
-        let same = (a.base == b.base).then(|| equal(offset(a.offset), offset(b.offset)))?;
+        let (is_in_bounds, unit) =
+            (a.is_in_bounds && b.is_in_bounds, common_step([&a.offset.value, &b.offset.value]));
+        // Two pointers that do not move may be any distance apart.
+        if a.origin() != b.origin()
+            && a.row.is_none()
+            && a.offset.value.depth().max(b.offset.value.depth()) == 0
+        {
+            return None;
+        }
+        let distance =
+            Integer { expr: self.distance(a, b, unit)?, bits: 64, is_exact: false }.signed();
         match predicate {
-            Predicate::Equal => Some(same),
-            Predicate::NotEqual => Some(same.map(|same| same.negated())),
+            Predicate::Equal => Some(distance.map(|bytes| bytes.equals(0))),
+            Predicate::NotEqual => Some(distance.map(|bytes| bytes.equals(0).negated())),
+            Predicate::Less { signed: false, or_equal } if is_in_bounds => {
+                Some(distance.map(|bytes| less(or_equal)(bytes, 0.into())))
+            }
             Predicate::Less { .. } => None,
         }
     }

@@ -3,7 +3,8 @@
 //! A counter always rises by one. Where the loop has an induction variable with a step of ±1, the
 //! counter is that variable or its negation, so that `for (j = i; ...)` does not skew the subscripts.
 
-use super::{Address, BadAddress, Evolution, Given, Integer, agreed};
+use super::addresses::BadAddress;
+use super::{Address, Evolution, Given, Integer, agreed, sole_incoming};
 use crate::llvm::{Instruction, Loop, Opcode, Value};
 use crate::loops::expr::Expr;
 use crate::loops::limits;
@@ -26,7 +27,7 @@ impl Evolution<'_> {
         let is_compared =
             |value: Value| value.users().iter().any(|user| user.opcode() == Opcode::ICmp);
         let candidate = |phi: Instruction, must_be_tested: bool| {
-            let induction = self.induction(phi)?;
+            let induction = self.induction(phi, false)?;
             let step = induction.step.value.as_constant().filter(|step| step.abs() == 1)?;
             let start = self.start_of(&induction)?.expr.value;
             let is_tested = is_compared(phi.value()) || is_compared(induction.next);
@@ -35,7 +36,7 @@ impl Evolution<'_> {
         // flang tests a counter of its own, which falls to zero and serves nothing else.
         let only_counts = |phi: &Instruction| {
             phi.value().users().len() <= 2
-                && self.induction(*phi).is_some_and(|induction| {
+                && self.induction(*phi, false).is_some_and(|induction| {
                     is_compared(phi.value()) && induction.next.users().len() == 1
                 })
         };
@@ -50,16 +51,17 @@ impl Evolution<'_> {
     }
 
     pub(super) fn integer_induction(&self, phi: Instruction, bits: u32) -> Option<Integer> {
-        let induction = self.induction(phi)?;
+        let induction = self.induction(phi, true)?;
         let start = self.start_of(&induction)?;
         let is_exact = start.is_exact && induction.never_wraps;
         Some(Integer { expr: self.advance(start.expr, induction), bits, is_exact })
     }
 
     pub(super) fn pointer_induction(&self, phi: Instruction) -> Result<Address, BadAddress> {
-        let induction = self.induction(phi).ok_or(BadAddress::Base)?;
-        let Address { base, offset } = self.address(induction.start, phi.block())?;
-        Ok(Address { base, offset: self.advance(offset, induction) })
+        let induction = self.induction(phi, true).ok_or(BadAddress::Base)?;
+        let start = self.address(induction.start, phi.block())?;
+        let is_in_bounds = start.is_in_bounds && induction.never_wraps;
+        Ok(Address { offset: self.advance(start.offset, induction), is_in_bounds, ..start })
     }
 
     fn start_of(&self, induction: &Induction) -> Option<Integer> {
@@ -73,7 +75,8 @@ impl Evolution<'_> {
         start.zip(induction.step, |start, step| start + step * iterations)
     }
 
-    fn induction(&self, phi: Instruction) -> Option<Induction> {
+    /// `through_loops` lets inner loops add to the step. That needs their counters, and so this one's.
+    fn induction(&self, phi: Instruction, through_loops: bool) -> Option<Induction> {
         let of = self.forest.headed_by(phi.block())?;
         let incoming = |from_inside: bool| {
             let edges = phi.incoming().into_iter();
@@ -91,8 +94,14 @@ impl Evolution<'_> {
             if current == phi.value() {
                 return (next != current).then_some(induction);
             }
-            let (before, amount, never_wraps) =
-                self.increment(self.invariants.definition(current)?)?;
+            let definition = self.invariants.definition(current)?;
+            let (before, amount, never_wraps) = match definition.opcode() {
+                Opcode::Phi if let Some(only) = sole_incoming(definition) => {
+                    (only, Given::plainly(0.into()), true)
+                }
+                Opcode::Phi if through_loops => self.total_increment(definition, of)?,
+                _ => self.increment(definition)?,
+            };
             induction.step = induction.step.zip(amount, |a, b| a + b);
             induction.never_wraps &= never_wraps;
             current = before;
@@ -100,16 +109,27 @@ impl Evolution<'_> {
         None
     }
 
+    /// The same for an induction variable of a loop inside `outer`, from its start to its last value.
+    fn total_increment(&self, phi: Instruction, outer: Loop) -> Option<(Value, Given<Expr>, bool)> {
+        let inner = self
+            .forest
+            .headed_by(phi.block())
+            .filter(|&inner| self.forest.parent(inner) == Some(outer))?;
+        let Induction { start, step, never_wraps, .. } =
+            self.deeper(|| self.induction(phi, true))??;
+        let iterations = self.last_counter(inner)? - self.first_counter(inner);
+        (iterations.depth() == 0).then(|| (start, step.map(|step| step * iterations), never_wraps))
+    }
+
     /// Splits `value + invariant`, and says whether that is exact.
     fn increment(&self, instruction: Instruction) -> Option<(Value, Given<Expr>, bool)> {
         let is_invariant = |value: &Value| self.invariants.is_invariant(*value);
         let operands = instruction.operands();
         if instruction.opcode() == Opcode::GetElementPtr {
-            let (before, amount) = operands[1..]
+            return operands[1..]
                 .iter()
                 .all(is_invariant)
-                .then(|| self.pointer_step(instruction.value()).ok())??;
-            return Some((before, amount, false));
+                .then(|| self.pointer_step(instruction.value()).ok())?;
         }
         let is_sum = instruction.opcode() == Opcode::Add || instruction.is_disjoint_or();
         let (before, amount, sign) = match operands[..] {

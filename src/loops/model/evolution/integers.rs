@@ -67,7 +67,8 @@ impl Evolution<'_> {
             self.integers.borrow_mut().insert(value, integer.clone());
             integer
         });
-        integer.filter(|integer| self.is_visible(value, &integer.expr, user))
+        let integer = integer?;
+        Some(Integer { expr: self.seen_from(value, integer.expr, user)?, ..integer })
     }
 
     fn describe_integer(&self, value: Value) -> Option<Integer> {
@@ -80,11 +81,34 @@ impl Evolution<'_> {
         if let Some(stride) = self.descriptors.stride(value).filter(|_| is_invariant) {
             return Some(Integer::exact(stride.assumed(self.parameter(value)), bits));
         }
+        if let Some(length) = self.deeper(|| self.between_pointers(value)).flatten() {
+            return Some(length);
+        }
         let instruction = value.as_instruction().filter(|&i| !is_invariant || is_transparent(i));
         let described = instruction.and_then(|i| self.deeper(|| self.operation(i, bits))?);
         described.filter(|integer| is_manageable(&integer.expr.value)).or_else(|| {
             is_invariant.then(|| Integer::exact(Given::plainly(self.parameter(value)), bits))
         })
+    }
+
+    /// The bytes or the elements from one pointer to another, as in a vector's `size()`.
+    fn between_pointers(&self, value: Value) -> Option<Integer> {
+        let instruction = self.invariants.definition(value)?;
+        let constant = || instruction.operand(1).as_integer().filter(|&number| number > 0);
+        let (bytes, unit) = match instruction.opcode() {
+            Opcode::Sub => (value, 1),
+            Opcode::SDiv => (instruction.operand(0), constant()?),
+            Opcode::AShr | Opcode::LShr => {
+                (instruction.operand(0), 1 << constant().filter(|&bits| bits < 16)?)
+            }
+            _ => return None,
+        };
+        let bytes =
+            Integer { expr: self.pointer_difference(bytes, unit)?, bits: 64, is_exact: false };
+        let bytes =
+            if instruction.opcode() == Opcode::LShr { bytes.unsigned() } else { bytes.signed() };
+        let elements = bytes.value.divided(unit.into()).filter(is_manageable)?;
+        Some(Integer::exact(bytes.map(|_| elements), 64))
     }
 
     fn operation(&self, instruction: Instruction, bits: u32) -> Option<Integer> {
@@ -107,8 +131,19 @@ impl Evolution<'_> {
         Some(match instruction.opcode() {
             Opcode::Phi => match sole_incoming(instruction) {
                 Some(only) => self.integer(only, instruction.block())?,
+                None if self.forest.headed_by(instruction.block()).is_none() => {
+                    self.integer_join(instruction)?
+                }
                 None => self.integer_induction(instruction, bits)?,
             },
+            // A parameter is frozen already.
+            Opcode::Freeze => {
+                let is_preloaded = instruction
+                    .operand(0)
+                    .as_instruction()
+                    .is_some_and(|load| self.invariants.is_preloaded(load));
+                operand(0).filter(|_| is_preloaded)?
+            }
             Opcode::Add => ring(operand(0)?, operand(1)?, |a, b| a + b),
             Opcode::Or if keeps_exact => ring(operand(0)?, operand(1)?, |a, b| a + b),
             Opcode::Sub => ring(operand(0)?, operand(1)?, |a, b| a - b),
@@ -129,6 +164,14 @@ impl Evolution<'_> {
             Opcode::ZExt if instruction.extends_non_negative() => exact(operand(0)?.signed()),
             Opcode::ZExt => exact(operand(0)?.unsigned()),
             Opcode::And => self.masked(operand(0)?, constant(1)?)?,
+            Opcode::AShr if let Some((narrow, bits, scale)) = sign_extended(instruction) => {
+                let narrow = self.integer(narrow, instruction.block())?;
+                exact(
+                    Integer { expr: narrow.expr, bits, is_exact: false }
+                        .signed()
+                        .map(|value| value * scale),
+                )
+            }
             Opcode::AShr => exact(operand(0)?.signed().zip(Given::plainly(power()?), Expr::floor)),
             Opcode::LShr => {
                 congruent(operand(0)?.unsigned().zip(Given::plainly(power()?), Expr::floor))
@@ -172,6 +215,21 @@ impl Evolution<'_> {
         })
     }
 
+    /// A phi that gets one and the same number from all sides, as redundancy elimination leaves them.
+    fn integer_join(&self, phi: Instruction) -> Option<Integer> {
+        let mut arms =
+            phi.incoming().into_iter().map(|(value, _)| self.integer(value, phi.block()));
+        let first = arms.next()??;
+        arms.try_fold(first, |a, b| {
+            let b = b.filter(|b| b.expr.value == a.expr.value)?;
+            Some(Integer {
+                is_exact: a.is_exact && b.is_exact,
+                expr: a.expr.zip(b.expr, |same, _| same),
+                ..a
+            })
+        })
+    }
+
     /// `value & mask`, for a mask that keeps the low bits or clears them.
     fn masked(&self, value: Integer, mask: i64) -> Option<Integer> {
         let as_power = |n: i64| (n > 0 && n.count_ones() == 1).then_some(n);
@@ -190,6 +248,14 @@ impl Evolution<'_> {
     }
 }
 
+/// For `(x << n) >> m` with `m <= n`: `x`, the number of its bits that are kept, and their factor.
+fn sign_extended(shift: Instruction) -> Option<(Value, u32, i128)> {
+    let left = shift.operand(0).as_instruction().filter(|left| left.opcode() == Opcode::Shl)?;
+    let amount = |shift: Instruction| u32::try_from(shift.operand(1).as_integer()?).ok();
+    let kept = shift.ty().integer_bits()?.checked_sub(amount(left)?).filter(|&kept| kept > 1)?;
+    Some((left.operand(0), kept, 1 << amount(left)?.checked_sub(amount(shift)?)?))
+}
+
 /// C's division.
 fn towards_zero(dividend: Expr, divisor: i64) -> Expr {
     let upwards = -(-dividend.clone()).floor(divisor);
@@ -206,7 +272,7 @@ fn is_transparent(instruction: Instruction) -> bool {
                 || value.as_integer().is_none_or(|n| n.unsigned_abs() <= TRUSTED_CONSTANT))
     };
     match instruction.opcode() {
-        SExt => true,
+        SExt | Freeze => true,
         Add | Sub | Mul | Shl | Or | Xor | ZExt | Trunc => {
             instruction.operands().into_iter().chain([instruction.value()]).all(is_trusted)
         }

@@ -8,16 +8,20 @@
 //! ScalarEvolution is not used for this. It has no products of counters and parameters to recover
 //! shapes from, once a cast stands between them.
 
+mod addresses;
 mod conditions;
 mod descriptors;
+mod exits;
 mod inductions;
 mod integers;
+
+pub use addresses::{Address, Row, Uniform};
 
 use std::cell::{Cell, RefCell};
 use std::collections::{BTreeSet, HashMap};
 
-use super::{Invariants, Obligation};
-use crate::llvm::{Block, Instruction, Loop, LoopForest, Opcode, Type, Value};
+use super::{Invariants, Obligation, Parameter};
+use crate::llvm::{Block, Instruction, Loop, LoopForest, Type, Value};
 use crate::loops::detect::Region;
 use crate::loops::expr::{Atom, Expr, ParameterId};
 use crate::loops::limits;
@@ -68,27 +72,18 @@ struct Integer {
     is_exact: bool,
 }
 
-/// An invariant pointer, and a distance from it in bytes.
-#[derive(Clone)]
-pub struct Address {
-    pub base: Value,
-    pub offset: Given<Expr>,
-}
-
-#[derive(Clone, Copy)]
-pub enum BadAddress {
-    Base,
-    Offset,
-}
-
 pub struct Evolution<'a> {
     forest: &'a LoopForest,
     pub invariants: &'a Invariants,
     /// The number of loops around the region.
     outer_loops: usize,
-    parameters: RefCell<Vec<Value>>,
+    parameters: RefCell<Vec<Parameter>>,
+    uniforms: RefCell<Vec<Uniform>>,
     integers: RefCell<HashMap<Value, Option<Integer>>>,
     first_counters: RefCell<HashMap<Loop, Expr>>,
+    last_counters: RefCell<HashMap<Loop, Option<Expr>>>,
+    /// The one edge that leaves a loop, for those that have one and are in no subregion.
+    exits: HashMap<Loop, (Block, Block)>,
     /// One invariant load for each place in memory.
     loads: RefCell<HashMap<(Value, Expr, Type), Value>>,
     recursion: Cell<usize>,
@@ -109,6 +104,13 @@ impl<'a> Evolution<'a> {
             parameters: RefCell::default(),
             integers: RefCell::default(),
             first_counters: RefCell::default(),
+            last_counters: RefCell::default(),
+            uniforms: RefCell::default(),
+            exits: region
+                .all_nests()
+                .filter(|nest| nest.exiting.len() == 1)
+                .map(|nest| (nest.source, (nest.exiting[0], nest.exit)))
+                .collect(),
             loads: RefCell::default(),
             recursion: Cell::new(0),
             descriptors: match finds_descriptors {
@@ -118,7 +120,11 @@ impl<'a> Evolution<'a> {
         }
     }
 
-    pub fn parameters(&self) -> Vec<Value> {
+    pub fn uniforms(&self) -> Vec<Uniform> {
+        self.uniforms.borrow().clone()
+    }
+
+    pub fn parameters(&self) -> Vec<Parameter> {
         self.parameters.borrow().clone()
     }
 
@@ -126,13 +132,6 @@ impl<'a> Evolution<'a> {
     fn common_depth(&self, a: Block, b: Block) -> usize {
         let shared = self.forest.around(a).filter(|&outer| self.forest.contains(outer, b));
         shared.count().saturating_sub(self.outer_loops)
-    }
-
-    /// Whether the counters in a value's description are those of loops around its use.
-    fn is_visible(&self, value: Value, described: &Given<Expr>, user: Block) -> bool {
-        self.invariants.definition(value).is_none_or(|definition| {
-            described.depth() <= self.common_depth(definition.block(), user)
-        })
     }
 
     /// Runs `work` one level deeper, unless that is too deep.
@@ -147,111 +146,16 @@ impl<'a> Evolution<'a> {
     }
 
     fn parameter(&self, value: Value) -> Expr {
-        let value = self.representative(value);
+        self.register(Parameter::Value(self.representative(value)))
+    }
+
+    fn register(&self, parameter: Parameter) -> Expr {
         let mut parameters = self.parameters.borrow_mut();
-        let index = parameters.iter().position(|&known| known == value).unwrap_or_else(|| {
-            parameters.push(value);
+        let index = parameters.iter().position(|&known| known == parameter).unwrap_or_else(|| {
+            parameters.push(parameter);
             parameters.len() - 1
         });
         Atom::Parameter(ParameterId(index)).into()
-    }
-
-    /// The first invariant load of the region that reads the same place, or else the value itself.
-    pub fn representative(&self, value: Value) -> Value {
-        let load = self.invariants.definition(value).filter(|i| i.opcode() == Opcode::Load);
-        match load {
-            Some(load) => {
-                let (base, offset) = self.place_of(load);
-                *self.loads.borrow_mut().entry((base, offset, value.ty())).or_insert(value)
-            }
-            None => value,
-        }
-    }
-
-    /// The exact address of an invariant load: a pointer, and the bytes to add to it.
-    pub fn place_of(&self, load: Instruction) -> (Value, Expr) {
-        match self.address(load.operand(0), load.block()) {
-            Ok(Address { base, offset }) if offset.obligations.is_empty() => (base, offset.value),
-            _ => (load.operand(0), 0.into()),
-        }
-    }
-
-    /// The one invariant pointer that another is made from, whatever the distance between them.
-    pub fn base(&self, pointer: Value) -> Option<Value> {
-        let (mut reached, mut next, mut bases) = (vec![pointer], 0, Vec::new());
-        while let Some(&value) = reached.get(next) {
-            next += 1;
-            let variant = value.as_instruction().filter(|_| !self.invariants.is_invariant(value));
-            let sources =
-                match variant.map(|instruction| (instruction.opcode(), instruction.operands())) {
-                    _ if next > limits::EXPRESSION_DEPTH => return None,
-                    Some((Opcode::GetElementPtr, operands)) => operands[..1].to_vec(),
-                    Some((Opcode::Select, operands)) => operands[1..].to_vec(),
-                    Some((Opcode::Phi, operands)) => operands,
-                    Some(_) => return None,
-                    None => {
-                        bases.push(self.address(value, self.invariants.entry).ok()?.base);
-                        continue;
-                    }
-                };
-            for source in sources {
-                if !reached.contains(&source) {
-                    reached.push(source);
-                }
-            }
-        }
-        agreed(bases.into_iter())
-    }
-
-    /// Describes a pointer that `user` uses.
-    pub fn address(&self, pointer: Value, user: Block) -> Result<Address, BadAddress> {
-        let described =
-            self.deeper(|| self.describe_address(pointer)).unwrap_or(Err(BadAddress::Offset));
-        match described {
-            Ok(address) if self.is_visible(pointer, &address.offset, user) => Ok(address),
-            Ok(_) => Err(BadAddress::Offset),
-            Err(_)
-                if self.invariants.is_invariant(pointer)
-                    && pointer.ty().address_space() == Some(0) =>
-            {
-                Ok(Address { base: self.representative(pointer), offset: Given::plainly(0.into()) })
-            }
-            Err(problem) => Err(problem),
-        }
-    }
-
-    fn describe_address(&self, pointer: Value) -> Result<Address, BadAddress> {
-        if let Some(phi) = self.invariants.definition(pointer).filter(|i| i.opcode() == Opcode::Phi)
-        {
-            return match sole_incoming(phi) {
-                Some(only) => self.address(only, phi.block()),
-                None => self.pointer_induction(phi),
-            };
-        }
-        let (inner, step) = self.pointer_step(pointer)?;
-        let Address { base, offset } = self.address(inner, self.block_of(pointer))?;
-        let offset = offset.zip(step, |a, b| a + b);
-        is_manageable(&offset.value).then_some(Address { base, offset }).ok_or(BadAddress::Offset)
-    }
-
-    /// Splits a `getelementptr` into its pointer and the bytes that it adds.
-    fn pointer_step(&self, pointer: Value) -> Result<(Value, Given<Expr>), BadAddress> {
-        let gep = pointer
-            .as_offset(self.invariants.module())
-            .filter(|gep| gep.bits == 64)
-            .ok_or(BadAddress::Base)?;
-        let mut step = Given::plainly(Expr::from(i128::from(gep.constant)));
-        for (index, scale) in gep.indices {
-            let index = self.integer(index, self.block_of(pointer)).ok_or(BadAddress::Offset)?;
-            let index = if index.bits == 64 { index.expr } else { index.signed() };
-            step = step.zip(index, |sum, index| sum + index * i128::from(scale));
-        }
-        Ok((gep.pointer, step))
-    }
-
-    /// Where a value's operands are used. A constant's are visible everywhere.
-    fn block_of(&self, value: Value) -> Block {
-        value.as_instruction().map_or(self.invariants.entry, Instruction::block)
     }
 }
 

@@ -50,7 +50,11 @@ impl Forwarder<'_, '_, '_> {
         let Builder { places, polyhedra, memory, .. } = &*self.builder;
         let (from, user) = (places.of(source), &self.user.place);
         let shared = from.loops.len();
-        for (writer, write) in memory.writes().filter(|(_, write)| write.array == access.array) {
+        for (writer, write) in memory
+            .writes()
+            .map(|(writer, write)| (writer, &write.value))
+            .filter(|(_, write)| write.array == access.array)
+        {
             let (place, position) = (places.of(writer), places.positions[&writer]);
             let around_both = common_depth(&place.loops, &user.loops);
             let comes_first = position < self.user.position;

@@ -9,16 +9,18 @@
 //! changed without it. A load may be repeated only if no store to its element comes in between.
 //! What cannot be copied is read back from where it was stored, or else saved in a scalar.
 
+mod choices;
 mod intact;
 mod touches;
 
 use std::collections::HashMap;
 
 use super::domains::Guard;
-use super::evolution::{Address, Given, sole_incoming};
+use super::evolution::{Given, sole_incoming};
 use super::statements::{Assignment, Builder, Scalar, Source};
 use super::{Access, AccessKind, Forwarded, Node, NodeId, Purpose, Use, UseKind, common_depth};
 use crate::llvm::{Instruction, Opcode, Value};
+use crate::loops::detect::is_hint;
 use crate::loops::expr::Expr;
 use crate::loops::limits;
 use crate::loops::rejection::{Reason, Result};
@@ -170,11 +172,17 @@ impl Forwarder<'_, '_, '_> {
     fn instruction(&mut self, instruction: Instruction) -> Result<NodeId> {
         let (value, Builder { places, evolution, .. }) = (instruction.value(), &*self.builder);
         let (places, invariants) = (*places, evolution.invariants);
+        if is_hint(instruction) {
+            return Err(Reason::Call(instruction.callee_description()).at(instruction));
+        }
         if invariants.is_preloaded(instruction) {
             return Ok(self.used(value, UseKind::Hoisted, Node::Invariant(value)));
         }
         if invariants.is_invariant(value) {
-            return match is_index(value) || !instruction.is_speculatable() {
+            let is_leaf = is_index(value)
+                || !instruction.is_speculatable()
+                || instruction.opcode() == Opcode::Freeze;
+            return match is_leaf {
                 true => Ok(self.used(value, UseKind::Synthesizable, Node::Invariant(value))),
                 false => self.copy(instruction),
             };
@@ -188,7 +196,10 @@ impl Forwarder<'_, '_, '_> {
         }
         let formula = (is_phi || subregion.is_some()).then(|| self.formula(instruction)).flatten();
         if is_phi && formula.is_none() {
-            return self.scalar(instruction, Scalar::Phi(instruction));
+            return match self.arms(instruction)?.filter(|_| ended.is_none()) {
+                Some(arms) => self.choose(instruction, arms),
+                None => self.scalar(instruction, Scalar::Phi(instruction)),
+            };
         }
         match (ended, formula, subregion) {
             (Some(ended), ..) => self.scalar(instruction, Scalar::Last(instruction, ended)),
@@ -206,7 +217,8 @@ impl Forwarder<'_, '_, '_> {
             Some(_) => evolution
                 .address(value, block)
                 .ok()
-                .map(|Address { base, offset }| (Some(base), offset))?,
+                .map(|address| (Some(address.origin()), address.offset))
+                .filter(|(base, _)| *base != Some(value))?,
             None => (None, evolution.index(value, block)?),
         };
         let is_usable = offset.is_checkable()

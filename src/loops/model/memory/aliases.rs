@@ -33,7 +33,13 @@ fn may_reach(analyses: Analyses, vague: &Member, other: &Member) -> bool {
                 && !analyses.objects_disjoint(a, b)
                 && !analyses.types_disjoint(vague.instruction, other.instruction)
         }
-        (Target::Base(_), Target::Errno) => may_be_errno(analyses, vague, other),
+        (Target::Base(_) | Target::Rows(_), Target::Base(_) | Target::Rows(_)) => {
+            !analyses.types_disjoint(vague.instruction, other.instruction)
+        }
+        (Target::Base(_) | Target::Rows(_), Target::Errno) => may_be_errno(analyses, vague, other),
+        (Target::Elsewhere, Target::Rows(_)) if vague.instruction.is_call() => {
+            analyses.call_effects(vague.instruction).others.any()
+        }
         (Target::Elsewhere, Target::Base(base)) if vague.instruction.is_call() => {
             let touch = match is_typed {
                 true => analyses.touch_of_access(vague.instruction, other.instruction),
@@ -49,12 +55,19 @@ fn may_reach(analyses: Analyses, vague: &Member, other: &Member) -> bool {
 /// Whether an access to memory may meet what a call does to `errno`.
 fn may_be_errno(analyses: Analyses, member: &Member, call: &Member) -> bool {
     match (member.target, member.instruction.accessed()) {
-        (Target::Base(_), Some(_)) => {
+        (Target::Base(_) | Target::Rows(_), Some(_)) => {
             analyses.touch_of_access(call.instruction, member.instruction).any()
         }
         (Target::Base(base), None) => analyses.touch_of_object(call.instruction, base).any(),
+        (target, None) => matches!(target, Target::Rows(_)),
         _ => false,
     }
+}
+
+/// Whether a call does to all memory what it does to `errno`.
+fn has_spilt(analyses: Analyses, call: &Member) -> bool {
+    let others = analyses.call_effects(call.instruction).others;
+    if call.writes() { others.writes() } else { others.reads() }
 }
 
 /// The pairs of targets whose ranges must be compared at run time.
@@ -70,10 +83,14 @@ pub fn overlaps(analyses: Analyses, targets: &[Target], members: &[Member]) -> V
             (Target::Base(a), Target::Base(b)) => {
                 pairs.any(|pair| conflicts(&pair)) && !analyses.objects_disjoint(a, b)
             }
+            // One check compares all rows with everything.
+            (Target::Rows(_), _) | (_, Target::Rows(_)) => false,
             // Accesses that spill into `errno` are no calls, and are in order already.
             _ => pairs.filter(conflicts).any(|(x, y)| {
                 let (member, call) = if a == Target::Errno { (y, x) } else { (x, y) };
-                call.instruction.is_call() && may_be_errno(analyses, member, call)
+                call.instruction.is_call()
+                    && !has_spilt(analyses, call)
+                    && may_be_errno(analyses, member, call)
             }),
         }
     };

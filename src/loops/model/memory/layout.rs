@@ -1,9 +1,9 @@
 //! Gives one array a shape, and each of its accesses subscripts and an extent.
 
-use super::members::Member;
-use super::shapes::{Shape, gcd};
+use super::members::{Member, Target};
+use super::shapes::Shape;
 use crate::isl::{Result, Set};
-use crate::loops::expr::Expr;
+use crate::loops::expr::{Expr, gcd};
 use crate::loops::model::Extent;
 use crate::loops::model::domains::Places;
 use crate::loops::polyhedra::Polyhedra;
@@ -67,5 +67,14 @@ pub fn of<'c>(
             false => (zeros.clone(), Extent::Bytes { offset, length }),
         }
     };
-    Ok(Layout { accesses: members.iter().map(access).collect(), strides: shape.strides })
+    let mut accesses: Vec<(Vec<Expr>, Extent)> = members.iter().map(access).collect();
+    if let Target::Rows(_) = members[0].target {
+        for ((subscripts, extent), member) in accesses.iter_mut().zip(members) {
+            if let Extent::Bytes { .. } = extent {
+                *extent = Extent::Whole;
+            }
+            subscripts.insert(0, member.row.as_ref().map_or(0.into(), |row| row.entry.clone()));
+        }
+    }
+    Ok(Layout { accesses, strides: shape.strides })
 }

@@ -4,7 +4,7 @@ use crate::llvm::{Analyses, Instruction, Opcode, Touch, Type, Value};
 use crate::loops::detect::is_hint;
 use crate::loops::expr::Expr;
 use crate::loops::model::AccessKind;
-use crate::loops::model::evolution::{Evolution, Given};
+use crate::loops::model::evolution::{Evolution, Given, Row};
 use crate::loops::rejection::{Reason, Result};
 
 /// Functions of the C library that can set `errno` to only one code, by that code.
@@ -16,6 +16,8 @@ const SINGLE_CODE: [&[&str]; 2] = [
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Target {
     Base(Value),
+    /// What the pointers in a table reach.
+    Rows(Value),
     Errno,
     Elsewhere,
 }
@@ -28,6 +30,7 @@ pub struct Member {
     pub kind: AccessKind,
     /// What a load or a store moves, or else a byte.
     pub ty: Type,
+    pub row: Option<Row>,
     /// The offset and the length in bytes, unless it may reach the whole target.
     pub range: Option<Given<(Expr, Expr)>>,
 }
@@ -79,7 +82,7 @@ impl Describer<'_> {
 
     fn whole(&self, target: Target, kind: AccessKind) -> Member {
         let ty = self.analyses.function.module().integer_type(8);
-        Member { instruction: self.instruction, target, kind, ty, range: None }.vague()
+        Member { instruction: self.instruction, target, kind, ty, row: None, range: None }.vague()
     }
 
     fn through(
@@ -97,15 +100,24 @@ impl Describer<'_> {
             given.value.has_affine_parts() && given.is_checkable() && given.depth() <= self.depth
         };
         let address = self.evolution.address(pointer, instruction.block()).ok();
-        let base = address.as_ref().map(|address| address.base);
-        let base = base.or_else(|| self.evolution.base(pointer));
-        let member =
-            self.whole(Target::Base(base.ok_or(Reason::VariantBase.at(instruction))?), kind);
-        let offset = address.map(|address| address.offset).filter(is_usable);
+        let root = address
+            .clone()
+            .or_else(|| self.evolution.base(pointer))
+            .ok_or(Reason::VariantBase.at(instruction))?;
+        let target =
+            if root.row.is_some() { Target::Rows(root.base) } else { Target::Base(root.base) };
+        let member = self.whole(target, kind);
+        let has_known_row = root.row.as_ref().is_none_or(|row| row.entry.depth() <= self.depth);
+        let offset = address
+            .map(|address| address.offset)
+            .filter(|offset| has_known_row && is_usable(offset));
         Ok(match offset.zip(length.filter(is_usable)) {
-            Some((offset, length)) => {
-                Member { kind, range: Some(offset.zip(length, |a, b| (a, b))), ..member }
-            }
+            Some((offset, length)) => Member {
+                kind,
+                row: root.row,
+                range: Some(offset.zip(length, |a, b| (a, b))),
+                ..member
+            },
             None => member,
         })
     }
@@ -119,7 +131,7 @@ impl Member {
     /// The same access, to any element of its target.
     pub fn vague(self) -> Self {
         let kind = if self.writes() { AccessKind::MayWrite } else { AccessKind::Read };
-        Self { kind, range: None, ..self }
+        Self { kind, row: None, range: None, ..self }
     }
 
     /// For a call that only sets `errno`, and only ever to one code: a number for that code.

@@ -3,6 +3,7 @@
 mod aliases;
 mod layout;
 mod members;
+mod rows;
 mod shapes;
 
 use std::collections::HashMap;
@@ -58,6 +59,7 @@ impl Memory {
             }
         }
         members.extend(aliases::spills(analyses, &members));
+        rows::check(places, &members)?;
 
         let mut targets: Vec<Target> = Vec::new();
         for member in &members {
@@ -91,10 +93,10 @@ impl Memory {
     }
 
     /// Each write, with its instruction.
-    pub fn writes(&self) -> impl Iterator<Item = (Instruction, &Access)> {
+    pub fn writes(&self) -> impl Iterator<Item = (Instruction, &Given<Access>)> {
         self.writers.iter().flat_map(|&writer| {
             let accesses = self.accesses(writer).unwrap_or_default().iter();
-            accesses.filter(|access| access.value.writes()).map(move |write| (writer, &write.value))
+            accesses.filter(|access| access.value.writes()).map(move |write| (writer, write))
         })
     }
 
@@ -107,11 +109,13 @@ impl Memory {
     ) -> Result<()> {
         let mut layouts = vec![(Vec::new(), Extent::Whole); members.len()];
         let (name, storage) = match members[0].target {
-            Target::Base(base) => {
-                let layout = layout::of(polyhedra, places, &members)?;
+            target @ (Target::Base(base) | Target::Rows(base)) => {
+                let (layout, has_rows) =
+                    (layout::of(polyhedra, places, &members)?, target == Target::Rows(base));
                 layouts = layout.accesses;
-                let name = name_of(base, members[0].instruction);
-                (name, Storage::Memory { base, strides: layout.strides })
+                let name =
+                    name_of(base, members[0].instruction) + if has_rows { "[..]" } else { "" };
+                (name, Storage::Memory { base, strides: layout.strides, has_rows })
             }
             Target::Errno => {
                 let codes = members.iter().map(|member| member.error_code(analyses));

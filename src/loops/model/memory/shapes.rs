@@ -12,7 +12,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use crate::isl::{Dim, Result, Set};
-use crate::loops::expr::{Atom, Expr, Monomial};
+use crate::loops::expr::{Atom, Expr, Monomial, gcd};
 use crate::loops::polyhedra::Polyhedra;
 
 /// A constant stride makes a dimension only if that many of the next one fit into it. isl copes
@@ -213,10 +213,6 @@ fn without(monomial: &Monomial, factors: &[Atom]) -> Option<Monomial> {
         rest.remove(rest.iter().position(|atom| atom == factor)?);
     }
     Some(rest)
-}
-
-pub fn gcd(a: i128, b: i128) -> i128 {
-    if b == 0 { a.abs() } else { gcd(b, a % b) }
 }
 
 #[cfg(test)]

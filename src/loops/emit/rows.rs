@@ -1,0 +1,74 @@
+//! Calls the checks of `runtime/rows.c`, and links them in.
+
+use super::indices::Indices;
+use super::runtime;
+use crate::llvm::{Module, Value};
+use crate::loops::expr::Expr;
+use crate::loops::plan::{Entries, RowSet};
+
+const BITCODE: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/rows.bc"));
+const HELPERS: [&str; 2] = ["ferrite_rows_apart", "ferrite_rows_alike"];
+
+/// Whether the helpers can be linked into a module.
+pub fn are_available(module: Module) -> bool {
+    module.suits_runtime() && !HELPERS.iter().any(|name| module.shadows(name))
+}
+
+/// Defines the helpers, if some nest calls one. Only a module pass may.
+pub fn link(module: Module) {
+    let is_called =
+        |name: &&str| module.function(name).is_some_and(|helper| helper.is_declaration());
+    if !HELPERS.iter().any(is_called) {
+        return;
+    }
+    module.link(BITCODE);
+    for name in HELPERS {
+        let helper = module.function(name).expect("the runtime defines it");
+        helper.make_internal();
+        helper.add_attribute("noinline");
+        helper.rename(&name.replace("ferrite_", "ferrite."));
+    }
+}
+
+pub fn are_apart(indices: &Indices, sets: &[RowSet], pointer_of: impl Fn(Value) -> Value) -> Value {
+    let builder = indices.builder;
+    let fields = |RowSet { span, entries, is_written }: &RowSet| {
+        let table = span.base.map_or_else(|| runtime::errno(builder), &pointer_of);
+        let rest = [&span.bytes.first, &span.bytes.last, &i128::from(*is_written).into()];
+        [&fields_of(indices, table, entries)[..], &rest.map(|field| indices.value(field))].concat()
+    };
+    let parts = spill(indices, &sets.iter().flat_map(fields).collect::<Vec<_>>());
+    call(indices, HELPERS[0], &[parts, builder.index(sets.len() as i64)])
+}
+
+pub fn are_alike(indices: &Indices, table: Value, entries: &Entries, numbers: [&Expr; 2]) -> Value {
+    let [gap, distance] = numbers.map(|number| indices.value(number));
+    call(indices, HELPERS[1], &[spill(indices, &fields_of(indices, table, entries)), gap, distance])
+}
+
+fn fields_of(indices: &Indices, table: Value, Entries { range, step }: &Entries) -> [Value; 4] {
+    [table, indices.value(&range.first), indices.value(&range.last), indices.builder.index(*step)]
+}
+
+/// A stack slot with some fields of eight bytes each.
+fn spill(indices: &Indices, fields: &[Value]) -> Value {
+    let builder = indices.builder;
+    let slot = builder.slot(builder.module.integer_type(64).array(fields.len()));
+    for (index, &field) in (0..).zip(fields) {
+        builder.store(field, builder.offset(slot, builder.index(8 * index)), None);
+    }
+    slot
+}
+
+/// A helper reads the tables, so it must not get bounds that have overflowed.
+fn call(indices: &Indices, name: &str, arguments: &[Value]) -> Value {
+    let builder = indices.builder;
+    let (before, exact, join) =
+        (builder.block(), builder.new_block("rows"), builder.new_block("checked"));
+    builder.branch(indices.is_exact_so_far(), exact, join);
+    builder.move_to(exact);
+    let holds = builder.call_library(name, builder.module.integer_type(1), arguments);
+    builder.jump(join);
+    builder.move_to(join);
+    builder.phi(holds.ty(), &[(builder.boolean(false), before), (holds, exact)]).value()
+}

@@ -1,0 +1,60 @@
+//! How long the cost model takes each loop to be.
+
+use super::profile::Dims;
+use super::tuning::{self, NOMINAL_SIZE};
+use crate::isl::{Dim, Result, Set};
+use crate::loops::expr::Expr;
+use crate::loops::model::{Scop, Statement};
+
+pub struct Trips {
+    pub count: f64,
+    /// Whether that is a bound for any parameters, and not a guess.
+    pub is_known: bool,
+}
+
+/// The greatest distance between two instances that differ in this counter and in no outer one.
+/// With `any_size`, loops of constant length count as long ones.
+pub fn trips<'c>(
+    scop: &Scop<'c>,
+    statement: &Statement<'c>,
+    dim: usize,
+    any_size: bool,
+) -> Result<Trips> {
+    let domain = scop
+        .assumptions
+        .facts
+        .iter()
+        .cloned()
+        .fold(statement.domain.clone(), Set::intersect_parameters);
+    let outer = domain.project_out(Dim::Out, dim + 1, statement.depth() - dim - 1);
+    let mut distances = outer.clone().pair_with(outer).with_equal_prefix(dim).deltas();
+    let most = distances.clone().greatest(dim).finite()?;
+    if let Some(distance) = most.filter(|&distance| distance == 0 || !any_size) {
+        return Ok(Trips { count: (distance as f64 + 1.0).min(NOMINAL_SIZE), is_known: true });
+    }
+    if slides(statement, dim) {
+        return Ok(Trips { count: tuning::WINDOW, is_known: false });
+    }
+    // A loop over blocks takes large steps towards its bound.
+    for parameter in 0..distances.count(Dim::Parameter)? {
+        distances = distances.at_most(
+            Dim::Parameter,
+            parameter,
+            scop.polyhedra.number(NOMINAL_SIZE as i128),
+        );
+    }
+    let nominal =
+        distances.greatest(dim).finite()?.filter(|&distance| most.is_none() && distance > 0);
+    let count = nominal.map_or(NOMINAL_SIZE, |distance| (distance as f64 + 1.0).min(NOMINAL_SIZE));
+    Ok(Trips { count, is_known: false })
+}
+
+/// Whether a loop moves a window, as `k` does in `y[i] += w[k] * x[i + k]`.
+fn slides(statement: &Statement, dim: usize) -> bool {
+    let written = Dims::of(&statement.write.subscripts, statement.depth());
+    let is_window = |subscript: &Expr| {
+        let dims = Dims::of(std::slice::from_ref(subscript), statement.depth());
+        dims.has(dim) && (0..dim).any(|outer| dims.has(outer) && written.has(outer))
+    };
+    !written.has(dim) && statement.reads.iter().flat_map(|read| &read.subscripts).any(is_window)
+}
