@@ -40,3 +40,16 @@ extern "C" void ferrite_loop_range(Analyses Of, BasicBlock *Header, const DILoca
   Ends[0] = Range.getStart().get();
   Ends[1] = Range.getEnd().get();
 }
+
+/// Says that no load or store from the header to the function's end depends on one of another
+/// iteration. Those of stack slots are left out, so the promise holds only once they are gone.
+extern "C" void ferrite_mark_parallel(Instruction *Latch, BasicBlock *Header) {
+  LLVMContext &Context = Latch->getContext();
+  MDNode *Group = MDNode::getDistinct(Context, {});
+  for (BasicBlock &Block : make_range(Header->getIterator(), Header->getParent()->end()))
+    for (Instruction &I : Block)
+      if (Value *Pointer = getLoadStorePointerOperand(&I); Pointer && !isa<AllocaInst>(Pointer))
+        I.setMetadata(LLVMContext::MD_access_group, Group);
+  MDNode *Parallel = MDNode::get(Context, {MDString::get(Context, "llvm.loop.parallel_accesses"), Group});
+  Latch->setMetadata(LLVMContext::MD_loop, makePostTransformationMetadata(Context, nullptr, {}, {Parallel}));
+}

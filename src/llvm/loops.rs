@@ -5,12 +5,13 @@ use std::ffi::{CStr, c_char};
 
 use llvm_sys::prelude::LLVMMetadataRef;
 
-use super::{Analyses, Block, Place, Text};
+use super::{Analyses, Block, Instruction, Place, Text};
 
 unsafe extern "C" {
     fn ferrite_loop_header(of: Analyses, block: Block) -> Block;
     fn ferrite_parent_loop_header(of: Analyses, header: Block) -> Block;
     fn ferrite_loop_range(of: Analyses, header: Block, ends: &mut [LLVMMetadataRef; 2]);
+    fn ferrite_mark_parallel(latch: Instruction, header: Block);
     fn ferrite_loop_has_property(of: Analyses, header: Block, name: Text) -> bool;
     fn ferrite_set_loop_property(of: Analyses, header: Block, name: *const c_char);
 }
@@ -28,6 +29,15 @@ impl Loop {
 
     pub fn header(self) -> Block {
         self.header
+    }
+}
+
+impl Instruction {
+    /// On the back edge of a loop that was built last: its iterations are independent.
+    pub fn mark_parallel(self, header: Block) {
+        assert!(self.block().successors().contains(&header));
+        // SAFETY: both are in one function.
+        unsafe { ferrite_mark_parallel(self, header) }
     }
 }
 

@@ -36,6 +36,9 @@ pub const ASSUMING_BLOCKS: usize = 64;
 /// Calls of `llvm.assume` that are taken from there.
 pub const FACTS: usize = 16;
 
+/// Pointers that a time loop passes around.
+pub const SWAPPED: usize = 4;
+
 /// Convex pieces in the domain of one block.
 pub const PIECES: usize = 8;
 

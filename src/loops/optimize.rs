@@ -72,10 +72,10 @@ impl Optimizer<'_> {
         let nests: Vec<Loop> = region.nests().map(|nest| nest.source).collect();
         let machine = Machine::of(analyses)?;
         let context = limits::context_for(region);
-        let scop = self.task.model(&context, region)?;
+        let mut scop = self.task.model(&context, region)?;
         tracing::debug!("modelled\n{scop}");
 
-        let verdict = self.judge(&scop, &nests, machine);
+        let verdict = self.judge(&mut scop, &nests, machine);
         if !self.announced.contains(&nests[0]) {
             let dismissal = match &verdict {
                 Err(why) | Ok(Verdict::Dismiss(why)) => Some(why),
@@ -108,7 +108,7 @@ impl Optimizer<'_> {
         Ok(())
     }
 
-    fn judge(&self, scop: &Scop, nests: &[Loop], machine: Machine) -> Result<Verdict> {
+    fn judge(&self, scop: &mut Scop, nests: &[Loop], machine: Machine) -> Result<Verdict> {
         let (options, module) = (self.task.options, self.task.analyses.function.module());
         scop.check_feasible()?;
         let reads_tables = !scop.arrays_with_rows().is_empty() || !scop.uniforms.is_empty();
@@ -131,15 +131,15 @@ impl Optimizer<'_> {
             return Ok(Verdict::Narrow(gainers));
         }
 
-        match verify::verify(scop, &schedule.tree) {
+        let carried = match verify::verify(scop, &schedule.tree) {
             Err(Rejection { reason: illegal @ Reason::IllegalSchedule(_), .. }) => {
                 panic!("{illegal}")
             }
             verdict => verdict?,
-        }
+        };
         tracing::debug!("verified");
 
-        match Plan::lower(scop, module, &schedule, options.force) {
+        match Plan::lower(scop, module, &schedule, &carried, options.force) {
             Err(why) if why.reason == Reason::TooSmall => Ok(Verdict::Dismiss(why)),
             Err(why) => Err(why),
             Ok(plan) if plan.needs_errno(scop) && !machine.knows_errno => {

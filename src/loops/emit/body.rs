@@ -63,6 +63,11 @@ pub fn fill(job: &Job, interface: &Interface, function: Function) {
         frame.heap = Some(runtime::aligned(&builder, block));
     }
     trace("optimized version ran");
+    for array in job.scop.arrays_with_rows() {
+        let pointers =
+            job.scop.array(array).cycle().map(|all| all.iter().map(|base| bases[base]).collect());
+        frame.cycles.extend(pointers.map(|pointers| (array, pointers)));
+    }
     for (array, Interval { first, last }) in &job.plan.tables {
         frame.tables.insert(*array, [first, last].map(|end| frame.indices.value(end)));
     }
@@ -137,5 +142,6 @@ fn frame<'b>(
         inputs,
         heap: None,
         tables: HashMap::new(),
+        cycles: HashMap::new(),
     }
 }

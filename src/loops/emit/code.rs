@@ -59,6 +59,7 @@ impl Emitter<'_> {
         let latch = builder.branch(builder.at_most(next, last), start, after);
         match header.role {
             Role::Plain => {}
+            Role::Parallel => latch.mark_parallel(start),
             Role::Hot => {
                 builder.describe_loop(latch, &[VECTORIZED, ("llvm.loop.unroll.count", Some(2))])
             }

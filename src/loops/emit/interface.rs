@@ -48,7 +48,7 @@ const NOT_INHERITED: [&str; 10] = [
 
 pub struct Interface {
     pub arrays: Vec<(ArrayId, Value)>,
-    /// The other pointers that the checks compare.
+    /// The pointers that the checks compare. Those that a loop swaps are among them.
     pub compared: Vec<Value>,
     /// Whether an argument says that all preloads were made.
     pub has_preload_flag: bool,
@@ -67,7 +67,7 @@ impl Interface {
         for check in &plan.checks {
             has_preload_flag |= matches!(check.requirement, Requirement::Preloaded);
             for base in check.requirement.bases() {
-                if !compared.contains(&base) && arrays.iter().all(|&(_, known)| known != base) {
+                if !compared.contains(&base) {
                     compared.push(base);
                 }
             }
@@ -140,18 +140,17 @@ impl Interface {
                 _ => {}
             }
         }
-        if scop.array_ids().any(|array| scop.array(array).has_rows()) {
+        if scop.array_ids().any(|array| scop.array(array).has_table()) {
             function.allow_memory(Memory::All);
         }
         let arrays = (scop.parameters.len()..).zip(&self.arrays);
-        for (index, &(array, _)) in arrays.filter(|(_, (array, _))| !scop.is_touched(*array)) {
+        for (index, &(array, _)) in arrays.filter(|(_, (array, _))| {
+            !scop.is_touched(*array) && scop.array(*array).cycle().is_none()
+        }) {
             // No element is touched until the checks have shown the arrays to be apart.
             function.add_parameter_attribute(index, "noalias");
-            // The checks of rows get pointers through memory.
-            if scop.arrays_with_rows().is_empty() && scop.uniforms.is_empty() {
-                function.add_parameter_attribute(index, "captures");
-            }
-            if !scop.is_written(array) || scop.array(array).has_rows() {
+            function.add_parameter_attribute(index, "captures");
+            if !scop.is_written(array) || scop.array(array).has_table() {
                 function.add_parameter_attribute(index, "readonly");
             }
         }

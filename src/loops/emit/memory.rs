@@ -16,6 +16,8 @@ pub struct Frame<'b> {
     /// The argument for each value of the parent function that a statement uses.
     pub inputs: HashMap<Value, Value>,
     pub heap: Option<Value>,
+    /// The pointers that a loop swaps.
+    pub cycles: HashMap<ArrayId, Vec<Value>>,
     /// For each array with rows, the offsets of the first and the last entry that may be read.
     pub tables: HashMap<ArrayId, [Value; 2]>,
 }
@@ -108,6 +110,12 @@ impl Frame<'_> {
             Address::Heap(_) => self.heap.expect("the plan has a heap block"),
             Address::Row { array, entry, .. } => {
                 let mut entry = self.indices.value(&at.in_lane(entry, lane));
+                if let Some(pointers) = self.cycles.get(array) {
+                    let choose = |rest, (number, &pointer)| {
+                        builder.select(builder.equal(entry, builder.index(number)), pointer, rest)
+                    };
+                    return (0..).zip(pointers).skip(1).fold(pointers[0], choose);
+                }
                 // A masked row may be beyond the table, and any other will do for it.
                 if element.mask.is_some() {
                     for (name, end) in

@@ -68,7 +68,7 @@ pub fn is_fallback(analyses: Analyses, source: Loop) -> bool {
 pub fn capture(job: &Job) {
     let (parent, interface) = (job.analyses.function, interface::Interface::of(job.scop, job.plan));
     let uses_library =
-        job.plan.heap_bytes > 0 || job.trace.is_some() || !job.plan.tables.is_empty();
+        job.plan.heap_bytes > 0 || job.trace.is_some() || !job.scop.arrays_with_rows().is_empty();
     let declare = |suffix| {
         interface.declare(job.scop, parent, &format!("{}.{suffix}", parent.name()), uses_library)
     };

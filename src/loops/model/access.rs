@@ -1,6 +1,7 @@
 //! Arrays, and the accesses of statements to them.
 
 use std::collections::BTreeSet;
+use std::rc::Rc;
 
 use super::ArrayId;
 use crate::isl::{Dim, Map, Set};
@@ -17,9 +18,8 @@ pub struct Array {
 #[derive(Clone)]
 pub enum Storage {
     /// An element is at `base + Σ stride × subscript`, in bytes.
-    /// With rows, the base is a table of pointers. The first subscript is then the offset of one in
-    /// it, and has no stride.
-    Memory { base: Value, strides: Vec<Expr>, has_rows: bool },
+    /// With rows, the first subscript chooses one, and has no stride.
+    Memory { base: Value, strides: Vec<Expr>, rows: Rows },
     /// An SSA value. It is set anew in each iteration of its `private` outer loops, whose counters
     /// are its subscripts. The schedule decides how many copies it really needs.
     Scalar { kind: ScalarKind, ty: Type, private: usize },
@@ -27,6 +27,15 @@ pub enum Storage {
     Errno { commutes: bool },
     /// All that calls reach without an argument, apart from the SCoP's other arrays.
     Elsewhere,
+}
+
+#[derive(Clone, PartialEq)]
+pub enum Rows {
+    None,
+    /// The base is a table of pointers, and the subscript an offset in it.
+    Table,
+    /// A loop passes these pointers around, the base first. The subscript numbers them.
+    Cycle(Rc<[Value]>),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -81,7 +90,18 @@ pub struct Span {
 
 impl Array {
     pub fn has_rows(&self) -> bool {
-        matches!(self.storage, Storage::Memory { has_rows: true, .. })
+        self.has_table() || self.cycle().is_some()
+    }
+
+    pub fn has_table(&self) -> bool {
+        matches!(self.storage, Storage::Memory { rows: Rows::Table, .. })
+    }
+
+    pub fn cycle(&self) -> Option<&[Value]> {
+        match &self.storage {
+            Storage::Memory { rows: Rows::Cycle(pointers), .. } => Some(pointers),
+            _ => None,
+        }
     }
 
     /// The base, if the elements are reached from it without a load.

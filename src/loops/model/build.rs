@@ -85,6 +85,7 @@ impl Task<'_> {
         let accesses = built.statements.iter().flat_map(Statement::all_accesses);
         let mut roots = inputs(&built.arrays, &built.statements);
         roots.extend(accesses.filter_map(|access| built.arrays[access.array.0].base()));
+        roots.extend(built.arrays.iter().filter_map(Array::cycle).flatten());
         let preloads = planner.plan(region, &roots)?;
         let parameters = evolution.parameters();
 

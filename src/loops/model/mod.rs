@@ -19,12 +19,13 @@ mod memory;
 mod parameters;
 mod preloads;
 mod print;
+mod reindexing;
 mod results;
 mod statements;
 mod subregions;
 mod uses;
 
-pub use access::{Access, AccessKind, Array, Extent, ScalarKind, Span, Storage};
+pub use access::{Access, AccessKind, Array, Extent, Rows, ScalarKind, Span, Storage};
 pub use assumptions::{Assumptions, Obligation, Risk, is_small};
 pub use build::{Purpose, Task};
 pub use evolution::Uniform;
@@ -108,6 +109,7 @@ pub enum Node {
 }
 
 /// `if (guard) write = value`, for each point of the domain.
+#[derive(Clone)]
 pub struct Statement<'c> {
     /// The loops around it, from the outermost. Each has a dimension in the domain.
     pub loops: Vec<LoopId>,
@@ -122,6 +124,8 @@ pub struct Statement<'c> {
     pub touches: Vec<Access>,
     pub uses: Vec<Use>,
     pub forwarded: Forwarded,
+    /// Set if its counters are no longer the source's.
+    pub origin: Option<reindexing::Origin>,
 }
 
 /// A value that code after the SCoP uses.

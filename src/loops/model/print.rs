@@ -5,8 +5,8 @@ use std::ffi::CString;
 use std::fmt::{self, Display, Formatter};
 
 use super::{
-    Access, AccessKind, ArrayId, Extent, Node, Risk, ScalarKind, Scop, Statement, StatementId,
-    Storage, common_depth,
+    Access, AccessKind, ArrayId, Extent, Node, Risk, Rows, ScalarKind, Scop, Statement,
+    StatementId, Storage, common_depth,
 };
 use crate::isl::{Dim, Set};
 use crate::llvm::Value;
@@ -141,8 +141,12 @@ impl Scop<'_> {
             .map(|id| self.array(id))
         {
             match &array.storage {
-                Storage::Memory { strides, has_rows, .. } => {
-                    let rows = if *has_rows { "rows from a table, " } else { "" };
+                Storage::Memory { strides, rows, .. } => {
+                    let rows = match rows {
+                        Rows::None => "",
+                        Rows::Table => "rows from a table, ",
+                        Rows::Cycle(_) => "swapped pointers, ",
+                    };
                     let strides: String = strides.iter().map(|s| format!("[{s}]")).collect();
                     writeln!(f, "  array {}: {rows}strides {strides}", array.name)?;
                 }

@@ -259,7 +259,19 @@ impl<'a, 'c> Builder<'a, 'c> {
         write.kind = if is_sure { AccessKind::MustWrite } else { AccessKind::MayWrite };
         let Tree { nodes, reads, guard, value, touches, uses, forwarded } = tree;
         let Place { loops, domain, .. } = place;
-        Ok(Statement { loops, domain, nodes, reads, guard, value, write, touches, uses, forwarded })
+        Ok(Statement {
+            loops,
+            domain,
+            nodes,
+            reads,
+            guard,
+            value,
+            write,
+            touches,
+            uses,
+            forwarded,
+            origin: None,
+        })
     }
 
     /// The phis of a block change all at once, but their statements run one after another.

@@ -58,8 +58,8 @@ impl Requirement {
 pub fn size(ranges: &mut Ranges, schedule: &Schedule) -> Result<Condition> {
     let mut is_met = |demand: &Demand| {
         let mut length = |dim| {
-            let Interval { first, last } =
-                ranges.on_statement(&Expr::counter(dim), demand.statement)?;
+            let counter = &ranges.scop.statement(demand.statement).origin().counters[dim];
+            let Interval { first, last } = ranges.on_statement(counter, demand.statement)?;
             Result::Ok(last - first + 1)
         };
         let product = |(dims, least): &(Vec<usize>, i128)| {

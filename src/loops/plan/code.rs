@@ -34,6 +34,8 @@ pub struct Loop {
 pub enum Role {
     /// LLVM may vectorize and unroll it.
     Plain,
+    /// The same, and it carries no dependence.
+    Parallel,
     /// The innermost loop of a kernel.
     Hot,
     /// A remainder, or any other loop of a kernel. Unrolling it would only cost compile time.
@@ -164,6 +166,17 @@ impl Code {
             Some(false) => no,
             None => Self::If(condition, Box::new([yes, no])),
         }
+    }
+
+    /// The statements in it, if it has no loop and no kernel.
+    pub fn plain_statements(&self) -> Option<Vec<StatementId>> {
+        let parts = match self {
+            Self::Run(instance) => return Some(vec![instance.statement]),
+            Self::Block(parts) => &parts[..],
+            Self::If(_, arms) => &arms[..],
+            _ => return None,
+        };
+        Some(parts.iter().map(Self::plain_statements).collect::<Option<Vec<_>>>()?.concat())
     }
 
     pub fn has_loop(&self) -> bool {

@@ -22,6 +22,7 @@ use super::expr::{Condition, Interval};
 use super::model::{ArrayId, Scop};
 use super::rejection::{Reason, Result};
 use super::schedule::Schedule;
+use super::verify::Carried;
 use crate::llvm::Module;
 use crate::stand_ins;
 
@@ -50,18 +51,26 @@ impl Plan {
         checked.chain(hazards).any(|span| span.base.is_none())
     }
 
-    pub fn lower(scop: &Scop, module: Module, schedule: &Schedule, any_size: bool) -> Result<Self> {
+    pub fn lower(
+        scop: &Scop,
+        module: Module,
+        schedule: &Schedule,
+        carried: &Carried,
+        any_size: bool,
+    ) -> Result<Self> {
         let mut ranges = ranges::Ranges::new(scop);
         let is_large = if any_size { true.into() } else { checks::size(&mut ranges, schedule)? };
         if is_large.as_constant() == Some(false) {
             return Err(Reason::TooSmall.into());
         }
-        let (code, heap_bytes) = scan::lower(scop, module, &schedule.tree)?;
+        let (code, heap_bytes) = scan::lower(scop, module, &schedule.tree, carried)?;
         let checks = checks::all(&mut ranges, magnitude::bounded_parameters(&code)?)?;
         let extents =
             if stand_ins::are_wanted(module) { checks::extents(&mut ranges)? } else { None };
         let mut tables = Vec::new();
-        for array in scop.arrays_with_rows() {
+        for array in
+            scop.arrays_with_rows().into_iter().filter(|&array| scop.array(array).has_table())
+        {
             tables.extend(rows::entries(&mut ranges, array)?.map(|entries| (array, entries.range)));
         }
         Ok(Self { is_large, checks, code, heap_bytes, tables, extents })

@@ -82,6 +82,14 @@ fn row_sets(ranges: &mut Ranges, scop: &Scop) -> Result<Vec<RowSet>> {
         let Some(span) = span(ranges, array)? else { continue };
         let is_known = |(_, access): (_, &_)| scop.bytes(access).is_some() || span.base.is_none();
         let is_written = scop.accesses_to(array).any(|each| each.1.writes() && is_known(each));
+        if let Some(pointers) = scop.array(array).cycle() {
+            sets.extend(
+                pointers.iter().map(|&base| {
+                    RowSet::flat(Span { base: Some(base), ..span.clone() }, is_written)
+                }),
+            );
+            continue;
+        }
         match entries(ranges, array)? {
             Some(entries) => {
                 let Interval { first, last } = entries.range.clone();

@@ -11,17 +11,19 @@ use crate::loops::expr::{Atom, Condition, Expr, VariableId};
 use crate::loops::model::{Scop, StatementId};
 use crate::loops::rejection::Result;
 use crate::loops::schedule::{Leaf, Level, Tree, UNROLLED};
+use crate::loops::verify::Carried;
 
 struct Scanner<'a, 'c> {
     scop: &'a Scop<'c>,
     module: Module,
     leaves: Vec<Leaf<'a>>,
+    carried: &'a Carried,
     heap_bytes: i64,
 }
 
 /// The code, and the size of the heap block that it needs.
-pub fn lower(scop: &Scop, module: Module, tree: &Tree) -> Result<(Code, i64)> {
-    let mut scanner = Scanner { scop, module, leaves: tree.leaves(), heap_bytes: 0 };
+pub fn lower(scop: &Scop, module: Module, tree: &Tree, carried: &Carried) -> Result<(Code, i64)> {
+    let mut scanner = Scanner { scop, module, leaves: tree.leaves(), carried, heap_bytes: 0 };
     let (schedule, sets) = scanner.schedule(tree, &mut Vec::new());
     let anywhere = sets[0].clone().parameters().space().universe();
     let code = scanner.node(&Build::within(anywhere).loops(schedule), 0)?;
@@ -59,6 +61,16 @@ impl<'c> Scanner<'_, 'c> {
         (Schedule::leaf(set.clone()), vec![set])
     }
 
+    /// Whether a loop is the innermost of all statements in it, and carries none of their dependences.
+    fn is_parallel(&self, variable: VariableId, body: &Code) -> bool {
+        let Some(inside) = body.plain_statements() else { return false };
+        let mut leaves = self.leaves.iter().filter(|leaf| inside.contains(&leaf.statement));
+        leaves.all(|leaf| {
+            leaf.levels().len() == variable.0 + 1
+                && self.scop.statement(leaf.statement).touches.is_empty()
+        }) && !self.carried.iter().any(|pair| pair.iter().all(|id| inside.contains(id)))
+    }
+
     /// `used` is above the number of every variable that is in scope.
     fn node(&mut self, node: &AstNode<'c>, used: usize) -> Result<Code> {
         let polyhedra = &self.scop.polyhedra;
@@ -90,14 +102,11 @@ impl<'c> Scanner<'_, 'c> {
                     Operator::Less => polyhedra.read_value(&sides[1])? - 1,
                     other => unreachable!("isl bounded a loop with {other:?}"),
                 };
-                let header = Loop {
-                    variable,
-                    first: polyhedra.read_value(&start)?,
-                    last,
-                    step,
-                    role: Role::Plain,
-                };
                 let body = self.node(&body, used.max(variable.0 + 1))?;
+                let role =
+                    if self.is_parallel(variable, &body) { Role::Parallel } else { Role::Plain };
+                let header =
+                    Loop { variable, first: polyhedra.read_value(&start)?, last, step, role };
                 with_full_strip(header, body)
             }
             AstNodeKind::Leaf { name, point: values } => {

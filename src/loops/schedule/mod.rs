@@ -6,6 +6,8 @@ mod kernels;
 mod profile;
 mod scope;
 mod search;
+mod splitting;
+mod stencils;
 mod summary;
 mod traffic;
 mod tree;
@@ -18,15 +20,16 @@ pub use tree::{Axis, Expansion, Kernel, Leaf, Level, Tree, Turn};
 pub use tuning::UNROLLED;
 
 use super::machine::Machine;
-use super::model::{LoopId, Scop, StatementId};
+use super::model::{LoopId, Scop, Statement, StatementId};
 use crate::isl::Result;
 use crate::llvm::{Loop, Module};
-use crate::options::Options;
+use crate::options::{Feature, Options};
 
 pub struct Schedule {
     pub tree: Tree,
     /// The outermost loops whose order is not the source's.
     pub changed: Vec<ChangedNest>,
+    cycles: f64,
 }
 
 pub struct ChangedNest {
@@ -48,38 +51,90 @@ impl Schedule {
         self.changed.iter().all(|nest| nest.keeps_outermost)
     }
 
-    /// Schedules each outermost loop by itself, and keeps them in their order.
+    /// Schedules each outermost loop by itself, and keeps them in their order. The SCoP's statements
+    /// may be replaced by equivalent ones.
     pub fn choose(
-        scop: &Scop,
+        scop: &mut Scop,
+        module: Module,
+        machine: Machine,
+        options: &Options,
+    ) -> Result<Self> {
+        let mut schedule = Self::split_or_whole(scop, module, machine, options)?;
+        schedule.changed.retain(|nest| !nest.changes.is_empty());
+        Ok(schedule)
+    }
+
+    fn split_or_whole(
+        scop: &mut Scop,
+        module: Module,
+        machine: Machine,
+        options: &Options,
+    ) -> Result<Self> {
+        let whole = Self::search(scop, module, machine, options)?;
+        let may_split = options.allows(Feature::Fission)
+            && scop.statements.iter().all(|each| each.origin.is_none());
+        let Some(parts) = splitting::split(scop)?.filter(|_| may_split) else { return Ok(whole) };
+
+        let statements = std::mem::replace(&mut scop.statements, parts);
+        let mut split = Self::search(scop, module, machine, options)?;
+        if split.cycles * tuning::MARGIN >= whole.cycles {
+            scop.statements = statements;
+            return Ok(whole);
+        }
+        let count = |statements: &[Statement], nest| {
+            statements.iter().filter(|each| each.loops.first() == Some(&nest)).count()
+        };
+        for nest in &mut split.changed {
+            if count(&scop.statements, nest.outermost) > count(&statements, nest.outermost) {
+                nest.changes.insert(0, "index set split".into());
+            }
+        }
+        Ok(split)
+    }
+
+    fn search(
+        scop: &mut Scop,
         module: Module,
         machine: Machine,
         options: &Options,
     ) -> Result<Self> {
         let profile = profile::Profile::of(scop, module, options)?;
-        let outermost = |id: &StatementId| scop.statement(*id).loops.first().copied();
+        let outermost = |id: &StatementId| profile.work(*id).loops.first().copied();
         let statements: Vec<StatementId> = scop.statement_ids().collect();
-        let (mut trees, mut changed) = (Vec::new(), Vec::new());
+        let (mut trees, mut changed, mut cycles) = (Vec::new(), Vec::new(), 0.0);
         for group in statements.chunk_by(|a, b| outermost(a) == outermost(b)) {
             let (search, scope) =
                 (search::Search::new(&profile, machine, options), scope::Scope::default());
-            let (source, best) = (search.source_order(group, &scope), search.best(group, &scope));
-            tracing::debug!(
-                before = search.price(&source, &scope),
-                after = search.price(&best, &scope),
-                ?best,
-                "scheduled"
-            );
-            let changes = summary::changes(&profile, &best);
-            if let Some(outermost) = outermost(&group[0]).filter(|_| !changes.is_empty()) {
-                changed.push(ChangedNest {
-                    outermost,
-                    changes,
-                    demand: summary::demand(&profile, &best),
-                    keeps_outermost: matches!(best, Tree::Loop(Level { dim: 0, step: 1 }, _)),
-                });
+            let (source, mut best) =
+                (search.source_order(group, &scope), search.best(group, &scope));
+            let (before, after) = (search.price(&source, &scope), search.price(&best, &scope));
+            tracing::debug!(before, after, ?best, "scheduled");
+            cycles += after;
+            let Some(outermost) = outermost(&group[0]) else {
+                trees.push(best);
+                continue;
+            };
+
+            let (mut changes, mut demand) =
+                (summary::changes(&profile, &best), summary::demand(&profile, &best));
+            // What only passes scalars along, such as swapped pointers, keeps a loop of its own.
+            let (others, sweeps): (Vec<_>, Vec<_>) = group.iter().partition(|&&id| {
+                profile.work(id).streams.iter().all(|stream| stream.strides.is_none())
+            });
+            let may_tile = options.allows(Feature::Tiling) && (changes.is_empty() || options.force);
+            if may_tile && let Some(tiling) = stencils::tile(scop, &profile, &sweeps) {
+                tiling
+                    .statements
+                    .into_iter()
+                    .for_each(|(id, skewed)| scop.statements[id.0] = skewed);
+                let rest = (!others.is_empty()).then(|| search.source_order(&others, &scope));
+                best = Tree::sequence(rest.into_iter().chain([tiling.tree]).collect());
+                (changes, demand) = (vec!["skewed and tiled in time".into()], tiling.demand);
             }
+            let keeps_outermost = matches!(best, Tree::Loop(Level { dim: 0, step: 1 }, _));
+            changed.push(ChangedNest { outermost, changes, demand, keeps_outermost });
             trees.push(best);
         }
-        Ok(Self { tree: Tree::sequence(trees), changed })
+        Ok(Self { tree: Tree::sequence(trees), changed, cycles })
     }
 }

@@ -61,6 +61,17 @@ pub const UNROLLED: f64 = 16.0;
 /// of two included.
 pub const TILES: [([i64; 2], Option<i64>); 2] = [([32, 512], None), ([512, 512], Some(8))];
 
+/// For stencils of one, two and three dimensions: the lag over one tile of time steps, and the width
+/// of a tile in space. That is in bytes, or in rows where it cuts through planes.
+pub const STENCIL_TILES: [(i64, i64); 3] = [(64, 8192), (16, 8192), (6, 24)];
+
+/// The most that one time step may lag behind the last.
+pub const STENCIL_LAG: i128 = 8;
+
+/// Below this size of one array, or this number of steps, tiles in time gain nothing.
+pub const MIN_STENCIL_BYTES: i128 = 1 << 20;
+pub const MIN_STEPS: i128 = 4;
+
 /// Tile sizes for expanded scalars. Every register tile's extent divides them.
 pub const STRIPS: [i64; 3] = [576, 384, 192];
 

@@ -7,8 +7,11 @@
 #[cfg(test)]
 mod tests;
 
+use std::cell::RefCell;
+use std::collections::BTreeSet;
+
 use super::expr::{Atom, Expr};
-use super::model::{Access, ArrayId, Scop, Statement, Storage, common_depth};
+use super::model::{Access, ArrayId, Scop, Statement, StatementId, Storage, common_depth};
 use super::rejection::{Reason, Result};
 use super::schedule::{Kernel, Leaf, Level, Tree, Turn};
 use crate::isl::{Dim, Map};
@@ -25,10 +28,14 @@ struct Event<'a> {
 
 struct Verifier<'a, 'c> {
     scop: &'a Scop<'c>,
+    carried: RefCell<Carried>,
 }
 
-pub fn verify(scop: &Scop, tree: &Tree) -> Result<()> {
-    let (verifier, leaves) = (Verifier { scop }, tree.leaves());
+/// The pairs of statements with a dependence in the loop that is the innermost of both.
+pub type Carried = BTreeSet<[StatementId; 2]>;
+
+pub fn verify(scop: &Scop, tree: &Tree) -> Result<Carried> {
+    let (verifier, leaves) = (Verifier { scop, carried: RefCell::default() }, tree.leaves());
     let mut scheduled: Vec<_> = leaves.iter().map(|leaf| leaf.statement).collect();
     scheduled.sort();
     require(scheduled.into_iter().eq(scop.statement_ids()), || {
@@ -58,7 +65,8 @@ pub fn verify(scop: &Scop, tree: &Tree) -> Result<()> {
             verifier.check_order(a, b)?;
         }
     }
-    (0..scop.arrays.len()).try_for_each(|index| verifier.check_storage(ArrayId(index), &events))
+    scop.array_ids().try_for_each(|array| verifier.check_storage(array, &events))?;
+    Ok(verifier.carried.take())
 }
 
 fn require(holds: bool, problem: impl FnOnce() -> String) -> Result<()> {
@@ -112,7 +120,8 @@ impl<'a, 'c> Verifier<'a, 'c> {
     /// Checks the pairs in which `a` comes first in the source.
     fn check_order(&self, a: &Event, b: &Event) -> Result<()> {
         let (first, second) = (self.statement(a), self.statement(b));
-        let shared = common_depth(&first.loops, &second.loops);
+        let (before, after) = (first.origin(), second.origin());
+        let shared = common_depth(&before.loops, &after.loops);
         let is_text_order = a.leaf.statement < b.leaf.statement;
         if shared == 0 && !is_text_order {
             return Ok(());
@@ -121,11 +130,12 @@ impl<'a, 'c> Verifier<'a, 'c> {
             .scop
             .relation(first, a.access)
             .then(self.scop.relation(second, b.access).reverse());
-        for level in 0..shared + usize::from(is_text_order) {
-            let mut pairs = conflicts.clone().with_equal_prefix(level);
-            if level < shared {
-                pairs = pairs.order_less(Dim::In, level, Dim::Out, level);
-            }
+        let [from, to] = [(a, &before), (b, &after)]
+            .map(|(event, origin)| self.image(event, &origin.counters[..shared]));
+        let instants = self.scop.polyhedra.space(shared).universe();
+        for order in instants.clone().pair_with(instants).in_order(0, shared, is_text_order) {
+            let pairs =
+                conflicts.clone().intersect(from.clone().then(order).then(to.clone().reverse()));
             let name = &self.scop.array(a.access.array).name;
             let problem =
                 || format!("{} overtakes {} on {name}", b.leaf.statement, a.leaf.statement);
@@ -152,7 +162,9 @@ impl<'a, 'c> Verifier<'a, 'c> {
         }
         turns.extend(kernel_levels.into_iter().map(|level| (Turn::Into(level), Turn::Into(level))));
 
-        for turn in turns {
+        let innermost =
+            |event: &Event| event.leaf.path.iter().rposition(|turn| matches!(turn, Turn::Into(_)));
+        for (index, turn) in turns.into_iter().enumerate() {
             if pairs.is_empty()? {
                 return Ok(true);
             }
@@ -162,7 +174,11 @@ impl<'a, 'c> Verifier<'a, 'c> {
                     if !self.goes_forwards(&pairs, a, b, level)? {
                         return Ok(false);
                     }
-                    pairs = self.agreeing(pairs, a, b, &[level.index()]);
+                    let left = self.agreeing(pairs.clone(), a, b, &[level.index()]);
+                    if [a, b].map(innermost) == [Some(index); 2] && !pairs.is_subset(&left)? {
+                        self.carried.borrow_mut().insert([a.leaf.statement, b.leaf.statement]);
+                    }
+                    pairs = left;
                 }
                 _ => {}
             }

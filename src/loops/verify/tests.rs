@@ -43,10 +43,11 @@ fn nest<'c>(context: &'c Context, depth: usize, body: &[(Element, Element)]) -> 
         value: NodeId(0),
         write: access(write, AccessKind::MustWrite),
         touches: Vec::new(),
+        origin: None,
         uses: Vec::new(),
         forwarded: Forwarded::default(),
     };
-    let memory = Storage::Memory { base: ty.zero(), strides: Vec::new(), has_rows: false };
+    let memory = Storage::Memory { base: ty.zero(), strides: Vec::new(), rows: Rows::None };
     let scalar = Storage::Scalar { kind: ScalarKind::Value, ty, private: 1 };
     let arrays = [("a", memory.clone()), ("b", memory), ("sum", scalar)];
     let anything = polyhedra.space(0).universe();

@@ -1,5 +1,7 @@
 //! Pointers as a base and an offset, and the distances between them.
 
+use std::rc::Rc;
+
 use super::{Evolution, Given, agreed, is_manageable, sole_incoming};
 use crate::llvm::{Block, Instruction, Opcode, Value};
 use crate::loops::expr::{Atom, Expr};
@@ -20,6 +22,7 @@ pub struct Address {
 /// A pointer from a table, as in `double **` and in a vector of vectors.
 #[derive(Clone)]
 pub struct Row {
+    /// The load, or else a phi that a loop swaps with others.
     pub load: Instruction,
     /// Where it is in the table.
     pub entry: Expr,
@@ -128,6 +131,7 @@ impl Evolution<'_> {
                 None if self.forest.headed_by(phi.block()).is_none() => {
                     self.pointer_join(phi).ok_or(BadAddress::Base)
                 }
+                None if let Some(address) = self.swapped(phi) => Ok(address),
                 None => self.pointer_induction(phi),
             },
             Some((load, Opcode::Load)) => self.row(load).ok_or(BadAddress::Base),
@@ -139,6 +143,42 @@ impl Evolution<'_> {
                 is_manageable(&address.offset.value).then_some(address).ok_or(BadAddress::Offset)
             }
         }
+    }
+
+    /// The phis of a header that pass some invariant pointers around, and those pointers. In each
+    /// iteration, a phi gets the value of the next.
+    pub fn cycle(&self, phi: Instruction) -> Option<(Vec<Instruction>, Rc<[Value]>)> {
+        let of = self.forest.headed_by(phi.block()).filter(|_| phi.opcode() == Opcode::Phi)?;
+        let next = |member: &Instruction| {
+            let next = self.incoming(*member, of, true)?.as_instruction()?;
+            (next.opcode() == Opcode::Phi && next.block() == phi.block()).then_some(next)
+        };
+        let mut members: Vec<Instruction> =
+            std::iter::successors(Some(phi), next).take(limits::SWAPPED + 1).collect();
+        members.truncate(members.iter().skip(1).position(|&member| member == phi)? + 1);
+        let first = phi
+            .block()
+            .phis()
+            .find_map(|first| members.iter().position(|&member| member == first))?;
+        members.rotate_left(first);
+        let start = |&member: &Instruction| {
+            self.incoming(member, of, false).filter(|&start| {
+                self.invariants.is_invariant(start) && start.ty().address_space() == Some(0)
+            })
+        };
+        let pointers = members.iter().map(start).collect::<Option<_>>()?;
+        (members.len() > 1).then_some((members, pointers))
+    }
+
+    fn swapped(&self, phi: Instruction) -> Option<Address> {
+        let ((members, pointers), of) = (self.cycle(phi)?, self.forest.headed_by(phi.block())?);
+        let iterations =
+            Expr::counter(self.common_depth(phi.block(), phi.block()) - 1) - self.first_counter(of);
+
+        let entry = (iterations + members.iter().position(|&member| member == phi)? as i128)
+            .modulo(members.len() as i64);
+        let (row, offset) = (Some(Row { load: phi, entry }), Given::plainly(0.into()));
+        Some(Address { base: pointers[0], row, offset, is_in_bounds: true })
     }
 
     /// A phi of invariant pointers that are all the same.
@@ -199,7 +239,10 @@ impl Evolution<'_> {
         let between = match (&to.row, &from.row) {
             _ if to.origin() == from.origin() => Given::plainly(0.into()),
             (None, None) => self.distance_parameter(to.base, from.base, unit),
-            (Some(end), Some(start)) if to.base == from.base => {
+            (Some(end), Some(start))
+                if to.base == from.base
+                    && [end, start].iter().all(|row| row.load.opcode() == Opcode::Load) =>
+            {
                 self.row_length(to.base, end, start, unit)?
             }
             _ => return None,

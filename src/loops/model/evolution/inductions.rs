@@ -64,6 +64,15 @@ impl Evolution<'_> {
         Ok(Address { offset: self.advance(start.offset, induction), is_in_bounds, ..start })
     }
 
+    /// The one value that a header's phi gets from inside its loop, or from outside.
+    pub(super) fn incoming(&self, phi: Instruction, of: Loop, from_inside: bool) -> Option<Value> {
+        let edges = phi
+            .incoming()
+            .into_iter()
+            .filter(|&(_, from)| self.forest.contains(of, from) == from_inside);
+        agreed(edges.map(|(value, _)| value))
+    }
+
     fn start_of(&self, induction: &Induction) -> Option<Integer> {
         self.integer(induction.start, induction.of.header())
     }
@@ -78,15 +87,7 @@ impl Evolution<'_> {
     /// `through_loops` lets inner loops add to the step. That needs their counters, and so this one's.
     fn induction(&self, phi: Instruction, through_loops: bool) -> Option<Induction> {
         let of = self.forest.headed_by(phi.block())?;
-        let incoming = |from_inside: bool| {
-            let edges = phi.incoming().into_iter();
-            agreed(
-                edges
-                    .filter(|&(_, from)| self.forest.contains(of, from) == from_inside)
-                    .map(|(value, _)| value),
-            )
-        };
-        let (start, next) = (incoming(false)?, incoming(true)?);
+        let (start, next) = (self.incoming(phi, of, false)?, self.incoming(phi, of, true)?);
         let mut induction =
             Induction { of, start, next, step: Given::plainly(0.into()), never_wraps: true };
         let mut current = next;

@@ -33,11 +33,11 @@ fn may_reach(analyses: Analyses, vague: &Member, other: &Member) -> bool {
                 && !analyses.objects_disjoint(a, b)
                 && !analyses.types_disjoint(vague.instruction, other.instruction)
         }
-        (Target::Base(_) | Target::Rows(_), Target::Base(_) | Target::Rows(_)) => {
+        (a, b) if a.is_memory() && b.is_memory() => {
             !analyses.types_disjoint(vague.instruction, other.instruction)
         }
-        (Target::Base(_) | Target::Rows(_), Target::Errno) => may_be_errno(analyses, vague, other),
-        (Target::Elsewhere, Target::Rows(_)) if vague.instruction.is_call() => {
+        (a, Target::Errno) if a.is_memory() => may_be_errno(analyses, vague, other),
+        (Target::Elsewhere, b) if b.has_rows() && vague.instruction.is_call() => {
             analyses.call_effects(vague.instruction).others.any()
         }
         (Target::Elsewhere, Target::Base(base)) if vague.instruction.is_call() => {
@@ -55,11 +55,11 @@ fn may_reach(analyses: Analyses, vague: &Member, other: &Member) -> bool {
 /// Whether an access to memory may meet what a call does to `errno`.
 fn may_be_errno(analyses: Analyses, member: &Member, call: &Member) -> bool {
     match (member.target, member.instruction.accessed()) {
-        (Target::Base(_) | Target::Rows(_), Some(_)) => {
+        (target, Some(_)) if target.is_memory() => {
             analyses.touch_of_access(call.instruction, member.instruction).any()
         }
         (Target::Base(base), None) => analyses.touch_of_object(call.instruction, base).any(),
-        (target, None) => matches!(target, Target::Rows(_)),
+        (target, None) => target.has_rows(),
         _ => false,
     }
 }
@@ -84,7 +84,7 @@ pub fn overlaps(analyses: Analyses, targets: &[Target], members: &[Member]) -> V
                 pairs.any(|pair| conflicts(&pair)) && !analyses.objects_disjoint(a, b)
             }
             // One check compares all rows with everything.
-            (Target::Rows(_), _) | (_, Target::Rows(_)) => false,
+            _ if a.has_rows() || b.has_rows() => false,
             // Accesses that spill into `errno` are no calls, and are in order already.
             _ => pairs.filter(conflicts).any(|(x, y)| {
                 let (member, call) = if a == Target::Errno { (y, x) } else { (x, y) };

@@ -1,6 +1,6 @@
 //! Gives one array a shape, and each of its accesses subscripts and an extent.
 
-use super::members::{Member, Target};
+use super::members::Member;
 use super::shapes::Shape;
 use crate::isl::{Result, Set};
 use crate::loops::expr::{Expr, gcd};
@@ -68,7 +68,7 @@ pub fn of<'c>(
         }
     };
     let mut accesses: Vec<(Vec<Expr>, Extent)> = members.iter().map(access).collect();
-    if let Target::Rows(_) = members[0].target {
+    if members[0].target.has_rows() {
         for ((subscripts, extent), member) in accesses.iter_mut().zip(members) {
             if let Extent::Bytes { .. } = extent {
                 *extent = Extent::Whole;

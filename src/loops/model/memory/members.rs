@@ -18,6 +18,8 @@ pub enum Target {
     Base(Value),
     /// What the pointers in a table reach.
     Rows(Value),
+    /// What the pointers reach that a loop passes around, by the first of its phis.
+    Swapped(Instruction),
     Errno,
     Elsewhere,
 }
@@ -104,8 +106,11 @@ impl Describer<'_> {
             .clone()
             .or_else(|| self.evolution.base(pointer))
             .ok_or(Reason::VariantBase.at(instruction))?;
-        let target =
-            if root.row.is_some() { Target::Rows(root.base) } else { Target::Base(root.base) };
+        let target = match root.row.as_ref().map(|row| self.evolution.cycle(row.load)) {
+            None => Target::Base(root.base),
+            Some(None) => Target::Rows(root.base),
+            Some(Some((phis, _))) => Target::Swapped(phis[0]),
+        };
         let member = self.whole(target, kind);
         let has_known_row = root.row.as_ref().is_none_or(|row| row.entry.depth() <= self.depth);
         let offset = address
@@ -120,6 +125,16 @@ impl Describer<'_> {
             },
             None => member,
         })
+    }
+}
+
+impl Target {
+    pub fn has_rows(self) -> bool {
+        matches!(self, Self::Rows(_) | Self::Swapped(_))
+    }
+
+    pub fn is_memory(self) -> bool {
+        !matches!(self, Self::Errno | Self::Elsewhere)
     }
 }
 

@@ -10,7 +10,7 @@ use std::collections::HashMap;
 
 use super::domains::Places;
 use super::evolution::{Evolution, Given, agreed};
-use super::{Access, AccessKind, Array, ArrayId, Extent, Storage};
+use super::{Access, AccessKind, Array, ArrayId, Extent, Rows, Storage};
 use crate::llvm::{Analyses, Instruction, Opcode, Value};
 use crate::loops::detect::Region;
 use crate::loops::polyhedra::Polyhedra;
@@ -72,7 +72,7 @@ impl Memory {
         for target in targets {
             let own: Vec<Member> =
                 members.extract_if(.., |member| member.target == target).collect();
-            memory.add_array(analyses, polyhedra, places, own)?;
+            memory.add_array(analyses, evolution, polyhedra, places, own)?;
         }
         Ok(memory)
     }
@@ -103,19 +103,25 @@ impl Memory {
     fn add_array<'c>(
         &mut self,
         analyses: Analyses,
+        evolution: &Evolution,
         polyhedra: &Polyhedra<'c>,
         places: &Places<'c>,
         members: Vec<Member>,
     ) -> Result<()> {
         let mut layouts = vec![(Vec::new(), Extent::Whole); members.len()];
+        let mut in_memory = |base, rows: Rows| {
+            let layout = layout::of(polyhedra, places, &members)?;
+            layouts = layout.accesses;
+            let name = name_of(base, members[0].instruction)
+                + if rows == Rows::Table { "[..]" } else { "" };
+            Result::Ok((name, Storage::Memory { base, strides: layout.strides, rows }))
+        };
         let (name, storage) = match members[0].target {
-            target @ (Target::Base(base) | Target::Rows(base)) => {
-                let (layout, has_rows) =
-                    (layout::of(polyhedra, places, &members)?, target == Target::Rows(base));
-                layouts = layout.accesses;
-                let name =
-                    name_of(base, members[0].instruction) + if has_rows { "[..]" } else { "" };
-                (name, Storage::Memory { base, strides: layout.strides, has_rows })
+            Target::Base(base) => in_memory(base, Rows::None)?,
+            Target::Rows(table) => in_memory(table, Rows::Table)?,
+            Target::Swapped(phi) => {
+                let (_, pointers) = evolution.cycle(phi).expect("the phi is swapped");
+                in_memory(pointers[0], Rows::Cycle(pointers))?
             }
             Target::Errno => {
                 let codes = members.iter().map(|member| member.error_code(analyses));
