@@ -12,7 +12,7 @@ from typing import TypeVar
 
 import process
 from process import CommandError, Finished
-from suite import BENCH, POLLYS, Configuration, Kernel
+from suite import BENCH, COMPILERS, FORTRAN, POLLYS, Configuration, Kernel
 
 COMPILE_LIMIT_SECONDS = 120
 RUN_LIMIT_SECONDS = 600
@@ -32,7 +32,12 @@ class Compiler:
     def compile(self, source: Path, flags: list[str], name: str) -> Finished:
         """Makes the object file <out>/<name>.o."""
         output = self.out / f"{name}.o"
-        command: list[str | Path] = [self.clang, *self.flags, *flags, "-c", source, "-o", output]
+        command = [*self._command(source, flags), "-o", output]
+        if source.suffix == FORTRAN:
+            # Builds of one source run side by side, and each writes the same .mod files.
+            modules = self.out / f"{name}.modules"
+            modules.mkdir(exist_ok=True)
+            command += ["-module-dir", modules]
         finished = process.run(command, COMPILE_LIMIT_SECONDS)
         if "internal error" in finished.output:
             raise CommandError("failed", finished.output)
@@ -41,9 +46,10 @@ class Compiler:
     def compile_if_stale(self, source: Path, flags: list[str], name: str) -> Finished:
         """Reuses the last object file, and its measurements, if nothing has changed since."""
         # -### spells out the compiler's version and what -march=native means here.
-        dry_run: list[str | Path] = [self.clang, "-###", *self.flags, *flags, "-c", source]
+        dry_run = [*self._command(source, flags), "-###"]
         invocation = process.run(dry_run, COMPILE_LIMIT_SECONDS).output
-        inputs = [invocation, source.read_text(), (BENCH / "driver.h").read_text()]
+        header = BENCH / ("driver.inc" if source.suffix == FORTRAN else "driver.h")
+        inputs = [invocation, source.read_text(), header.read_text()]
 
         stamp = self.out / f"{name}.json"
         if stamp.exists() and (self.out / f"{name}.o").exists():
@@ -55,9 +61,19 @@ class Compiler:
         stamp.write_text(json.dumps({"inputs": inputs, "finished": asdict(finished)}))
         return finished
 
-    def link(self, names: list[str], libraries: list[str], executable: Path) -> None:
+    def link(
+        self, names: list[str], libraries: list[str], executable: Path, suffix: str = ".c"
+    ) -> None:
+        """The suffix of the main source decides which language's run-time library is linked."""
         objects = [self.out / f"{name}.o" for name in names]
-        process.run([self.clang, *objects, *libraries, "-o", executable], COMPILE_LIMIT_SECONDS)
+        linker = self._for_language(suffix)
+        process.run([linker, *objects, *libraries, "-o", executable], COMPILE_LIMIT_SECONDS)
+
+    def _command(self, source: Path, flags: list[str]) -> list[str | Path]:
+        return [self._for_language(source.suffix), *self.flags, *flags, "-c", source]
+
+    def _for_language(self, suffix: str) -> Path:
+        return self.clang.with_name(COMPILERS[suffix])
 
 
 @dataclass(frozen=True)
@@ -87,6 +103,9 @@ class Program:
     runs: list[Run] = field(default_factory=list)
     error: CommandError | None = None
     differs: bool = False
+    # flang leaves contraction to the back end, whose choice depends on the code around. So Fortran
+    # has a second build, with -ffp-contract=off, whose bits are compared and whose time is not.
+    uncontracted: Path | None = None
 
     @property
     def seconds(self) -> float | None:
@@ -120,9 +139,18 @@ def build_programs(
         flags = [f"-I{BENCH}", *configuration.compile_flags(compiler.plugin)]
         # Polly needs minutes for the whole suite, and does not change when Ferrite does.
         make_object = compiler.compile_if_stale if configuration in POLLYS else compiler.compile
+
+        def make(executable: Path, extra_flags: list[str]) -> Finished:
+            finished = make_object(kernel.source, flags + extra_flags, executable.name)
+            objects = [executable.name, "driver"]
+            compiler.link(objects, configuration.libraries, executable, kernel.source.suffix)
+            return finished
+
         try:
-            program.compilation = make_object(kernel.source, flags, name)
-            compiler.link([name, "driver"], configuration.libraries, program.executable)
+            program.compilation = make(program.executable, [])
+            if kernel.source.suffix == FORTRAN:
+                program.uncontracted = compiler.out / f"{name}.uncontracted"
+                make(program.uncontracted, ["-ffp-contract=off"])
         except CommandError as error:
             program.error = error
         return program
@@ -159,12 +187,28 @@ def run_round(label: str, programs: list[Program], environment: dict[str, str]) 
 
 
 def check_results(programs: list[Program]) -> None:
-    plain = (p for p in programs if p.configuration is Configuration.PLAIN)
-    references = {program.kernel: program.runs[0] for program in plain if program.runs}
-    for program in programs:
+    results = [(program, _runs_to_compare(program)) for program in programs]
+    references = {
+        program.kernel: runs[0]
+        for program, runs in results
+        if runs and program.configuration is Configuration.PLAIN
+    }
+    for program, runs in results:
         if reference := references.get(program.kernel):
             agrees = _is_close if program.configuration is Configuration.OPENBLAS else _is_same
-            program.differs = not all(agrees(run, reference) for run in program.runs)
+            program.differs = not all(agrees(run, reference) for run in runs)
+
+
+def _runs_to_compare(program: Program) -> list[Run]:
+    """Runs the build without contraction, if the program has one."""
+    if program.uncontracted is None:
+        return program.runs
+    if not program.error:
+        try:
+            return [Run.parse(process.run([program.uncontracted], RUN_LIMIT_SECONDS).output)]
+        except CommandError as error:
+            program.error = error
+    return []
 
 
 def _is_same(run: Run, reference: Run) -> bool:

@@ -6,9 +6,10 @@ from statistics import geometric_mean
 
 from measure import HazardCompilation, Program
 from process import CommandError, Finished
-from suite import GROUPS, POLLYS, Configuration, Kernel
+from suite import ALREADY_GOOD, EVERYDAY, GROUPS, POLLYS, Configuration, Kernel
 
 SLOWEST_HAZARDS_SHOWN = 5
+CLEAR_GAIN = 1.5
 ABSENT = "-"
 BASELINES = {
     "vs -O3": (Configuration.PLAIN,),
@@ -27,6 +28,8 @@ def print_kernel_tables(programs: list[Program]) -> None:
     compilers = [c for c in columns if c is not Configuration.OPENBLAS]
 
     _print_run_times(rows, columns)
+    if Configuration.FERRITE in columns and Configuration.PLAIN in columns:
+        _print_group_summaries(rows)
     _print_compilations("Compile time (CPU s)", rows, compilers, lambda c: f"{c.cpu_seconds:.2f}")
     _print_program_memory(rows, columns)
     _print_compilations(
@@ -75,6 +78,22 @@ def _print_run_times(rows: dict[Kernel, Row], columns: Sequence[Configuration]) 
         print("\n(!) The result differs from that of -O3.")
 
 
+def _print_group_summaries(rows: dict[Kernel, Row]) -> None:
+    def gains(group: str) -> dict[str, float | None]:
+        members = {kernel.name: row for kernel, row in rows.items() if kernel.group == group}
+        return {name: _speed_up(row, (Configuration.PLAIN,)) for name, row in members.items()}
+
+    if everyday := gains(EVERYDAY):
+        fast = sum(gain is not None and gain >= CLEAR_GAIN for gain in everyday.values())
+        print(
+            f"\nEveryday programs at least {CLEAR_GAIN}x faster than -O3:",
+            f"{fast} of {len(everyday)} ({fast / len(everyday):.0%}).",
+        )
+    if good := [(gain, name) for name, gain in gains(ALREADY_GOOD).items() if gain]:
+        gain, name = min(good)
+        print(f"\nWorst ratio to -O3 of a program that is already good: {gain:.3f}x ({name}).")
+
+
 def _run_time(program: Program | None) -> str:
     if program is None or program.seconds is None:
         return _excuse(program)
@@ -83,14 +102,15 @@ def _run_time(program: Program | None) -> str:
     return f"{'(!) ' * program.differs}{milliseconds:.{decimals}f}"
 
 
+def _speed_up(row: Row, rivals: tuple[Configuration, ...]) -> float | None:
+    own = row[Configuration.FERRITE].seconds
+    others = [seconds for c in rivals if c in row and (seconds := row[c].seconds)]
+    return min(others) / own if own and others else None
+
+
 def _mean_speed_up(rows: list[Row], rivals: tuple[Configuration, ...]) -> str:
     """Ferrite's gain over the fastest rival, on the rows that have both times."""
-    ratios = []
-    for row in rows:
-        own = row[Configuration.FERRITE].seconds
-        others = [seconds for c in rivals if c in row and (seconds := row[c].seconds)]
-        if own and others:
-            ratios.append(min(others) / own)
+    ratios = [ratio for row in rows if (ratio := _speed_up(row, rivals))]
     return f"{geometric_mean(ratios):.2f}x" if ratios else ABSENT
 
 

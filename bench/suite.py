@@ -7,7 +7,14 @@ from pathlib import Path
 
 BENCH = Path(__file__).resolve().parent
 ROOT = BENCH.parent
-GROUPS = ("products", "others")
+EVERYDAY = "everyday"
+ALREADY_GOOD = "already good"
+# A program in kernels/ names its group in a comment. Elsewhere, the folder decides.
+KERNEL_GROUPS = ("products", "others")
+FOLDER_GROUPS = {"everyday": EVERYDAY, "good": ALREADY_GOOD}
+GROUPS = (*KERNEL_GROUPS, *FOLDER_GROUPS.values())
+FORTRAN = ".F90"
+COMPILERS = {".c": "clang", ".cpp": "clang++", FORTRAN: "flang"}
 
 
 class Configuration(Enum):
@@ -56,10 +63,13 @@ class Kernel:
     @staticmethod
     def read(source: Path) -> "Kernel":
         text = source.read_text()
+        has_blas_version = "TIME_OR_BLAS" in text
+        if source.parent.name in FOLDER_GROUPS:
+            return Kernel(source, FOLDER_GROUPS[source.parent.name], has_blas_version)
         group = re.search(r"^// Group: (\w+)$", text, re.MULTILINE)
-        if not group or group[1] not in GROUPS:
-            raise SystemExit(f"{source} needs a line `// Group: <{'|'.join(GROUPS)}>`")
-        return Kernel(source, group[1], "TIME_OR_BLAS" in text)
+        if not group or group[1] not in KERNEL_GROUPS:
+            raise SystemExit(f"{source} needs a line `// Group: <{'|'.join(KERNEL_GROUPS)}>`")
+        return Kernel(source, group[1], has_blas_version)
 
     @property
     def name(self) -> str:
@@ -70,7 +80,8 @@ class Kernel:
 
 
 def find_kernels(filters: list[str]) -> list[Kernel]:
-    kernels = map(Kernel.read, _find_sources(BENCH / "kernels", filters))
+    folders = [BENCH / name for name in ("kernels", *FOLDER_GROUPS)]
+    kernels = [Kernel.read(path) for folder in folders for path in _find_sources(folder, filters)]
     return sorted(kernels, key=lambda kernel: (GROUPS.index(kernel.group), kernel.name))
 
 
@@ -87,7 +98,7 @@ def find_struct_programs(filters: list[str]) -> list[Path]:
 
 
 def _find_sources(directory: Path, filters: list[str]) -> list[Path]:
-    sources = sorted([*directory.glob("*.c"), *directory.glob("*.cpp")])
+    sources = sorted(path for path in directory.glob("*") if path.suffix in COMPILERS)
     return [
         path
         for path in sources
