@@ -10,7 +10,8 @@
 // A kernel is repeated for this long, because one short run says little.
 static const double REPEAT_SECONDS = 0.2;
 
-enum { MAX_OUTPUTS = 8 };
+// A matrix may have an array for each row.
+enum { MAX_OUTPUTS = 1 << 15 };
 
 struct array {
   enum element type;
@@ -30,13 +31,15 @@ static _Noreturn void fail(const char *message) {
 
 int opaque(int value) { return value; }
 
+int scaled(int size) { return CAPACITY(size); }
+
 // Uniform in [-1, 1), with every bit in use, so that a reordered sum changes the result.
 static double next_random(uint64_t *state) {
   *state = *state * 6364136223846793005u + 1442695040888963407u;
   return (double)(*state >> 11) * 0x1p-52 - 1;
 }
 
-static size_t element_size(enum element type) { return type == F64 ? 8 : 4; }
+static size_t element_size(enum element type) { return type == F64 ? 8 : type == I8 ? 1 : 4; }
 
 static void fill(struct array array) {
   for (size_t i = 0; i < array.count; i++) {
@@ -45,6 +48,8 @@ static void fill(struct array array) {
       ((double *)array.data)[i] = value;
     else if (array.type == F32)
       ((float *)array.data)[i] = (float)value;
+    else if (array.type == I8)
+      ((int8_t *)array.data)[i] = (int8_t)(value * 127);
     else // Small enough that sums of products do not overflow.
       ((int32_t *)array.data)[i] = (int32_t)(value * 100);
   }
@@ -55,6 +60,8 @@ static double element_at(struct array array, size_t i) {
     return ((double *)array.data)[i];
   if (array.type == F32)
     return ((float *)array.data)[i];
+  if (array.type == I8)
+    return ((int8_t *)array.data)[i];
   return ((int32_t *)array.data)[i];
 }
 

@@ -6,6 +6,10 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 // Each kernel file defines this. It declares its arrays, then uses one of the TIME macros.
 void benchmark(void);
 
@@ -20,7 +24,10 @@ void benchmark(void);
 // Returns its argument.
 int opaque(int value);
 
-enum element { F64, F32, I32 };
+// SIZE as a function, for Fortran.
+int scaled(int size);
+
+enum element { F64, F32, I32, I8 };
 
 // The driver fills every array. It fills the outputs again before each run, and compares them
 // afterwards.
@@ -50,5 +57,9 @@ bool next_run(void);
 
 // Keeps one copy of the kernel, which knows nothing of its caller.
 #define KERNEL __attribute__((noinline))
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

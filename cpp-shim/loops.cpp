@@ -50,6 +50,8 @@ extern "C" void ferrite_mark_parallel(Instruction *Latch, BasicBlock *Header) {
     for (Instruction &I : Block)
       if (Value *Pointer = getLoadStorePointerOperand(&I); Pointer && !isa<AllocaInst>(Pointer))
         I.setMetadata(LLVMContext::MD_access_group, Group);
-  MDNode *Parallel = MDNode::get(Context, {MDString::get(Context, "llvm.loop.parallel_accesses"), Group});
-  Latch->setMetadata(LLVMContext::MD_loop, makePostTransformationMetadata(Context, nullptr, {}, {Parallel}));
+  MDNode *Parallel =
+      MDNode::get(Context, {MDString::get(Context, "llvm.loop.parallel_accesses"), Group});
+  Latch->setMetadata(LLVMContext::MD_loop,
+                     makePostTransformationMetadata(Context, nullptr, {}, {Parallel}));
 }

@@ -51,6 +51,8 @@ impl<'c> Set<'c> {
         pub fn union(self, other: Set<'c>) -> Set<'c> = isl_set_union;
         pub fn subtract(self, other: Set<'c>) -> Set<'c> = isl_set_subtract;
         pub fn coalesce(self) -> Set<'c> = isl_set_coalesce;
+        /// A convex superset, from the set's own constraints.
+        fn simple_hull(self) -> BasicSet<'c> = isl_set_simple_hull;
         /// A simpler set that is the same within `known`.
         pub fn gist(self, known: Set<'c>) -> Set<'c> = isl_set_gist;
         /// The parameter values for which the set has a point.
@@ -100,6 +102,16 @@ impl<'c> Set<'c> {
         self.dim_name(Dim::Parameter, position).map(|Kept(name)| name)
     }
 
+    /// The same set in few pieces. Coalescing alone misses some unions that are convex.
+    pub fn simplify(self) -> Result<Self> {
+        let set = self.coalesce();
+        if set.pieces()? < 2 {
+            return Ok(set);
+        }
+        let hull = set.clone().simple_hull().into_set();
+        Ok(if hull.is_subset(&set)? { hull } else { set })
+    }
+
     pub fn text(&self) -> Result<String> {
         self.print().map(|Given(text)| text)
     }
@@ -129,6 +141,7 @@ impl<'c> Set<'c> {
 impl<'c> BasicSet<'c> {
     bind! {
         fn count(&self, kind: Dim) -> Result<usize> = isl_basic_set_dim;
+        fn into_set(self) -> Set<'c> = isl_set_from_basic_set;
         fn constraints(&self) -> ConstraintList<'c> = isl_basic_set_get_constraint_list;
     }
 }

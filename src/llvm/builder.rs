@@ -295,9 +295,15 @@ impl Builder {
 
     pub fn splat(&self, element: Value, lanes: u32) -> Value {
         let empty = element.ty().vector(lanes).poison();
-        let firsts = self.module.integer_type(32).vector(lanes).zero();
+        self.shuffle(self.insert(empty, element, 0), empty, &vec![0; lanes as usize])
+    }
+
+    /// Picks lanes by their numbers, with those of `b` after those of `a`.
+    pub fn shuffle(&self, a: Value, b: Value, lanes: &[i64]) -> Value {
+        let numbers: Vec<Value> =
+            lanes.iter().map(|&lane| self.module.integer_type(32).constant(lane)).collect();
         let [a, b, mask] =
-            [self.insert(empty, element, 0), empty, firsts].map(|v| basic(v).into_vector_value());
+            [a, b, self.vector(&numbers)].map(|each| basic(each).into_vector_value());
         built(self.inner.build_shuffle_vector(a, b, mask, ""))
     }
 

@@ -1,5 +1,6 @@
 //! The loop optimizer's remarks.
 
+use super::culprit;
 use super::detect::Region;
 use super::model::Scop;
 use super::rejection::Rejection;
@@ -53,8 +54,10 @@ pub fn optimized(analyses: Analyses, source: Loop, changes: &[String]) {
 
 pub fn missed(analyses: Analyses, source: Loop, why: &Rejection) {
     if REMARKS.wanted(analyses.function) {
-        let line = why.at.map(|culprit| culprit.place().suffix()).unwrap_or_default();
-        let message = format!("loop nest not optimized: {}{line}", why.reason);
+        let line = why.at.map(|at| at.place().suffix()).unwrap_or_default();
+        let variable =
+            culprit::variable(why).map(|name| format!("; see '{name}'")).unwrap_or_default();
+        let message = format!("loop nest not optimized: {}{line}{variable}", why.reason);
         REMARKS.emit(RemarkKind::Missed, why.reason.name(), start(analyses, source), &message);
     }
 }

@@ -13,6 +13,9 @@ use crate::loops::expr::{Interval, ParameterId};
 use crate::loops::model::{ArrayId, ScalarKind, Storage};
 use crate::loops::plan::Requirement;
 
+const SANITIZERS: [&str; 4] =
+    ["sanitize_address", "sanitize_hwaddress", "sanitize_memory", "sanitize_thread"];
+
 pub fn fill(job: &Job, interface: &Interface, function: Function) {
     let builder = Builder::at_end_of(function.append_block("entry"));
     let mut frame = frame(job, interface, function, &builder);
@@ -141,6 +144,7 @@ fn frame<'b>(
         pointers,
         inputs,
         heap: None,
+        may_read_gaps: !SANITIZERS.iter().any(|name| function.has_attribute(name)),
         tables: HashMap::new(),
         cycles: HashMap::new(),
     }

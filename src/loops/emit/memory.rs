@@ -7,6 +7,7 @@ use crate::llvm::{Arithmetic, Builder, Type, Value};
 use crate::loops::expr::{Atom, Condition, Expr, VariableId};
 use crate::loops::model::ArrayId;
 use crate::loops::plan::Address;
+use crate::loops::schedule::SHUFFLED;
 
 /// Where the new function keeps its values.
 pub struct Frame<'b> {
@@ -16,6 +17,8 @@ pub struct Frame<'b> {
     /// The argument for each value of the parent function that a statement uses.
     pub inputs: HashMap<Value, Value>,
     pub heap: Option<Value>,
+    /// A sanitizer would report the bytes between two fields.
+    pub may_read_gaps: bool,
     /// The pointers that a loop swaps.
     pub cycles: HashMap<ArrayId, Vec<Value>>,
     /// For each array with rows, the offsets of the first and the last entry that may be read.
@@ -148,6 +151,15 @@ impl Frame<'_> {
         Some((lanes, if is_dense { Layout::Dense } else { Layout::Scattered }))
     }
 
+    /// The few elements from lane to lane, if those in between may be read as well.
+    fn short_stride(&self, element: &Element, at: &Position) -> Option<i64> {
+        let (bytes, size) =
+            (element.address.slope(at.lanes?.0)? as i64, self.builder().module.size_of(element.ty));
+        Some(bytes / size).filter(|apart| {
+            self.may_read_gaps && bytes % size == 0 && (2..=SHUFFLED).contains(apart)
+        })
+    }
+
     /// Only the element's own alignment is sure to hold in the first lane, which may be masked.
     fn lane_alignment(&self, element: &Element) -> Option<u32> {
         let size = self.builder().module.size_of(element.ty) as u32;
@@ -189,6 +201,25 @@ impl Frame<'_> {
                 wide,
                 &[self.pointer(element, at, 0), mask, wide.zero()],
             ),
+            (Layout::Scattered, None) if let Some(apart) = self.short_stride(element, at) => {
+                // Whole vectors from the first lane's element to the last one's, and not beyond.
+                let (count, first) = (i64::from(lanes), self.pointer(element, at, 0));
+                (0..apart).fold(wide.poison(), |so_far, chunk| {
+                    let start = (chunk * count).min((count - 1) * (apart - 1));
+                    let from =
+                        builder.offset(first, builder.index(start * builder.module.size_of(ty)));
+                    let pick = |lane| {
+                        Some(lane * apart - start)
+                            .filter(|at| (0..count).contains(at))
+                            .map_or(lane, |at| count + at)
+                    };
+                    builder.shuffle(
+                        so_far,
+                        builder.load(wide, from, alignment),
+                        &(0..count).map(pick).collect::<Vec<_>>(),
+                    )
+                })
+            }
             (Layout::Scattered, None) => {
                 let lane = |lane| builder.load(ty, self.pointer(element, at, lane), alignment);
                 builder.vector(&(0..lanes.into()).map(lane).collect::<Vec<_>>())

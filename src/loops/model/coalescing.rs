@@ -182,7 +182,7 @@ fn join_twins(mut statements: Vec<Statement>) -> Result<Vec<Statement>> {
             && statements[at].domain.clone().intersect(later.domain.clone()).is_empty()?
         {
             let domain = statements.remove(index).domain;
-            statements[at].domain = domain.union(statements[at].domain.clone()).coalesce();
+            statements[at].domain = domain.union(statements[at].domain.clone()).simplify()?;
         } else {
             index += 1;
         }

@@ -24,6 +24,7 @@ mod results;
 mod statements;
 mod subregions;
 mod uses;
+mod windows;
 
 pub use access::{Access, AccessKind, Array, Extent, Rows, ScalarKind, Span, Storage};
 pub use assumptions::{Assumptions, Obligation, Risk, is_small};

@@ -1,6 +1,6 @@
 //! Gives a statement other counters than its loops have in the source.
 
-use super::{LoopId, Node, Statement};
+use super::{Extent, LoopId, Node, Statement};
 use crate::loops::expr::{Atom, Expr};
 use crate::loops::polyhedra::Polyhedra;
 
@@ -13,8 +13,8 @@ pub struct Origin {
 }
 
 impl<'c> Statement<'c> {
-    /// `new` has each new counter in terms of the old ones, and `old` is its inverse. The statement
-    /// must have no touches and no scalars.
+    /// `new` has each new counter in terms of the old ones, and `old` is its inverse. No scalar of the
+    /// statement may have subscripts.
     pub fn reindexed(
         &self,
         polyhedra: &Polyhedra<'c>,
@@ -28,8 +28,13 @@ impl<'c> Statement<'c> {
             });
         };
         let mut moved = self.clone();
-        for access in moved.reads.iter_mut().chain([&mut moved.write]) {
+        for access in moved.reads.iter_mut().chain([&mut moved.write]).chain(&mut moved.touches) {
             access.subscripts.iter_mut().for_each(rewrite);
+            match &mut access.extent {
+                Extent::Elements(count) => rewrite(count),
+                Extent::Bytes { offset, length } => [offset, length].into_iter().for_each(rewrite),
+                Extent::Whole => {}
+            }
         }
         for node in &mut moved.nodes {
             if let Node::Index(expr, _) = node {

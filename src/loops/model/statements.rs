@@ -17,7 +17,7 @@ use super::memory::Memory;
 use super::subregions::common_value;
 use super::{
     Access, AccessKind, Array, ArrayId, Enclosed, Extent, LiveOut, LoopId, ScalarKind, Statement,
-    Storage, Task, common_depth, results, value_type,
+    Storage, Task, common_depth, results, value_type, windows,
 };
 use crate::llvm::{Block, Instruction, Type, Value};
 use crate::loops::detect::{Region, Subregion};
@@ -181,6 +181,7 @@ impl<'a, 'c> Builder<'a, 'c> {
         }
         self.order_around_stalls(&mut statements);
         let mut built = Built { arrays: self.arrays, statements, results };
+        windows::centre(self.polyhedra, &mut built.statements)?;
         built.privatize_scalars();
         Ok(built)
     }

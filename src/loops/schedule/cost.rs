@@ -151,7 +151,7 @@ fn throughput(work: &Work, scope: &Scope, loops: &[Loop], lanes: f64) -> f64 {
         let (moved, shared): (Vec<&Loop>, Vec<&Loop>) =
             loops[1..].iter().partition(|level| stream.varies.has(level.level.dim));
 
-        let per_vector = if stream.bends.has(dim) {
+        let per_vector = if stream.bends.has(dim) || lanes > 1.0 && stride > LINE_BYTES {
             2.0 * lanes
         } else if stride <= stream.bytes * trips(moved) {
             1.0

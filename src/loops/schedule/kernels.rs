@@ -236,7 +236,11 @@ pub fn cycles(work: &Work, kernel: &Kernel, scope: &Scope) -> f64 {
     let transfers = |stream| {
         let stride =
             scope.strides(stream, work.loops.len()).map_or(0.0, |strides| strides[kernel.lane.dim]);
-        if stride == 0.0 || stride == stream.bytes { 1.0 } else { 1.5 * lanes }
+        match stride / stream.bytes {
+            0.0 | 1.0 => 1.0,
+            apart if (2.0..=SHUFFLED as f64).contains(&apart) => 2.0 * apart,
+            _ => 1.5 * lanes,
+        }
     };
 
     let is_packed = |id: NodeId| kernel.axes().any(|axis| axis.packed.contains(&id));

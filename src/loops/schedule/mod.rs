@@ -17,7 +17,7 @@ mod widening;
 
 pub use summary::Demand;
 pub use tree::{Axis, Expansion, Kernel, Leaf, Level, Tree, Turn};
-pub use tuning::UNROLLED;
+pub use tuning::{SHUFFLED, UNROLLED};
 
 use super::machine::Machine;
 use super::model::{LoopId, Scop, Statement, StatementId};
@@ -130,6 +130,13 @@ impl Schedule {
                 let rest = (!others.is_empty()).then(|| search.source_order(&others, &scope));
                 best = Tree::sequence(rest.into_iter().chain([tiling.tree]).collect());
                 (changes, demand) = (vec!["skewed and tiled in time".into()], tiling.demand);
+            }
+            // The source's order gains from the checks alone, where what they rule out stops LLVM.
+            if changes.is_empty() && summary::is_obstructed(scop) {
+                let scalar = Machine { loop_vector_bytes: 0, ..machine };
+                if cost::price(&profile, scalar, &source, &scope) > tuning::MARGIN * before {
+                    changes.push("cleared for the vectorizer".into());
+                }
             }
             let keeps_outermost = matches!(best, Tree::Loop(Level { dim: 0, step: 1 }, _));
             changed.push(ChangedNest { outermost, changes, demand, keeps_outermost });

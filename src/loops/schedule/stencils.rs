@@ -57,10 +57,11 @@ pub fn tile<'c>(scop: &Scop<'c>, profile: &Profile, ids: &[StatementId]) -> Opti
 
     let skewed = rank.min(2);
     let lags: Vec<(i128, Vec<i128>)> = (0..skewed).map(|dim| lags(&sweeps, dim)).collect();
-    let steepest = lags.iter().map(|(step, _)| *step).max().filter(|&step| step <= STENCIL_LAG)?;
+    let steepest =
+        lags.iter().map(|(step, _)| *step).max().filter(|step| (1..=STENCIL_LAG).contains(step))?;
     let element = profile.work(main.id).write().bytes as i64;
     let width = if rank > 2 { bytes_in_tile } else { bytes_in_tile / element };
-    let steps = (lag_in_tile / steepest.max(1) as i64).max(2);
+    let steps = (lag_in_tile / steepest as i64).max(2);
 
     let tiles = [Level { dim: 0, step: steps }, Level { dim: skewed, step: width }];
     let around = tiles.into_iter().chain((1..skewed).chain([0]).map(Level::point));

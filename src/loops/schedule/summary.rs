@@ -3,7 +3,7 @@
 use super::profile::Profile;
 use super::tree::{Kernel, Leaf, Level, Tree, Turn};
 use super::tuning::{MIN_KERNEL_WORK, MIN_TILED_WORK, MIN_TRIPS, MIN_WORK};
-use crate::loops::model::{StatementId, common_depth};
+use crate::loops::model::{Risk, Scop, StatementId, common_depth};
 
 /// Least values for products of one statement's loop lengths.
 pub struct Demand {
@@ -36,6 +36,14 @@ pub fn changes(profile: &Profile, tree: &Tree) -> Vec<String> {
     }
     leaves.iter().filter_map(|leaf| leaf.kernel).map(describe).for_each(note);
     changes
+}
+
+/// Whether LLVM is likely to leave the original's loops scalar: it must load their bounds or their
+/// arrays anew after each store, or test for errors in them.
+pub fn is_obstructed(scop: &Scop) -> bool {
+    scop.preloads.iter().any(|preload| {
+        preload.overwritten_by.iter().any(|&array| scop.array(array).base().is_some())
+    }) || scop.assumptions.invalid.iter().any(|(risk, ..)| *risk == Risk::Error)
 }
 
 fn describe(kernel: &Kernel) -> String {

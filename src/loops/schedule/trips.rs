@@ -45,8 +45,18 @@ pub fn trips<'c>(
     }
     let nominal =
         distances.greatest(dim).finite()?.filter(|&distance| most.is_none() && distance > 0);
-    let count = nominal.map_or(NOMINAL_SIZE, |distance| (distance as f64 + 1.0).min(NOMINAL_SIZE));
+    let usual = usual_size(scop, statement);
+    let count = nominal.map_or(usual, |distance| (distance as f64 + 1.0).min(usual));
     Ok(Trips { count, is_known: false })
+}
+
+/// The deeper a nest, the shorter its loops must be for it to end.
+fn usual_size(scop: &Scop, statement: &Statement) -> f64 {
+    let nest =
+        scop.statements.iter().filter(|other| other.loops.first() == statement.loops.first());
+    let depth =
+        nest.map(|other| (0..other.depth()).filter(|&dim| !slides(other, dim)).count()).max();
+    tuning::NOMINAL_TRIPS[depth.unwrap_or(0).saturating_sub(3).min(tuning::NOMINAL_TRIPS.len() - 1)]
 }
 
 /// Whether a loop moves a window, as `k` does in `y[i] += w[k] * x[i + k]`.

@@ -10,6 +10,9 @@ use crate::loops::model::Enclosed;
 /// Stands for every size that is known only at run time.
 pub const NOMINAL_SIZE: f64 = 1000.0;
 
+/// The same for the loops of nests that are up to three, four, five, and more loops deep.
+pub const NOMINAL_TRIPS: [f64; 4] = [NOMINAL_SIZE, 400.0, 100.0, 48.0];
+
 /// The same for the width of a filter.
 pub const WINDOW: f64 = 5.0;
 
@@ -93,6 +96,9 @@ pub const LANE_PACK_BYTES: i64 = 256 << 10;
 
 /// For the operands packed along the rows. The larger, the less often the others are packed again.
 pub const ROW_PACK_BYTES: i64 = 2 << 20;
+
+/// The most elements from lane to lane that are loaded as whole vectors and shuffled.
+pub const SHUFFLED: i64 = 4;
 
 /// To pack one element.
 pub const PACK: f64 = 1.5;

@@ -187,7 +187,7 @@ impl Guard {
 
 /// Simplifies a domain, and refuses one that stays in many pieces.
 pub fn tidy(set: Set) -> Result<Set> {
-    let set = set.coalesce();
+    let set = set.simplify()?;
     if set.pieces()? > limits::PIECES {
         return Err(Reason::TooLarge("cases in its conditions").into());
     }

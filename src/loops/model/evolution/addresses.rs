@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::{Evolution, Given, agreed, is_manageable, sole_incoming};
 use crate::llvm::{Block, Instruction, Opcode, Value};
-use crate::loops::expr::{Atom, Expr};
+use crate::loops::expr::{Atom, Expr, gcd};
 use crate::loops::limits;
 use crate::loops::model::{Obligation, Parameter, Part, Risk};
 
@@ -250,6 +250,25 @@ impl Evolution<'_> {
         Some(to.offset.zip(from.offset, |to, from| to - from).zip(between, |a, b| a + b))
     }
 
+    /// The bytes that two pointers move by or, if neither does, that a loop from one of them does.
+    pub(super) fn unit_of(&self, pointers: [&Address; 2]) -> i64 {
+        let step = |offset: &Expr| {
+            let moving =
+                offset.terms().filter(|(monomial, _)| !monomial.iter().all(Atom::is_invariant));
+            moving.map(|(_, bytes)| bytes).fold(0, gcd)
+        };
+        let own = pointers.iter().map(|pointer| step(&pointer.offset.value)).fold(0, gcd);
+        let rows =
+            pointers.into_iter().filter(|_| own == 0).filter_map(|pointer| pointer.row.as_ref());
+        let walks = rows
+            .flat_map(|row| row.load.value().users())
+            .filter(|user| user.opcode() == Opcode::Phi);
+        let inside = walks
+            .filter(|phi| self.invariants.contains(phi.block()))
+            .filter_map(|phi| self.pointer_induction(phi).ok());
+        inside.map(|walk| step(&walk.offset.value)).fold(own, gcd).max(1) as i64
+    }
+
     fn distance_parameter(&self, to: Value, from: Value, unit: i64) -> Given<Expr> {
         let part = |to, from, part| Parameter::Distance { to, from, unit, part };
         let is_reversed = self.parameters.borrow().contains(&part(from, to, Part::Quotient));
@@ -318,11 +337,4 @@ impl Evolution<'_> {
     fn block_of(&self, value: Value) -> Block {
         value.as_instruction().map_or(self.invariants.entry, Instruction::block)
     }
-}
-
-/// The greatest number of bytes that all steps of the counters in some offsets are multiples of.
-pub fn common_step(offsets: [&Expr; 2]) -> i64 {
-    let terms = offsets.into_iter().flat_map(Expr::terms);
-    let steps = terms.filter(|(monomial, _)| !monomial.iter().all(Atom::is_invariant));
-    steps.map(|(_, step)| step).fold(0, crate::loops::expr::gcd).max(1) as i64
 }

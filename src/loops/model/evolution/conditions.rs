@@ -1,6 +1,5 @@
 //! Values of type `i1` as affine conditions.
 
-use super::addresses::common_step;
 use super::integers::TRUSTED_BITS;
 use super::{Evolution, Given, Integer};
 use crate::llvm::{Block, Instruction, Opcode, Predicate, Value};
@@ -110,8 +109,7 @@ impl Evolution<'_> {
         user: Block,
     ) -> Option<Given<Condition>> {
         let (a, b) = (self.address(left, user).ok()?, self.address(right, user).ok()?);
-        let (is_in_bounds, unit) =
-            (a.is_in_bounds && b.is_in_bounds, common_step([&a.offset.value, &b.offset.value]));
+        let (is_in_bounds, unit) = (a.is_in_bounds && b.is_in_bounds, self.unit_of([&a, &b]));
         // Two pointers that do not move may be any distance apart.
         if a.origin() != b.origin()
             && a.row.is_none()

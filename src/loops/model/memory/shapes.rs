@@ -159,8 +159,10 @@ fn parametric_strides(slopes: &[(usize, Expr)]) -> Vec<Expr> {
         let unit = group.iter().map(|(_, slope)| leading_term(slope).1).fold(0, gcd);
         let scaled =
             group.iter().filter_map(|(_, slope)| slope.divided(leading_term(slope).1 / unit));
-        // The rows of `a[i*n + j]` outvote the `n + 1` of its diagonal.
-        let stride = most_common(scaled.collect(), |stride| stride.terms().count());
+        // The rows of `a[i*n + j]` win over the `n + 1` of its diagonal.
+        let scaled: Vec<Expr> = scaled.collect();
+        let plain = scaled.iter().find(|stride| stride.terms().count() == 1).cloned();
+        let stride = plain.or_else(|| most_common(scaled, |stride| stride.terms().count()));
         let depth = group.iter().map(|(depth, _)| *depth).min();
         strides.push((
             Reverse(monomial.len()),
