@@ -45,7 +45,7 @@ opcodes! {
     FpToUi = LLVMFPToUI, FpToSi = LLVMFPToSI, UiToFp = LLVMUIToFP, SiToFp = LLVMSIToFP,
     BitCast = LLVMBitCast, ICmp = LLVMICmp, FCmp = LLVMFCmp, Select = LLVMSelect,
     Freeze = LLVMFreeze, LandingPad = LLVMLandingPad, Unreachable = LLVMUnreachable,
-    Return = LLVMRet, Resume = LLVMResume, AddrSpaceCast = LLVMAddrSpaceCast, PtrToInt = LLVMPtrToInt,
+    Return = LLVMRet, Resume = LLVMResume, AddrSpaceCast = LLVMAddrSpaceCast, PtrToInt = LLVMPtrToInt, ExtractElement = LLVMExtractElement,
 }
 
 /// An integer comparison. A `greater` one is reported as a `less` one with its operands swapped.

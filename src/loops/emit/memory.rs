@@ -78,6 +78,9 @@ impl Frame<'_> {
         let builder = self.builder();
         let lane = |lane| builder.resize(self.indices.value(&at.in_lane(expr, lane)), ty);
         let Some(lanes) = at.lanes_of(expr) else { return lane(0) };
+        if let Some(test) = expr.as_test().filter(|_| ty.integer_bits() == Some(1)) {
+            return self.mask(test, Some(lanes), at);
+        }
         let each = |value: &dyn Fn(i64) -> Value| {
             builder.vector(&(0..lanes.into()).map(value).collect::<Vec<_>>())
         };
@@ -187,9 +190,7 @@ impl Frame<'_> {
             let Some(mask) = element.mask else {
                 return builder.load(ty, pointer, element.alignment);
             };
-            let zero = builder.slot(ty);
-            builder.store(ty.zero(), zero, None);
-            pointer = builder.select(self.mask(mask, None, at), pointer, zero);
+            pointer = builder.select(self.mask(mask, None, at), pointer, self.zero(ty));
             return builder.load(ty, pointer, self.lane_alignment(element));
         };
         let (wide, alignment) = (ty.vector(lanes), self.lane_alignment(element));
@@ -224,12 +225,27 @@ impl Frame<'_> {
                 let lane = |lane| builder.load(ty, self.pointer(element, at, lane), alignment);
                 builder.vector(&(0..lanes.into()).map(lane).collect::<Vec<_>>())
             }
-            (Layout::Scattered, Some(mask)) => builder.intrinsic(
-                "llvm.masked.gather",
-                wide,
-                &[self.pointers(element, at, lanes), mask, wide.zero()],
-            ),
+            // A masked gather would become a branch for each lane.
+            (Layout::Scattered, Some(mask)) => {
+                let zero = self.zero(ty);
+                let lane = |lane: u32| {
+                    let pointer = builder.select(
+                        builder.lane(mask, lane),
+                        self.pointer(element, at, lane.into()),
+                        zero,
+                    );
+                    builder.load(ty, pointer, alignment)
+                };
+                builder.vector(&(0..lanes).map(lane).collect::<Vec<_>>())
+            }
         }
+    }
+
+    /// A slot that holds zero.
+    fn zero(&self, ty: Type) -> Value {
+        let slot = self.builder().slot(ty);
+        self.builder().store(ty.zero(), slot, None);
+        slot
     }
 
     pub fn store(&self, value: Value, element: &Element, at: &Position) {

@@ -25,6 +25,15 @@ impl Expr {
         (self + 1).at_most(other)
     }
 
+    /// For `test ? 1 : 0`, the test, if it is a conjunction of inequalities.
+    pub fn as_test(&self) -> Option<&Condition> {
+        let [Atom::Select(test, ..)] = &self.terms().next()?.0[..] else { return None };
+        let parts =
+            if let Condition::All(parts) = &**test { parts } else { std::slice::from_ref(&**test) };
+        let is_plain = parts.iter().all(|part| matches!(part, Condition::NonNegative(_)));
+        (is_plain && *self == test.clone().select(1.into(), 0.into())).then_some(test)
+    }
+
     pub fn equals(self, other: impl Into<Self>) -> Condition {
         let difference = self - other;
         difference.as_constant().map_or(Condition::Zero(difference), |value| (value == 0).into())

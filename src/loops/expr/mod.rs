@@ -194,6 +194,18 @@ impl Expr {
         self.terms().map(divide).collect::<Option<_>>().map(Self)
     }
 
+    /// Divides by a product of atoms, if every term has them.
+    pub fn without_factor(&self, factor: &[Atom]) -> Option<Self> {
+        let divide = |(monomial, coefficient): (&Monomial, i128)| {
+            let mut rest = monomial.clone();
+            for atom in factor {
+                rest.remove(rest.iter().position(|known| known == atom)?);
+            }
+            Some(Self::term(rest, coefficient))
+        };
+        self.terms().map(divide).sum()
+    }
+
     pub fn floor(self, divisor: i64) -> Self {
         assert!(divisor > 0);
         let constant = self.as_constant().map(|value| value.div_euclid(divisor.into()).into());

@@ -75,6 +75,8 @@ pub struct Access {
     /// Affine, if the SCoP writes the array. Zeros, unless the extent is in elements.
     pub subscripts: Vec<Expr>,
     pub extent: Extent,
+    /// For a read in one arm of a choice: it happens only where none of these is negative.
+    pub only_if: Vec<Expr>,
     pub ty: Type,
     /// `None` for a scalar.
     pub alignment: Option<u32>,
@@ -160,6 +162,12 @@ impl Access {
         Some(Interval { last: Expr::clone(&first) + length - 1, first })
     }
 
+    /// The points of its statement's domain at which it happens.
+    pub fn within<'c>(&self, polyhedra: &Polyhedra<'c>, domain: &Set<'c>, depth: usize) -> Set<'c> {
+        let sets = self.only_if.iter().map(|each| polyhedra.set(&each.clone().at_least(0), depth));
+        sets.fold(domain.clone(), Set::intersect)
+    }
+
     /// The map from the points of a domain with `depth` counters to the elements.
     pub fn relation<'c>(
         &self,
@@ -167,6 +175,7 @@ impl Access {
         domain: &Set<'c>,
         depth: usize,
     ) -> Map<'c> {
+        let domain = &self.within(polyhedra, domain, depth);
         let count = match &self.extent {
             Extent::Elements(count) => count,
             _ => return domain.clone().into_map().add_dims(Dim::Out, self.subscripts.len()),

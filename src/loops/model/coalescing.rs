@@ -34,7 +34,8 @@ pub struct Coalescer<'a, 'c> {
 }
 
 impl<'c> Coalescer<'_, 'c> {
-    pub fn run(mut self) -> Result<Vec<Statement<'c>>> {
+    /// Returns the statements, and the scalars that are no longer written on all edges into one block.
+    pub fn run(mut self) -> Result<(Vec<Statement<'c>>, Vec<ArrayId>)> {
         let live: HashMap<ArrayId, HashSet<Block>> =
             self.homes.keys().map(|&scalar| (scalar, self.live_in(scalar))).collect();
         let mut leader: HashMap<ArrayId, ArrayId> = self.homes.keys().map(|&id| (id, id)).collect();
@@ -56,8 +57,10 @@ impl<'c> Coalescer<'_, 'c> {
         let is_idle = |each: &Statement| {
             leader.contains_key(&each.write.array) && copied(each) == Some(each.write.array)
         };
-        statements.retain(|each| !is_idle(each));
-        join_twins(statements)
+        let mut changed: Vec<ArrayId> =
+            statements.extract_if(.., |each| is_idle(each)).map(|idle| idle.write.array).collect();
+        changed.extend(leader.iter().filter(|(id, first)| id != first).map(|(_, &first)| first));
+        Ok((join_twins(statements)?, changed))
     }
 
     /// The two ends of each copy, and the targets of twins, as on both edges of a rotated loop's latch.
@@ -125,15 +128,18 @@ impl<'c> Coalescer<'_, 'c> {
                 if !class.contains(&set) || is_copy(statement) {
                     return false;
                 }
-                // A guard is evaluated anew by each statement, and also off the path that it guards.
                 let is_spoilt = |(later, reader): &(Assignment, Statement)| {
-                    let reads_in = |roots: &[_]| {
-                        let all = reader.reads_of(roots, &[]).into_iter();
-                        all.map(|read| reader.reads[read].array).any(|id| class.contains(&id))
-                    };
-                    !is_copy(reader)
-                        && (reader.guard.is_some_and(|guard| reads_in(&[guard]))
-                            || later.position == write.position && reads_in(&[reader.value]))
+                    // A guard is evaluated anew by each statement, and also off the path that it guards.
+                    let mut tested = reader.reads_of(reader.guard.as_slice(), &[]).into_iter();
+                    let is_tested = !is_copy(reader)
+                        && tested.any(|read| class.contains(&reader.reads[read].array));
+                    // Liveness does not see what reads on the same edge, or just after the loop that it leaves.
+                    let is_next = later.position == write.position
+                        || later.leaves_to == Some(self.homes[&set].block)
+                            && later.blocks.contains(&write.place.block);
+                    is_tested
+                        || is_next
+                            && class.iter().any(|&other| other != set && reads(reader, other))
                 };
                 let is_live = |other: &ArrayId| {
                     let (own, theirs) = (&self.homes[&set], &self.homes[other]);

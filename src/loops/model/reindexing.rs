@@ -29,7 +29,7 @@ impl<'c> Statement<'c> {
         };
         let mut moved = self.clone();
         for access in moved.reads.iter_mut().chain([&mut moved.write]).chain(&mut moved.touches) {
-            access.subscripts.iter_mut().for_each(rewrite);
+            access.subscripts.iter_mut().chain(&mut access.only_if).for_each(rewrite);
             match &mut access.extent {
                 Extent::Elements(count) => rewrite(count),
                 Extent::Bytes { offset, length } => [offset, length].into_iter().for_each(rewrite),

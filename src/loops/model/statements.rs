@@ -65,6 +65,8 @@ pub struct Assignment<'c> {
     pub source: Source,
     /// The blocks in which, or at whose end, it runs.
     pub blocks: Vec<Block>,
+    /// The exit of the loop that it comes just after.
+    pub leaves_to: Option<Block>,
     pub origin: Instruction,
     /// `None` for the store `origin`.
     pub scalar: Option<Scalar>,
@@ -98,7 +100,16 @@ impl<'c> Assignment<'c> {
         scalar: Option<Scalar>,
     ) -> Self {
         let (place, position) = (places.of(origin).clone(), places.positions[&origin]);
-        Self { blocks: vec![place.block], place, position, rank: 0, source, origin, scalar }
+        Self {
+            blocks: vec![place.block],
+            leaves_to: None,
+            place,
+            position,
+            rank: 0,
+            source,
+            origin,
+            scalar,
+        }
     }
 
     fn on(place: &Place<'c>, origin: Instruction, source: Source, scalar: Scalar) -> Self {
@@ -108,6 +119,7 @@ impl<'c> Assignment<'c> {
         };
         Self {
             blocks: vec![place.block],
+            leaves_to: None,
             place: place.clone(),
             position: place.position,
             rank,
@@ -171,11 +183,13 @@ impl<'a, 'c> Builder<'a, 'c> {
             }
         }
         placed.sort_by_key(|(assignment, _)| (assignment.position, assignment.rank));
-        let mut statements =
+        let (mut statements, coalesced) =
             Coalescer { invariants: self.evolution.invariants, homes: self.homes(), placed }
                 .run()?;
         for (index, array) in self.arrays.iter().enumerate() {
-            if matches!(array.storage, Storage::Scalar { kind: ScalarKind::Phi, .. }) {
+            if matches!(array.storage, Storage::Scalar { kind: ScalarKind::Phi, .. })
+                && !coalesced.contains(&ArrayId(index))
+            {
                 demote(ArrayId(index), &mut statements);
             }
         }
@@ -301,6 +315,7 @@ impl<'a, 'c> Builder<'a, 'c> {
             kind,
             subscripts: Vec::new(),
             extent: Extent::one(),
+            only_if: Vec::new(),
             ty,
             alignment: None,
         })
@@ -369,8 +384,11 @@ impl<'a, 'c> Builder<'a, 'c> {
         // A write that is the same on all exits of a loop does not belong inside that loop.
         for end in places.ends.iter().filter(|end| end.exit == block) {
             if let Some(source) = common(&end.exiting) {
-                writes
-                    .push(Assignment { blocks: end.exiting.clone(), ..write(&end.after, source) });
+                writes.push(Assignment {
+                    blocks: end.exiting.clone(),
+                    leaves_to: Some(block),
+                    ..write(&end.after, source)
+                });
                 edges.retain(|from| !end.exiting.contains(from));
             }
         }

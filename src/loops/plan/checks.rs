@@ -10,7 +10,7 @@ use super::rows::{self, Entries, RowSet};
 use crate::llvm::Value;
 use crate::loops::expr::{Condition, Expr, Interval};
 
-use crate::loops::model::{ArrayId, Extent, Risk, Scop, Span, Storage, is_small};
+use crate::loops::model::{Access, ArrayId, Extent, Risk, Scop, Span, Storage, is_small};
 use crate::loops::rejection::{Reason, Result};
 use crate::loops::schedule::{Demand, Schedule};
 
@@ -58,8 +58,12 @@ impl Requirement {
 pub fn size(ranges: &mut Ranges, schedule: &Schedule) -> Result<Condition> {
     let mut is_met = |demand: &Demand| {
         let mut length = |dim| {
-            let counter = &ranges.scop.statement(demand.statement).origin().counters[dim];
-            let Interval { first, last } = ranges.on_statement(counter, demand.statement)?;
+            let statement = ranges.scop.statement(demand.statement);
+            let Interval { first, last } = ranges.on_access(
+                &statement.origin().counters[dim],
+                demand.statement,
+                &statement.write,
+            )?;
             Result::Ok(last - first + 1)
         };
         let product = |(dims, least): &(Vec<usize>, i128)| {
@@ -161,13 +165,13 @@ fn has_distinct_elements(ranges: &mut Ranges, array: ArrayId) -> Result<Conditio
     };
     let (mut covered, mut conditions) = (strides[strides.len() - 1].clone(), Vec::new());
     for dim in (1..strides.len()).rev() {
-        let ends = scop.accesses_to(array).flat_map(|(id, access)| {
+        let ends = |access: &Access| {
             let Extent::Elements(count) = &access.extent else { return Vec::new() };
             let more = if dim + 1 == strides.len() { count.clone() - 1 } else { 0.into() };
             let first = &access.subscripts[dim + access.subscripts.len() - strides.len()];
-            vec![(id, first.clone()), (id, first.clone() + more)]
-        });
-        let Some(Interval { first, last }) = ranges.hull(ends)? else { break };
+            vec![first.clone(), first.clone() + more]
+        };
+        let Some(Interval { first, last }) = ranges.hull(array, ends)? else { break };
         covered = covered + strides[dim].clone() * (last - first).greater(0.into());
         conditions.push(strides[dim - 1].clone().at_least(covered.clone()));
     }
@@ -192,7 +196,9 @@ pub fn span(ranges: &mut Ranges, array: ArrayId) -> Result<Option<Span>> {
     if let Storage::Errno { .. } = scop.array(array).storage {
         return Ok(Some(Span::errno()));
     }
-    let known = scop.accesses_to(array).filter_map(|(id, access)| Some((id, scop.bytes(access)?)));
-    let hull = ranges.hull(known.flat_map(|(id, bytes)| [(id, bytes.last), (id, bytes.first)]))?;
+    let ends = |access: &Access| {
+        scop.bytes(access).into_iter().flat_map(|bytes| [bytes.last, bytes.first])
+    };
+    let hull = ranges.hull(array, ends)?;
     Ok(hull.map(|bytes| Span { base: scop.array(array).base(), bytes }))
 }

@@ -4,7 +4,7 @@
 
 use super::storage::Point;
 use crate::loops::expr::{Atom, Condition, Expr};
-use crate::loops::model::Statement;
+use crate::loops::model::{Node, Statement};
 
 /// The point at which each clamp along `lane` takes its moving arm, and the constraints under which
 /// they all do.
@@ -16,6 +16,14 @@ pub fn interior(statement: &Statement, lane: usize, point: &Point) -> (Point, Ve
         .iter()
         .flat_map(|read| &read.subscripts)
         .for_each(|each| drop(settler.expr(each)));
+    // Likewise, a padded read is inside its bounds.
+    for node in &statement.nodes {
+        if let Node::Index(test, ty) = node
+            && ty.integer_bits() == Some(1)
+        {
+            settler.expr(test);
+        }
+    }
     (settler.point, settler.constraints)
 }
 
@@ -50,6 +58,11 @@ impl Settler {
         let (arm, test) = match rank(a).cmp(&rank(b)) {
             std::cmp::Ordering::Greater => (a, takes_first),
             std::cmp::Ordering::Less => (b, takes_first.negated()),
+            std::cmp::Ordering::Equal
+                if (a.as_constant(), b.as_constant()) == (Some(1), Some(0)) =>
+            {
+                (a, takes_first)
+            }
             std::cmp::Ordering::Equal => return None,
         };
         let parts = if let Condition::All(parts) = test { parts } else { vec![test] };

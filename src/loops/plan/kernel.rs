@@ -233,9 +233,12 @@ impl Lowering<'_, '_, '_> {
         let mut stepping = self.domain.shadow(|_| true, |dim| !kernel.inner.contains(&dim))?;
         let read_mask = |read: &Access| {
             let moves = |dim| {
-                read.subscripts.iter().any(|subscript| subscript.mentions(&Atom::Counter(dim)))
+                read.subscripts
+                    .iter()
+                    .chain(&read.only_if)
+                    .any(|each| each.mentions(&Atom::Counter(dim)))
             };
-            Ok(holds(&self.shadow(moves)?, &point))
+            Ok(holds(&[self.shadow(moves)?, read.only_if.clone()].concat(), &point))
         };
         let read_masks: Vec<Condition> =
             self.statement.reads.iter().map(read_mask).collect::<Result<_>>()?;

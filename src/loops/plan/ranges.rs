@@ -2,17 +2,20 @@
 
 use std::collections::HashMap;
 
-use crate::isl::Result;
+use crate::isl::{Result, Set};
 use crate::loops::expr::{Condition, Expr, Interval};
-use crate::loops::model::{Scop, StatementId};
+use crate::loops::model::{Access, ArrayId, Scop, StatementId};
 
 /// Beyond every offset and subscript. It is the least value on an empty domain.
 const FAR: i128 = 1 << 60;
 
+/// A statement, and the constraints of one of its accesses.
+type Instances = (StatementId, Vec<Expr>);
+
 pub struct Ranges<'a, 'c> {
     pub scop: &'a Scop<'c>,
-    affine: HashMap<(StatementId, Expr), Interval>,
-    runs: HashMap<StatementId, Condition>,
+    affine: HashMap<(Instances, Expr), Interval>,
+    runs: HashMap<Instances, Condition>,
 }
 
 impl<'a, 'c> Ranges<'a, 'c> {
@@ -20,30 +23,42 @@ impl<'a, 'c> Ranges<'a, 'c> {
         Self { scop, affine: HashMap::new(), runs: HashMap::new() }
     }
 
-    /// The range on a statement's domain, if that has a point.
-    pub fn on_statement(&mut self, expr: &Expr, id: StatementId) -> Result<Interval> {
+    fn domain(&self, id: StatementId, access: &Access) -> Set<'c> {
+        let statement = self.scop.statement(id);
+        access.within(&self.scop.polyhedra, &statement.domain, statement.depth())
+    }
+
+    /// The range where an access of a statement happens, if it ever does.
+    pub fn on_access(&mut self, expr: &Expr, id: StatementId, access: &Access) -> Result<Interval> {
         Interval::of_parts(expr, |part| {
-            let key = (id, part.clone());
+            let key = ((id, access.only_if.clone()), part.clone());
             if !self.affine.contains_key(&key) {
-                let range = self.scop.polyhedra.range(part, &self.scop.statement(id).domain)?;
+                let range = self.scop.polyhedra.range(part, &self.domain(id, access))?;
                 self.affine.insert(key.clone(), range);
             }
             Ok(self.affine[&key].clone())
         })
     }
 
-    /// The range of several expressions, each on its own statement. If none runs, it is inverted.
-    pub fn hull(
+    /// The range of some expressions of each access to an array. If none runs, it is inverted.
+    pub fn hull<E: IntoIterator<Item = Expr>>(
         &mut self,
-        uses: impl IntoIterator<Item = (StatementId, Expr)>,
+        array: ArrayId,
+        expressions: impl Fn(&Access) -> E,
     ) -> Result<Option<Interval>> {
         let mut groups: Vec<(Condition, Vec<Expr>, Vec<Expr>)> = Vec::new();
-        for (id, expr) in uses {
-            if !self.runs.contains_key(&id) {
-                self.runs
-                    .insert(id, self.scop.polyhedra.is_inhabited(&self.scop.statement(id).domain)?);
+        let uses = self.scop.accesses_to(array).flat_map(|(id, access)| {
+            expressions(access).into_iter().map(move |expr| (id, access, expr))
+        });
+        for (id, access, expr) in uses {
+            let key = (id, access.only_if.clone());
+            if !self.runs.contains_key(&key) {
+                self.runs.insert(
+                    key.clone(),
+                    self.scop.polyhedra.is_inhabited(&self.domain(id, access))?,
+                );
             }
-            let (range, runs) = (self.on_statement(&expr, id)?, &self.runs[&id]);
+            let (range, runs) = (self.on_access(&expr, id, access)?, &self.runs[&key]);
             let index = groups.iter().position(|(known, ..)| known == runs).unwrap_or_else(|| {
                 groups.push((runs.clone(), Vec::new(), Vec::new()));
                 groups.len() - 1

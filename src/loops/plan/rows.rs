@@ -31,10 +31,10 @@ impl RowSet {
 /// The entries that an array's accesses use, if it has rows.
 pub fn entries(ranges: &mut Ranges, array: ArrayId) -> Result<Option<Entries>> {
     let scop = ranges.scop;
-    let rows = scop.accesses_to(array).filter_map(|(id, access)| Some((id, scop.entry(access)?)));
-    let rows: Vec<_> = rows.collect();
-    let step = common_step(rows.iter().map(|(_, entry)| entry));
-    Ok(ranges.hull(rows)?.map(|range| Entries { range, step }))
+    let all: Vec<Expr> =
+        scop.accesses_to(array).filter_map(|(_, access)| scop.entry(access)).collect();
+    let step = common_step(all.iter());
+    Ok(ranges.hull(array, |access| scop.entry(access))?.map(|range| Entries { range, step }))
 }
 
 /// A step that leads from the first of the entries to each of them.

@@ -26,7 +26,10 @@ pub fn price(profile: &Profile, machine: Machine, tree: &Tree, scope: &Scope) ->
                 Some(kernel) => {
                     (kernels::cycles(path.work, kernel, &path.scope.inside(&leaf.levels())), 0.0)
                 }
-                None => plain_cycles(profile, machine, path, &paths),
+                None => {
+                    let (cycles, chain) = plain_cycles(profile, machine, path, &paths);
+                    (cycles + new_walks(path) * FAR.scattered, chain)
+                }
             };
             busy += trips(&path.loops) * (cycles + blind_cycles(path));
             longest = longest.max(trips(&path.loops) * chain);
@@ -110,6 +113,15 @@ fn blind_cycles(path: &Path) -> f64 {
     let is_moved =
         path.loops.last().is_some_and(|last| last.level.dim + 1 != path.work.loops.len());
     path.work.touches as f64 * if is_moved { NEAR.scattered + FAR.scattered } else { LOAD }
+}
+
+/// How many more accesses walk down a column than in the source. Measured, that loses even where the
+/// lines stay in the cache.
+fn new_walks(path: &Path) -> f64 {
+    let strides = || path.work.streams.iter().filter_map(|stream| stream.strides.as_ref());
+    let walks = |dim: usize| strides().filter(|strides| strides[dim].abs() > LINE_BYTES).count();
+    let innermost = path.loops.last().map(|last| walks(last.level.dim));
+    innermost.map_or(0, |count| count.saturating_sub(walks(path.work.loops.len() - 1))) as f64
 }
 
 /// Whether a loop stays one. LLVM unrolls the others.

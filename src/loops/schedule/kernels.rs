@@ -158,6 +158,7 @@ impl Roles {
                 && step.varies.has(dim)
                 && !step.varies.has(other)
                 && step.reads_memory
+                && !step.is_padded
                 && step.is_storable
                 && !step.reads_accumulator
         };

@@ -97,6 +97,8 @@ pub struct Step {
     /// Whether a vector of its values can be stored as an array of them.
     pub is_storable: bool,
     pub reads_memory: bool,
+    /// Whether it has a read that needs a mask of its own, which packing has not.
+    pub is_padded: bool,
     pub reads_accumulator: bool,
 }
 
@@ -179,6 +181,8 @@ impl Work {
                 cycles,
                 bytes: module.size_of(ty),
                 is_storable: widening::is_lane_type(ty) && ty.integer_bits() != Some(1),
+                is_padded: read.is_some_and(|read| !statement.reads[read].only_if.is_empty())
+                    || operands().any(|operand| operand.is_padded),
                 reads_memory: read.is_some() || operands().any(|operand| operand.reads_memory),
                 reads_accumulator: read.is_some() && read == statement.accumulator()
                     || operands().any(|operand| operand.reads_accumulator),
@@ -256,9 +260,10 @@ impl Stream {
 
 /// The counters with unit coefficients, which keep the domain's projections free of strides.
 fn simple_dims<'c>(scop: &Scop<'c>, statement: &Statement<'c>) -> Result<Dims> {
-    let Some(bounds) = scop.polyhedra.inequalities(&statement.domain)? else {
+    let Some(mut bounds) = scop.polyhedra.inequalities(&statement.domain)? else {
         return Ok(Dims::default());
     };
+    bounds.extend(statement.reads.iter().flat_map(|read| read.only_if.clone()));
     let is_simple = |&dim: &usize| {
         let slopes = bounds.iter().map(|bound| bound.slope(&Atom::Counter(dim)));
         slopes.flatten().all(|slope| matches!(slope.as_constant(), Some(-1..=1)))

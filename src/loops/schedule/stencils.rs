@@ -16,8 +16,10 @@ use super::summary::Demand;
 use super::tree::{Level, Tree};
 use super::tuning::{MIN_STENCIL_BYTES, MIN_STEPS, MIN_TRIPS, STENCIL_LAG, STENCIL_TILES};
 use crate::loops::dependences::{Dependence, Sign};
-use crate::loops::expr::{Atom, Expr};
-use crate::loops::model::{Access, Extent, LoopId, Scop, Statement, StatementId, Storage};
+use crate::loops::expr::{Atom, Expr, gcd};
+use crate::loops::model::{
+    Access, ArrayId, Extent, LoopId, Rows, Scop, Statement, StatementId, Storage,
+};
 
 pub struct Tiling<'c> {
     /// The statements over time and skewed space.
@@ -30,7 +32,7 @@ pub struct Tiling<'c> {
 struct Sweep<'s, 'c> {
     id: StatementId,
     statement: &'s Statement<'c>,
-    position: &'s [Expr],
+    position: Vec<Expr>,
     /// For each inner counter, the dimension that it walks.
     walks: Vec<usize>,
     /// For each access to a written array, its distance from the position.
@@ -105,15 +107,51 @@ fn lags(sweeps: &[Sweep], dim: usize) -> (i128, Vec<i128>) {
     (needs.fold(0, i128::max), own.clone())
 }
 
+fn writers<'s, 'c>(
+    scop: &'s Scop<'c>,
+    time: LoopId,
+    array: ArrayId,
+) -> impl Iterator<Item = &'s Statement<'c>> {
+    scop.statements
+        .iter()
+        .filter(move |each| each.loops.first() == Some(&time) && each.writes(array))
+}
+
+/// The subscripts in space. A table's rows count as a dimension, and swapped pointers do not.
+fn coordinates(scop: &Scop, access: &Access) -> Option<Vec<Expr>> {
+    let mut subscripts = (access.extent == Extent::one()).then(|| access.subscripts.clone())?;
+    match &scop.array(access.array).storage {
+        Storage::Memory { rows: Rows::None, .. } => {}
+        Storage::Memory { rows: Rows::Cycle(_), .. } => drop(subscripts.remove(0)),
+        Storage::Memory { rows: Rows::Table, .. } => {
+            let entries = scop.accesses_to(access.array).filter_map(|(_, each)| scop.entry(each));
+            let step =
+                entries.flat_map(|entry| entry.terms().map(|(_, bytes)| bytes).collect::<Vec<_>>());
+            subscripts[0] = subscripts[0].divided(step.fold(0, gcd).max(1))?;
+        }
+        _ => return None,
+    }
+    Some(subscripts)
+}
+
+/// What an array's subscripts add to the counters, such as a Fortran array's lower bounds.
+fn origin(scop: &Scop, time: LoopId, array: ArrayId) -> Option<Vec<Expr>> {
+    let widest = writers(scop, time, array).max_by_key(|each| each.depth())?;
+    let offset = |at: Expr| {
+        at.terms()
+            .filter(|(monomial, _)| !monomial.is_empty() && monomial.iter().all(Atom::is_invariant))
+            .map(|(monomial, factor)| Expr::term(monomial.clone(), factor))
+            .sum()
+    };
+    Some(coordinates(scop, &widest.write)?.into_iter().map(offset).collect())
+}
+
 impl<'s, 'c> Sweep<'s, 'c> {
     fn of(scop: &'s Scop<'c>, id: StatementId) -> Option<Self> {
-        let statement = scop.statement(id);
-        let spatial = |access: &'s Access| {
-            let Storage::Memory { strides, .. } = &scop.array(access.array).storage else {
-                return None;
-            };
-            (access.extent == Extent::one())
-                .then(|| &access.subscripts[access.subscripts.len() - strides.len()..])
+        let (statement, time) = (scop.statement(id), scop.statement(id).loops[0]);
+        let spatial = |access: &Access| {
+            let (own, origin) = (coordinates(scop, access)?, origin(scop, time, access.array)?);
+            Some(own.into_iter().zip(origin).map(|(at, origin)| at - origin).collect::<Vec<Expr>>())
         };
         let position = spatial(&statement.write).filter(|_| statement.touches.is_empty())?;
         let walk = |counter| {
@@ -126,18 +164,17 @@ impl<'s, 'c> Sweep<'s, 'c> {
         }
         let reach = |access: &'s Access| {
             let subscripts = spatial(access).filter(|own| own.len() == position.len())?;
-            let distances =
-                subscripts.iter().zip(position).map(|(a, b)| (a.clone() - b.clone()).as_constant());
+            let distances = subscripts
+                .iter()
+                .zip(&position)
+                .map(|(a, b)| (a.clone() - b.clone()).as_constant());
             Some((access, distances.collect::<Option<_>>()?))
         };
-        let written = statement.accesses().filter(|access| scop.is_written(access.array));
-        Some(Self {
-            id,
-            statement,
-            position,
-            reaches: written.map(reach).collect::<Option<_>>()?,
-            walks,
-        })
+        let written = statement
+            .accesses()
+            .filter(|access| writers(scop, time, access.array).next().is_some());
+        let reaches = written.map(reach).collect::<Option<_>>()?;
+        Some(Self { id, statement, position, walks, reaches })
     }
 
     /// The same statement, with counters for the time and for its position plus some lags.

@@ -19,6 +19,20 @@ pub fn suits_kernels(statement: &Statement) -> bool {
         Node::Choice { operands, repairs_nan: false } => &operands[..1],
         _ => node.fast_operands(),
     });
+    // A mask keeps such a read within its bounds, which are the whole test of its choice.
+    let under_bounds = below(statement, statement.value, |node| match node {
+        Node::Choice { operands, repairs_nan: false }
+            if matches!(statement.node(operands[0]), Node::Index(..)) =>
+        {
+            &operands[..2]
+        }
+        Node::Choice { operands, repairs_nan: false } => &operands[..1],
+        _ => node.fast_operands(),
+    });
+    let is_padded = |id: NodeId| {
+        under_bounds[id.0]
+            && matches!(statement.node(id), Node::Read(read) if !statement.reads[*read].only_if.is_empty())
+    };
     let passes_nan = below(statement, statement.value, |node| match node {
         Node::Operation(instruction, operands) if propagates_nan(*instruction) => operands,
         Node::Choice { repairs_nan: true, .. } => node.fast_operands(),
@@ -34,7 +48,7 @@ pub fn suits_kernels(statement: &Statement) -> bool {
         }
         Node::Read(read) => {
             let access = &statement.reads[read];
-            (always_read[id.0] || access.alignment.is_none())
+            (always_read[id.0] || access.alignment.is_none() || is_padded(id))
                 && !(repairs && access.array == statement.write.array)
         }
         Node::ShortCircuit { .. } => false,

@@ -31,6 +31,7 @@ fn nest<'c>(context: &'c Context, depth: usize, body: &[(Element, Element)]) -> 
         kind,
         subscripts,
         extent: Extent::one(),
+        only_if: Vec::new(),
         ty,
         alignment: None,
     };

@@ -117,8 +117,9 @@ impl Evolution<'_> {
         {
             return None;
         }
-        let distance =
-            Integer { expr: self.distance(a, b, unit)?, bits: 64, is_exact: false }.signed();
+        let distance = in_steps(
+            Integer { expr: self.distance(a, b, unit)?, bits: 64, is_exact: false }.signed(),
+        );
         match predicate {
             Predicate::Equal => Some(distance.map(|bytes| bytes.equals(0))),
             Predicate::NotEqual => Some(distance.map(|bytes| bytes.equals(0).negated())),
@@ -128,6 +129,18 @@ impl Evolution<'_> {
             Predicate::Less { .. } => None,
         }
     }
+}
+
+/// Has the sign of `p * (i - n)`, without the product, if the stride `p` is positive.
+fn in_steps(distance: Given<Expr>) -> Given<Expr> {
+    let (invariant, mut parts) = distance.value.split();
+    let Some((factor, varying)) =
+        parts.pop_first().filter(|(factor, _)| parts.is_empty() && !factor.is_empty())
+    else {
+        return distance;
+    };
+    let Some(rest) = invariant.without_factor(&factor) else { return distance };
+    distance.zip(Given::plainly(Expr::term(factor, 1)).within(Some(1), None), |_, _| varying + rest)
 }
 
 fn by_target(edges: Vec<(Block, Condition)>) -> Vec<(Block, Condition)> {

@@ -46,6 +46,9 @@ impl Evolution<'_> {
             .find_map(|&phi| candidate(phi, counts.is_empty()))
             .or_else(|| counts.iter().find_map(|&phi| candidate(phi, true)))
             .unwrap_or_default();
+        // Tiles start at zero, so Fortran's first one would always be partial.
+        let first =
+            if counts.is_empty() || first.as_constant() != Some(1) { first } else { 0.into() };
         self.first_counters.borrow_mut().insert(of, first.clone());
         first
     }

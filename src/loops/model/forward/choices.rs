@@ -1,17 +1,72 @@
-//! Forwards a phi that joins branches on data, as a choice among its values.
+//! Forwards a phi as a choice among its values: where it joins branches on data, and where it pads
+//! an array, as in `inside ? a[i] : 0`.
 
 use std::rc::Rc;
 
 use super::Forwarder;
 use crate::llvm::{Instruction, Opcode, Value};
+use crate::loops::expr::{Condition, Expr};
 use crate::loops::model::domains::Guard;
+use crate::loops::model::evolution::agreed;
+use crate::loops::model::statements::Builder;
 use crate::loops::model::{Node, NodeId, UseKind};
 use crate::loops::rejection::Result;
 
 /// Each value of a phi, with the guards of the edges that bring it.
 pub type Arms = Vec<(Value, Vec<Rc<Guard>>)>;
 
+/// A value within some affine bounds, and an invariant outside of them.
+pub struct Padding {
+    inside: Value,
+    bounds: Vec<Expr>,
+    outside: Value,
+}
+
 impl Forwarder<'_, '_, '_> {
+    pub(super) fn padding(&self, phi: Instruction) -> Result<Option<Padding>> {
+        let Builder { places, polyhedra, evolution, .. } = &*self.builder;
+        let (here, is_fixed) =
+            (places.of(phi), |(value, _): &(Value, _)| evolution.invariants.is_invariant(*value));
+        let (fixed, loaded): (Vec<_>, Vec<_>) = phi.incoming().into_iter().partition(is_fixed);
+        let (Some(outside), &[(inside, from)], None) =
+            (agreed(fixed.iter().map(|(value, _)| *value)), &loaded[..], &self.arm)
+        else {
+            return Ok(None);
+        };
+        let is_forward = |from| {
+            places.edges.get(&(from, phi.block())).filter(|edge| {
+                edge.position < here.position && edge.loops == here.loops && edge.guard.is_none()
+            })
+        };
+        let is_join = fixed.iter().all(|&(_, from)| is_forward(from).is_some())
+            && here.loops == self.user.place.loops;
+        let is_read = inside
+            .as_instruction()
+            .is_some_and(|each| each.opcode() != Opcode::Phi && each.block() == from);
+        let Some(edge) = is_forward(from).filter(|_| is_join && is_read) else { return Ok(None) };
+        let bounds = polyhedra.inequalities(&edge.domain.clone().gist(here.domain.clone()))?;
+        Ok(bounds.filter(|all| all.iter().any(|bound| bound.depth() > 0)).map(|bounds| Padding {
+            inside,
+            bounds,
+            outside,
+        }))
+    }
+
+    pub(super) fn pad(
+        &mut self,
+        phi: Instruction,
+        Padding { inside, bounds, outside }: Padding,
+    ) -> Result<NodeId> {
+        let holds = Condition::all(bounds.iter().map(|bound| bound.clone().at_least(0)))
+            .select(1.into(), 0.into());
+        let test = self
+            .node(Node::Index(holds, self.builder.evolution.invariants.module().integer_type(1)));
+        self.arm = Some((phi, bounds));
+        let inside = self.value(inside)?;
+        self.arm = None;
+        let operands = [test, inside, self.value(outside)?];
+        Ok(self.used(phi, UseKind::Within, Node::Choice { operands, repairs_nan: false }))
+    }
     /// The arms of a phi whose edges differ in their guards alone. The last has the most edges.
     pub(super) fn arms(&self, phi: Instruction) -> Result<Option<Arms>> {
         let (places, mut arms) = (self.builder.places, Arms::new());

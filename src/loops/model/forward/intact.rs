@@ -5,7 +5,7 @@ use crate::isl::Dim;
 use crate::llvm::{Instruction, Opcode};
 use crate::loops::model::evolution::Given;
 use crate::loops::model::statements::Builder;
-use crate::loops::model::{Access, common_depth};
+use crate::loops::model::{Access, Extent, common_depth};
 use crate::loops::rejection::Result;
 
 impl Forwarder<'_, '_, '_> {
@@ -31,6 +31,31 @@ impl Forwarder<'_, '_, '_> {
             }
         }
         Ok(None)
+    }
+
+    /// The element that an instruction takes out of a loaded vector, if memory still has it.
+    pub(super) fn loaded_lane(&self, extract: Instruction) -> Result<Option<Given<Access>>> {
+        let Builder { places, memory, .. } = &*self.builder;
+        let describe = || {
+            let load = (extract.opcode() == Opcode::ExtractElement)
+                .then(|| extract.operand(0).as_instruction())??;
+            let (mut access, lanes) = (memory.element(load)?, i64::from(load.ty().lanes()?));
+            let lane = extract.operand(1).as_integer().filter(|lane| (0..lanes).contains(lane))?;
+            let Access { subscripts, extent, ty, alignment, .. } = &mut access.value;
+            let is_simple = *extent == Extent::Elements(i128::from(lanes).into())
+                && lanes.count_ones() == 1
+                && extract.ty().is_float_or_double();
+            let is_near = places.subregion_of(load).is_none()
+                && places.of(load).loops == places.of(extract).loops;
+            let last = subscripts.last_mut()?;
+            *last = last.clone() + i128::from(lane);
+            (*extent, *ty, *alignment) = (Extent::one(), extract.ty(), (*alignment).min(Some(4)));
+            (is_simple && is_near).then_some((load, access))
+        };
+        match describe() {
+            Some((load, access)) if self.is_intact(load, &access.value)? => Ok(Some(access)),
+            _ => Ok(None),
+        }
     }
 
     /// Whether a load of an unknown element may be repeated in the same iteration.

@@ -44,6 +44,8 @@ struct Forwarder<'f, 'a, 'c> {
     depth: usize,
     /// Whether that value is in a tree from another block.
     is_forwarding: bool,
+    /// The phi whose padded arm is being copied, and the constraints of that arm.
+    arm: Option<(Instruction, Vec<Expr>)>,
 }
 
 impl Tree {
@@ -64,6 +66,7 @@ impl Tree {
             copied: HashMap::new(),
             depth: 0,
             is_forwarding: false,
+            arm: None,
         };
         let guard = user.place.guard.as_ref().map(|guard| forwarder.guard(guard)).transpose()?;
         let value = match user.source {
@@ -94,7 +97,8 @@ impl Forwarder<'_, '_, '_> {
 
     fn read(&mut self, access: Access) -> Node {
         let same = |read: &Access| {
-            (read.array, &read.subscripts, read.ty) == (access.array, &access.subscripts, access.ty)
+            (read.array, &read.subscripts, &read.only_if, read.ty)
+                == (access.array, &access.subscripts, &access.only_if, access.ty)
         };
         let reads = &mut self.tree.reads;
         let index = reads.iter().position(same).unwrap_or(reads.len());
@@ -116,7 +120,17 @@ impl Forwarder<'_, '_, '_> {
     }
 
     fn element(&mut self, of: Instruction, access: Given<Access>) -> NodeId {
-        let access = self.rely_on(access, of);
+        let access = match self
+            .arm
+            .clone()
+            .filter(|(phi, _)| !self.builder.task.analyses.dominates(of, *phi))
+        {
+            Some((_, only_if)) => Access {
+                only_if,
+                ..self.builder.obligations.rely_on(access, self.builder.places.of(of), of)
+            },
+            None => self.rely_on(access, of),
+        };
         let read = self.read(access);
         self.used(of, UseKind::Within, read)
     }
@@ -198,6 +212,11 @@ impl Forwarder<'_, '_, '_> {
         if is_phi && formula.is_none() {
             return match self.arms(instruction)?.filter(|_| ended.is_none()) {
                 Some(arms) => self.choose(instruction, arms),
+                None if ended.is_none()
+                    && let Some(padding) = self.padding(instruction)? =>
+                {
+                    self.pad(instruction, padding)
+                }
                 None => self.scalar(instruction, Scalar::Phi(instruction)),
             };
         }
@@ -258,6 +277,9 @@ impl Forwarder<'_, '_, '_> {
             && self.is_intact(instruction, &access.value)?
         {
             self.tree.forwarded.loads += self.count_copy(instruction)?;
+            return Ok(self.element(instruction, access));
+        }
+        if let Some(access) = self.loaded_lane(instruction)? {
             return Ok(self.element(instruction, access));
         }
         if let Some(access) = self.stored_copy(instruction)? {

@@ -31,7 +31,13 @@ pub fn of<'c>(
 
     let lengths = ranged.iter().flat_map(|(_, (_, length))| length.terms()).map(|(_, bytes)| bytes);
     let is_typed = ranged.iter().any(|(member, _)| member.instruction.accessed().is_some());
-    let widest = lengths.fold(if is_typed || ranged.is_empty() { 0 } else { WIDEST }, gcd).max(1);
+    let lanes = members.iter().filter(|member| member.is_taken_apart()).map(|member| {
+        i128::from(member.instruction.block().function().module().size_of(member.ty.scalar()))
+    });
+    let widest = lengths
+        .chain(lanes)
+        .fold(if is_typed || ranged.is_empty() { 0 } else { WIDEST }, gcd)
+        .max(1);
     // An access that starts inside an element makes the elements smaller.
     let guess = |with_constant_rows| {
         let mut elements = std::iter::successors(Some(widest), |&bytes| {

@@ -143,6 +143,17 @@ impl Member {
         self.kind != AccessKind::Read
     }
 
+    /// Whether it loads a vector only to take its lanes apart, as for a `complex<float>`.
+    pub fn is_taken_apart(&self) -> bool {
+        let takes_lane = |user: &Instruction| {
+            user.opcode() == Opcode::ExtractElement && user.operand(1).as_integer().is_some()
+        };
+        self.instruction.opcode() == Opcode::Load
+            && self.ty.scalar().is_float_or_double()
+            && self.ty.lanes().is_some()
+            && self.instruction.value().users().iter().all(takes_lane)
+    }
+
     /// The same access, to any element of its target.
     pub fn vague(self) -> Self {
         let kind = if self.writes() { AccessKind::MayWrite } else { AccessKind::Read };

@@ -131,14 +131,15 @@ impl Memory {
         };
         let (array, is_written) = (ArrayId(self.arrays.len()), members.iter().any(Member::writes));
 
-        for (Member { instruction, mut kind, ty, range, .. }, (subscripts, extent)) in
-            members.into_iter().zip(layouts)
-        {
+        for (member, (subscripts, extent)) in members.into_iter().zip(layouts) {
+            let is_mixed = is_written && extent != Extent::one() && !member.is_taken_apart();
+            let Member { instruction, mut kind, ty, range, .. } = member;
             let is_typed = instruction.accessed().is_some();
             let cause = match (&extent, is_typed) {
                 (Extent::Elements(_), false) => None,
-                (Extent::Elements(_), true) => (is_written && extent != Extent::one())
-                    .then(|| Reason::MixedElements(name.clone())),
+                (Extent::Elements(_), true) => {
+                    is_mixed.then(|| Reason::MixedElements(name.clone()))
+                }
                 (_, true) => Some(Reason::NonAffineSubscript),
                 (_, false) => is_written.then(|| Reason::Call(instruction.callee_description())),
             };
@@ -147,7 +148,8 @@ impl Memory {
                 kind = AccessKind::MayWrite;
             }
             let alignment = Some(if is_typed { instruction.alignment() } else { 1 });
-            let value = Access { array, kind, subscripts, extent, ty, alignment };
+            let value =
+                Access { array, kind, subscripts, extent, only_if: Vec::new(), ty, alignment };
             let obligations = range.map(|range| range.obligations).unwrap_or_default();
             if let Ok(accesses) = self.accesses.entry(instruction).or_insert(Ok(Vec::new())) {
                 accesses.push(Given { value, obligations });

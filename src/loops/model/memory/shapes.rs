@@ -12,7 +12,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use crate::isl::{Dim, Result, Set};
-use crate::loops::expr::{Atom, Expr, Monomial, gcd};
+use crate::loops::expr::{Expr, Monomial, gcd};
 use crate::loops::polyhedra::Polyhedra;
 
 /// A constant stride makes a dimension only if that many of the next one fit into it. isl copes
@@ -202,19 +202,11 @@ fn take_multiple(rest: &mut Expr, stride: &Expr) -> Expr {
     let quotient_of = |(monomial, coefficient): (&Monomial, i128)| {
         let nearest = (2 * coefficient + unit).div_euclid(2 * unit);
         let count = if leading.is_empty() { nearest } else { coefficient / unit };
-        Some(Expr::term(without(monomial, leading)?, count))
+        Expr::term(monomial.clone(), count).without_factor(leading)
     };
     let quotient: Expr = rest.terms().filter_map(quotient_of).sum();
     *rest = rest.clone() - quotient.clone() * stride.clone();
     quotient
-}
-
-fn without(monomial: &Monomial, factors: &[Atom]) -> Option<Monomial> {
-    let mut rest = monomial.clone();
-    for factor in factors {
-        rest.remove(rest.iter().position(|atom| atom == factor)?);
-    }
-    Some(rest)
 }
 
 #[cfg(test)]
