@@ -1,4 +1,5 @@
-// With debug information, a refusal gives the line of its cause as well as that of the nest.
+// With debug information, a refusal gives the line of its cause as well as that of the nest, and
+// ends in the name of the variable to look at.
 //
 // RUN: %same %s -g %trace | FileCheck %s
 
@@ -11,7 +12,7 @@ NOINLINE void direct(int n, double *c, const double *a) {
 }
 
 NOINLINE void scattered(int n, double *c, const double *a) {
-  // CHECK-DAG: :[[@LINE+1]]:{{.*}} not optimized: {{.*}}subscript{{.*}}line [[@LINE+4]]
+  // CHECK-DAG: :[[@LINE+1]]:{{.*}} not optimized: {{.*}}subscript{{.*}}line [[@LINE+4]]); see 'c' [
   for (int j = 0; j < n; j++)
     for (int i = 0; i < n; i++) {
       int row = a[i * n + j] * a[i * n + j] * n;
