@@ -40,8 +40,9 @@ impl Walker<'_> {
     fn alone(self, source: Loop, visitor: &mut impl Visitor) {
         if let Err(why) = self.longest_region(&[source]).and_then(|region| visitor.visit(&region)) {
             visitor.rejected(source, &why);
-            // Each inner loop would get a quota of its own, and would be likely to use it up.
-            if why.reason != Reason::QuotaExhausted {
+            // A lone inner loop would get a quota of its own, and would be likely to use it up.
+            if why.reason != Reason::QuotaExhausted || self.forest.children(Some(source)).len() > 1
+            {
                 self.walk(Some(source), visitor);
             }
         }

@@ -7,7 +7,7 @@ mod graph;
 mod screen;
 
 pub use graph::Graph;
-pub use screen::{BODY, is_capture_flag, is_hint, is_passed_alike};
+pub use screen::{BODY, is_capture, is_capture_flag, is_hint, is_passed_alike};
 
 use std::collections::HashSet;
 use std::rc::Rc;

@@ -38,19 +38,21 @@ const ABOUT_FRAMES: [&str; 14] = [
     "llvm.va_start",
 ];
 
-/// The call of an inner nest's new version counts too. The model takes it to fail, so that it sees
-/// the original.
 pub fn is_hint(instruction: Instruction) -> bool {
-    instruction.callee().is_some_and(|callee| match callee.is_intrinsic() {
-        true => HINTS.iter().any(|hint| instruction.calls_intrinsic(hint)),
-        false => callee.setting(BODY).is_some(),
-    })
+    let is_intrinsic = instruction.callee().is_some_and(|callee| callee.is_intrinsic());
+    is_capture(instruction)
+        || is_intrinsic && HINTS.iter().any(|hint| instruction.calls_intrinsic(hint))
+}
+
+/// Whether this calls an inner nest's new version. The model takes that to fail, and sees the original.
+pub fn is_capture(instruction: Instruction) -> bool {
+    instruction.callee().is_some_and(|callee| callee.setting(BODY).is_some())
 }
 
 /// Whether a value is the flag by which an inner nest's new version says that it ran.
 pub fn is_capture_flag(value: Value) -> bool {
     let field = value.as_instruction().filter(|field| field.extracted_field() == Some(0));
-    field.and_then(|field| field.operand(0).as_instruction()).is_some_and(is_hint)
+    field.and_then(|field| field.operand(0).as_instruction()).is_some_and(is_capture)
 }
 
 /// Whether all functions agree on how to pass a value. For wide vectors, that depends on settings

@@ -148,7 +148,11 @@ impl Frame<'_> {
 
     /// How a vector of elements lies in memory, or `None` for one element.
     fn layout(&self, element: &Element, at: &Position) -> Option<(u32, Layout)> {
-        let (along, lanes) = at.lanes.filter(|&(along, _)| element.address.moves_with(along))?;
+        let is_masked_by_lane =
+            |along| element.mask.is_some_and(|mask| mask.mentions(&Atom::Variable(along)));
+        let (along, lanes) = at
+            .lanes
+            .filter(|&(along, _)| element.address.moves_with(along) || is_masked_by_lane(along))?;
         let is_dense =
             element.address.slope(along) == Some(self.builder().module.size_of(element.ty).into());
         Some((lanes, if is_dense { Layout::Dense } else { Layout::Scattered }))

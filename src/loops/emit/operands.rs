@@ -36,7 +36,12 @@ impl Operands<'_> {
         let mentions = |expr: &Expr| expr.mentions(&Atom::Variable(variable));
         let moves = match self.statement.node(id) {
             Node::Index(..) => mentions(self.instance.index(id)),
-            Node::Read(read) => self.instance.reads[*read].moves_with(variable),
+            Node::Read(read) => {
+                self.instance.reads[*read].moves_with(variable)
+                    || self
+                        .masks
+                        .is_some_and(|masks| masks[*read].mentions(&Atom::Variable(variable)))
+            }
             node => node.fast_operands().iter().any(|&operand| self.moves_with(operand, variable)),
         };
         self.moves.insert((id, variable), moves);

@@ -112,6 +112,10 @@ impl Condition {
         self.operands().into_iter().flat_map(Expr::parameters).collect()
     }
 
+    pub fn mentions(&self, atom: &Atom) -> bool {
+        self.operands().into_iter().any(|operand| operand.mentions(atom))
+    }
+
     pub fn is_affine(&self) -> bool {
         self.operands().into_iter().all(Expr::is_affine)
     }

@@ -10,7 +10,7 @@ use super::statements::{Builder, Built};
 use super::{Array, ArrayId, Invariants, LiveOut, Node, ScalarKind, Scop, Statement, Storage};
 use crate::isl::{Context, Set};
 use crate::llvm::{Analyses, Instruction, LoopForest, Module, Value};
-use crate::loops::detect::{Region, is_passed_alike};
+use crate::loops::detect::{Region, is_capture, is_passed_alike};
 use crate::loops::expr::Condition;
 use crate::loops::limits;
 use crate::loops::polyhedra::Polyhedra;
@@ -118,7 +118,9 @@ impl Task<'_> {
         let mut may_overlap = memory.may_overlap.clone();
         may_overlap.retain(|pair| pair.iter().all(is_used));
         let enclosed: Option<Rejection> = region.subregions().next().map(|each| each.cause.clone());
-        let (loops, imprecision) = (places.loops, enclosed.or(memory.imprecision));
+        // An inner nest's new version was made from plainer IR, and stays unless an outer loop moves too.
+        let superseded = region.instructions().any(is_capture).then(|| Reason::Unprofitable.into());
+        let (loops, imprecision) = (places.loops, enclosed.or(memory.imprecision).or(superseded));
         let scop = Scop {
             polyhedra,
             parameters,

@@ -13,8 +13,8 @@ pub struct Origin {
 }
 
 impl<'c> Statement<'c> {
-    /// `new` has each new counter in terms of the old ones, and `old` is its inverse. No scalar of the
-    /// statement may have subscripts.
+    /// `new` has each new counter in terms of the old ones, and `old` is its inverse. The private loops
+    /// of each scalar must stay among themselves.
     pub fn reindexed(
         &self,
         polyhedra: &Polyhedra<'c>,
@@ -28,7 +28,8 @@ impl<'c> Statement<'c> {
             });
         };
         let mut moved = self.clone();
-        for access in moved.reads.iter_mut().chain([&mut moved.write]).chain(&mut moved.touches) {
+        let accesses = moved.reads.iter_mut().chain([&mut moved.write]).chain(&mut moved.touches);
+        for access in accesses.filter(|access| access.alignment.is_some()) {
             access.subscripts.iter_mut().chain(&mut access.only_if).for_each(rewrite);
             match &mut access.extent {
                 Extent::Elements(count) => rewrite(count),

@@ -59,11 +59,10 @@ pub fn size(ranges: &mut Ranges, schedule: &Schedule) -> Result<Condition> {
     let mut is_met = |demand: &Demand| {
         let mut length = |dim| {
             let statement = ranges.scop.statement(demand.statement);
-            let Interval { first, last } = ranges.on_access(
-                &statement.origin().counters[dim],
-                demand.statement,
-                &statement.write,
-            )?;
+            let counter =
+                statement.origin().counters.get(dim).cloned().unwrap_or(Expr::counter(dim));
+            let Interval { first, last } =
+                ranges.on_access(&counter, demand.statement, &statement.write)?;
             Result::Ok(last - first + 1)
         };
         let product = |(dims, least): &(Vec<usize>, i128)| {

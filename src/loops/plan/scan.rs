@@ -136,10 +136,7 @@ impl<'c> Scanner<'_, 'c> {
 fn with_full_strip(header: Loop, body: Code) -> Code {
     if let Code::If(is_full, arms) = &body
         && matches!(&arms[1], Code::For(Loop { role: Role::Control, .. }, inner) if !inner.has_loop())
-        && !is_full
-            .operands()
-            .iter()
-            .any(|operand| operand.mentions(&Atom::Variable(header.variable)))
+        && !is_full.mentions(&Atom::Variable(header.variable))
     {
         let [full, partial] = arms.clone().map(|arm| Code::For(header.clone(), Box::new(arm)));
         return Code::choice(is_full.clone(), full, partial);

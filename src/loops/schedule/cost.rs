@@ -50,8 +50,11 @@ fn path<'p>(profile: &'p Profile, leaf: &Leaf, scope: &Scope) -> Path<'p> {
     let (mut loops, mut around) = (Vec::new(), scope.clone());
     for (index, turn) in turns.iter().enumerate() {
         let Turn::Into(level) = *turn else { continue };
-        let trips = (around.extent(level.dim, work.trips[level.dim]) / level.step as f64).max(1.0);
-        let is_unknown = work.unknown.has(level.dim) && around.tile(level.dim).is_none();
+        let trips = (around.extent(level.dim, work.trips_inside(level.dim, around.fixed))
+            / level.step as f64)
+            .max(1.0);
+        let is_unknown =
+            work.unknown.has(level.dim) && trips > 1.0 && around.tile(level.dim).is_none();
         loops.push(Loop { level, trips, is_unknown, identity: turns[..=index].to_vec() });
         around = around.inside(&[level]);
     }

@@ -196,7 +196,7 @@ fn cache_tile(
 }
 
 /// Whether each step fills some vector from a column. That pays only where it breaks a chain.
-fn gathers(work: &Work, kernel: &Kernel, scope: &Scope) -> bool {
+pub fn gathers(work: &Work, kernel: &Kernel, scope: &Scope) -> bool {
     let is_computed = computed(work, |id| kernel.axes().any(|axis| axis.packed.contains(&id)));
     let is_packed = |index| kernel.axes().any(|axis| axis.packed.contains(&NodeId(index)));
     let in_place = (0..work.steps.len()).filter(|&index| is_computed[index] && !is_packed(index));

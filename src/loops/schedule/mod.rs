@@ -2,10 +2,12 @@
 
 mod components;
 mod cost;
+mod diagonals;
 mod kernels;
 mod profile;
 mod scope;
 mod search;
+mod sinking;
 mod splitting;
 mod stencils;
 mod summary;
@@ -13,6 +15,7 @@ mod traffic;
 mod tree;
 mod trips;
 mod tuning;
+mod variants;
 mod widening;
 
 pub use summary::Demand;
@@ -20,10 +23,11 @@ pub use tree::{Axis, Expansion, Kernel, Leaf, Level, Tree, Turn};
 pub use tuning::{SHUFFLED, UNROLLED};
 
 use super::machine::Machine;
-use super::model::{LoopId, Scop, Statement, StatementId};
-use crate::isl::Result;
+use super::model::{LoopId, Scop, StatementId};
+use super::rejection::Result;
 use crate::llvm::{Loop, Module};
 use crate::options::{Feature, Options};
+use variants::Variant;
 
 pub struct Schedule {
     pub tree: Tree,
@@ -59,37 +63,28 @@ impl Schedule {
         machine: Machine,
         options: &Options,
     ) -> Result<Self> {
-        let mut schedule = Self::split_or_whole(scop, module, machine, options)?;
-        schedule.changed.retain(|nest| !nest.changes.is_empty());
-        Ok(schedule)
-    }
-
-    fn split_or_whole(
-        scop: &mut Scop,
-        module: Module,
-        machine: Machine,
-        options: &Options,
-    ) -> Result<Self> {
-        let whole = Self::search(scop, module, machine, options)?;
-        let may_split = options.allows(Feature::Fission)
-            && scop.statements.iter().all(|each| each.origin.is_none());
-        let Some(parts) = splitting::split(scop)?.filter(|_| may_split) else { return Ok(whole) };
-
-        let statements = std::mem::replace(&mut scop.statements, parts);
-        let mut split = Self::search(scop, module, machine, options)?;
-        if split.cycles * tuning::MARGIN >= whole.cycles {
-            scop.statements = statements;
-            return Ok(whole);
-        }
-        let count = |statements: &[Statement], nest| {
-            statements.iter().filter(|each| each.loops.first() == Some(&nest)).count()
-        };
-        for nest in &mut split.changed {
-            if count(&scop.statements, nest.outermost) > count(&statements, nest.outermost) {
-                nest.changes.insert(0, "index set split".into());
+        let (variants, own) = (variants::of(scop, options)?, scop.statements.clone());
+        let mut best = Self::search(scop, module, machine, options)?;
+        for Variant { statements, change } in variants {
+            let is_changed = |nest: LoopId| {
+                let [a, b] = [&own, &statements]
+                    .map(|all| all.iter().filter(move |each| each.loops.first() == Some(&nest)));
+                a.count() != b.clone().count() || b.clone().any(|each| each.origin.is_some())
+            };
+            let kept = std::mem::replace(&mut scop.statements, statements.clone());
+            let mut other = Self::search(scop, module, machine, options)?;
+            if other.cycles * tuning::MARGIN >= best.cycles {
+                scop.statements = kept;
+                continue;
             }
+            for nest in other.changed.iter_mut().filter(|nest| is_changed(nest.outermost)) {
+                nest.changes.splice(..0, change.map(String::from));
+                nest.keeps_outermost &= statements.iter().all(|each| each.origin.is_none());
+            }
+            best = other;
         }
-        Ok(split)
+        best.changed.retain(|nest| !nest.changes.is_empty());
+        Ok(best)
     }
 
     fn search(
@@ -121,7 +116,11 @@ impl Schedule {
             let (others, sweeps): (Vec<_>, Vec<_>) = group.iter().partition(|&&id| {
                 profile.work(id).streams.iter().all(|stream| stream.strides.is_none())
             });
-            let may_tile = options.allows(Feature::Tiling) && (changes.is_empty() || options.force);
+            let is_source =
+                sweeps.iter().all(|&id: &StatementId| scop.statement(id).origin.is_none());
+            let may_tile = is_source
+                && options.allows(Feature::Tiling)
+                && (changes.is_empty() || options.force);
             if may_tile && let Some(tiling) = stencils::tile(scop, &profile, &sweeps) {
                 tiling
                     .statements

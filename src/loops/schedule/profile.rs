@@ -1,6 +1,6 @@
 //! What the scheduler knows of a SCoP: plain numbers, with no LLVM and no isl in them.
 
-use super::trips::{Trips, trips};
+use super::trips::{Trips, tie, trips};
 use super::tuning::{self, NOMINAL_SIZE};
 use super::widening;
 use crate::isl::Result;
@@ -55,6 +55,8 @@ pub struct Work {
     pub trips: Vec<f64>,
     /// The loops whose length is known only at run time.
     pub unknown: Dims,
+    /// The outer counter that fixes the innermost. Whichever has its loop first makes the trips.
+    pub tie: Option<usize>,
     /// In the order of the statement's accesses, so the write is last.
     pub streams: Vec<Stream>,
     /// In the order of the statement's nodes.
@@ -203,6 +205,7 @@ impl Work {
             unknown: (0..trips.len())
                 .filter(|&dim| !trips[dim].is_known)
                 .fold(Dims::default(), Dims::with),
+            tie: tie(scop, statement, &trips)?,
             trips: trips.iter().map(|each| each.count).collect(),
             latency: latencies[statement.value.0].unwrap_or(0.0),
             is_reduction: is_reduction(statement),
@@ -214,6 +217,16 @@ impl Work {
             streams,
             steps,
         })
+    }
+
+    /// The trips of a loop inside those of the `fixed` counters.
+    pub fn trips_inside(&self, dim: usize, fixed: Dims) -> f64 {
+        let last = self.loops.len() - 1;
+        match self.tie {
+            Some(outer) if dim == outer && fixed.has(last) => 1.0,
+            Some(outer) if dim == last && !fixed.has(outer) => self.trips[outer],
+            _ => self.trips[dim],
+        }
     }
 
     pub fn write(&self) -> &Stream {

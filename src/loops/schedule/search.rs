@@ -13,7 +13,7 @@ use super::tuning::{EXPANSION_BYTES, MARGIN, STRIPS, TIE, TILES};
 use super::{cost, kernels};
 use crate::loops::limits;
 use crate::loops::machine::Machine;
-use crate::loops::model::{StatementId, common_depth};
+use crate::loops::model::{LoopId, StatementId, common_depth};
 use crate::options::{Feature, Options};
 
 /// Statements, in source order.
@@ -36,19 +36,12 @@ impl<'a> Search<'a> {
         cost::price(self.profile, self.machine, tree, scope)
     }
 
-    /// The source's own loops, without those that are outside already.
     pub fn source_order(&self, group: Group, scope: &Scope) -> Tree {
-        let levels = points(&scope.free(self.shared_depth(group)));
-        let body = match group {
-            [only] => Tree::Statement(*only),
-            _ => {
-                let inside = scope.inside(&levels);
-                Tree::Sequence(
-                    self.siblings(group).map(|part| self.source_order(part, &inside)).collect(),
-                )
-            }
-        };
-        body.inside(&levels)
+        source_order(&self.loops(), group, scope)
+    }
+
+    fn loops(&self) -> impl Fn(StatementId) -> &'a [LoopId] {
+        |id| &self.profile.work(id).loops
     }
 
     /// The source's order, unless another is clearly cheaper.
@@ -57,13 +50,13 @@ impl<'a> Search<'a> {
         if self.priced.get() >= limits::CANDIDATES {
             return source;
         }
-        let shared = self.shared_depth(group);
+        let shared = shared_depth(&self.loops(), group);
         let free = scope.free(shared);
         if free.is_empty() {
             return match group {
                 [_] => source,
                 _ => Tree::Sequence(
-                    self.siblings(group).map(|part| self.best(part, scope)).collect(),
+                    siblings(&self.loops(), group).map(|part| self.best(part, scope)).collect(),
                 ),
             };
         }
@@ -96,18 +89,6 @@ impl<'a> Search<'a> {
             Some((cycles, tree)) if cycles * margin < self.price(&source, scope) => tree,
             _ => source,
         }
-    }
-
-    fn shared_depth(&self, group: Group) -> usize {
-        let loops = |id: &StatementId| &self.profile.work(*id).loops;
-        group.iter().map(|id| common_depth(loops(id), loops(&group[0]))).min().unwrap_or(0)
-    }
-
-    /// The statements and loops that stand directly inside the group's innermost common loop.
-    fn siblings<'g>(&self, group: Group<'g>) -> impl Iterator<Item = Group<'g>> {
-        let depth = self.shared_depth(group);
-        let inner = move |id: &StatementId| self.profile.work(*id).loops.get(depth);
-        group.chunk_by(move |a, b| inner(a).is_some() && inner(a) == inner(b))
     }
 
     /// Each pair of loops as the innermost, with the rest in their order, untiled and tiled.
@@ -202,7 +183,7 @@ impl<'a> Search<'a> {
     /// Tiles the group's loops, and gives its scalars a copy for each point of a tile.
     fn expansion(&self, group: Group, scope: &Scope, free: &[usize]) -> Option<Tree> {
         let mut scalars = shared_scalars(self.profile, group, scope);
-        scalars.retain(|scalar| scalar.private == self.shared_depth(group));
+        scalars.retain(|scalar| scalar.private == shared_depth(&self.loops(), group));
         let bytes_of = |expansion: &Expansion| {
             let scalar = self.profile.scalars.iter().find(|scalar| scalar.id == expansion.scalar);
             expansion.copies() * scalar.expect("only scalars are expanded").bytes
@@ -233,6 +214,37 @@ impl<'a> Search<'a> {
             && components(self.profile, group, &inside).len() > 1;
         helps.then(|| Tree::Expand(expansions, Box::new(self.best(group, &inside))).inside(&tiles))
     }
+}
+
+/// The statements' own loops, without those that are outside already.
+pub fn source_order<'l>(
+    loops: &impl Fn(StatementId) -> &'l [LoopId],
+    group: Group,
+    scope: &Scope,
+) -> Tree {
+    let levels = points(&scope.free(shared_depth(loops, group)));
+    let inside = scope.inside(&levels);
+    let body = match group {
+        [only] => Tree::Statement(*only),
+        _ => Tree::Sequence(
+            siblings(loops, group).map(|part| source_order(loops, part, &inside)).collect(),
+        ),
+    };
+    body.inside(&levels)
+}
+
+fn shared_depth<'l>(loops: &impl Fn(StatementId) -> &'l [LoopId], group: Group) -> usize {
+    group.iter().map(|&id| common_depth(loops(id), loops(group[0]))).min().unwrap_or(0)
+}
+
+/// The statements and loops that stand directly inside the group's innermost common loop.
+fn siblings<'g, 'l>(
+    loops: &impl Fn(StatementId) -> &'l [LoopId],
+    group: Group<'g>,
+) -> impl Iterator<Item = Group<'g>> {
+    let depth = shared_depth(loops, group);
+    let inner = move |id: &StatementId| loops(*id).get(depth);
+    group.chunk_by(move |a, b| inner(a).is_some() && inner(a) == inner(b))
 }
 
 fn points(dims: &[usize]) -> Vec<Level> {

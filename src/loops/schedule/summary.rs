@@ -1,8 +1,10 @@
 //! Compares a new tree with the source's: what changed, and at which sizes that pays.
 
+use super::kernels::gathers;
 use super::profile::Profile;
+use super::scope::Scope;
 use super::tree::{Kernel, Leaf, Level, Tree, Turn};
-use super::tuning::{MIN_KERNEL_WORK, MIN_TILED_WORK, MIN_TRIPS, MIN_WORK};
+use super::tuning::{MIN_CHAIN, MIN_KERNEL_WORK, MIN_TILED_WORK, MIN_TRIPS, MIN_WORK};
 use crate::loops::model::{Risk, Scop, StatementId, common_depth};
 
 /// Least values for products of one statement's loop lengths.
@@ -108,7 +110,12 @@ pub fn demand(profile: &Profile, tree: &Tree) -> Demand {
         Some(kernel) => {
             let dims = kernel.axes().map(|axis| axis.dim).chain(kernel.inner.iter().copied());
             products.push(at_least(dims.collect(), MIN_KERNEL_WORK));
-            products.push(at_least(kernel.inner.clone(), MIN_TRIPS));
+            let least_steps = if gathers(profile.work(leaf.statement), kernel, &Scope::default()) {
+                MIN_CHAIN
+            } else {
+                MIN_TRIPS
+            };
+            products.push(at_least(kernel.inner.clone(), least_steps));
             products.extend(
                 kernel.axes().map(|axis| {
                     at_least(vec![axis.dim], MIN_TRIPS.max(i128::from(axis.width) / 2))

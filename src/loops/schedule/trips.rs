@@ -50,6 +50,23 @@ pub fn trips<'c>(
     Ok(Trips { count, is_known: false })
 }
 
+/// An outer counter that the innermost one is equal to, but for an invariant.
+pub fn tie<'c>(
+    scop: &Scop<'c>,
+    statement: &Statement<'c>,
+    trips: &[Trips],
+) -> Result<Option<usize>> {
+    let Some(last) = trips.len().checked_sub(1).filter(|&last| trips[last].count == 1.0) else {
+        return Ok(None);
+    };
+    let bounds = scop.polyhedra.inequalities(&statement.domain)?.unwrap_or_default();
+    let equalities = bounds.iter().filter(|&bound| bounds.contains(&-bound.clone()));
+    let dims = equalities
+        .map(|each| Dims::of(std::slice::from_ref(each), last + 1))
+        .find(|dims| dims.has(last));
+    Ok(dims.and_then(|dims| (0..last).rfind(|&outer| dims.has(outer))))
+}
+
 /// The deeper a nest, the shorter its loops must be for it to end.
 fn usual_size(scop: &Scop, statement: &Statement) -> f64 {
     let nest =
