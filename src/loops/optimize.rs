@@ -21,7 +21,7 @@ struct Optimizer<'o> {
 
 /// What to do with a SCoP.
 enum Verdict {
-    Capture(Schedule, Plan),
+    Capture(Schedule, Box<Plan>),
     /// Only these of its nests gain.
     Narrow(Vec<Loop>),
     /// Nothing in it is worth another look.
@@ -147,7 +147,7 @@ impl Optimizer<'_> {
             }
             Ok(plan) => {
                 tracing::debug!(heap_bytes = plan.heap_bytes, "planned\n{}", plan.code);
-                Ok(Verdict::Capture(schedule, plan))
+                Ok(Verdict::Capture(schedule, Box::new(plan)))
             }
         }
     }
