@@ -197,9 +197,9 @@ fn cache_tile(
 
 /// Whether each step fills some vector from a column. That pays only where it breaks a chain.
 pub fn gathers(work: &Work, kernel: &Kernel, scope: &Scope) -> bool {
-    let is_computed = computed(work, |id| kernel.axes().any(|axis| axis.packed.contains(&id)));
-    let is_packed = |index| kernel.axes().any(|axis| axis.packed.contains(&NodeId(index)));
-    let in_place = (0..work.steps.len()).filter(|&index| is_computed[index] && !is_packed(index));
+    let is_computed = computed(work, |id| kernel.packs(id));
+    let in_place =
+        (0..work.steps.len()).filter(|&index| is_computed[index] && !kernel.packs(NodeId(index)));
     in_place.filter_map(|index| work.steps[index].read).map(|read| &work.streams[read]).any(
         |stream| {
             let strides = scope.strides(stream, work.loops.len());
@@ -244,7 +244,7 @@ pub fn cycles(work: &Work, kernel: &Kernel, scope: &Scope) -> f64 {
         }
     };
 
-    let is_packed = |id: NodeId| kernel.axes().any(|axis| axis.packed.contains(&id));
+    let is_packed = |id| kernel.packs(id);
     let (mut arithmetic, mut loads) = (0.0, 0.0);
     for (index, _) in
         computed(work, is_packed).into_iter().enumerate().filter(|(_, needed)| *needed)

@@ -95,6 +95,10 @@ impl Kernel {
         self.jam.iter().chain([&self.lane])
     }
 
+    pub fn packs(&self, node: NodeId) -> bool {
+        self.axes().any(|axis| axis.packed.contains(&node))
+    }
+
     pub fn rows(&self) -> i64 {
         self.jam.as_ref().map_or(1, |jam| jam.width)
     }
