@@ -58,7 +58,7 @@ fn compile_runtime(llvm: &LlvmConfig) -> Result<(), String> {
     require(&clang)?;
     let cargo = |name| std::env::var(name).expect("cargo sets it");
     println!("cargo::rustc-env=FERRITE_TARGET={}", cargo("TARGET"));
-    for name in ["rows", "transfers"] {
+    for name in ["rows", "threads", "transfers"] {
         let source = format!("runtime/{name}.c");
         let status = Command::new(&clang)
             .args(["-O2", "-fPIC", "-emit-llvm", "-c", &source, "-target", &cargo("TARGET")])

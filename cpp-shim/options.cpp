@@ -51,6 +51,9 @@ cl::opt<bool> Force("ferrite-force", cl::cat(Category),
 cl::opt<bool> Trace("ferrite-trace", cl::cat(Category),
                     cl::desc("Make the program say which version of each nest ran, and why"));
 
+cl::opt<bool> Threads("ferrite-threads", cl::cat(Category),
+                      cl::desc("Run parallel loops on LLVM's OpenMP runtime"));
+
 cl::list<std::string, bool, FeatureParser> Disable("ferrite-disable", cl::cat(Category),
                                                    cl::CommaSeparated, cl::value_desc("list"),
                                                    cl::desc("Turn passes or transformations off"));
@@ -77,6 +80,7 @@ cl::opt<uint64_t>
 
 extern "C" bool ferrite_option_force() { return Force; }
 extern "C" bool ferrite_option_trace() { return Trace; }
+extern "C" bool ferrite_option_threads() { return Threads; }
 extern "C" bool ferrite_option_disables(Text Name) { return is_contained(Disable, Name.ref()); }
 extern "C" uint64_t ferrite_option_constants_limit() { return ConstantsLimit; }
 extern "C" Text ferrite_option_context() { return Text::of(Context); }

@@ -9,6 +9,7 @@ use crate::llvm;
 pub enum Feature {
     Loops,
     Fission,
+    Fusion,
     Interchange,
     Tiling,
     Expansion,
@@ -19,9 +20,10 @@ pub enum Feature {
     Constants,
 }
 
-const FEATURES: [(Feature, &str); 10] = [
+const FEATURES: [(Feature, &str); 11] = [
     (Feature::Loops, "loops"),
     (Feature::Fission, "fission"),
+    (Feature::Fusion, "fusion"),
     (Feature::Interchange, "interchange"),
     (Feature::Tiling, "tiling"),
     (Feature::Expansion, "expansion"),
@@ -40,6 +42,7 @@ pub static FEATURE_NAMES: LazyLock<String> =
 pub struct Options {
     pub force: bool,
     pub trace: bool,
+    pub threads: bool,
     pub stats: bool,
     pub read_only_scalars: bool,
     pub unprofitable_scalars: bool,
@@ -55,6 +58,7 @@ impl Options {
         Self {
             force: llvm::options::force(),
             trace: llvm::options::trace(),
+            threads: llvm::options::threads(),
             stats: llvm::options::stats(),
             read_only_scalars: llvm::options::read_only_scalars(),
             unprofitable_scalars: llvm::options::unprofitable_scalars(),

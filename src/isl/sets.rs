@@ -61,6 +61,7 @@ impl<'c> Set<'c> {
         /// Frees dimensions of all constraints, but keeps them in the space.
         pub fn eliminate(self, kind: Dim, first: usize, count: usize) -> Set<'c> = isl_set_eliminate;
         pub fn add_dims(self, kind: Dim, count: usize) -> Set<'c> = isl_set_add_dims;
+        pub fn insert_dims(self, kind: Dim, first: usize, count: usize) -> Set<'c> = isl_set_insert_dims;
         /// A superset without existential variables.
         pub fn remove_divisions(self) -> Set<'c> = isl_set_remove_divs;
         pub fn fix(self, kind: Dim, position: usize, value: Val<'c>) -> Set<'c> = isl_set_fix_val;

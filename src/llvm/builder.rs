@@ -359,6 +359,10 @@ impl Builder {
         built(self.inner.build_unreachable());
     }
 
+    pub fn return_nothing(&self) {
+        built(self.inner.build_return(None));
+    }
+
     pub fn return_value(&self, value: Value) {
         built(self.inner.build_return(Some(&basic(value))));
     }

@@ -5,6 +5,7 @@ use super::Text;
 unsafe extern "C" {
     safe fn ferrite_option_force() -> bool;
     safe fn ferrite_option_trace() -> bool;
+    safe fn ferrite_option_threads() -> bool;
     safe fn ferrite_option_constants_limit() -> u64;
     safe fn ferrite_option_disables(name: Text) -> bool;
     safe fn ferrite_option_context() -> Text<'static>;
@@ -19,6 +20,10 @@ pub fn force() -> bool {
 
 pub fn trace() -> bool {
     ferrite_option_trace()
+}
+
+pub fn threads() -> bool {
+    ferrite_option_threads()
 }
 
 /// Whether `-ferrite-disable` lists the name.

@@ -5,6 +5,7 @@
 //! that permutes, tiles and splits loops, and spares it all further work in isl.
 
 use super::model::{Access, Scop, Statement, StatementId, common_depth};
+use super::reductions::Reduction;
 use crate::isl::{Dim, Map, Result, Set};
 
 /// The sink's counter minus the source's.
@@ -32,6 +33,8 @@ pub struct Dependence {
     pub source: StatementId,
     pub sink: StatementId,
     pub kind: Kind,
+    /// Whether both are steps of one reduction, which may run in either order but not at once.
+    pub commutes: bool,
     /// One for each common loop.
     pub signs: Vec<Sign>,
 }
@@ -48,7 +51,7 @@ pub fn of(scop: &Scop) -> Result<Vec<Dependence>> {
             if shared == 0 {
                 continue;
             }
-            for (kind, conflicts) in relations[source.0].conflicts(&relations[sink.0]) {
+            for ((kind, commutes), conflicts) in relations[source.0].conflicts(&relations[sink.0]) {
                 let distances = conflicts
                     .project_out(Dim::In, shared, from.depth() - shared)
                     .project_out(Dim::Out, shared, to.depth() - shared)
@@ -61,6 +64,7 @@ pub fn of(scop: &Scop) -> Result<Vec<Dependence>> {
                     source,
                     sink,
                     kind,
+                    commutes,
                     signs,
                 }));
             }
@@ -73,11 +77,13 @@ pub fn of(scop: &Scop) -> Result<Vec<Dependence>> {
 struct Relations<'s, 'c> {
     writes: Vec<(&'s Access, Map<'c>)>,
     reads: Vec<(&'s Access, Map<'c>, Kind)>,
+    reduction: Option<Reduction>,
 }
 
 impl<'s, 'c> Relations<'s, 'c> {
     fn of(scop: &Scop<'c>, statement: &'s Statement<'c>) -> Self {
-        let mut relations = Self { writes: Vec::new(), reads: Vec::new() };
+        let mut relations =
+            Self { writes: Vec::new(), reads: Vec::new(), reduction: Reduction::of(statement) };
         for (index, access) in statement.all_accesses().enumerate() {
             let kind = if statement.accumulator() == Some(index) {
                 Kind::Accumulation
@@ -93,9 +99,12 @@ impl<'s, 'c> Relations<'s, 'c> {
         relations
     }
 
-    /// The pairs of instances that touch the same element, in either order, by kind.
-    fn conflicts(&self, sink: &Self) -> Vec<(Kind, Map<'c>)> {
-        let mut by_kind: Vec<(Kind, Map<'c>)> = Vec::new();
+    /// The pairs of instances that touch the same element, in either order, by their kind and by
+    /// whether they commute.
+    fn conflicts(&self, sink: &Self) -> Vec<((Kind, bool), Map<'c>)> {
+        let both = self.reduction.as_ref().zip(sink.reduction.as_ref());
+        let commutes = both.is_some_and(|(a, b)| a.commutes_with(b));
+        let mut by_kind: Vec<((Kind, bool), Map<'c>)> = Vec::new();
         let mut add = |kind, (a, from): (&Access, &Map<'c>), (b, to): (&Access, &Map<'c>)| {
             if a.array == b.array {
                 let pairs = from.clone().then(to.clone().reverse());
@@ -106,17 +115,22 @@ impl<'s, 'c> Relations<'s, 'c> {
             }
         };
         for (write, written) in &self.writes {
-            sink.writes
-                .iter()
-                .for_each(|(other, map)| add(Kind::Output, (write, written), (other, map)));
-            sink.reads
-                .iter()
-                .for_each(|(read, map, kind)| add(*kind, (write, written), (read, map)));
+            for (other, map) in &sink.writes {
+                add((Kind::Output, commutes), (write, written), (other, map));
+            }
+            for (read, map, kind) in &sink.reads {
+                add(
+                    (*kind, commutes && *kind == Kind::Accumulation),
+                    (write, written),
+                    (read, map),
+                );
+            }
         }
-        for (write, written) in &sink.writes {
-            self.reads
-                .iter()
-                .for_each(|(read, map, _)| add(Kind::Anti, (read, map), (write, written)));
+        // The output dependence has the same pairs as the accumulator's read would have.
+        for (read, map, _) in self.reads.iter().filter(|(.., kind)| *kind == Kind::Flow) {
+            for (write, written) in &sink.writes {
+                add((Kind::Anti, false), (read, map), (write, written));
+            }
         }
         by_kind
     }

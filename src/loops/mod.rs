@@ -17,6 +17,7 @@ mod optimize;
 mod plan;
 mod polyhedra;
 mod print;
+mod reductions;
 mod rejection;
 mod report;
 mod schedule;

@@ -115,7 +115,9 @@ impl Optimizer<'_> {
         if reads_tables && !(machine.has_heap && emit::can_check_rows(module)) {
             return Err(Reason::VariantBase.into());
         }
-        let schedule = Schedule::choose(scop, module, machine, options)?;
+        let threads = options.threads && machine.has_heap && emit::can_share(module);
+        let schedule =
+            Schedule::choose(scop, module, machine, &Options { threads, ..options.clone() })?;
         let mut gainers = nests.to_vec();
         gainers.retain(|&source| options.force || !schedule.changes_of(scop, source).is_empty());
         // Where the model is vague, a smaller SCoP may see more, and needs fewer checks.
@@ -139,7 +141,7 @@ impl Optimizer<'_> {
         };
         tracing::debug!("verified");
 
-        match Plan::lower(scop, module, &schedule, &carried, options.force) {
+        match Plan::lower(scop, module, machine, &schedule, &carried, options.force) {
             Err(why) if why.reason == Reason::TooSmall => Ok(Verdict::Dismiss(why)),
             Err(why) => Err(why),
             Ok(plan) if plan.needs_errno(scop) && !machine.knows_errno => {

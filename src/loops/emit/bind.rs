@@ -4,7 +4,7 @@
 //! not know it. So the call names a declaration, and the body waits as an external function, where
 //! no pass deletes it. It has missed the simplification pipeline, and gets a short one here.
 
-use super::rows;
+use super::{rows, threads};
 use crate::llvm::{Analyses, Function};
 use crate::loops::detect::BODY;
 use crate::stand_ins;
@@ -23,6 +23,8 @@ pub fn bind(functions: &[Analyses]) -> bool {
         Some((*analyses, analyses.of(body)))
     };
     let promises: Vec<(Analyses, Analyses)> = functions.iter().filter_map(promised).collect();
+    let is_worker = |each: &&Analyses| each.function.setting(threads::WORKER).is_some();
+    let workers: Vec<Analyses> = functions.iter().filter(is_worker).copied().collect();
     let module = promises.first().map(|(declaration, _)| declaration.function.module());
     for &(declaration, body) in &promises {
         let name = declaration.function.name();
@@ -31,15 +33,25 @@ pub fn bind(functions: &[Analyses]) -> bool {
         }
         declaration.function.value().replace_all_uses_with(body.function.value());
         declaration.erase_function();
-        if body.function.value().users().is_empty() {
-            body.erase_function();
-            continue;
-        }
         body.function.rename(&name);
-        body.function.make_internal();
-        body.forget();
-        body.run_passes(SIMPLIFY);
+        finish(body);
     }
-    module.into_iter().for_each(rows::link);
-    !promises.is_empty()
+    // Each relay comes after its worker, and is its only user.
+    for &worker in workers.iter().rev() {
+        worker.function.remove_setting(threads::WORKER);
+        finish(worker);
+    }
+    if let Some(module) = module {
+        [rows::HELPERS, threads::HELPERS].iter().for_each(|library| library.link(module));
+    }
+    !promises.is_empty() || !workers.is_empty()
+}
+
+fn finish(generated: Analyses) {
+    if generated.function.value().users().is_empty() {
+        return generated.erase_function();
+    }
+    generated.function.make_internal();
+    generated.forget();
+    generated.run_passes(SIMPLIFY);
 }

@@ -7,11 +7,11 @@ use super::code::Emitter;
 use super::indices::Indices;
 use super::interface::Interface;
 use super::memory::Frame;
-use super::{Job, rows, runtime};
-use crate::llvm::{Builder, Function, Value};
+use super::{Job, rows, runtime, threads};
+use crate::llvm::{Arithmetic, Builder, Function, Value};
 use crate::loops::expr::{Interval, ParameterId};
 use crate::loops::model::{ArrayId, ScalarKind, Storage};
-use crate::loops::plan::Requirement;
+use crate::loops::plan::{ALIGNMENT, Plan, Requirement};
 
 const SANITIZERS: [&str; 4] =
     ["sanitize_address", "sanitize_hwaddress", "sanitize_memory", "sanitize_thread"];
@@ -60,11 +60,12 @@ pub fn fill(job: &Job, interface: &Interface, function: Function) {
         };
         require(holds, &check.name);
     }
-    let block = (job.plan.heap_bytes > 0).then(|| runtime::allocate(&builder, job.plan.heap_bytes));
-    if let Some(block) = block {
+    let threads = job.plan.code.has_threads().then(|| threads::count(&builder));
+    let block = job.plan.allocates().then(|| {
+        let block = allocate(job.plan, &mut frame, threads);
         require(builder.not(builder.equal(block, block.ty().zero())), "allocation");
-        frame.heap = Some(runtime::aligned(&builder, block));
-    }
+        block
+    });
     trace("optimized version ran");
     for array in job.scop.arrays_with_rows() {
         let pointers =
@@ -75,8 +76,7 @@ pub fn fill(job: &Job, interface: &Interface, function: Function) {
         frame.tables.insert(*array, [first, last].map(|end| frame.indices.value(end)));
     }
 
-    let mut emitter =
-        Emitter { scop: job.scop, frame, fuses: job.machine.fuses, accumulators: HashMap::new() };
+    let mut emitter = Emitter::new(job, frame, threads);
     emitter.code(&job.plan.code);
     block.into_iter().for_each(|block| runtime::release(&builder, block));
     let mut result = answer(true);
@@ -88,6 +88,28 @@ pub fn fill(job: &Job, interface: &Interface, function: Function) {
         );
     }
     builder.return_value(result);
+}
+
+/// One block for the buffers of all threads, and then the temporary arrays. It may be null.
+fn allocate(plan: &Plan, frame: &mut Frame, threads: Option<Value>) -> Value {
+    let builder = frame.indices.builder;
+    let [each, threads] = [builder.index(plan.heap_bytes), threads.unwrap_or(builder.index(1))];
+    let mut ends = vec![builder.arithmetic(Arithmetic::Mul, each, threads)];
+    for (_, bytes) in &plan.temporaries {
+        let bytes = (bytes.clone() + i128::from(ALIGNMENT - 1)).round_down(ALIGNMENT);
+        ends.push(builder.arithmetic(
+            Arithmetic::Add,
+            ends[ends.len() - 1],
+            frame.indices.value(&bytes),
+        ));
+    }
+    let block = runtime::allocate(builder, ends[ends.len() - 1]);
+    let heap = runtime::aligned(builder, block);
+    frame.heap = Some(heap);
+    for (&(array, _), start) in plan.temporaries.iter().zip(ends) {
+        frame.pointers.insert(array, builder.offset(heap, start));
+    }
+    block
 }
 
 /// Fills a stand-in for the new version, from each array's first and last byte.
@@ -147,5 +169,6 @@ fn frame<'b>(
         may_read_gaps: !SANITIZERS.iter().any(|name| function.has_attribute(name)),
         tables: HashMap::new(),
         cycles: HashMap::new(),
+        run: None,
     }
 }

@@ -2,28 +2,43 @@
 
 use std::collections::HashMap;
 
+use super::Job;
 use super::memory::{Element, Frame, Position};
 use super::operands::Operands;
+use super::transposes::Run;
 use crate::llvm::{LoopProperty, Type, Value};
-use crate::loops::expr::Condition;
-use crate::loops::model::Scop;
-use crate::loops::plan::{Code, Coverage, Extent, Instance, Loop, Pack, Phase, RegisterTile, Role};
+use crate::loops::expr::{Condition, VariableId};
+use crate::loops::model::ArrayId;
+use crate::loops::plan::{
+    Address, Code, Coverage, Extent, Instance, Loop, Pack, Phase, RegisterTile, Role, Span,
+};
+use crate::loops::reductions::Reduction;
 
 const VECTORIZED: LoopProperty = ("llvm.loop.isvectorized", Some(1));
 
 pub struct Emitter<'e> {
-    pub scop: &'e Scop<'e>,
+    pub job: &'e Job<'e>,
     pub frame: Frame<'e>,
-    pub fuses: bool,
+    /// The most that a team may have, if the plan has one.
+    pub threads: Option<Value>,
     /// A stack slot for each vector of a register tile, by type and count. SROA makes them registers.
-    pub accumulators: HashMap<(Type, usize), Vec<Value>>,
+    accumulators: HashMap<(Type, usize), Vec<Value>>,
 }
 
-impl Emitter<'_> {
+impl<'e> Emitter<'e> {
+    pub fn new(job: &'e Job<'e>, frame: Frame<'e>, threads: Option<Value>) -> Self {
+        Self { job, frame, threads, accumulators: HashMap::new() }
+    }
+
     pub fn code(&mut self, code: &Code) {
         match code {
-            Code::Block(parts) => parts.iter().for_each(|part| self.code(part)),
-            Code::For(header, body) => self.repeat(header, body),
+            Code::Block(parts) => self.scoped(|own| parts.iter().for_each(|part| own.code(part))),
+            Code::For(header, body) => self.scoped(|own| own.repeat(header, body)),
+            Code::Lanes(span, instances) => self.lanes(*span, instances),
+            Code::Steps { variable, count, written, body } => {
+                self.scoped(|own| own.steps(*variable, *count, written, body))
+            }
+            Code::Threads(team, body) => self.share(team, body),
             Code::If(condition, arms) => self.choose(self.frame.indices.condition(condition), arms),
             Code::IfNan(tile, arms) => {
                 let (wide, slots) = self.accumulators(tile);
@@ -39,6 +54,45 @@ impl Emitter<'_> {
             Code::Run(instance) => self.run(instance),
             Code::Pack(pack, extent) => self.pack(pack, *extent),
             Code::Tile(tile, phase, coverage) => self.tile(tile, *phase, *coverage),
+        }
+    }
+
+    /// Forgets the variables that `emit` defines, so that all known ones are available.
+    fn scoped(&mut self, emit: impl FnOnce(&mut Self)) {
+        let outside = self.frame.indices.variables.clone();
+        emit(self);
+        self.frame.indices.variables = outside;
+    }
+
+    fn steps(&mut self, variable: VariableId, count: i64, written: &[ArrayId], body: &Code) {
+        let (builder, first) =
+            (self.frame.indices.builder, self.frame.indices.variables[&variable]);
+        let mut run = Run::new(variable, written);
+        for step in 0..count {
+            run.step = step;
+            self.frame
+                .indices
+                .variables
+                .insert(variable, builder.add_exact(first, builder.index(step)));
+            self.frame.run = Some(run);
+            self.code(body);
+            run = self.frame.run.take().expect("runs do not nest");
+        }
+    }
+
+    fn lanes(&self, Span { variable, width }: Span, instances: &[Instance]) {
+        let at = Position { offsets: vec![(variable, 0)], lanes: Some((variable, width as u32)) };
+        let mut temporaries = Vec::new();
+        for instance in instances {
+            let mut operands = Operands { temporaries: &temporaries, ..self.operands(instance) };
+            let guard = operands.statement.guard.map(|guard| operands.vector(guard, &at));
+            let (value, element) =
+                (operands.vector(operands.statement.value, &at), self.written(instance, None));
+            match (&instance.write, guard) {
+                (Address::Slot(scalar), _) => temporaries.push((*scalar, value)),
+                (_, Some(mask)) => self.frame.store_where(value, mask, &element, &at),
+                (_, None) => self.frame.store(value, &element, &at),
+            }
         }
     }
 
@@ -86,19 +140,21 @@ impl Emitter<'_> {
     fn operands<'o>(&'o self, instance: &'o Instance) -> Operands<'o> {
         Operands {
             frame: &self.frame,
-            statement: self.scop.statement(instance.statement),
+            statement: self.job.scop.statement(instance.statement),
             instance,
-            fuses: self.fuses,
+            fuses: self.job.machine.fuses,
+            reduction: Reduction::of(self.job.scop.statement(instance.statement)),
             packed: &[],
             masks: None,
             accumulator: None,
+            temporaries: &[],
             emitted: HashMap::new(),
             moves: HashMap::new(),
         }
     }
 
     fn written<'o>(&self, instance: &'o Instance, mask: Option<&'o Condition>) -> Element<'o> {
-        let write = &self.scop.statement(instance.statement).write;
+        let write = &self.job.scop.statement(instance.statement).write;
         Element { address: &instance.write, ty: write.ty, alignment: write.alignment, mask }
     }
 
@@ -147,7 +203,8 @@ impl Emitter<'_> {
 
     /// The type of a tile's vectors, and their slots.
     fn accumulators(&mut self, tile: &RegisterTile) -> (Type, Vec<Value>) {
-        let wide = self.scop.statement(tile.instance.statement).write.ty.vector(tile.lanes as u32);
+        let wide =
+            self.job.scop.statement(tile.instance.statement).write.ty.vector(tile.lanes as u32);
         let (builder, count) = (
             self.frame.indices.builder,
             (tile.rows.width * tile.columns.width / tile.lanes) as usize,

@@ -120,12 +120,7 @@ impl Interface {
 
         let ending = ["willreturn", "mustprogress"].into_iter().filter(|_| !scop.may_stall);
         ending.chain(["nounwind", "noinline"]).for_each(|name| function.add_attribute(name));
-        INHERITED.into_iter().for_each(|name| function.inherit_attribute(parent, name));
-        for (key, value) in parent.settings() {
-            if !NOT_INHERITED.iter().any(|prefix| key.starts_with(prefix)) {
-                function.set_setting(&key, &value);
-            }
-        }
+        inherit(function, parent);
 
         // Globals are passed as arguments too, so these effects cover every access.
         function.forbid_memory();
@@ -155,5 +150,15 @@ impl Interface {
             }
         }
         function
+    }
+}
+
+/// Has a function compiled as another is.
+pub fn inherit(function: Function, parent: Function) {
+    INHERITED.into_iter().for_each(|name| function.inherit_attribute(parent, name));
+    for (key, value) in parent.settings() {
+        if !NOT_INHERITED.iter().any(|prefix| key.starts_with(prefix)) {
+            function.set_setting(&key, &value);
+        }
     }
 }

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use super::indices::Indices;
+use super::transposes::Run;
 use crate::llvm::{Arithmetic, Builder, Type, Value};
 use crate::loops::expr::{Atom, Condition, Expr, VariableId};
 use crate::loops::model::ArrayId;
@@ -23,6 +24,7 @@ pub struct Frame<'b> {
     pub cycles: HashMap<ArrayId, Vec<Value>>,
     /// For each array with rows, the offsets of the first and the last entry that may be read.
     pub tables: HashMap<ArrayId, [Value; 2]>,
+    pub run: Option<Run>,
 }
 
 /// A place in a register tile: numbers for the variables of its spans.
@@ -52,7 +54,7 @@ impl Position {
         Some(i128::from(if is_lane { offset + lane } else { offset }).into())
     }
 
-    fn in_lane(&self, expr: &Expr, lane: i64) -> Expr {
+    pub fn in_lane(&self, expr: &Expr, lane: i64) -> Expr {
         expr.replace(&|atom| self.offset(atom, lane))
     }
 
@@ -139,7 +141,7 @@ impl Frame<'_> {
         }
     }
 
-    fn pointer(&self, element: &Element, at: &Position, lane: i64) -> Value {
+    pub fn pointer(&self, element: &Element, at: &Position, lane: i64) -> Value {
         let base = self.base(element, at, lane);
         let bytes =
             element.address.offset().map(|offset| self.indices.value(&at.in_lane(offset, lane)));
@@ -168,7 +170,7 @@ impl Frame<'_> {
     }
 
     /// Only the element's own alignment is sure to hold in the first lane, which may be masked.
-    fn lane_alignment(&self, element: &Element) -> Option<u32> {
+    pub fn lane_alignment(&self, element: &Element) -> Option<u32> {
         let size = self.builder().module.size_of(element.ty) as u32;
         Some(element.alignment.map_or(size, |alignment| alignment.min(size)))
     }
@@ -206,6 +208,9 @@ impl Frame<'_> {
                 wide,
                 &[self.pointer(element, at, 0), mask, wide.zero()],
             ),
+            (Layout::Scattered, None) if let Some(column) = self.load_transposed(element, at) => {
+                column
+            }
             (Layout::Scattered, None) if let Some(apart) = self.short_stride(element, at) => {
                 // Whole vectors from the first lane's element to the last one's, and not beyond.
                 let (count, first) = (i64::from(lanes), self.pointer(element, at, 0));
@@ -252,6 +257,21 @@ impl Frame<'_> {
         slot
     }
 
+    /// Stores some lanes of a dense vector.
+    pub fn store_where(&self, value: Value, mask: Value, element: &Element, at: &Position) {
+        let (builder, pointer) = (self.builder(), self.pointer(element, at, 0));
+        if element.alignment.is_some() {
+            builder.intrinsic(
+                "llvm.masked.store",
+                builder.module.void_type(),
+                &[value, pointer, mask],
+            );
+        } else {
+            let old = builder.load(value.ty(), pointer, self.lane_alignment(element));
+            builder.store(builder.select(mask, value, old), pointer, self.lane_alignment(element));
+        }
+    }
+
     pub fn store(&self, value: Value, element: &Element, at: &Position) {
         let builder = self.builder();
         let Some((lanes, layout)) = self.layout(element, at) else {
@@ -268,6 +288,7 @@ impl Frame<'_> {
                     &[value, self.pointer(element, at, 0), mask],
                 );
             }
+            (Layout::Scattered, None) if self.store_transposed(value, element, at) => {}
             (Layout::Scattered, None) => {
                 for lane in 0..lanes {
                     builder.store(

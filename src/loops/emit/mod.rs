@@ -5,6 +5,7 @@ mod bind;
 mod body;
 mod code;
 mod guard;
+mod helpers;
 mod indices;
 mod interface;
 mod memory;
@@ -13,9 +14,10 @@ mod preloads;
 mod rows;
 mod runtime;
 mod subregions;
+mod threads;
+mod transposes;
 
 pub use bind::bind;
-pub use rows::are_available as can_check_rows;
 
 use std::ffi::CStr;
 
@@ -23,7 +25,7 @@ use super::detect::Region;
 use super::machine::Machine;
 use super::model::Scop;
 use super::plan::Plan;
-use crate::llvm::{Analyses, Function, Instruction, Loop, Memory, Value};
+use crate::llvm::{Analyses, Function, Instruction, Loop, Memory, Module, Value};
 use crate::stand_ins;
 
 /// On the functions that Ferrite made.
@@ -57,6 +59,14 @@ impl Drop for Scaffold {
     }
 }
 
+pub fn can_check_rows(module: Module) -> bool {
+    rows::HELPERS.is_available(module)
+}
+
+pub fn can_share(module: Module) -> bool {
+    threads::HELPERS.is_available(module)
+}
+
 pub fn is_generated(function: Function) -> bool {
     function.setting(GENERATED).is_some()
 }
@@ -67,8 +77,10 @@ pub fn is_fallback(analyses: Analyses, source: Loop) -> bool {
 
 pub fn capture(job: &Job) {
     let (parent, interface) = (job.analyses.function, interface::Interface::of(job.scop, job.plan));
-    let uses_library =
-        job.plan.heap_bytes > 0 || job.trace.is_some() || !job.scop.arrays_with_rows().is_empty();
+    let uses_library = job.plan.allocates()
+        || job.plan.code.has_threads()
+        || job.trace.is_some()
+        || !job.scop.arrays_with_rows().is_empty();
     let declare = |suffix| {
         interface.declare(job.scop, parent, &format!("{}.{suffix}", parent.name()), uses_library)
     };

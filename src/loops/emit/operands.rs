@@ -8,22 +8,26 @@ use std::collections::HashMap;
 
 use super::memory::{Element, Frame, Position};
 use super::subregions;
-use crate::llvm::{Builder, Instruction, Type, Value};
+use crate::llvm::{Arithmetic, Builder, Instruction, Opcode, Type, Value};
 use crate::loops::expr::{Atom, Condition, Expr, VariableId};
-use crate::loops::model::{Node, NodeId, Statement};
+use crate::loops::model::{ArrayId, Node, NodeId, Statement};
 use crate::loops::plan::{Address, Instance};
+use crate::loops::reductions::{Operator, Reduction};
 
 pub struct Operands<'e> {
     pub frame: &'e Frame<'e>,
     pub statement: &'e Statement<'e>,
     pub instance: &'e Instance,
     pub fuses: bool,
+    pub reduction: Option<Reduction>,
     /// Nodes that are read from buffers.
     pub packed: &'e [(NodeId, Address)],
     /// For each read, if they are masked.
     pub masks: Option<&'e [Condition]>,
     /// The value of the accumulator's read, at the position that is being emitted.
     pub accumulator: Option<Value>,
+    /// The vectors of the scalars that have no more than a slot.
+    pub temporaries: &'e [(ArrayId, Value)],
     pub emitted: HashMap<(NodeId, Vec<(VariableId, i64)>), Value>,
     pub moves: HashMap<(NodeId, VariableId), bool>,
 }
@@ -38,6 +42,7 @@ impl Operands<'_> {
             Node::Index(..) => mentions(self.instance.index(id)),
             Node::Read(read) => {
                 self.instance.reads[*read].moves_with(variable)
+                    || self.temporary(*read).is_some()
                     || self
                         .masks
                         .is_some_and(|masks| masks[*read].mentions(&Atom::Variable(variable)))
@@ -46,6 +51,11 @@ impl Operands<'_> {
         };
         self.moves.insert((id, variable), moves);
         moves
+    }
+
+    fn temporary(&self, read: usize) -> Option<Value> {
+        let array = self.statement.reads[read].array;
+        self.temporaries.iter().rfind(|(scalar, _)| *scalar == array).map(|(_, vector)| *vector)
     }
 
     /// The number of lanes, if the node is a vector.
@@ -80,6 +90,7 @@ impl Operands<'_> {
             Node::Invariant(value) if value.is_literal() => *value,
             Node::Invariant(value) => frame.inputs[value],
             Node::Index(..) => frame.index(self.instance.index(id), ty, at),
+            Node::Read(read) if let Some(vector) = self.temporary(*read) => vector,
             Node::Read(read) => match self.accumulator {
                 Some(accumulator) if self.statement.accumulator() == Some(*read) => accumulator,
                 _ => {
@@ -141,7 +152,17 @@ impl Operands<'_> {
             self.frame.builder(),
             lanes.map_or(instruction.ty(), |lanes| instruction.ty().vector(lanes)),
         );
-        let copy = copy(builder, instruction, ty, &operands, self.fuses);
+        let is_reordered = self.reduction.as_ref().filter(|each| each.chain.contains(&id));
+        let wrapping = |operation| builder.arithmetic(operation, operands[0], operands[1]);
+        let copy = match is_reordered.map(|each| (each.operator, instruction.opcode())) {
+            // These lose their flags, which hold only for the source's partial results.
+            Some((_, Opcode::Add)) => wrapping(Arithmetic::Add),
+            Some((_, Opcode::Sub)) => wrapping(Arithmetic::Sub),
+            Some((_, Opcode::Mul)) => wrapping(Arithmetic::Mul),
+            Some((_, Opcode::Or)) => wrapping(Arithmetic::Or),
+            Some((Operator::Extremum(name), _)) => builder.intrinsic(name, ty, &operands),
+            _ => copy(builder, instruction, ty, &operands, self.fuses),
+        };
         if ty.is_void() { builder.boolean(false) } else { copy }
     }
 

@@ -1,34 +1,16 @@
-//! Calls the checks of `runtime/rows.c`, and links them in.
+//! Calls the checks of `runtime/rows.c`.
 
+use super::helpers::Library;
 use super::indices::Indices;
 use super::runtime;
-use crate::llvm::{Module, Value};
+use crate::llvm::Value;
 use crate::loops::expr::Expr;
 use crate::loops::plan::{Entries, RowSet};
 
-const BITCODE: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/rows.bc"));
-const HELPERS: [&str; 2] = ["ferrite_rows_apart", "ferrite_rows_alike"];
-
-/// Whether the helpers can be linked into a module.
-pub fn are_available(module: Module) -> bool {
-    module.suits_runtime() && !HELPERS.iter().any(|name| module.shadows(name))
-}
-
-/// Defines the helpers, if some nest calls one. Only a module pass may.
-pub fn link(module: Module) {
-    let is_called =
-        |name: &&str| module.function(name).is_some_and(|helper| helper.is_declaration());
-    if !HELPERS.iter().any(is_called) {
-        return;
-    }
-    module.link(BITCODE);
-    for name in HELPERS {
-        let helper = module.function(name).expect("the runtime defines it");
-        helper.make_internal();
-        helper.add_attribute("noinline");
-        helper.rename(&name.replace("ferrite_", "ferrite."));
-    }
-}
+pub const HELPERS: Library = Library {
+    bitcode: include_bytes!(concat!(env!("OUT_DIR"), "/rows.bc")),
+    names: &["ferrite_rows_apart", "ferrite_rows_alike"],
+};
 
 pub fn are_apart(indices: &Indices, sets: &[RowSet], pointer_of: impl Fn(Value) -> Value) -> Value {
     let builder = indices.builder;
@@ -38,12 +20,16 @@ pub fn are_apart(indices: &Indices, sets: &[RowSet], pointer_of: impl Fn(Value) 
         [&fields_of(indices, table, entries)[..], &rest.map(|field| indices.value(field))].concat()
     };
     let parts = spill(indices, &sets.iter().flat_map(fields).collect::<Vec<_>>());
-    call(indices, HELPERS[0], &[parts, builder.index(sets.len() as i64)])
+    call(indices, HELPERS.names[0], &[parts, builder.index(sets.len() as i64)])
 }
 
 pub fn are_alike(indices: &Indices, table: Value, entries: &Entries, numbers: [&Expr; 2]) -> Value {
     let [gap, distance] = numbers.map(|number| indices.value(number));
-    call(indices, HELPERS[1], &[spill(indices, &fields_of(indices, table, entries)), gap, distance])
+    call(
+        indices,
+        HELPERS.names[1],
+        &[spill(indices, &fields_of(indices, table, entries)), gap, distance],
+    )
 }
 
 fn fields_of(indices: &Indices, table: Value, Entries { range, step }: &Entries) -> [Value; 4] {

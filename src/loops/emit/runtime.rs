@@ -23,8 +23,8 @@ fn keeping_errno<T>(builder: &Builder, work: impl FnOnce() -> T) -> T {
 }
 
 /// A block from `malloc`, or null, with room for `bytes` after its first aligned address.
-pub fn allocate(builder: &Builder, bytes: i64) -> Value {
-    let size = builder.index(bytes + ALIGNMENT);
+pub fn allocate(builder: &Builder, bytes: Value) -> Value {
+    let size = builder.arithmetic(Arithmetic::Add, bytes, builder.index(ALIGNMENT));
     keeping_errno(builder, || {
         builder.call_library("malloc", builder.module.pointer_type(), &[size])
     })

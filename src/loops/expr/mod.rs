@@ -186,6 +186,14 @@ impl Expr {
         self.terms().map(product).sum()
     }
 
+    /// The same with one more loop, at depth `at`.
+    pub fn deeper(&self, at: usize) -> Self {
+        self.replace(&|atom| match atom {
+            Atom::Counter(dim) if *dim >= at => Some(Self::counter(dim + 1)),
+            _ => None,
+        })
+    }
+
     /// Divides every coefficient, if all are multiples of the divisor.
     pub fn divided(&self, divisor: i128) -> Option<Self> {
         let divide = |(monomial, coefficient): (&Monomial, i128)| {

@@ -20,6 +20,8 @@ pub enum Storage {
     /// An element is at `base + Σ stride × subscript`, in bytes.
     /// With rows, the first subscript chooses one, and has no stride.
     Memory { base: Value, strides: Vec<Expr>, rows: Rows },
+    /// The same in a buffer of the new version's own.
+    Temporary { strides: Vec<Expr>, bytes: Expr },
     /// An SSA value. It is set anew in each iteration of its `private` outer loops, whose counters
     /// are its subscripts. The schedule decides how many copies it really needs.
     Scalar { kind: ScalarKind, ty: Type, private: usize },
@@ -147,7 +149,10 @@ impl Access {
     /// The first and the last byte, from the array's base or from its row, where they are known.
     pub fn bytes(&self, array: &Array) -> Option<Interval> {
         let (first, length) = match (&array.storage, &self.extent) {
-            (Storage::Memory { strides, .. }, Extent::Elements(count)) => (
+            (
+                Storage::Memory { strides, .. } | Storage::Temporary { strides, .. },
+                Extent::Elements(count),
+            ) => (
                 strides
                     .iter()
                     .rev()

@@ -139,6 +139,15 @@ pub enum LiveOut {
     Hoisted(Instruction),
 }
 
+impl LiveOut {
+    pub fn scalar(&self) -> Option<ArrayId> {
+        match *self {
+            Self::Value(_, scalar) | Self::Phi(_, scalar) => Some(scalar),
+            Self::Hoisted(_) => None,
+        }
+    }
+}
+
 impl Node {
     pub fn operands(&self) -> &[NodeId] {
         match self {

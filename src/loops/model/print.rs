@@ -160,7 +160,7 @@ impl Scop<'_> {
                     };
                     writeln!(f, "  {kind} {}: {ty}", array.name)?;
                 }
-                Storage::Errno { .. } | Storage::Elsewhere => {}
+                Storage::Errno { .. } | Storage::Elsewhere | Storage::Temporary { .. } => {}
             }
         }
         Ok(())

@@ -1,7 +1,8 @@
 //! Gives a statement other counters than its loops have in the source.
 
-use super::{Extent, LoopId, Node, Statement};
-use crate::loops::expr::{Atom, Expr};
+use super::{Extent, LoopId, Node, Scop, Statement, Storage};
+use crate::isl::Dim;
+use crate::loops::expr::{Atom, Condition, Expr};
 use crate::loops::polyhedra::Polyhedra;
 
 /// Where the instances of such a statement come in the source's order.
@@ -10,6 +11,14 @@ pub struct Origin {
     pub loops: Vec<LoopId>,
     /// The source's counters, in terms of the statement's own.
     pub counters: Vec<Expr>,
+    pub stage: Option<Stage>,
+}
+
+/// A counter that the source has not. It numbers runs of `size` values of some expression.
+#[derive(Clone, Copy)]
+pub struct Stage {
+    pub dim: usize,
+    pub size: i64,
 }
 
 impl<'c> Statement<'c> {
@@ -22,6 +31,33 @@ impl<'c> Statement<'c> {
         new: &[Expr],
         old: Vec<Expr>,
     ) -> Self {
+        let domain = polyhedra.map(&self.domain, self.depth(), new).range().coalesce();
+        Self { domain, loops, ..self.rewritten(&old) }
+    }
+
+    /// The statement with a new loop at `dim`, each iteration of which has `size` values of `place`.
+    /// The scalars that were private to the loop at `dim` are now private to that one too.
+    pub fn staged(&self, scop: &Scop<'c>, dim: usize, place: &Expr, size: i64) -> Self {
+        let old = (0..self.depth()).map(|each| Expr::counter(each).deeper(dim));
+        let mut staged = self.rewritten(&old.collect::<Vec<_>>());
+        for access in staged.reads.iter_mut().chain([&mut staged.write]) {
+            if let Storage::Scalar { private, .. } = scop.array(access.array).storage
+                && private > dim
+            {
+                access.subscripts = (0..=private).map(Expr::counter).collect();
+            }
+        }
+        let within = place.deeper(dim) - Expr::counter(dim) * i128::from(size);
+        let bounds = Condition::all([within.clone().at_least(0), within.below(i128::from(size))]);
+        let points = self.domain.clone().insert_dims(Dim::Out, dim, 1);
+        staged.domain = points.intersect(scop.polyhedra.set(&bounds, self.depth() + 1));
+        staged.loops.insert(dim, self.loops[dim]);
+        staged.origin.iter_mut().for_each(|origin| origin.stage = Some(Stage { dim, size }));
+        staged
+    }
+
+    /// With each counter replaced, but the domain and the loops as they were.
+    fn rewritten(&self, old: &[Expr]) -> Self {
         let rewrite = |expr: &mut Expr| {
             *expr = expr.replace(&|atom| {
                 if let Atom::Counter(dim) = atom { Some(old[*dim].clone()) } else { None }
@@ -42,18 +78,18 @@ impl<'c> Statement<'c> {
                 rewrite(expr);
             }
         }
-        let domain = polyhedra.map(&self.domain, self.depth(), new).range().coalesce();
-        Self {
-            domain,
-            loops,
-            origin: Some(Origin { loops: self.loops.clone(), counters: old }),
-            ..moved
-        }
+        let mut origin = self.origin();
+        origin.counters.iter_mut().for_each(rewrite);
+        Self { origin: Some(origin), ..moved }
+    }
+
+    pub fn stage(&self) -> Option<Stage> {
+        self.origin.as_ref()?.stage
     }
 
     /// Its loops and its counters in the source.
     pub fn origin(&self) -> Origin {
         let counters = (0..self.depth()).map(Expr::counter).collect();
-        self.origin.clone().unwrap_or(Origin { loops: self.loops.clone(), counters })
+        self.origin.clone().unwrap_or(Origin { loops: self.loops.clone(), counters, stage: None })
     }
 }

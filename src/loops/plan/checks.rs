@@ -198,6 +198,6 @@ pub fn span(ranges: &mut Ranges, array: ArrayId) -> Result<Option<Span>> {
     let ends = |access: &Access| {
         scop.bytes(access).into_iter().flat_map(|bytes| [bytes.last, bytes.first])
     };
-    let hull = ranges.hull(array, ends)?;
+    let hull = ranges.hull(array, ends)?.filter(|_| scop.array(array).base().is_some());
     Ok(hull.map(|bytes| Span { base: scop.array(array).base(), bytes }))
 }

@@ -3,7 +3,7 @@
 use std::fmt::{self, Display, Formatter};
 use std::rc::Rc;
 
-use crate::loops::expr::{Atom, Condition, Expr, VariableId};
+use crate::loops::expr::{Atom, Condition, Expr, Interval, VariableId};
 use crate::loops::model::{ArrayId, NodeId, StatementId};
 
 #[derive(Clone)]
@@ -14,6 +14,18 @@ pub enum Code {
     /// Names a value for the rest of the block.
     Let(VariableId, Expr),
     Run(Instance),
+    /// Each statement in turn, for all points of the span at once.
+    Lanes(Span, Vec<Instance>),
+    /// The body for `count` values of the variable, from its current one. Stores to the `written`
+    /// arrays may wait until the last.
+    Steps {
+        variable: VariableId,
+        count: i64,
+        written: Vec<ArrayId>,
+        body: Box<Code>,
+    },
+    /// The body for each thread's parts of a range.
+    Threads(Team, Box<Code>),
     Pack(Rc<Pack>, Extent),
     Tile(Rc<RegisterTile>, Phase, Coverage),
     /// Takes the first arm if an accumulator holds a NaN.
@@ -30,6 +42,29 @@ pub struct Loop {
     pub role: Role,
 }
 
+#[derive(Clone)]
+pub struct Team {
+    pub range: Interval,
+    /// Parts start at multiples of this from the range's first value.
+    pub step: i64,
+    /// Whether the work grows or shrinks along the range.
+    pub is_uneven: bool,
+    /// Whether more than one thread is to take part. Its arithmetic may wrap.
+    pub is_worth: Condition,
+}
+
+impl Team {
+    /// The ends of the current part, and the offset of the thread's own buffers. Teams do not nest,
+    /// and no other variable has so high a number.
+    pub const FIRST: VariableId = VariableId(1000);
+    pub const LAST: VariableId = VariableId(1001);
+    pub const BUFFERS: VariableId = VariableId(1002);
+
+    pub fn part() -> Interval {
+        Interval { first: Self::FIRST.into(), last: Self::LAST.into() }
+    }
+}
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Role {
     /// LLVM may vectorize and unroll it.
@@ -42,7 +77,7 @@ pub enum Role {
     Control,
 }
 
-#[derive(Clone)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub enum Address {
     /// Bytes from an array's base.
     Array(ArrayId, Expr),
@@ -119,6 +154,24 @@ pub enum Coverage {
 }
 
 impl Address {
+    pub fn array(&self) -> Option<ArrayId> {
+        match *self {
+            Self::Array(array, _) | Self::Row { array, .. } | Self::Slot(array) => Some(array),
+            Self::Heap(_) => None,
+        }
+    }
+
+    pub fn map(&self, change: impl Fn(&Expr) -> Expr) -> Self {
+        match self {
+            Self::Array(array, offset) => Self::Array(*array, change(offset)),
+            Self::Row { array, entry, offset } => {
+                Self::Row { array: *array, entry: change(entry), offset: change(offset) }
+            }
+            Self::Heap(offset) => Self::Heap(change(offset)),
+            Self::Slot(array) => Self::Slot(*array),
+        }
+    }
+
     pub fn offset(&self) -> Option<&Expr> {
         match self {
             Self::Array(_, offset) | Self::Row { offset, .. } | Self::Heap(offset) => Some(offset),
@@ -150,6 +203,15 @@ impl Address {
 }
 
 impl Instance {
+    pub fn map(&self, change: impl Fn(&Expr) -> Expr) -> Self {
+        Self {
+            statement: self.statement,
+            reads: self.reads.iter().map(|read| read.map(&change)).collect(),
+            write: self.write.map(&change),
+            indices: self.indices.iter().map(|(node, index)| (*node, change(index))).collect(),
+        }
+    }
+
     pub fn index(&self, node: NodeId) -> &Expr {
         &self.indices.iter().find(|(id, _)| *id == node).expect("the node is an index").1
     }
@@ -179,13 +241,37 @@ impl Code {
         Some(parts.iter().map(Self::plain_statements).collect::<Option<Vec<_>>>()?.concat())
     }
 
-    pub fn has_loop(&self) -> bool {
+    /// The code directly inside it.
+    fn parts(&self) -> &[Self] {
         match self {
-            Self::For(..) => true,
-            Self::Block(parts) => parts.iter().any(Self::has_loop),
-            Self::If(_, arms) | Self::IfNan(_, arms) => arms.iter().any(Self::has_loop),
-            _ => false,
+            Self::Block(parts) => parts,
+            Self::If(_, arms) | Self::IfNan(_, arms) => &arms[..],
+            Self::For(_, body) | Self::Steps { body, .. } | Self::Threads(_, body) => {
+                std::slice::from_ref(body)
+            }
+            _ => &[],
         }
+    }
+
+    /// The first result of a search through it, at any depth.
+    fn find<T>(&self, search: &impl Fn(&Self) -> Option<T>) -> Option<T> {
+        search(self).or_else(|| self.parts().iter().find_map(|part| part.find(search)))
+    }
+
+    pub fn has_loop(&self) -> bool {
+        self.find(&|code| matches!(code, Self::For(..)).then_some(())).is_some()
+    }
+
+    pub fn has_threads(&self) -> bool {
+        self.find(&|code| matches!(code, Self::Threads(..)).then_some(())).is_some()
+    }
+
+    pub fn first_statement(&self) -> Option<StatementId> {
+        self.find(&|code| match code {
+            Self::Run(instance) => Some(instance.statement),
+            Self::Tile(tile, ..) => Some(tile.instance.statement),
+            _ => None,
+        })
     }
 
     fn write(&self, f: &mut Formatter, depth: usize) -> fmt::Result {
@@ -212,6 +298,24 @@ impl Code {
             }
             Self::Let(variable, value) => writeln!(f, "{indent}{variable} = {value}"),
             Self::Run(instance) => writeln!(f, "{indent}{}", instance.statement),
+            Self::Lanes(Span { variable, width }, instances) => {
+                instances.iter().try_for_each(|each| {
+                    writeln!(f, "{indent}{} in {width} lanes of {variable}", each.statement)
+                })
+            }
+            Self::Steps { variable, count, body, .. } => {
+                writeln!(f, "{indent}for ({count} steps of {variable}, transposed)")?;
+                body.write(f, depth + 1)
+            }
+            Self::Threads(Team { range: Interval { first, last }, .. }, body) => {
+                writeln!(
+                    f,
+                    "{indent}threads ({}..{} of {first}..{last})",
+                    Team::FIRST,
+                    Team::LAST
+                )?;
+                body.write(f, depth + 1)
+            }
             Self::Pack(_, Extent::Padding) => writeln!(f, "{indent}pad"),
             Self::Pack(pack, _) => writeln!(
                 f,

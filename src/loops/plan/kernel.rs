@@ -9,11 +9,14 @@ use std::rc::Rc;
 
 use super::bounds::{Domain, Points, Window, coefficient};
 use super::storage::{Frame, Point};
-use super::{Address, Code, Coverage, Extent, Loop, Pack, Phase, RegisterTile, Role, Span, clamps};
+use super::{
+    Address, Code, Coverage, Extent, Loop, Pack, Phase, RegisterTile, Role, Span, Team, clamps,
+    lanes, teams,
+};
 use crate::loops::expr::{Atom, Condition, Expr, Interval, VariableId};
 use crate::loops::model::{Access, NodeId, Statement};
 use crate::loops::rejection::Result;
-use crate::loops::schedule::{Axis, Kernel, Level};
+use crate::loops::schedule::{Axis, Kernel, Leaf, Level};
 
 struct Lowering<'l, 'a, 'c> {
     frame: &'l mut Frame<'a, 'c>,
@@ -31,22 +34,23 @@ struct Lowering<'l, 'a, 'c> {
     variables: usize,
 }
 
-/// `around` are the loops outside, `point` has their values, and `variables` are taken.
+/// `point` has the values of the loops outside, and `variables` are taken.
 pub fn lower(
     frame: &mut Frame,
     kernel: &Kernel,
-    around: &[Level],
+    leaf: &Leaf,
     point: Point,
     variables: usize,
 ) -> Result<Code> {
-    let statement = frame.scop.statement(kernel.statement);
+    let (scop, around) = (frame.scop, leaf.levels());
+    let statement = scop.statement(kernel.statement);
     let domain = Domain {
         polyhedra: &frame.scop.polyhedra,
         set: &statement.domain,
         depth: statement.depth(),
     };
     let mut window = Window(vec![None; statement.depth()]);
-    for level in around {
+    for level in &around {
         let first = point.apply(&level.index()) * i128::from(level.step);
         window = window.with(level.dim, Interval::from(first, level.step));
     }
@@ -63,7 +67,17 @@ pub fn lower(
         buffers: Vec::new(),
         variables,
     };
-    lowering.cache_tiles(&kernel.cache_levels(), &window)
+    let Some(share) = leaf.team.filter(|fork| fork.turns == 0).map(|fork| fork.share) else {
+        return lowering.cache_tiles(&kernel.cache_levels(), &window);
+    };
+    // Masks follow the domain and not the window, so each part is made of whole register tiles.
+    let step = kernel.axes().find(|axis| axis.dim == share.dim).expect("an axis is shared").width;
+    let Interval { first, last } = lowering.domain.cover(share.dim, &window)?;
+    let part = Team::part();
+    let window =
+        window.with(share.dim, Interval { first: part.first.greater(first.clone()), ..part });
+    let body = lowering.cache_tiles(&kernel.cache_levels(), &window)?;
+    teams::lower(scop, share, Interval { first: first.round_down(step), last }, step, body)
 }
 
 fn repeat(variable: VariableId, range: Interval, step: i64, role: Role, body: Code) -> Code {
@@ -190,11 +204,20 @@ impl Lowering<'_, '_, '_> {
         let follows_rows = |read: usize| {
             pack.instance.reads[read].slope(offset).is_some_and(|bytes| bytes.abs() <= 16)
         };
-        Ok(if self.statement.reads_of(&[operand], &[]).into_iter().all(follows_rows) {
-            steps(panels(body))
-        } else {
-            panels(steps(body))
-        })
+        let reads = self.statement.reads_of(&[operand], &[]);
+        if reads.iter().copied().all(follows_rows) {
+            return Ok(steps(panels(body)));
+        }
+        let reader = (self.statement, &pack.instance);
+        let Some(count) = lanes::steps_for_reads(self.frame.module, reader, &reads, step, span)
+        else {
+            return Ok(panels(steps(body)));
+        };
+        let Interval { first, last } = window.get(inner);
+        let header = Loop { variable: step, first, last, step: 1, role: Role::Control };
+        let is_whole = window.with(axis.dim, row.get(axis.dim)).satisfies(&used);
+        let transposed = lanes::in_runs(header, count, Vec::new(), part(Extent::Whole));
+        Ok(panels(Code::choice(is_whole, transposed, steps(body))))
     }
 
     fn register_tiles(&mut self, levels: &[Level], window: &Window) -> Result<Code> {
@@ -330,9 +353,22 @@ impl Lowering<'_, '_, '_> {
             last: self.named(all.last, &mut block),
         };
         let mut middle = window.with(dim, all.clone()).solve(dim, &slanted, Points::All);
-        let run = |range, coverage| {
+        let packed: Vec<NodeId> = tile.packed.iter().map(|(operand, _)| *operand).collect();
+        let count = lanes::steps_for_reads(
+            self.frame.module,
+            (self.statement, &tile.interior),
+            &self.statement.reads_of(&[self.statement.value], &packed),
+            step,
+            Span { width: tile.lanes, ..tile.columns },
+        );
+        let run = |Interval { first, last }, coverage| {
             let role = if coverage == Coverage::Full { Role::Hot } else { Role::Control };
-            repeat(step, range, 1, role, Code::Tile(tile.clone(), Phase::Step, coverage))
+            let header = Loop { variable: step, first, last, step: 1, role };
+            let body = Code::Tile(tile.clone(), Phase::Step, coverage);
+            match count.filter(|_| coverage == Coverage::Full) {
+                Some(count) => lanes::in_runs(header, count, Vec::new(), body),
+                None => Code::For(header, Box::new(body)),
+            }
         };
         if has_head {
             middle.first = self.named(middle.first.lesser(all.last.clone() + 1), &mut block);

@@ -4,7 +4,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use super::{Address, Code, Instance, Span};
+use super::{Address, Code, Instance, Span, Team};
 use crate::loops::expr::{Atom, Condition, Expr, Monomial, VariableId};
 use crate::loops::limits;
 use crate::loops::rejection::{Reason, Result};
@@ -44,6 +44,15 @@ impl Magnitudes {
                 self.variables.insert(*variable, magnitude);
             }
             Code::Run(instance) => self.instance(instance, &[]),
+            Code::Lanes(span, instances) => {
+                instances.iter().for_each(|each| self.instance(each, &[*span]))
+            }
+            Code::Steps { body, .. } => self.code(body),
+            Code::Threads(team, body) => {
+                let ends = self.exact(&team.range.first).max(self.exact(&team.range.last));
+                self.variables.extend([Team::FIRST, Team::LAST].map(|end| (end, ends)));
+                self.code(body);
+            }
             Code::Pack(pack, _) => self.instance(&pack.instance, &[pack.span]),
             Code::Tile(tile, ..) => {
                 self.instance(&tile.instance, &[tile.rows, tile.columns]);

@@ -5,21 +5,24 @@ mod checks;
 mod clamps;
 mod code;
 mod kernel;
+mod lanes;
 mod magnitude;
 mod ranges;
 mod rows;
 mod scan;
 mod storage;
+mod teams;
 
 pub use checks::{Check, Requirement};
 pub use code::{
-    Address, Code, Coverage, Extent, Instance, Loop, Pack, Phase, RegisterTile, Role, Span,
+    Address, Code, Coverage, Extent, Instance, Loop, Pack, Phase, RegisterTile, Role, Span, Team,
 };
 pub use rows::{Entries, RowSet};
 pub use storage::ALIGNMENT;
 
-use super::expr::{Condition, Interval};
-use super::model::{ArrayId, Scop};
+use super::expr::{Condition, Expr, Interval};
+use super::machine::Machine;
+use super::model::{ArrayId, Scop, Storage};
 use super::rejection::{Reason, Result};
 use super::schedule::Schedule;
 use super::verify::Carried;
@@ -32,7 +35,10 @@ pub struct Plan {
     /// In the order in which they run.
     pub checks: Vec<Check>,
     pub code: Code,
+    /// For each thread.
     pub heap_bytes: i64,
+    /// The bytes of each temporary array.
+    pub temporaries: Vec<(ArrayId, Expr)>,
     /// For each array with rows, the part of its table that may be read.
     pub tables: Vec<(ArrayId, Interval)>,
     /// Each array's first and last byte, if another pass wants to know.
@@ -40,6 +46,10 @@ pub struct Plan {
 }
 
 impl Plan {
+    pub fn allocates(&self) -> bool {
+        self.heap_bytes > 0 || !self.temporaries.is_empty()
+    }
+
     /// Whether a check compares the address of `errno`.
     pub fn needs_errno(&self, scop: &Scop) -> bool {
         let checked = self.checks.iter().flat_map(|check| check.requirement.spans());
@@ -54,6 +64,7 @@ impl Plan {
     pub fn lower(
         scop: &Scop,
         module: Module,
+        machine: Machine,
         schedule: &Schedule,
         carried: &Carried,
         any_size: bool,
@@ -64,6 +75,16 @@ impl Plan {
             return Err(Reason::TooSmall.into());
         }
         let (code, heap_bytes) = scan::lower(scop, module, &schedule.tree, carried)?;
+        let code = if machine.vector_bytes > 0 {
+            lanes::Vectorizer { scop, module }.code(code)
+        } else {
+            code
+        };
+        let temporary = |array| match &scop.array(array).storage {
+            Storage::Temporary { bytes, .. } => Some((array, bytes.clone())),
+            _ => None,
+        };
+        let temporaries = scop.array_ids().filter_map(temporary).collect();
         let checks = checks::all(&mut ranges, magnitude::bounded_parameters(&code)?)?;
         let extents =
             if stand_ins::are_wanted(module) { checks::extents(&mut ranges)? } else { None };
@@ -73,6 +94,6 @@ impl Plan {
         {
             tables.extend(rows::entries(&mut ranges, array)?.map(|entries| (array, entries.range)));
         }
-        Ok(Self { is_large, checks, code, heap_bytes, tables, extents })
+        Ok(Self { is_large, checks, code, heap_bytes, temporaries, tables, extents })
     }
 }

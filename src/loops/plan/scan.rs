@@ -4,13 +4,13 @@
 //! which takes seconds over an unrolled register tile.
 
 use super::storage::{Frame, Point};
-use super::{Code, Loop, Role, kernel};
+use super::{Code, Loop, Role, Team, kernel, teams};
 use crate::isl::{AstExprKind, AstNode, AstNodeKind, Build, Id, Operator, Schedule, Set};
 use crate::llvm::Module;
-use crate::loops::expr::{Atom, Condition, Expr, VariableId};
+use crate::loops::expr::{Atom, Condition, Expr, Interval, VariableId};
 use crate::loops::model::{Scop, StatementId};
 use crate::loops::rejection::Result;
-use crate::loops::schedule::{Leaf, Level, Tree, UNROLLED};
+use crate::loops::schedule::{Leaf, Level, Share, Tree, Turn, UNROLLED};
 use crate::loops::verify::Carried;
 
 struct Scanner<'a, 'c> {
@@ -36,7 +36,7 @@ impl<'c> Scanner<'_, 'c> {
         match tree {
             Tree::Statement(statement) => self.leaf(*statement, around),
             Tree::Kernel(kernel) => self.leaf(kernel.statement, around),
-            Tree::Expand(_, body) => self.schedule(body, around),
+            Tree::Expand(_, body) | Tree::Threads(_, body) => self.schedule(body, around),
             Tree::Loop(level, body) => {
                 around.push(*level);
                 let (inner, sets) = self.schedule(body, around);
@@ -69,6 +69,14 @@ impl<'c> Scanner<'_, 'c> {
             leaf.levels().len() == variable.0 + 1
                 && self.scop.statement(leaf.statement).touches.is_empty()
         }) && !self.carried.iter().any(|pair| pair.iter().all(|id| inside.contains(id)))
+    }
+
+    /// How threads share a loop, if they do.
+    fn share(&self, variable: VariableId, body: &Code) -> Option<&Share> {
+        let statement = body.first_statement()?;
+        let leaf = self.leaves.iter().find(|leaf| leaf.statement == statement)?;
+        let outside = leaf.before_threads()?.iter().filter(|turn| matches!(turn, Turn::Into(_)));
+        leaf.team.filter(|_| outside.count() == variable.0).map(|fork| fork.share)
     }
 
     /// `used` is above the number of every variable that is in scope.
@@ -107,7 +115,16 @@ impl<'c> Scanner<'_, 'c> {
                     if self.is_parallel(variable, &body) { Role::Parallel } else { Role::Plain };
                 let header =
                     Loop { variable, first: polyhedra.read_value(&start)?, last, step, role };
-                with_full_strip(header, body)
+                let Some(share) = self.share(variable, &body) else {
+                    return Ok(with_full_strip(header, body));
+                };
+                let (range, part) =
+                    (Interval { first: header.first, last: header.last }, Team::part());
+                let own = Code::For(
+                    Loop { first: part.first, last: part.last, ..header },
+                    Box::new(body),
+                );
+                teams::lower(self.scop, share, range, step, own)?
             }
             AstNodeKind::Leaf { name, point: values } => {
                 let leaf = self
@@ -121,7 +138,7 @@ impl<'c> Scanner<'_, 'c> {
                 }
                 let mut frame = Frame::new(self.scop, self.module, leaf);
                 let code = match leaf.kernel {
-                    Some(shape) => kernel::lower(&mut frame, shape, &leaf.levels(), point, used)?,
+                    Some(shape) => kernel::lower(&mut frame, shape, leaf, point, used)?,
                     None => Code::Run(frame.instance(&point)),
                 };
                 self.heap_bytes = self.heap_bytes.max(frame.heap_bytes);

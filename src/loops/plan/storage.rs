@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Address, Instance};
+use super::{Address, Instance, Team};
 use crate::llvm::Module;
 use crate::loops::expr::{Atom, Expr};
 use crate::loops::model::{Access, Node, NodeId, Scop, StatementId, Storage};
@@ -19,6 +19,8 @@ pub struct Frame<'a, 'c> {
     expansions: Vec<(&'a Expansion, Expr)>,
     /// The end of what is allocated so far.
     pub heap_bytes: i64,
+    /// Where the buffers that are allocated next start, in addition.
+    own_buffers: Expr,
 }
 
 /// The value of each counter, and of each index of a tile, in the variables of the new code.
@@ -50,9 +52,20 @@ impl Point {
 
 impl<'a, 'c> Frame<'a, 'c> {
     pub fn new(scop: &'a Scop<'c>, module: Module, leaf: &Leaf<'a>) -> Self {
-        let mut frame =
-            Self { scop, module, statement: leaf.statement, expansions: Vec::new(), heap_bytes: 0 };
-        for &expansion in &leaf.expansions {
+        let mut frame = Self {
+            scop,
+            module,
+            statement: leaf.statement,
+            expansions: Vec::new(),
+            heap_bytes: 0,
+            own_buffers: 0.into(),
+        };
+        let shared = leaf.expansions.len() - leaf.team.map_or(0, |fork| fork.expansions);
+        let own_buffers = leaf.team.map_or(0.into(), |_| Expr::from(Team::BUFFERS));
+        for (index, &expansion) in leaf.expansions.iter().enumerate() {
+            if index == shared {
+                frame.own_buffers = own_buffers.clone();
+            }
             let Storage::Scalar { ty, .. } = scop.array(expansion.scalar).storage else {
                 unreachable!("only scalars are expanded")
             };
@@ -61,14 +74,14 @@ impl<'a, 'c> Frame<'a, 'c> {
                 + expansion.position() * i128::from(bytes);
             frame.expansions.push((expansion, offset));
         }
-        frame
+        Self { own_buffers, ..frame }
     }
 
     /// The offset of a new buffer.
     pub fn allocate(&mut self, bytes: i64) -> Expr {
         let start = self.heap_bytes;
         self.heap_bytes += (bytes + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
-        i128::from(start).into()
+        self.own_buffers.clone() + i128::from(start)
     }
 
     pub fn instance(&self, point: &Point) -> Instance {

@@ -27,7 +27,7 @@ pub fn components(
     let count = group.len();
     let index = |id: StatementId| group.binary_search(&id).expect("an edge stays in the group");
     let mut reaches = vec![vec![false; count]; count];
-    for dependence in scope.live(profile, group) {
+    for dependence in scope.live(profile, group).into_iter().filter(|each| !each.commutes) {
         reaches[index(dependence.source)][index(dependence.sink)] = true;
     }
     for pair in

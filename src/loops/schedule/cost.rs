@@ -74,8 +74,7 @@ fn plain_cycles(profile: &Profile, machine: Machine, path: &Path, paths: &[Path]
     };
     let neighbours: Vec<&Path> = paths.iter().filter(is_inside).collect();
     let group: Vec<StatementId> = neighbours.iter().map(|other| other.statement).collect();
-    let outside: Vec<Level> = path.loops[..at].iter().map(|level| level.level).collect();
-    let mut cycles = path.scope.inside(&outside).live(profile, &group);
+    let mut cycles = path.scope.inside(&path.levels()[..at]).live(profile, &group);
     cycles.retain(|dependence| closes_cycle(profile, dependence));
     let carried_by = |level: &Loop| {
         let dim = level.level.dim;
@@ -93,6 +92,21 @@ fn plain_cycles(profile: &Profile, machine: Machine, path: &Path, paths: &[Path]
     let chain = carried_by(innermost).map(latency).fold(0.0, f64::max) / side_by_side;
 
     let dim = innermost.level.dim;
+    if let [strip] = unrolled
+        && strip.trips == ROW_STRIP as f64
+        && machine.vector_bytes > 0
+        && neighbours
+            .iter()
+            .all(|other| other.innermost() != path.innermost() || fills_lanes(other, strip))
+        && path
+            .scope
+            .inside(&path.levels()[..=at])
+            .live(profile, &group)
+            .iter()
+            .all(|each| each.signs.get(strip.level.dim).is_none_or(|sign| *sign == Sign::Zero))
+    {
+        return (lane_cycles(machine, path, strip.level.dim, dim), chain);
+    }
     let is_vectorized = carried_by(innermost).next().is_none()
         && (innermost.trips > UNROLLED || !innermost.is_unknown)
         && neighbours.iter().all(|other| suits_vectorizer(other, at));
@@ -110,6 +124,29 @@ fn plain_cycles(profile: &Profile, machine: Machine, path: &Path, paths: &[Path]
     (throughput(work, &path.scope, &path.loops[at..], lanes.max(1.0)) + LOOP_ENTRY * entries, chain)
 }
 
+fn fills_lanes(path: &Path, strip: &Loop) -> bool {
+    path.work.suits_lanes && path.work.write().varies.has(strip.level.dim)
+}
+
+/// For one instance of a strip in the lanes of a vector, inside a loop over `step`.
+fn lane_cycles(machine: Machine, path: &Path, lane: usize, step: usize) -> f64 {
+    let work = path.work;
+    let wide = || work.steps.iter().filter(|each| each.varies.has(lane));
+    let widest = wide().map(|each| each.bytes).max().unwrap_or(8);
+    let lanes = (i64::from(machine.vector_bytes) / widest).min(ROW_STRIP) as f64;
+    let transfers = |stream| {
+        kernels::transfers(
+            stream,
+            path.scope.strides(stream, work.loops.len()),
+            [lane, step],
+            lanes,
+        ) / lanes
+    };
+    let (write, reads) = work.streams.split_last().expect("a statement writes");
+    let arithmetic = wide().map(|each| each.cycles).sum::<f64>() / lanes;
+    arithmetic.max(LOAD * reads.iter().map(transfers).sum::<f64>()).max(STORE * transfers(write))
+}
+
 /// The strides of a statement's touches are not known. The source's innermost loop is taken to suit
 /// them, and any other to miss the cache each time.
 fn blind_cycles(path: &Path) -> f64 {
@@ -123,7 +160,8 @@ fn blind_cycles(path: &Path) -> f64 {
 fn new_walks(path: &Path) -> f64 {
     let strides = || path.work.streams.iter().filter_map(|stream| stream.strides.as_ref());
     let walks = |dim: usize| strides().filter(|strides| strides[dim].abs() > LINE_BYTES).count();
-    let innermost = path.loops.last().map(|last| walks(last.level.dim));
+    let mut outwards = path.loops.iter().rev().skip_while(|each| each.trips == ROW_STRIP as f64);
+    let innermost = outwards.next().map(|last| walks(last.level.dim));
     innermost.map_or(0, |count| count.saturating_sub(walks(path.work.loops.len() - 1))) as f64
 }
 

@@ -3,7 +3,7 @@
 //! A statement qualifies by its dependences and by which counters each operand moves with. What it
 //! computes does not matter.
 
-use super::profile::{Dims, Profile, Step, Work};
+use super::profile::{Dims, Profile, Step, Stream, Work};
 use super::scope::Scope;
 use super::tree::{Axis, Kernel, Level, Tree};
 use super::tuning::*;
@@ -223,6 +223,19 @@ fn inner_tile(work: &Work, kernel: &Kernel, scope: &Scope) -> Option<i64> {
     }
 }
 
+/// The instructions that move one vector. A strided one is transposed if its lanes walk along rows
+/// from step to step. If not, it goes element by element.
+pub fn transfers(stream: &Stream, strides: Option<Vec<f64>>, dims: [usize; 2], lanes: f64) -> f64 {
+    let [apart, ahead] =
+        dims.map(|dim| strides.as_ref().map_or(0.0, |all| all[dim] / stream.bytes));
+    let steps = transposed_steps(stream.bytes as i64, lanes as i64).filter(|_| ahead.abs() == 1.0);
+    match apart {
+        0.0 | 1.0 => 1.0,
+        _ if (2.0..=SHUFFLED as f64).contains(&apart) => 2.0 * apart,
+        _ => 1.5 * lanes / steps.unwrap_or(1) as f64,
+    }
+}
+
 /// The cycles for one instance, apart from cache misses.
 pub fn cycles(work: &Work, kernel: &Kernel, scope: &Scope) -> f64 {
     let extent = |dim: usize| scope.extent(dim, work.trips[dim]);
@@ -233,15 +246,14 @@ pub fn cycles(work: &Work, kernel: &Kernel, scope: &Scope) -> f64 {
         (if has_rows { kernel.rows() as f64 } else { 1.0 })
             * if step.varies.has(kernel.lane.dim) { vectors } else { 1.0 }
     };
-    // The instructions that move one vector: a strided one goes element by element.
+    let innermost = kernel.inner[kernel.inner.len() - 1];
     let transfers = |stream| {
-        let stride =
-            scope.strides(stream, work.loops.len()).map_or(0.0, |strides| strides[kernel.lane.dim]);
-        match stride / stream.bytes {
-            0.0 | 1.0 => 1.0,
-            apart if (2.0..=SHUFFLED as f64).contains(&apart) => 2.0 * apart,
-            _ => 1.5 * lanes,
-        }
+        transfers(
+            stream,
+            scope.strides(stream, work.loops.len()),
+            [kernel.lane.dim, innermost],
+            lanes,
+        )
     };
 
     let is_packed = |id| kernel.packs(id);

@@ -4,12 +4,13 @@ use super::trips::{Trips, tie, trips};
 use super::tuning::{self, NOMINAL_SIZE};
 use super::widening;
 use crate::isl::Result;
-use crate::llvm::{Module, Opcode};
+use crate::llvm::Module;
 use crate::loops::dependences::{self, Dependence};
 use crate::loops::expr::{Atom, Expr};
 use crate::loops::model::{
     Access, Array, ArrayId, LoopId, Node, NodeId, Scop, Statement, StatementId, Storage,
 };
+use crate::loops::reductions::Reduction;
 use crate::options::Options;
 
 /// A set of counters, by depth.
@@ -66,6 +67,10 @@ pub struct Work {
     pub latency: f64,
     /// Whether LLVM may reorder the accumulation, and so vectorize it.
     pub is_reduction: bool,
+    /// The counter that numbers stages, and is none of the source's.
+    pub stage: Option<usize>,
+    /// Whether a strip of its instances can run in the lanes of a vector.
+    pub suits_lanes: bool,
     /// Whether all its operations have a vector form that cannot trap.
     pub has_vector_form: bool,
     /// The counters that a kernel may take, if it accumulates, unguarded, over a convex domain.
@@ -208,7 +213,9 @@ impl Work {
             tie: tie(scop, statement, &trips)?,
             trips: trips.iter().map(|each| each.count).collect(),
             latency: latencies[statement.value.0].unwrap_or(0.0),
-            is_reduction: is_reduction(statement),
+            is_reduction: Reduction::of(statement).is_some(),
+            stage: statement.stage().map(|stage| stage.dim),
+            suits_lanes: widening::suits_lanes(statement),
             kernel_dims: if is_candidate { simple_dims(scop, statement)? } else { Dims::default() },
             has_vector_form: widening::suits_vectorizer(statement),
             touches: statement.touches.iter().filter(|touch| !is_errno(touch)).count(),
@@ -282,15 +289,4 @@ fn simple_dims<'c>(scop: &Scop<'c>, statement: &Statement<'c>) -> Result<Dims> {
         slopes.flatten().all(|slope| matches!(slope.as_constant(), Some(-1..=1)))
     };
     Ok((0..statement.depth()).filter(is_simple).fold(Dims::default(), Dims::with))
-}
-
-fn is_reduction(statement: &Statement) -> bool {
-    use Opcode::*;
-    let Node::Operation(root, operands) = statement.node(statement.value) else { return false };
-    let is_accumulator = |operand: &NodeId| matches!(statement.node(*operand), Node::Read(read) if Some(*read) == statement.accumulator());
-    let is_associative = match root.ty().integer_bits() {
-        Some(_) => matches!(root.opcode(), Add | Sub | Mul | And | Or | Xor | Call),
-        None => root.allows_reassociation(),
-    };
-    is_associative && operands.iter().any(is_accumulator)
 }

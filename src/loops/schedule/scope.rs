@@ -90,5 +90,7 @@ impl Dependence {
 
 /// Whether these loops, in this order, reverse none of the dependences.
 pub fn is_legal(dependences: &[&Dependence], levels: &[Level]) -> bool {
-    dependences.iter().all(|dependence| dependence.through(levels) != Sign::Negative)
+    dependences
+        .iter()
+        .all(|dependence| dependence.commutes || dependence.through(levels) != Sign::Negative)
 }

@@ -9,7 +9,7 @@ use super::components::{components, shared_scalars};
 use super::profile::Profile;
 use super::scope::{Scope, is_legal};
 use super::tree::{Expansion, Level, Tree};
-use super::tuning::{EXPANSION_BYTES, MARGIN, STRIPS, TIE, TILES};
+use super::tuning::{EXPANSION_BYTES, MARGIN, ROW_STRIP, STRIPS, TIE, TILES};
 use super::{cost, kernels};
 use crate::loops::limits;
 use crate::loops::machine::Machine;
@@ -104,14 +104,17 @@ impl<'a> Search<'a> {
                 continue;
             }
             untiled.push(points(&order));
+            // A strip of rows runs side by side. It only slows a reduction down.
+            let reduces = |&id: &StatementId| {
+                ![middle, inner].iter().all(|&dim| self.profile.work(id).write().varies.has(dim))
+            };
+            let may_strip = !group.iter().any(reduces);
+            if let Some(strip) = self.strip(group, scope, inner).filter(|_| may_strip) {
+                let (outside, within) = order.split_at(order.len() - 2);
+                tiled.push([points(outside), vec![strip], points(within)].concat());
+            }
             for (sizes, strip) in TILES.iter().filter(|_| self.options.allows(Feature::Tiling)) {
-                // Strips are for transposes. They only slow a reduction down.
-                let reduces = |&id: &StatementId| {
-                    ![middle, inner]
-                        .iter()
-                        .all(|&dim| self.profile.work(id).write().varies.has(dim))
-                };
-                if strip.is_some() && group.iter().any(reduces) {
+                if strip.is_some() && !may_strip {
                     continue;
                 }
                 let is_longer = |tile: &Level| {
@@ -156,7 +159,21 @@ impl<'a> Search<'a> {
         } else if may_split && self.machine.has_heap && self.options.allows(Feature::Expansion) {
             trees.extend(self.expansion(group, scope, free));
         }
+        // A few rows at a time stay in the cache from one inner loop to the next, and fill lanes.
+        let deepest = group.iter().map(|&id| self.profile.work(id).loops.len()).max().unwrap_or(0);
+        let strip = self.strip(group, scope, free[0]).filter(|&strip| is_legal(&live, &[strip]));
+        if let Some(strip) = strip.filter(|_| may_split && scope.free(deepest).len() == 2) {
+            trees.push(self.best(group, &scope.inside(&[strip])).inside(&[strip]));
+        }
         trees
+    }
+
+    fn strip(&self, group: Group, scope: &Scope, dim: usize) -> Option<Level> {
+        let is_long = |&id: &StatementId| {
+            scope.extent(dim, self.profile.work(id).trips[dim]) >= 2.0 * ROW_STRIP as f64
+        };
+        let is_worth = self.options.allows(Feature::Tiling) && group.iter().any(is_long);
+        is_worth.then_some(Level { dim, step: ROW_STRIP })
     }
 
     /// The parts one after another: with neighbours that gain nothing left together, and without.

@@ -4,10 +4,10 @@ use super::kernels::gathers;
 use super::profile::Profile;
 use super::scope::Scope;
 use super::tree::{Kernel, Leaf, Level, Tree, Turn};
-use super::tuning::{MIN_CHAIN, MIN_KERNEL_WORK, MIN_TILED_WORK, MIN_TRIPS, MIN_WORK};
+use super::tuning::{MIN_CHAIN, MIN_KERNEL_WORK, MIN_TILED_WORK, MIN_TRIPS, MIN_WORK, ROW_STRIP};
 use crate::loops::model::{Risk, Scop, StatementId, common_depth};
 
-/// Least values for products of one statement's loop lengths.
+/// Least values for products of the lengths of one statement's loops, as the source numbers them.
 pub struct Demand {
     pub statement: StatementId,
     pub products: Vec<(Vec<usize>, i128)>,
@@ -35,6 +35,9 @@ pub fn changes(profile: &Profile, tree: &Tree) -> Vec<String> {
         if is_tiled(leaf) {
             note("loops tiled".into());
         }
+        if leaf.levels().iter().any(|level| level.step == ROW_STRIP) {
+            note(format!("{ROW_STRIP} iterations at a time"));
+        }
     }
     leaves.iter().filter_map(|leaf| leaf.kernel).map(describe).for_each(note);
     changes
@@ -61,7 +64,7 @@ fn describe(kernel: &Kernel) -> String {
 fn is_tiled(leaf: &Leaf) -> bool {
     let is_strip =
         |level: &Level| leaf.expansions.iter().any(|expansion| expansion.tiles.contains(level));
-    leaf.levels().iter().any(|level| level.step > 1 && !is_strip(level))
+    leaf.levels().iter().any(|level| level.step > ROW_STRIP && !is_strip(level))
 }
 
 /// The counters of the loops around a leaf, without the loops over tiles.
@@ -126,6 +129,12 @@ pub fn demand(profile: &Profile, tree: &Tree) -> Demand {
             let innermost =
                 counters(leaf).last().copied().into_iter().chain(trips.len().checked_sub(1));
             products.extend(innermost.map(|dim| at_least(vec![dim], 2 * MIN_TRIPS)));
+        }
+    }
+    if let Some(stage) = profile.work(leaf.statement).stage {
+        for (dims, _) in &mut products {
+            dims.retain(|&dim| dim != stage);
+            dims.iter_mut().for_each(|dim| *dim -= usize::from(*dim > stage));
         }
     }
     Demand { statement: leaf.statement, products }

@@ -28,6 +28,10 @@ pub struct Loop {
 }
 
 impl Path<'_> {
+    pub fn levels(&self) -> Vec<Level> {
+        self.loops.iter().map(|each| each.level).collect()
+    }
+
     pub fn innermost(&self) -> Option<&[Turn]> {
         self.loops.last().map(|level| &level.identity[..])
     }

@@ -9,6 +9,8 @@ pub enum Tree {
     Loop(Level, Box<Tree>),
     /// Inside, each of these scalars has one copy for each point of a tile.
     Expand(Vec<Expansion>, Box<Tree>),
+    /// Threads share the loop inside, or one axis of the kernel inside.
+    Threads(Share, Box<Tree>),
     Statement(StatementId),
     Kernel(Kernel),
 }
@@ -19,6 +21,16 @@ pub struct Level {
     pub dim: usize,
     /// Tiles start at multiples of this. It is 1 for a loop over the counter itself.
     pub step: i64,
+}
+
+#[derive(Clone, PartialEq, Debug)]
+pub struct Share {
+    pub dim: usize,
+    pub heaviest: StatementId,
+    /// Its counters that have their loops inside, each with the most values that it takes there.
+    pub lengths: Vec<(usize, Option<i64>)>,
+    /// Below this product of those, one thread does all.
+    pub least: i128,
 }
 
 #[derive(Clone, PartialEq, Debug)]
@@ -130,6 +142,16 @@ pub struct Leaf<'t> {
     pub kernel: Option<&'t Kernel>,
     pub path: Vec<Turn>,
     pub expansions: Vec<&'t Expansion>,
+    pub team: Option<Fork<'t>>,
+}
+
+/// Where on the way to a leaf the threads start.
+#[derive(Clone, Copy)]
+pub struct Fork<'t> {
+    pub share: &'t Share,
+    /// The turns and the expansions that are inside.
+    pub turns: usize,
+    pub expansions: usize,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -140,6 +162,11 @@ pub enum Turn {
 }
 
 impl Leaf<'_> {
+    /// The turns that lead to where its threads start.
+    pub fn before_threads(&self) -> Option<&[Turn]> {
+        self.team.map(|fork| &self.path[..self.path.len() - fork.turns])
+    }
+
     /// The loops around it, without a kernel's own.
     pub fn levels(&self) -> Vec<Level> {
         let level = |turn: &Turn| match turn {
@@ -160,10 +187,26 @@ impl Tree {
         levels.iter().rev().fold(self, |body, &level| Self::Loop(level, Box::new(body)))
     }
 
+    pub fn renumber(&mut self, change: &impl Fn(&mut StatementId)) {
+        match self {
+            Self::Statement(statement) | Self::Kernel(Kernel { statement, .. }) => {
+                change(statement)
+            }
+            Self::Loop(_, body) | Self::Expand(_, body) => body.renumber(change),
+            Self::Threads(share, body) => {
+                change(&mut share.heaviest);
+                body.renumber(change);
+            }
+            Self::Sequence(children) => {
+                children.iter_mut().for_each(|child| child.renumber(change))
+            }
+        }
+    }
+
     /// In the order in which they stand.
     pub fn leaves(&self) -> Vec<Leaf<'_>> {
         let leaf = |statement, kernel| {
-            vec![Leaf { statement, kernel, path: Vec::new(), expansions: Vec::new() }]
+            vec![Leaf { statement, kernel, path: Vec::new(), expansions: Vec::new(), team: None }]
         };
         fn behind(turn: Turn, tree: &Tree) -> Vec<Leaf<'_>> {
             let mut leaves = tree.leaves();
@@ -173,6 +216,14 @@ impl Tree {
         match self {
             Self::Statement(statement) => leaf(*statement, None),
             Self::Kernel(kernel) => leaf(kernel.statement, Some(kernel)),
+            Self::Threads(share, body) => {
+                let mut leaves = body.leaves();
+                for leaf in &mut leaves {
+                    let (turns, expansions) = (leaf.path.len(), leaf.expansions.len());
+                    leaf.team = Some(Fork { share, turns, expansions });
+                }
+                leaves
+            }
             Self::Loop(level, body) => behind(Turn::Into(*level), body),
             Self::Sequence(children) => children
                 .iter()

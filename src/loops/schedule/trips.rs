@@ -20,16 +20,18 @@ pub fn trips<'c>(
     dim: usize,
     any_size: bool,
 ) -> Result<Trips> {
-    let domain = scop
-        .assumptions
-        .facts
-        .iter()
-        .cloned()
-        .fold(statement.domain.clone(), Set::intersect_parameters);
-    let outer = domain.project_out(Dim::Out, dim + 1, statement.depth() - dim - 1);
-    let mut distances = outer.clone().pair_with(outer).with_equal_prefix(dim).deltas();
+    if let Some(stage) = statement.stage().filter(|stage| stage.dim == dim) {
+        let most = distances(scop, statement, dim).greatest(dim).finite()?;
+        let usual = usual_size(scop, statement) / stage.size as f64;
+        let count =
+            most.map_or(usual, |most| (most as f64 + 1.0).min(NOMINAL_SIZE / stage.size as f64));
+        return Ok(Trips { count, is_known: false });
+    }
+    let mut distances = distances(scop, statement, dim);
     let most = distances.clone().greatest(dim).finite()?;
-    if let Some(distance) = most.filter(|&distance| distance == 0 || !any_size) {
+    if let Some(distance) =
+        most.filter(|&distance| distance == 0 || !any_size || statement.stage().is_some())
+    {
         return Ok(Trips { count: (distance as f64 + 1.0).min(NOMINAL_SIZE), is_known: true });
     }
     if slides(statement, dim) {
@@ -48,6 +50,13 @@ pub fn trips<'c>(
     let usual = usual_size(scop, statement);
     let count = nominal.map_or(usual, |distance| (distance as f64 + 1.0).min(usual));
     Ok(Trips { count, is_known: false })
+}
+
+fn distances<'c>(scop: &Scop<'c>, statement: &Statement<'c>, dim: usize) -> Set<'c> {
+    let facts = scop.assumptions.facts.iter().cloned();
+    let domain = facts.fold(statement.domain.clone(), Set::intersect_parameters);
+    let outer = domain.project_out(Dim::Out, dim + 1, statement.depth() - dim - 1);
+    outer.clone().pair_with(outer).with_equal_prefix(dim).deltas()
 }
 
 /// An outer counter that the innermost one is equal to, but for an invariant.
@@ -71,8 +80,11 @@ pub fn tie<'c>(
 fn usual_size(scop: &Scop, statement: &Statement) -> f64 {
     let nest =
         scop.statements.iter().filter(|other| other.loops.first() == statement.loops.first());
-    let depth =
-        nest.map(|other| (0..other.depth()).filter(|&dim| !slides(other, dim)).count()).max();
+    let depth = |other: &Statement| {
+        let long = (0..other.depth()).filter(|&dim| !slides(other, dim)).count();
+        long.saturating_sub(other.stage().iter().count())
+    };
+    let depth = nest.map(depth).max();
     tuning::NOMINAL_TRIPS[depth.unwrap_or(0).saturating_sub(3).min(tuning::NOMINAL_TRIPS.len() - 1)]
 }
 
@@ -83,5 +95,8 @@ fn slides(statement: &Statement, dim: usize) -> bool {
         let dims = Dims::of(std::slice::from_ref(subscript), statement.depth());
         dims.has(dim) && (0..dim).any(|outer| dims.has(outer) && written.has(outer))
     };
-    !written.has(dim) && statement.reads.iter().flat_map(|read| &read.subscripts).any(is_window)
+    let is_stage = statement.stage().is_some_and(|stage| stage.dim == dim);
+    !is_stage
+        && !written.has(dim)
+        && statement.reads.iter().flat_map(|read| &read.subscripts).any(is_window)
 }

@@ -77,6 +77,29 @@ pub const STENCIL_LAG: i128 = 8;
 pub const MIN_STENCIL_BYTES: i128 = 3 << 20;
 pub const MIN_STEPS: i128 = 4;
 
+/// Sums in one stage of a factorization, and steps in one where those are the outermost loop.
+pub const LAZY_STAGE: i64 = 32;
+pub const EAGER_STAGE: i64 = 64;
+
+/// Rows that run side by side, or that stay in the cache from one pass over them to the next.
+pub const ROW_STRIP: i64 = 8;
+
+/// The steps that one transposition serves. Shuffles within 16 bytes are the cheapest everywhere.
+pub fn transposed_steps(element_bytes: i64, lanes: i64) -> Option<i64> {
+    Some((16 / element_bytes).min(4)).filter(|&steps| steps > 1 && lanes % steps == 0)
+}
+
+/// Copies of a scratch row. Every register tile's extent divides this, but for 64 lanes.
+pub const TEMPORARY_STRIP: i64 = 96;
+
+/// The most rows that a fused nest lags behind the one before it.
+pub const FUSION_LAG: i128 = 2;
+
+/// The least iterations of a loop that threads share, and the least instances inside it. A team
+/// takes about 2 µs to start, and a kernel does this much in about 12.
+pub const MIN_SHARED_TRIPS: f64 = 16.0;
+pub const MIN_SHARED_WORK: i128 = 1 << 18;
+
 /// Tile sizes for expanded scalars. Every register tile's extent divides them.
 pub const STRIPS: [i64; 3] = [576, 384, 192];
 

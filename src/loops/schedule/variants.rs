@@ -1,51 +1,113 @@
-//! Other statements that do the same as a SCoP's own, and may have a better schedule.
+//! Other statements that do the same as a nest's own, and may have a better schedule.
 
-use super::{diagonals, search, sinking, splitting};
-use crate::loops::model::{Scop, Statement, StatementId, Storage};
+use super::nests::Scheduler;
+use super::{cells, diagonals, search, sinking, skewing, splitting, stages, temporaries};
+use crate::loops::limits;
+use crate::loops::model::{Access, Array, Scop, Statement, StatementId, Storage};
 use crate::loops::rejection::{Reason, Result};
 use crate::loops::verify::verify;
-use crate::options::{Feature, Options};
+use crate::options::Feature;
 
+#[derive(Clone)]
 pub struct Variant<'c> {
     pub statements: Vec<Statement<'c>>,
-    /// For the remark, if the schedule alone does not show it.
-    pub change: Option<&'static str>,
+    pub arrays: Vec<Array>,
+    /// For the remark, where the schedule alone does not show it.
+    pub changes: Vec<&'static str>,
 }
 
-pub fn of<'c>(scop: &mut Scop<'c>, options: &Options) -> Result<Vec<Variant<'c>>> {
-    let mut variants = Vec::new();
-    let mut add = |statements: Option<_>, change| {
-        variants.extend(statements.map(|statements| Variant { statements, change }))
-    };
-    if options.allows(Feature::Fission) {
-        add(splitting::split(scop)?, Some("index set split"));
+impl<'c> Variant<'c> {
+    /// What the SCoP holds now.
+    pub fn current(scop: &Scop<'c>) -> Self {
+        Self { statements: scop.statements.clone(), arrays: scop.arrays.clone(), changes: vec![] }
     }
+
+    pub fn with(&self, statements: Vec<Statement<'c>>, change: Option<&'static str>) -> Self {
+        let changes = self.changes.iter().copied().chain(change).collect();
+        Self { statements, arrays: self.arrays.clone(), changes }
+    }
+
+    pub fn install(&self, scop: &mut Scop<'c>) {
+        scop.statements.clone_from(&self.statements);
+        scop.arrays.clone_from(&self.arrays);
+    }
+
+    /// Installs it, and checks that its loops, as they stand, keep the source's dependences.
+    pub fn is_legal(&self, scop: &mut Scop<'c>) -> Result<bool> {
+        self.install(scop);
+        let all: Vec<StatementId> = scop.statement_ids().collect();
+        let loops = |id: StatementId| &scop.statement(id).loops[..];
+        match verify(scop, &search::source_order(&loops, &all, &Default::default())) {
+            Err(why) if matches!(why.reason, Reason::IllegalSchedule(_)) => Ok(false),
+            verdict => verdict.map(|_| true),
+        }
+    }
+}
+
+/// The SCoP is left with any of them.
+pub fn of<'c>(
+    own: &Variant<'c>,
+    scop: &mut Scop<'c>,
+    &Scheduler { module, machine, options }: &Scheduler,
+) -> Result<Vec<Variant<'c>>> {
+    let may_stage = options.allows(Feature::Tiling) && options.allows(Feature::Fission);
+    let mut variants = Vec::new();
+    own.install(scop);
+    if options.allows(Feature::Fission) {
+        variants.extend(splitting::split(scop)?.map(|all| own.with(all, Some("index set split"))));
+    }
+    if machine.has_heap && options.allows(Feature::Expansion) {
+        let expanded = temporaries::expand(scop, module)?;
+        variants.extend(expanded.map(|(all, arrays)| Variant {
+            arrays,
+            ..own.with(all, Some("temporary array expanded"))
+        }));
+    }
+    let mut bases = vec![own.clone()];
     if options.allows(Feature::Interchange) {
-        add(sinking::sink(scop)?, None);
-        add(by_rows(scop)?, Some("diagonals turned into rows"));
+        variants.extend(skewing::skew(scop)?.map(|all| own.with(all, Some("skewed"))));
+        bases.extend(by_rows(own, scop)?);
+        variants.extend(bases[1..].iter().cloned());
+    }
+    for base in bases {
+        base.install(scop);
+        if options.allows(Feature::Interchange) {
+            variants.extend(sinking::sink(scop)?.map(|all| base.with(all, None)));
+        }
+        if may_stage {
+            variants.extend(in_stages(&base, scop)?);
+        }
     }
     Ok(variants)
 }
 
-fn by_rows<'c>(scop: &mut Scop<'c>) -> Result<Option<Vec<Statement<'c>>>> {
+fn by_rows<'c>(own: &Variant<'c>, scop: &mut Scop<'c>) -> Result<Option<Variant<'c>>> {
     // A scalar that lives through a diagonal has no place in a row.
-    let lives_long = |storage: &Storage| matches!(storage, Storage::Scalar { private: 1, .. });
-    if scop.arrays.iter().any(|array| lives_long(&array.storage)) {
+    let lives_long = |access: &Access| {
+        matches!(scop.array(access.array).storage, Storage::Scalar { private: 1, .. })
+    };
+    if scop.statements.iter().flat_map(Statement::accesses).any(lives_long) {
         return Ok(None);
     }
-    for candidate in diagonals::straighten(scop) {
-        let own = std::mem::replace(&mut scop.statements, candidate);
-        let all: Vec<StatementId> = scop.statement_ids().collect();
-        let loops = |id: StatementId| &scop.statement(id).loops[..];
-        let sunk = match verify(scop, &search::source_order(&loops, &all, &Default::default())) {
-            Ok(_) => Some(sinking::sink(scop)?),
-            Err(why) if matches!(why.reason, Reason::IllegalSchedule(_)) => None,
-            Err(why) => return Err(why),
-        };
-        let candidate = std::mem::replace(&mut scop.statements, own);
-        if let Some(sunk) = sunk {
-            return Ok(Some(sunk.unwrap_or(candidate)));
+    for statements in diagonals::straighten(scop) {
+        let candidate = own.with(statements, Some("diagonals turned into rows"));
+        if candidate.is_legal(scop)? {
+            return Ok(Some(candidate));
         }
     }
     Ok(None)
+}
+
+fn in_stages<'c>(base: &Variant<'c>, scop: &mut Scop<'c>) -> Result<Option<Variant<'c>>> {
+    if !stages::has_sum(scop)? {
+        return Ok(None);
+    }
+    // After a reindexing, a scalar's subscripts are no longer the counters of its loops.
+    if base.statements.iter().all(|each| each.origin.is_none()) {
+        cells::house(scop)?;
+    }
+    let staged = stages::stage(scop)?.filter(|(all, _)| all.len() <= limits::STATEMENTS);
+    let Some((statements, arrays)) = staged else { return Ok(None) };
+    let candidate = Variant { arrays, ..base.with(statements, Some("blocked in stages")) };
+    Ok(candidate.is_legal(scop)?.then_some(candidate))
 }

@@ -15,10 +15,7 @@ pub fn suits_vectorizer(statement: &Statement) -> bool {
 /// Whether a kernel can evaluate all of it in all lanes.
 pub fn suits_kernels(statement: &Statement) -> bool {
     let needed = below(statement, statement.value, Node::fast_operands);
-    let always_read = below(statement, statement.value, |node| match node {
-        Node::Choice { operands, repairs_nan: false } => &operands[..1],
-        _ => node.fast_operands(),
-    });
+    let always_read = always_evaluated(statement, statement.value);
     // A mask keeps such a read within its bounds, which are the whole test of its choice.
     let under_bounds = below(statement, statement.value, |node| match node {
         Node::Choice { operands, repairs_nan: false }
@@ -60,6 +57,26 @@ pub fn suits_kernels(statement: &Statement) -> bool {
         && varying(statement)
             .filter(|id| needed[id.0])
             .all(|id| is_safe(id) && has_vector_form(statement, id))
+}
+
+/// Whether all of it can be evaluated in lanes that are all inside its domain.
+pub fn suits_lanes(statement: &Statement) -> bool {
+    let always_read = always_evaluated(statement, statement.guard.unwrap_or(statement.value));
+    let is_safe = |id: NodeId| match *statement.node(id) {
+        Node::Read(read) => always_read[id.0] || statement.reads[read].alignment.is_none(),
+        Node::Choice { repairs_nan: true, .. } | Node::ShortCircuit { .. } => false,
+        _ => true,
+    };
+    let is_storable =
+        is_lane_type(statement.write.ty) && statement.write.ty.integer_bits() != Some(1);
+    is_storable && suits_vectorizer(statement) && varying(statement).all(is_safe)
+}
+
+fn always_evaluated(statement: &Statement, root: NodeId) -> Vec<bool> {
+    below(statement, root, |node| match node {
+        Node::Choice { operands, repairs_nan: false } => &operands[..1],
+        _ => node.fast_operands(),
+    })
 }
 
 /// Marks a node, and all that some of its operands lead to.

@@ -1,7 +1,7 @@
 //! Checks a schedule against the SCoP, with exact sets and none of the scheduler's reasoning.
 //!
 //! Each access gets its time in the source and its time in the schedule. Any two accesses to one
-//! element, one of them a write, must keep their order. A packed read happens when its buffer is
+//! element, one of them a write, must keep their order, unless both are steps of one reduction. A packed read happens when its buffer is
 //! filled. An accumulator's write reaches memory only when its register tile ends.
 
 #[cfg(test)]
@@ -12,6 +12,7 @@ use std::collections::BTreeSet;
 
 use super::expr::{Atom, Expr};
 use super::model::{Access, ArrayId, Scop, Statement, StatementId, Storage, common_depth};
+use super::reductions::Reduction;
 use super::rejection::{Reason, Result};
 use super::schedule::{Kernel, Leaf, Level, Tree, Turn};
 use crate::isl::{Dim, Map};
@@ -22,6 +23,8 @@ struct Event<'a> {
     access: &'a Access,
     /// The read of a kernel's accumulator, which sees the registers and not memory.
     is_in_register: bool,
+    /// Whether it is the write or the accumulator's read.
+    is_step: bool,
     /// The number of the kernel's loops around it, if not all are.
     packed_at: Option<usize>,
 }
@@ -86,8 +89,12 @@ impl<'a, 'c> Verifier<'a, 'c> {
 
     fn events(&self, leaf: &'a Leaf<'a>) -> Vec<Event<'a>> {
         let statement = self.scop.statement(leaf.statement);
-        let event =
-            |access, is_in_register, packed_at| Event { leaf, access, is_in_register, packed_at };
+        let accumulator = statement.accumulator().map(|read| &statement.reads[read]);
+        let event = |access: &'a Access, is_in_register, packed_at| {
+            let mut own = accumulator.into_iter().chain([&statement.write]);
+            let is_step = own.any(|each| std::ptr::eq(each, access));
+            Event { leaf, access, is_in_register, is_step, packed_at }
+        };
         let mut events = vec![event(&statement.write, false, None)];
         let touches = statement.touches.iter().filter(|touch| self.scop.is_ordered(touch.array));
         events.extend(touches.map(|touch| event(touch, false, None)));
@@ -120,6 +127,9 @@ impl<'a, 'c> Verifier<'a, 'c> {
     /// Checks the pairs in which `a` comes first in the source.
     fn check_order(&self, a: &Event, b: &Event) -> Result<()> {
         let (first, second) = (self.statement(a), self.statement(b));
+        let reductions = Reduction::of(first).zip(Reduction::of(second));
+        let commutes =
+            a.is_step && b.is_step && reductions.is_some_and(|(a, b)| a.commutes_with(&b));
         let (before, after) = (first.origin(), second.origin());
         let shared = common_depth(&before.loops, &after.loops);
         let is_text_order = a.leaf.statement < b.leaf.statement;
@@ -139,13 +149,20 @@ impl<'a, 'c> Verifier<'a, 'c> {
             let name = &self.scop.array(a.access.array).name;
             let problem =
                 || format!("{} overtakes {} on {name}", b.leaf.statement, a.leaf.statement);
-            require(self.keeps_order(pairs, a, b)?, problem)?;
+            require(self.keeps_order(pairs, a, b, commutes)?, problem)?;
         }
         Ok(())
     }
 
-    /// Walks down the tree with the pairs that are still undecided.
-    fn keeps_order(&self, mut pairs: Map<'c>, a: &Event, b: &Event) -> Result<bool> {
+    /// Walks down the tree with the pairs that are still undecided. Those that commute may change
+    /// their order, but must still have one.
+    fn keeps_order(
+        &self,
+        mut pairs: Map<'c>,
+        a: &Event,
+        b: &Event,
+        commutes: bool,
+    ) -> Result<bool> {
         let mut turns: Vec<(Turn, Turn)> =
             a.leaf.path.iter().copied().zip(b.leaf.path.iter().copied()).collect();
         let kernel = a.leaf.kernel.filter(|_| a.leaf.statement == b.leaf.statement);
@@ -168,10 +185,18 @@ impl<'a, 'c> Verifier<'a, 'c> {
             if pairs.is_empty()? {
                 return Ok(true);
             }
+            let is_shared = [a, b].map(|event| event.leaf.before_threads().map(<[Turn]>::len))
+                == [Some(index); 2];
+            if is_shared
+                && a.leaf.before_threads() == b.leaf.before_threads()
+                && !self.stays_in_thread(&pairs, a, b)?
+            {
+                return Ok(false);
+            }
             match turn {
-                (Turn::Child(x), Turn::Child(y)) if x != y => return Ok(x < y),
+                (Turn::Child(x), Turn::Child(y)) if x != y => return Ok(x < y || commutes),
                 (Turn::Into(level), _) => {
-                    if !self.goes_forwards(&pairs, a, b, level)? {
+                    if !commutes && !self.goes_forwards(&pairs, a, b, level)? {
                         return Ok(false);
                     }
                     let left = self.agreeing(pairs.clone(), a, b, &[level.index()]);
@@ -185,6 +210,12 @@ impl<'a, 'c> Verifier<'a, 'c> {
         }
         // Within one tile, packing comes before every write.
         Ok(kernel.is_some() && a.packed_at.is_some() || pairs.is_empty()?)
+    }
+
+    /// Whether no pair is in two iterations of the loop that threads share.
+    fn stays_in_thread(&self, pairs: &Map<'c>, a: &Event, b: &Event) -> Result<bool> {
+        let counter = a.leaf.team.map(|fork| Expr::counter(fork.share.dim));
+        Ok(pairs.is_subset(&self.agreeing(pairs.clone(), a, b, counter.as_slice()))?)
     }
 
     fn goes_forwards(&self, pairs: &Map<'c>, a: &Event, b: &Event, level: Level) -> Result<bool> {
@@ -233,7 +264,17 @@ impl<'a, 'c> Verifier<'a, 'c> {
             is_around(&Level::point(dim))
                 || tiles.iter().any(|tile| tile.dim == dim && is_around(tile))
         };
+        // What a thread writes into its own copy stays with that thread.
+        let has_copies = |write: &&Event| {
+            let Some(fork) = write.leaf.team.filter(|_| write.writes()) else { return true };
+            let outside = &write.leaf.expansions[..write.leaf.expansions.len() - fork.expansions];
+            let is_inside =
+                |event: &&Event| event.leaf.before_threads() == write.leaf.before_threads();
+            private > fork.share.dim
+                && (outside.iter().any(|each| each.scalar == array) || events.iter().all(is_inside))
+        };
         let holds = (0..private).all(is_told_apart)
+            && events.iter().all(has_copies)
             && events.iter().all(|event| copy_of(event) == copy_of(first));
         require(holds, || format!("two values of {name} share its storage"))
     }

@@ -1,0 +1,30 @@
+//! Links the functions of a file in `runtime/` into a module that calls them.
+
+use crate::llvm::Module;
+
+pub struct Library {
+    pub bitcode: &'static [u8],
+    pub names: &'static [&'static str],
+}
+
+impl Library {
+    pub fn is_available(&self, module: Module) -> bool {
+        module.suits_runtime() && !self.names.iter().any(|name| module.shadows(name))
+    }
+
+    /// Defines the helpers, if some nest calls one. Only a module pass may.
+    pub fn link(&self, module: Module) {
+        let is_called =
+            |name: &&str| module.function(name).is_some_and(|helper| helper.is_declaration());
+        if !self.names.iter().any(is_called) {
+            return;
+        }
+        module.link(self.bitcode);
+        for name in self.names {
+            let helper = module.function(name).expect("the runtime defines it");
+            helper.make_internal();
+            helper.add_attribute("noinline");
+            helper.rename(&name.replace("ferrite_", "ferrite."));
+        }
+    }
+}

@@ -1,0 +1,170 @@
+//! Moves a shared loop into a function of its own, and hands that to `runtime/threads.c`.
+//!
+//! The worker takes all values of the frame as arguments, so that its arrays stay `noalias`. The
+//! runtime calls it through a relay, which reads them from a struct. Each thread has its own copy of
+//! every scalar.
+
+use std::collections::HashMap;
+
+use super::code::Emitter;
+use super::indices::Indices;
+use super::memory::Frame;
+use super::{Job, Scaffold, helpers, interface};
+use crate::llvm::{Arithmetic, Builder, Function, Module, Type, Value};
+use crate::loops::model::{ArrayId, Storage};
+use crate::loops::plan::{Code, Team};
+
+/// On workers and relays, which wait as external functions until their nest is bound.
+pub const WORKER: &str = "ferrite-worker";
+
+pub const HELPERS: helpers::Library = helpers::Library {
+    bitcode: include_bytes!(concat!(env!("OUT_DIR"), "/threads.bc")),
+    names: &["ferrite_thread_count", "ferrite_share"],
+};
+
+/// The most threads that a team may have.
+pub fn count(builder: &Builder) -> Value {
+    builder.call_library(HELPERS.names[0], builder.module.integer_type(64), &[])
+}
+
+impl Emitter<'_> {
+    pub fn share(&self, team: &Team, body: &Code) {
+        let (indices, builder) = (&self.frame.indices, self.frame.builder());
+        let (mut values, mut unshared) = (Vec::new(), Vec::new());
+        self.carry_over(builder, &mut |value, is_unshared| {
+            unshared.push(is_unshared);
+            values.push(value);
+            value
+        });
+        let types: Vec<Type> = values.iter().map(|value| value.ty()).collect();
+        let worker = self.worker(body, &types, &unshared);
+        let fields = [
+            relay(self.job, worker, &types).value(),
+            spill(builder, &values),
+            indices.value(&team.range.first),
+            indices.value(&team.range.last),
+            builder.index(team.step),
+            builder.index(if team.is_uneven { 2 } else { 1 }),
+        ];
+        let most = self.threads.expect("the plan has threads");
+        let threads = builder.select(indices.condition(&team.is_worth), most, builder.index(1));
+        let arguments = [spill(builder, &fields), threads];
+        builder.call_library(HELPERS.names[1], builder.module.void_type(), &arguments);
+    }
+
+    fn scalar_type(&self, array: ArrayId) -> Option<Type> {
+        match self.job.scop.array(array).storage {
+            Storage::Scalar { ty, .. } => Some(ty),
+            _ => None,
+        }
+    }
+
+    /// Passes each value of the frame through `pass`, always in the same order, and says whether it is
+    /// the only pointer to its memory. In the result, a scalar has its value in place of its slot.
+    fn carry_over<'b>(
+        &self,
+        builder: &'b Builder,
+        pass: &mut impl FnMut(Value, bool) -> Value,
+    ) -> Frame<'b> {
+        let (own, scop) = (&self.frame, self.job.scop);
+        let is_here = builder.block() == own.builder().block();
+        let parameters = sorted(&own.indices.parameters).map(|(id, &each)| (id, pass(each, false)));
+        let mut indices = Indices::new(builder, parameters.collect());
+        indices.variables =
+            sorted(&own.indices.variables).map(|(id, &each)| (id, pass(each, false))).collect();
+        let pointers = sorted(&own.pointers).map(|(id, &pointer)| match self.scalar_type(id) {
+            Some(ty) if is_here => (id, pass(builder.load(ty, pointer, None), false)),
+            Some(_) => (id, pass(pointer, false)),
+            None => (id, pass(pointer, !scop.is_touched(id) && scop.array(id).cycle().is_none())),
+        });
+        Frame {
+            pointers: pointers.collect(),
+            indices,
+            inputs: scop
+                .inputs()
+                .into_iter()
+                .map(|each| (each, pass(own.inputs[&each], false)))
+                .collect(),
+            heap: own.heap.map(|heap| pass(heap, true)),
+            cycles: sorted(&own.cycles)
+                .map(|(id, all)| (id, all.iter().map(|&each| pass(each, false)).collect()))
+                .collect(),
+            tables: sorted(&own.tables)
+                .map(|(id, ends)| (id, ends.map(|end| pass(end, false))))
+                .collect(),
+            may_read_gaps: false,
+            run: None,
+        }
+    }
+
+    fn worker(&self, body: &Code, types: &[Type], unshared: &[bool]) -> Function {
+        let model = self.frame.builder().block().function();
+        let worker = declare(model, "worker", &with_share(model.module(), types));
+        let _scaffold = Scaffold(self.job.analyses.of(worker));
+        for index in (0..types.len()).filter(|&index| unshared[index]) {
+            worker.add_parameter_attribute(index, "noalias");
+        }
+        let builder = Builder::at_end_of(worker.append_block("entry"));
+        let mut arguments = worker.parameters().into_iter();
+        let mut next = || arguments.next().expect("an argument for each value");
+        let mut frame = self.carry_over(&builder, &mut |_, _| next());
+        for array in self.job.scop.array_ids().filter(|&array| self.scalar_type(array).is_some()) {
+            let (value, slot) = (frame.pointers[&array], builder.slot(frame.pointers[&array].ty()));
+            builder.store(value, slot, None);
+            frame.pointers.insert(array, slot);
+        }
+        let [first, last, thread] = [(); 3].map(|()| next());
+        let buffers =
+            builder.arithmetic(Arithmetic::Mul, thread, builder.index(self.job.plan.heap_bytes));
+        frame.indices.variables.extend([
+            (Team::FIRST, first),
+            (Team::LAST, last),
+            (Team::BUFFERS, buffers),
+        ]);
+        Emitter::new(self.job, frame, None).code(body);
+        builder.return_nothing();
+        assert!(worker.is_valid(), "the worker is valid IR");
+        worker
+    }
+}
+
+fn sorted<K: Copy + Ord, V>(map: &HashMap<K, V>) -> impl Iterator<Item = (K, &V)> {
+    let mut entries: Vec<(K, &V)> = map.iter().map(|(&key, value)| (key, value)).collect();
+    entries.sort_by_key(|(key, _)| *key);
+    entries.into_iter()
+}
+
+/// Some parameters, and then the first iteration, the last one and the thread's number.
+fn with_share(module: Module, types: &[Type]) -> Vec<Type> {
+    [types, &[module.integer_type(64); 3]].concat()
+}
+
+fn declare(model: Function, role: &str, parameters: &[Type]) -> Function {
+    let (module, name) = (model.module(), format!("{}.{role}", model.name()));
+    let function = module.add_function(&name, module.void_type(), parameters);
+    ["nounwind", "noinline"].into_iter().for_each(|name| function.add_attribute(name));
+    interface::inherit(function, model);
+    function.set_setting(WORKER, "");
+    function
+}
+
+fn relay(job: &Job, worker: Function, types: &[Type]) -> Function {
+    let module = worker.module();
+    let relay = declare(worker, "relay", &with_share(module, &[module.pointer_type()]));
+    let _scaffold = Scaffold(job.analyses.of(relay));
+    let (builder, own) = (Builder::at_end_of(relay.append_block("entry")), relay.parameters());
+    let all = builder.load(module.struct_type(types), own[0], None);
+    let fields = (0..types.len()).map(|index| builder.field(all, index));
+    builder.call(worker, module.void_type(), &fields.chain(own[1..].to_vec()).collect::<Vec<_>>());
+    builder.return_nothing();
+    relay
+}
+
+/// A stack slot with a struct of some values.
+fn spill(builder: &Builder, values: &[Value]) -> Value {
+    let ty = builder.module.struct_type(&values.iter().map(|value| value.ty()).collect::<Vec<_>>());
+    let fill = |all, (index, &value)| builder.with_field(all, index, value);
+    let slot = builder.slot(ty);
+    builder.store(values.iter().enumerate().fold(ty.poison(), fill), slot, None);
+    slot
+}

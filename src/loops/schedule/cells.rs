@@ -1,0 +1,86 @@
+//! Keeps a scalar in the array element where it ends up.
+//!
+//! ```text
+//! w = a[i][j];                     becomes    for (k...) a[i][j] -= ...;
+//! for (k...) w -= ...;                        a[i][j] = a[i][j] / d;
+//! a[i][j] = w / d;
+//! ```
+//!
+//! The element is overwritten anyway, and nothing else touches it from the scalar's first write until
+//! then. If it gets the scalar itself, later uses of the scalar may read it, while neither changes.
+
+use crate::isl::{Dim, Result};
+use crate::loops::model::{Access, AccessKind, ArrayId, Extent, Node, Scop, Statement, Storage};
+
+/// Moves each scalar that has such an element.
+pub fn house(scop: &mut Scop) -> Result<()> {
+    for scalar in scop.array_ids() {
+        let Some(cell) = cell_of(scop, scalar)? else { continue };
+        for statement in &mut scop.statements {
+            let accesses = statement.reads.iter_mut().chain([&mut statement.write]);
+            for access in accesses.filter(|access| access.array == scalar) {
+                *access = Access { kind: access.kind, ..cell.clone() };
+            }
+        }
+        scop.statements.retain(|each| {
+            !(each.write.array == cell.array
+                && copied(each).is_some_and(|read| each.accumulator() == Some(read)))
+        });
+    }
+    Ok(())
+}
+
+/// The read whose value a statement writes, if it does nothing else.
+fn copied(statement: &Statement) -> Option<usize> {
+    match statement.nodes[..] {
+        [Node::Read(read)] if statement.guard.is_none() => Some(read),
+        _ => None,
+    }
+}
+
+fn cell_of(scop: &Scop, scalar: ArrayId) -> Result<Option<Access>> {
+    let Storage::Scalar { private: private @ 1.., ty, .. } = scop.array(scalar).storage else {
+        return Ok(None);
+    };
+    let users: Vec<usize> = scop.accesses_to(scalar).map(|(user, _)| user.0).collect();
+    let (Some(&first), Some(&last)) = (users.first(), users.last()) else { return Ok(None) };
+    let (all, start) = (&scop.statements, &scop.statements[first]);
+    let is_store = |&at: &usize| {
+        let Statement { write, loops, guard, .. } = &all[at];
+        (write.kind, write.ty, &write.extent) == (AccessKind::MustWrite, ty, &Extent::one())
+            && (loops, guard) == (&start.loops, &None)
+            && scop.array(write.array).base().is_some()
+    };
+    let Some(store) = users.iter().copied().find(is_store) else { return Ok(None) };
+    let (cell, domain) = (&all[store].write, &all[store].domain);
+    let is_read_later = store < last;
+    let stays = || {
+        copied(&all[store]).is_some() && !all[store..=last].iter().any(|each| each.writes(scalar))
+    };
+    if start.depth() != private || !start.writes(scalar) || is_read_later && !stays() {
+        return Ok(None);
+    }
+
+    let elements = scop.relation(&all[store], cell);
+    for (at, each) in all.iter().enumerate().take(last + 1).skip(first) {
+        if !each.loops.starts_with(&start.loops) {
+            return Ok(None);
+        }
+        let iterations = each.domain.clone().project_out(Dim::Out, private, each.depth() - private);
+        if users.contains(&at) && !iterations.is_subset(domain)? {
+            return Ok(None);
+        }
+        let matters = |access: &&Access| match at {
+            _ if access.array != cell.array || std::ptr::eq(*access, cell) => false,
+            _ if at == first || at > store => access.writes(),
+            _ => true,
+        };
+        for access in each.all_accesses().filter(matters) {
+            let meetings = scop.relation(each, access).then(elements.clone().reverse());
+            if !meetings.with_equal_prefix(private).is_empty()? {
+                return Ok(None);
+            }
+        }
+    }
+    Ok(Some(cell.clone()))
+}
