@@ -101,6 +101,11 @@ void *new_output(enum element type, size_t rows, size_t columns) {
   return data;
 }
 
+void make_diagonally_dominant(size_t n, double *matrix) {
+  for (size_t i = 0; i < n; i++)
+    matrix[i * n + i] += n + 1;
+}
+
 static double now(void) {
   struct timespec time;
   clock_gettime(CLOCK_MONOTONIC, &time);

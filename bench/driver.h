@@ -36,6 +36,9 @@ void *new_output(enum element type, size_t rows, size_t columns);
 void use_as_input(enum element type, void *data, size_t bytes);
 void use_as_output(enum element type, void *data, size_t bytes);
 
+// Makes a filled n-by-n matrix safe to factorize without pivoting. It takes n steps.
+void make_diagonally_dominant(size_t n, double *matrix);
+
 // Ends the current timed run, if any, and says whether another has begun.
 bool next_run(void);
 

@@ -6,7 +6,7 @@ from statistics import geometric_mean
 
 from measure import HazardCompilation, Program
 from process import CommandError, Finished
-from suite import ALREADY_GOOD, EVERYDAY, GROUPS, POLLYS, Configuration, Kernel
+from suite import ALREADY_GOOD, EVERYDAY, GROUPS, KERNEL_GROUPS, POLLYS, Configuration, Kernel
 
 SLOWEST_HAZARDS_SHOWN = 5
 CLEAR_GAIN = 1.5
@@ -60,6 +60,13 @@ def _print_run_times(rows: dict[Kernel, Row], columns: Sequence[Configuration]) 
         for title, rivals in BASELINES.items()
         if Configuration.FERRITE in columns and any(rival in columns for rival in rivals)
     }
+
+    def means(label: str, groups: Sequence[str]) -> list[list[str]]:
+        members = [row for kernel, row in rows.items() if kernel.group in groups]
+        ratios = [_mean_speed_up(members, rivals) for rivals in baselines.values()]
+        line = [f"**geomean, {label}**", *("" for _ in columns), *ratios]
+        return [line] if members and baselines else []
+
     lines = []
     for group in GROUPS:
         members = {kernel: row for kernel, row in rows.items() if kernel.group == group}
@@ -67,9 +74,9 @@ def _print_run_times(rows: dict[Kernel, Row], columns: Sequence[Configuration]) 
             times = [_run_time(row.get(column)) for column in columns]
             ratios = [_mean_speed_up([row], rivals) for rivals in baselines.values()]
             lines.append([kernel.name, *times, *ratios])
-        if members and baselines:
-            means = [_mean_speed_up([*members.values()], rivals) for rivals in baselines.values()]
-            lines.append([f"**geomean, {group}**", *("" for _ in columns), *means])
+        lines += means(group, [group])
+        if group == KERNEL_GROUPS[-1]:
+            lines += means("all kernels", KERNEL_GROUPS)
 
     print_table("Run time (ms)", [*_header(columns), *baselines], lines)
     if baselines:

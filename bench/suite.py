@@ -10,7 +10,7 @@ ROOT = BENCH.parent
 EVERYDAY = "everyday"
 ALREADY_GOOD = "already good"
 # A program in kernels/ names its group in a comment. Elsewhere, the folder decides.
-KERNEL_GROUPS = ("products", "others")
+KERNEL_GROUPS = ("products", "factorizations", "stencils", "others")
 FOLDER_GROUPS = {"everyday": EVERYDAY, "good": ALREADY_GOOD}
 GROUPS = (*KERNEL_GROUPS, *FOLDER_GROUPS.values())
 FORTRAN = ".F90"

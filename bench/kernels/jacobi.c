@@ -1,5 +1,5 @@
 // A Jacobi stencil in row-major order. It is good as written, and must not slow down.
-// Group: others
+// Group: stencils
 #include "driver.h"
 
 KERNEL void smooth(int steps, int n, int m, double a[n][m], double b[n][m]) {

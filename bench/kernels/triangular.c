@@ -1,5 +1,5 @@
 // C = L * B, where L is lower triangular.
-// Group: others
+// Group: products
 #include "driver.h"
 
 KERNEL void multiply(int n, int m, double c[n][m], double l[n][n], double b[n][m]) {
