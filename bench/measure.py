@@ -3,7 +3,7 @@
 import json
 import os
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass, field
 from functools import partial
@@ -12,7 +12,7 @@ from typing import TypeVar
 
 import process
 from process import CommandError, Finished
-from suite import BENCH, COMPILERS, FORTRAN, POLLYS, Configuration, Kernel
+from suite import BENCH, COMPILERS, FORTRAN, Configuration, Kernel
 
 COMPILE_LIMIT_SECONDS = 120
 RUN_LIMIT_SECONDS = 600
@@ -25,6 +25,7 @@ T = TypeVar("T")
 @dataclass(frozen=True)
 class Compiler:
     clang: Path
+    libdir: Path
     flags: list[str]
     plugin: Path
     out: Path
@@ -118,9 +119,33 @@ class Program:
     @property
     def problem(self) -> str | None:
         """What makes the benchmark fail. Polly's troubles are only reported."""
-        if self.configuration in POLLYS or not (self.error or self.differs):
+        if self.configuration.uses_polly or not (self.error or self.differs):
             return None
         return f"{self.executable.name}: {self.error or 'the result differs from that of -O3'}"
+
+
+# One kernel in each of its configurations.
+Row = dict[Configuration, Program]
+
+
+def by_kernel(programs: Iterable[Program]) -> dict[Kernel, Row]:
+    rows: dict[Kernel, Row] = {}
+    for program in programs:
+        rows.setdefault(program.kernel, {})[program.configuration] = program
+    return rows
+
+
+def fastest(row: Row, configurations: Iterable[Configuration]) -> Program | None:
+    timed = [row[c] for c in configurations if c in row and row[c].seconds]
+    return min(timed, key=lambda program: program.seconds or 0, default=None)
+
+
+def speed_up(row: Row, own: Configuration, rivals: Iterable[Configuration]) -> float | None:
+    """The gain of one configuration over the fastest of its rivals, if both have a time."""
+    program, rival = row.get(own), fastest(row, rivals)
+    if program and program.seconds and rival and rival.seconds:
+        return rival.seconds / program.seconds
+    return None
 
 
 @dataclass(frozen=True)
@@ -138,12 +163,13 @@ def build_programs(
         program = Program(kernel, configuration, compiler.out / name)
         flags = [f"-I{BENCH}", *configuration.compile_flags(compiler.plugin)]
         # Polly needs minutes for the whole suite, and does not change when Ferrite does.
-        make_object = compiler.compile_if_stale if configuration in POLLYS else compiler.compile
+        make_object = compiler.compile_if_stale if configuration.uses_polly else compiler.compile
 
         def make(executable: Path, extra_flags: list[str]) -> Finished:
             finished = make_object(kernel.source, flags + extra_flags, executable.name)
             objects = [executable.name, "driver"]
-            compiler.link(objects, configuration.libraries, executable, kernel.source.suffix)
+            libraries = configuration.link_flags(compiler.libdir)
+            compiler.link(objects, libraries, executable, kernel.source.suffix)
             return finished
 
         try:
@@ -178,8 +204,9 @@ def run_round(label: str, programs: list[Program], environment: dict[str, str]) 
     """Runs each program once, so that a noisy spell costs all configurations alike."""
     for done, program in enumerate(programs, 1):
         if not program.error:
+            variables = environment | program.configuration.environment
             try:
-                finished = process.run([program.executable], RUN_LIMIT_SECONDS, environment)
+                finished = process.run([program.executable], RUN_LIMIT_SECONDS, variables)
                 program.runs.append(Run.parse(finished.output))
             except CommandError as error:
                 program.error = error

@@ -1,12 +1,23 @@
 """Prints the measurements as Markdown tables."""
 
 import math
-from collections.abc import Callable, Sequence
+import os
+from collections.abc import Callable, Mapping, Sequence
 from statistics import geometric_mean
 
-from measure import HazardCompilation, Program
+from measure import HazardCompilation, Program, Row, by_kernel, speed_up
 from process import CommandError, Finished
-from suite import ALREADY_GOOD, EVERYDAY, GROUPS, KERNEL_GROUPS, POLLYS, Configuration, Kernel
+from suite import (
+    ALREADY_GOOD,
+    COMPUTE_BOUND_GROUPS,
+    EVERYDAY,
+    GROUPS,
+    KERNEL_GROUPS,
+    POLLYS,
+    THREADS,
+    Configuration,
+    Kernel,
+)
 
 SLOWEST_HAZARDS_SHOWN = 5
 CLEAR_GAIN = 1.5
@@ -16,18 +27,21 @@ BASELINES = {
     "vs better Polly": POLLYS,
     "vs OpenBLAS": (Configuration.OPENBLAS,),
 }
-
-Row = dict[Configuration, Program]
+THREAD_BASELINES = {
+    "vs one thread": (Configuration.FERRITE,),
+    "vs Polly parallel": (Configuration.POLLY_PARALLEL,),
+}
+# The groups that get one geomean together, after the last of them.
+KERNEL_TOTAL = ("all kernels", KERNEL_GROUPS)
+THREAD_TOTAL = ("compute-bound kernels", COMPUTE_BOUND_GROUPS)
 
 
 def print_kernel_tables(programs: list[Program]) -> None:
-    rows: dict[Kernel, Row] = {}
-    for program in programs:
-        rows.setdefault(program.kernel, {})[program.configuration] = program
-    columns = [c for c in Configuration if any(c in row for row in rows.values())]
+    rows = by_kernel(program for program in programs if not program.configuration.uses_threads)
+    columns = _columns(rows)
     compilers = [c for c in columns if c is not Configuration.OPENBLAS]
 
-    _print_run_times(rows, columns)
+    _print_run_times("Run time (ms)", rows, Configuration.FERRITE, BASELINES, KERNEL_TOTAL)
     if Configuration.FERRITE in columns and Configuration.PLAIN in columns:
         _print_group_summaries(rows)
     _print_compilations("Compile time (CPU s)", rows, compilers, lambda c: f"{c.cpu_seconds:.2f}")
@@ -35,6 +49,22 @@ def print_kernel_tables(programs: list[Program]) -> None:
     _print_compilations(
         "Peak memory of the compiler (MiB)", rows, compilers, lambda c: f"{c.peak_mib:.0f}"
     )
+
+
+def print_thread_table(programs: list[Program]) -> None:
+    kernels = {program.kernel for program in programs if program.configuration.uses_threads}
+    if not kernels:
+        return
+    rows = by_kernel(
+        program
+        for program in programs
+        if program.kernel in kernels
+        and (program.configuration.uses_threads or program.configuration is Configuration.FERRITE)
+    )
+    title = f"Run time on {THREADS} threads (ms)"
+    _print_run_times(title, rows, Configuration.FERRITE_THREADS, THREAD_BASELINES, THREAD_TOTAL)
+    if (cores := len(os.sched_getaffinity(0))) < THREADS:
+        print(f"\nThese times say little: the {THREADS} threads had only {cores} core to run on.")
 
 
 def print_hazard_table(hazards: list[HazardCompilation]) -> None:
@@ -54,33 +84,44 @@ def print_hazard_table(hazards: list[HazardCompilation]) -> None:
     )
 
 
-def _print_run_times(rows: dict[Kernel, Row], columns: Sequence[Configuration]) -> None:
+def _print_run_times(
+    title: str,
+    rows: dict[Kernel, Row],
+    own: Configuration,
+    baselines: Mapping[str, Sequence[Configuration]],
+    total: tuple[str, Sequence[str]],
+) -> None:
+    """Lists the times, and the gain of `own` over each baseline that was measured."""
+    columns = _columns(rows)
     baselines = {
-        title: rivals
-        for title, rivals in BASELINES.items()
-        if Configuration.FERRITE in columns and any(rival in columns for rival in rivals)
+        name: rivals
+        for name, rivals in baselines.items()
+        if own in columns and any(rival in columns for rival in rivals)
     }
+
+    def ratios(members: list[Row]) -> list[str]:
+        return [_mean_speed_up(members, own, rivals) for rivals in baselines.values()]
 
     def means(label: str, groups: Sequence[str]) -> list[list[str]]:
         members = [row for kernel, row in rows.items() if kernel.group in groups]
-        ratios = [_mean_speed_up(members, rivals) for rivals in baselines.values()]
-        line = [f"**geomean, {label}**", *("" for _ in columns), *ratios]
+        line = [f"**geomean, {label}**", *("" for _ in columns), *ratios(members)]
         return [line] if members and baselines else []
 
+    total_label, total_groups = total
     lines = []
     for group in GROUPS:
-        members = {kernel: row for kernel, row in rows.items() if kernel.group == group}
-        for kernel, row in members.items():
-            times = [_run_time(row.get(column)) for column in columns]
-            ratios = [_mean_speed_up([row], rivals) for rivals in baselines.values()]
-            lines.append([kernel.name, *times, *ratios])
+        lines += [
+            [kernel.name, *(_run_time(row.get(column)) for column in columns), *ratios([row])]
+            for kernel, row in rows.items()
+            if kernel.group == group
+        ]
         lines += means(group, [group])
-        if group == KERNEL_GROUPS[-1]:
-            lines += means("all kernels", KERNEL_GROUPS)
+        if group == total_groups[-1]:
+            lines += means(total_label, total_groups)
 
-    print_table("Run time (ms)", [*_header(columns), *baselines], lines)
+    print_table(title, [*_header(columns), *baselines], lines)
     if baselines:
-        print("\nA ratio is the other time over Ferrite's: above 1, Ferrite is faster.")
+        print(f"\nA ratio is the other time over that of {own.title}, which is faster above 1.")
     if any(program.differs for row in rows.values() for program in row.values()):
         print("\n(!) The result differs from that of -O3.")
 
@@ -88,7 +129,10 @@ def _print_run_times(rows: dict[Kernel, Row], columns: Sequence[Configuration]) 
 def _print_group_summaries(rows: dict[Kernel, Row]) -> None:
     def gains(group: str) -> dict[str, float | None]:
         members = {kernel.name: row for kernel, row in rows.items() if kernel.group == group}
-        return {name: _speed_up(row, (Configuration.PLAIN,)) for name, row in members.items()}
+        return {
+            name: speed_up(row, Configuration.FERRITE, [Configuration.PLAIN])
+            for name, row in members.items()
+        }
 
     if everyday := gains(EVERYDAY):
         fast = sum(gain is not None and gain >= CLEAR_GAIN for gain in everyday.values())
@@ -109,15 +153,9 @@ def _run_time(program: Program | None) -> str:
     return f"{'(!) ' * program.differs}{milliseconds:.{decimals}f}"
 
 
-def _speed_up(row: Row, rivals: tuple[Configuration, ...]) -> float | None:
-    own = row[Configuration.FERRITE].seconds
-    others = [seconds for c in rivals if c in row and (seconds := row[c].seconds)]
-    return min(others) / own if own and others else None
-
-
-def _mean_speed_up(rows: list[Row], rivals: tuple[Configuration, ...]) -> str:
-    """Ferrite's gain over the fastest rival, on the rows that have both times."""
-    ratios = [ratio for row in rows if (ratio := _speed_up(row, rivals))]
+def _mean_speed_up(rows: list[Row], own: Configuration, rivals: Sequence[Configuration]) -> str:
+    """The gain over the fastest rival, on the rows that have both times."""
+    ratios = [ratio for row in rows if (ratio := speed_up(row, own, rivals))]
     return f"{geometric_mean(ratios):.2f}x" if ratios else ABSENT
 
 
@@ -155,6 +193,10 @@ def _excuse(program: Program | None) -> str:
     if program is None or program.error is None:
         return ABSENT
     return program.error.summary if program.compilation else f"compile {program.error.summary}"
+
+
+def _columns(rows: dict[Kernel, Row]) -> list[Configuration]:
+    return [c for c in Configuration if any(c in row for row in rows.values())]
 
 
 def _header(columns: Sequence[Configuration]) -> list[str]:

@@ -7,6 +7,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import chart
 import constants
 import host
 import measure
@@ -23,6 +24,7 @@ from suite import (
     find_struct_programs,
 )
 
+OUT = ROOT / "target" / "bench"
 CONFIGURATION_NAMES = ", ".join(configuration.value for configuration in Configuration)
 
 
@@ -48,14 +50,23 @@ def parse_arguments() -> argparse.Namespace:
     add("--scale", type=float, default=1.0, help="multiplies the sizes (default: %(default)s)")
     add("--march", default="native", help="the target processor (default: %(default)s)")
     add("--plugin", type=Path, default=ROOT / "target/release/libferrite.so", help="another build")
+    add(
+        "--chart",
+        type=Path,
+        default=OUT / "speedups.svg",
+        metavar="PATH",
+        help="where to draw the speed-ups of bench/kernels (default: target/bench/speedups.svg)",
+    )
 
     arguments = parser.parse_intermixed_args()
     if arguments.rounds < 1:
         parser.error("--rounds must be at least 1")
     if not 0.01 <= arguments.scale <= 20:
         parser.error("--scale must lie between 0.01 and 20")
-    if Configuration.FERRITE in arguments.only and not arguments.plugin.exists():
+    if any(c.uses_plugin for c in arguments.only) and not arguments.plugin.exists():
         parser.error(f"{arguments.plugin} is missing; run `make` first")
+    if arguments.chart.is_dir():
+        parser.error(f"--chart needs a file's name, but {arguments.chart} is a directory")
     return arguments
 
 
@@ -65,11 +76,11 @@ def ask_llvm_config(option: str) -> str:
 
 
 def make_compiler(arguments: argparse.Namespace) -> Compiler:
-    out = ROOT / "target" / "bench"
-    out.mkdir(parents=True, exist_ok=True)
+    OUT.mkdir(parents=True, exist_ok=True)
     flags = ["-O3", f"-march={arguments.march}", f"-DSCALE_PERCENT={round(arguments.scale * 100)}"]
     clang = Path(ask_llvm_config("--bindir")) / "clang"
-    return Compiler(clang, flags, arguments.plugin.resolve(), out)
+    libdir = Path(ask_llvm_config("--libdir"))
+    return Compiler(clang, libdir, flags, arguments.plugin.resolve(), OUT)
 
 
 def run_programs(programs: list[Program], arguments: argparse.Namespace) -> host.OpenBlas | None:
@@ -103,23 +114,27 @@ def main() -> int:
     openblas = run_programs(programs, arguments)
     measure.check_results(programs)
 
-    print(
-        f"{host.cpu_name()}, clang {ask_llvm_config('--version')}, -O3 -march={arguments.march},",
-        f"sizes times {arguments.scale:g}, best of {arguments.rounds}.",
+    conditions = (
+        f"{host.cpu_name()}, clang {ask_llvm_config('--version')}, -O3 -march={arguments.march}, "
+        f"sizes times {arguments.scale:g}, best of {arguments.rounds}."
     )
+    print(conditions)
     if openblas:
         print(f"OpenBLAS: {openblas.description}.")
     if programs:
         report.print_kernel_tables(programs)
+        report.print_thread_table(programs)
+    if drawing := chart.draw(programs, conditions):
+        arguments.chart.parent.mkdir(parents=True, exist_ok=True)
+        arguments.chart.write_text(drawing, encoding="utf-8")
+        print(f"\nThe chart of speed-ups is in {arguments.chart}.")
     if hazards:
         report.print_hazard_table(hazards)
 
     problems = [program.problem for program in programs if program.problem]
     problems += [f"{h.name}: {h.outcome}" for h in hazards if isinstance(h.outcome, CommandError)]
     if offload_sources:
-        problems += transfers.run(
-            compiler, ask_llvm_config("--libdir"), offload_sources, arguments.rounds
-        )
+        problems += transfers.run(compiler, offload_sources, arguments.rounds)
     if struct_sources:
         problems += constants.run(compiler, struct_sources, arguments.rounds)
     for problem in problems:

@@ -11,8 +11,10 @@ EVERYDAY = "everyday"
 ALREADY_GOOD = "already good"
 # A program in kernels/ names its group in a comment. Elsewhere, the folder decides.
 KERNEL_GROUPS = ("products", "factorizations", "stencils", "others")
+COMPUTE_BOUND_GROUPS = ("products", "factorizations")
 FOLDER_GROUPS = {"everyday": EVERYDAY, "good": ALREADY_GOOD}
 GROUPS = (*KERNEL_GROUPS, *FOLDER_GROUPS.values())
+THREADS = 2
 FORTRAN = ".F90"
 COMPILERS = {".c": "clang", ".cpp": "clang++", FORTRAN: "flang"}
 
@@ -23,6 +25,8 @@ class Configuration(Enum):
     POLLY_TUNED = "polly-tuned"
     FERRITE = "ferrite"
     OPENBLAS = "openblas"
+    POLLY_PARALLEL = "polly-parallel"
+    FERRITE_THREADS = "ferrite-threads"
 
     @property
     def title(self) -> str:
@@ -32,25 +36,49 @@ class Configuration(Enum):
             Configuration.POLLY_TUNED: "Polly tuned",
             Configuration.FERRITE: "Ferrite",
             Configuration.OPENBLAS: "OpenBLAS",
+            Configuration.POLLY_PARALLEL: "Polly parallel",
+            Configuration.FERRITE_THREADS: "Ferrite threads",
         }[self]
 
     def compile_flags(self, plugin: Path) -> list[str]:
         polly = ["-mllvm", "-polly"]
         tuning = ["-mllvm", "-polly-vectorizer=stripmine"]
         tuning += ["-mllvm", "-polly-invariant-load-hoisting"]
+        parallel = ["-mllvm", "-polly-parallel", "-mllvm", "-polly-omp-backend=LLVM"]
+        ferrite = [f"-fpass-plugin={plugin}"]
         return {
             Configuration.PLAIN: [],
             Configuration.POLLY: polly,
             Configuration.POLLY_TUNED: polly + tuning,
-            Configuration.FERRITE: [f"-fpass-plugin={plugin}"],
+            Configuration.FERRITE: ferrite,
             Configuration.OPENBLAS: ["-DUSE_BLAS"],
+            Configuration.POLLY_PARALLEL: polly + parallel,
+            Configuration.FERRITE_THREADS: [*ferrite, "-mllvm", "-ferrite-threads"],
         }[self]
 
-    @property
-    def libraries(self) -> list[str]:
+    def link_flags(self, llvm_libdir: Path) -> list[str]:
+        if self.uses_threads:
+            return ["-fopenmp", f"-Wl,-rpath,{llvm_libdir}", "-lm"]
         return ["-lopenblas", "-lm"] if self is Configuration.OPENBLAS else ["-lm"]
 
+    @property
+    def environment(self) -> dict[str, str]:
+        return {"OMP_NUM_THREADS": str(THREADS)} if self.uses_threads else {}
 
+    @property
+    def uses_threads(self) -> bool:
+        return self in (Configuration.POLLY_PARALLEL, Configuration.FERRITE_THREADS)
+
+    @property
+    def uses_polly(self) -> bool:
+        return self in (*POLLYS, Configuration.POLLY_PARALLEL)
+
+    @property
+    def uses_plugin(self) -> bool:
+        return self in (Configuration.FERRITE, Configuration.FERRITE_THREADS)
+
+
+# The settings for one thread. Ferrite is compared with the better one.
 POLLYS = (Configuration.POLLY, Configuration.POLLY_TUNED)
 
 
@@ -76,6 +104,8 @@ class Kernel:
         return self.source.stem
 
     def supports(self, configuration: Configuration) -> bool:
+        if configuration.uses_threads:
+            return self.group in COMPUTE_BOUND_GROUPS
         return self.has_blas_version or configuration is not Configuration.OPENBLAS
 
 

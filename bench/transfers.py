@@ -38,11 +38,11 @@ class Version:
         return sum(map(int, re.findall(r"Copying data from .*Size=(\d+)", log)))
 
 
-def run(compiler: Compiler, libdir: str, sources: list[Path], rounds: int) -> list[str]:
+def run(compiler: Compiler, sources: list[Path], rounds: int) -> list[str]:
     """Prints the table, and returns what went wrong."""
     lines, problems = [], []
     for source in sources:
-        versions = _build(compiler, libdir, source)
+        versions = _build(compiler, source)
         length = _balanced_length(versions[BLOCKING]) if BY_HAND in versions else SMALL_WORK_LENGTH
         for _ in range(rounds):
             for binding in BINDINGS:
@@ -61,7 +61,7 @@ def run(compiler: Compiler, libdir: str, sources: list[Path], rounds: int) -> li
     return problems
 
 
-def _build(compiler: Compiler, libdir: str, source: Path) -> dict[str, Version]:
+def _build(compiler: Compiler, source: Path) -> dict[str, Version]:
     triple = process.run([compiler.clang, "-dumpmachine"], COMPILE_LIMIT_SECONDS).output.strip()
     common = ["-O2", "-D_GNU_SOURCE", "-fopenmp", f"-fopenmp-targets={triple}", "-lm"]
     variants = {BLOCKING: [], FERRITE: [f"-fpass-plugin={compiler.plugin}"]}
@@ -71,7 +71,7 @@ def _build(compiler: Compiler, libdir: str, source: Path) -> dict[str, Version]:
     for name, flags in variants.items():
         executable = compiler.out / f"{source.stem}.{name.lower().replace(' ', '-')}"
         command: list[str | Path] = [compiler.clang, source, *common, *flags, "-o", executable]
-        process.run([*command, f"-Wl,-rpath,{libdir}"], COMPILE_LIMIT_SECONDS)
+        process.run([*command, f"-Wl,-rpath,{compiler.libdir}"], COMPILE_LIMIT_SECONDS)
         versions[name] = Version(executable)
     return versions
 
