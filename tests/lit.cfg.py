@@ -3,6 +3,7 @@
 import os
 import platform
 import shlex
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -29,8 +30,10 @@ if not library.exists():
 
 plugin = shlex.quote(str(library))
 same = shlex.join([sys.executable, str(tests / "support" / "same.py")])
+hot_loop = shlex.join([sys.executable, str(tests / "support" / "hot_loop.py")])
 # A command that also links would hand a bare -mllvm to the linker.
 option = "-Xclang -mllvm -Xclang -ferrite"
+aarch64 = "--target=aarch64-linux-gnu"
 
 
 def printer(name: str) -> str:
@@ -41,7 +44,24 @@ def printer(name: str) -> str:
     return f"{clang} -I %S/../support %s -o - | %opt -passes='{passes}' -disable-output"
 
 
+def runs_aarch64() -> bool:
+    """Whether %same can link an AArch64 program and run it, natively or under qemu-user."""
+    if platform.machine() == "aarch64":
+        return True
+    ask = [Path(llvm_bin) / "clang", aarch64]
+    libraries = (
+        subprocess.check_output([*ask, f"-print-file-name={name}"], text=True).strip()
+        for name in ("libc.a", "libgcc.a")
+    )
+    has_emulator = shutil.which("qemu-aarch64", path=config.environment["PATH"]) is not None
+    return has_emulator and all(Path(path).is_absolute() for path in libraries)
+
+
 config.substitutions += [
+    ("%aarch64", aarch64),
+    # On AArch64, plain -O3 vectorizes a dot product in order, and fuses only in the remainder loop.
+    ("%always-fused", "-Xclang -mllvm -Xclang -force-ordered-reductions=false"),
+    ("%hot-loop", hot_loop),
     ("%scops", printer("scops")),
     ("%forwarding", printer("forwarding")),
     ("%plugin", plugin),
@@ -56,3 +76,8 @@ config.substitutions += [
 if platform.machine() == "x86_64":
     cpu_flags = set(Path("/proc/cpuinfo").read_text().split())
     config.available_features |= {"x86_64"} | (cpu_flags & {"avx2", "avx512f"})
+
+if "AArch64" in subprocess.check_output([llvm_config, "--targets-built"], text=True).split():
+    config.available_features.add("compiles-aarch64")
+    if runs_aarch64():
+        config.available_features.add("runs-aarch64")

@@ -62,7 +62,8 @@ HELPER void *allocate_fenced(size_t bytes, enum fence side) {
   size_t page = (size_t)sysconf(_SC_PAGESIZE);
   size_t span = (bytes + page - 1) / page * page, fence = 256 * page;
   char *map = (char *)mmap(NULL, span + 2 * fence, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  if (map == MAP_FAILED || mprotect(map + fence, span, PROT_READ | PROT_WRITE) != 0) {
+  // qemu-user refuses to protect an empty range.
+  if (map == MAP_FAILED || (span && mprotect(map + fence, span, PROT_READ | PROT_WRITE) != 0)) {
     perror("allocate_fenced");
     exit(1);
   }

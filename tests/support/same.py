@@ -6,17 +6,23 @@ Prints the compiler's remarks, then what the Ferrite build wrote to stderr (its 
 FileCheck. The two executables stay behind as <prefix>.plain and <prefix>.ferrite.
 
 A .f90 source is built with flang, and takes the same spelling of Ferrite's options.
+
+With --target=<triple>, the program is built for that architecture's baseline. If the host has
+another architecture, the program is linked statically and runs under qemu-user.
 """
 
 import difflib
+import platform
 import shlex
 import signal
 import subprocess
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 
 TIMEOUT_SECONDS = 300
-DEFAULT_FLAGS = ["-O3", "-march=native", "-I", str(Path(__file__).parent)]
+DEFAULT_FLAGS = ["-O3", "-I", str(Path(__file__).parent)]
+CROSS_LINK_FLAGS = ["-fuse-ld=lld", "-static"]
 LIBRARIES = ["-lm", "-pthread"]
 REMARK_FLAGS = ["-Rpass=ferrite", "-Rpass-missed=ferrite"]
 VERIFIER_FLAGS = ["-fverify-intermediate-code", "-Xclang", "-llvm-verify-each"]
@@ -49,7 +55,25 @@ def is_fortran(source: str) -> bool:
     return source.endswith(".f90")
 
 
+def target_architecture(flags: Sequence[str]) -> str | None:
+    triples = [flag.removeprefix("--target=") for flag in flags if flag.startswith("--target=")]
+    return triples[-1].split("-")[0] if triples else None
+
+
+def emulator(flags: Sequence[str]) -> list[str]:
+    """What goes before the program's name in a command that runs it."""
+    architecture = target_architecture(flags)
+    return [] if architecture in (None, platform.machine()) else [f"qemu-{architecture}"]
+
+
+def target_flags(flags: Sequence[str]) -> list[str]:
+    if target_architecture(flags) is None:
+        return ["-march=native"]
+    return CROSS_LINK_FLAGS if emulator(flags) else []
+
+
 def compiler(source: str, flags: list[str], executable: str) -> list[str]:
+    flags = [*target_flags(flags), *flags]
     if not is_fortran(source):
         return ["clang++" if source.endswith(".cpp") else "clang", *DEFAULT_FLAGS, source, *flags]
     modules = Path(f"{executable}.modules")
@@ -84,7 +108,7 @@ def main(plugin: str, prefix: str, source: str, *flags: str) -> None:
     build(source, without_ferrite_options(list(flags)), plain_path)
     remarks = build(source, [*plugin_flags, *flags], ferrite_path)
 
-    plain, ferrite = run([plain_path]), run([ferrite_path])
+    plain, ferrite = (run([*emulator(flags), path]) for path in (plain_path, ferrite_path))
     print(remarks, ferrite.stderr, sep="", end="")
 
     diff = "".join(difflib.unified_diff(outcome(plain), outcome(ferrite), plain_path, ferrite_path))
