@@ -11,7 +11,7 @@ pub struct Origin {
     pub loops: Vec<LoopId>,
     /// The source's counters, in terms of the statement's own.
     pub counters: Vec<Expr>,
-    pub stage: Option<Stage>,
+    pub stages: Vec<Stage>,
 }
 
 /// A counter that the source has not. It numbers runs of `size` values of some expression.
@@ -19,6 +19,22 @@ pub struct Origin {
 pub struct Stage {
     pub dim: usize,
     pub size: i64,
+}
+
+impl Scop<'_> {
+    /// Gives each statement a new loop at `dim`, with `size` values of its place in each iteration. The
+    /// scalars that were private to the loop at `dim` are then private to that one too. Stages are added
+    /// from the outermost.
+    pub fn add_stages(&mut self, dim: usize, places: &[Expr], size: i64) {
+        let staged = self.statements.iter().zip(places);
+        self.statements = staged.map(|(each, place)| each.staged(self, dim, place, size)).collect();
+        for id in self.array_ids() {
+            let is_used = self.accesses_to(id).next().is_some();
+            if let Storage::Scalar { private, .. } = &mut self.arrays[id.0].storage {
+                *private += usize::from(is_used && *private > dim);
+            }
+        }
+    }
 }
 
 impl<'c> Statement<'c> {
@@ -35,9 +51,7 @@ impl<'c> Statement<'c> {
         Self { domain, loops, ..self.rewritten(&old) }
     }
 
-    /// The statement with a new loop at `dim`, each iteration of which has `size` values of `place`.
-    /// The scalars that were private to the loop at `dim` are now private to that one too.
-    pub fn staged(&self, scop: &Scop<'c>, dim: usize, place: &Expr, size: i64) -> Self {
+    fn staged(&self, scop: &Scop<'c>, dim: usize, place: &Expr, size: i64) -> Self {
         let old = (0..self.depth()).map(|each| Expr::counter(each).deeper(dim));
         let mut staged = self.rewritten(&old.collect::<Vec<_>>());
         for access in staged.reads.iter_mut().chain([&mut staged.write]) {
@@ -52,7 +66,7 @@ impl<'c> Statement<'c> {
         let points = self.domain.clone().insert_dims(Dim::Out, dim, 1);
         staged.domain = points.intersect(scop.polyhedra.set(&bounds, self.depth() + 1));
         staged.loops.insert(dim, self.loops[dim]);
-        staged.origin.iter_mut().for_each(|origin| origin.stage = Some(Stage { dim, size }));
+        staged.origin.iter_mut().for_each(|origin| origin.stages.push(Stage { dim, size }));
         staged
     }
 
@@ -83,13 +97,17 @@ impl<'c> Statement<'c> {
         Self { origin: Some(origin), ..moved }
     }
 
-    pub fn stage(&self) -> Option<Stage> {
-        self.origin.as_ref()?.stage
+    pub fn stages(&self) -> &[Stage] {
+        self.origin.as_ref().map_or(&[], |origin| &origin.stages)
     }
 
     /// Its loops and its counters in the source.
     pub fn origin(&self) -> Origin {
         let counters = (0..self.depth()).map(Expr::counter).collect();
-        self.origin.clone().unwrap_or(Origin { loops: self.loops.clone(), counters, stage: None })
+        self.origin.clone().unwrap_or(Origin {
+            loops: self.loops.clone(),
+            counters,
+            stages: Vec::new(),
+        })
     }
 }

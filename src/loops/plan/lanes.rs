@@ -26,10 +26,16 @@ impl Vectorizer<'_, '_> {
             }
             Code::If(test, arms) => Code::If(test, Box::new(arms.map(|arm| self.code(arm)))),
             Code::Threads(team, body) => Code::Threads(team, Box::new(self.code(*body))),
-            Code::For(header, body) => self.strip(&header, &body).unwrap_or_else(|| {
-                let body = self.code(*body);
-                self.walk(&header, &body).unwrap_or(Code::For(header, Box::new(body)))
-            }),
+            Code::For(header, body) => {
+                let lanes = match parts(&body)[..] {
+                    [Code::For(inner, statements)] => self.strip(inner, statements),
+                    _ => None,
+                };
+                // Element by element, scalar code stores as fast.
+                let alone = || self.strip(&header, &body).filter(|lanes| !self.scatters(lanes));
+                let vectorized = lanes.and_then(|lanes| self.walk(&header, &lanes)).or_else(alone);
+                vectorized.unwrap_or_else(|| Code::For(header, Box::new(self.code(*body))))
+            }
             other => other,
         }
     }
@@ -48,16 +54,26 @@ impl Vectorizer<'_, '_> {
         let instances: Vec<Instance> = instances.collect::<Option<_>>()?;
         let suits = |instance: &Instance| {
             let statement = self.scop.statement(instance.statement);
-            let size = self.module.size_of(statement.write.ty).into();
-            let is_dense = instance.write.slope(*variable) == Some(size);
             let is_temporary =
                 matches!(instance.write, Address::Slot(array) if self.is_local(array, &instances));
             suits_lanes(statement)
                 && (instance.write.moves_with(*variable) || is_temporary)
-                && (is_dense || statement.guard.is_none())
+                && (self.is_dense(instance, *variable) || statement.guard.is_none())
         };
         let is_strip = (last.clone() - first.clone() + 1).as_constant() == Some(ROW_STRIP.into());
         (is_strip && instances.iter().all(suits)).then_some(Code::Lanes(span, instances))
+    }
+
+    fn scatters(&self, lanes: &Code) -> bool {
+        let Code::Lanes(span, instances) = lanes else { return false };
+        instances
+            .iter()
+            .any(|each| each.write.moves_with(span.variable) && !self.is_dense(each, span.variable))
+    }
+
+    fn is_dense(&self, instance: &Instance, lane: VariableId) -> bool {
+        let size = self.module.size_of(self.scop.statement(instance.statement).write.ty);
+        instance.write.slope(lane) == Some(size.into())
     }
 
     /// Whether a scalar is set and then used among some statements, and nowhere else.
@@ -81,7 +97,7 @@ impl Vectorizer<'_, '_> {
         let steps = |&(access, address): &(&Access, &Address)| {
             steps_for(address, self.module.size_of(access.ty), header.variable, *span)
         };
-        let count = uses.iter().filter_map(steps).max()?;
+        let mut count = uses.iter().filter_map(steps).max()?;
         let mut written = Vec::new();
         for write in uses.iter().filter(|(access, _)| access.writes()) {
             let others = || uses.iter().filter(|(access, _)| access.array == write.0.array);
@@ -92,6 +108,10 @@ impl Vectorizer<'_, '_> {
             if others().any(|other| steps(other).is_some()) && !(is_alone && others().all(follows))
             {
                 return None;
+            }
+            // Each run starts by gathering what the last one stored.
+            if steps(write).is_some() && others().count() > 1 {
+                count = ROW_STRIP;
             }
             written.push(write.0.array);
         }

@@ -74,40 +74,33 @@ fn plain_cycles(profile: &Profile, machine: Machine, path: &Path, paths: &[Path]
     };
     let neighbours: Vec<&Path> = paths.iter().filter(is_inside).collect();
     let group: Vec<StatementId> = neighbours.iter().map(|other| other.statement).collect();
-    let mut cycles = path.scope.inside(&path.levels()[..at]).live(profile, &group);
-    cycles.retain(|dependence| closes_cycle(profile, dependence));
-    let carried_by = |level: &Loop| {
-        let dim = level.level.dim;
-        cycles.iter().filter(move |dependence| {
-            dependence.signs.get(dim).is_some_and(|sign| *sign != Sign::Zero)
-        })
+    let live = path.scope.inside(&path.levels()[..at]).live(profile, &group);
+    let moves = |dependence: &Dependence, level: &Loop| {
+        dependence.signs.get(level.level.dim).is_some_and(|sign| *sign != Sign::Zero)
     };
+    let cycles = || live.iter().filter(|dependence| closes_cycle(profile, dependence));
+    let carried = || cycles().filter(|dependence| moves(dependence, innermost));
 
     let latency = |dependence: &&Dependence| match dependence.kind {
         Kind::Accumulation if dependence.sink == path.statement => work.latency,
         Kind::Flow if dependence.sink == path.statement => work.latency + FORWARDING,
         _ => 0.0,
     };
-    let side_by_side = trips(unrolled.iter().filter(|level| carried_by(level).next().is_none()));
-    let chain = carried_by(innermost).map(latency).fold(0.0, f64::max) / side_by_side;
+    let is_chain = |level| cycles().any(|each| moves(each, level) && !moves(each, innermost));
+    let side_by_side = trips(unrolled.iter().filter(|level| !is_chain(level)));
+    let chain = carried().map(latency).fold(0.0, f64::max) / side_by_side;
 
     let dim = innermost.level.dim;
+    let mut beside = neighbours.iter().filter(|other| other.innermost() == path.innermost());
     if let [strip] = unrolled
         && strip.trips == ROW_STRIP as f64
         && machine.vector_bytes > 0
-        && neighbours
-            .iter()
-            .all(|other| other.innermost() != path.innermost() || fills_lanes(other, strip))
-        && path
-            .scope
-            .inside(&path.levels()[..=at])
-            .live(profile, &group)
-            .iter()
-            .all(|each| each.signs.get(strip.level.dim).is_none_or(|sign| *sign == Sign::Zero))
+        && beside.all(|other| fills_lanes(other, strip))
+        && !live.iter().any(|dependence| moves(dependence, strip))
     {
         return (lane_cycles(machine, path, strip.level.dim, dim), chain);
     }
-    let is_vectorized = carried_by(innermost).next().is_none()
+    let is_vectorized = carried().next().is_none()
         && (innermost.trips > UNROLLED || !innermost.is_unknown)
         && neighbours.iter().all(|other| suits_vectorizer(other, at));
     let widest = work.steps.iter().filter(|step| step.varies.has(dim)).map(|step| step.bytes).max();
@@ -133,7 +126,7 @@ fn lane_cycles(machine: Machine, path: &Path, lane: usize, step: usize) -> f64 {
     let work = path.work;
     let wide = || work.steps.iter().filter(|each| each.varies.has(lane));
     let widest = wide().map(|each| each.bytes).max().unwrap_or(8);
-    let lanes = (i64::from(machine.vector_bytes) / widest).min(ROW_STRIP) as f64;
+    let lanes = (i64::from(machine.loop_vector_bytes) / widest).clamp(1, ROW_STRIP) as f64;
     let transfers = |stream| {
         kernels::transfers(
             stream,

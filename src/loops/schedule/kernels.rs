@@ -276,12 +276,16 @@ pub fn cycles(work: &Work, kernel: &Kernel, scope: &Scope) -> f64 {
     let depth: f64 = kernel.inner.iter().map(|&dim| extent(dim)).product();
     let depth = kernel.inner_tile.map_or(depth, |tile| depth.min(tile as f64));
     let ends = (LOAD + STORE) * points / lanes * transfers(work.write()) + LOOP_ENTRY;
-    let waste: f64 = kernel
-        .axes()
-        .map(|axis| {
-            (extent(axis.dim) + axis.width as f64 / 2.0).max(axis.width as f64) / extent(axis.dim)
-        })
-        .product();
+    let waste = |axis: &Axis| {
+        let (length, width) = (extent(axis.dim), axis.width as f64);
+        let is_known = !work.unknown.has(axis.dim) || scope.tile(axis.dim).is_some();
+        let covered = match is_known && length < NOMINAL_SIZE {
+            true => (length / width).ceil() * width,
+            false => (length + width / 2.0).max(width),
+        };
+        covered / length
+    };
+    let waste: f64 = kernel.axes().map(waste).product();
     let packing = kernel.jam.as_ref().map_or(0.0, |jam| {
         let reuse = jam.tile.map_or(extent(jam.dim), |tile| extent(jam.dim).min(tile as f64));
         PACK * (kernel.lane.packed.len() as f64 / reuse

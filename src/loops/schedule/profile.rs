@@ -67,8 +67,8 @@ pub struct Work {
     pub latency: f64,
     /// Whether LLVM may reorder the accumulation, and so vectorize it.
     pub is_reduction: bool,
-    /// The counter that numbers stages, and is none of the source's.
-    pub stage: Option<usize>,
+    /// The counters that number stages, and are none of the source's.
+    pub stages: Vec<usize>,
     /// Whether a strip of its instances can run in the lanes of a vector.
     pub suits_lanes: bool,
     /// Whether all its operations have a vector form that cannot trap.
@@ -214,7 +214,7 @@ impl Work {
             trips: trips.iter().map(|each| each.count).collect(),
             latency: latencies[statement.value.0].unwrap_or(0.0),
             is_reduction: Reduction::of(statement).is_some(),
-            stage: statement.stage().map(|stage| stage.dim),
+            stages: statement.stages().iter().map(|stage| stage.dim).collect(),
             suits_lanes: widening::suits_lanes(statement),
             kernel_dims: if is_candidate { simple_dims(scop, statement)? } else { Dims::default() },
             has_vector_form: widening::suits_vectorizer(statement),

@@ -155,6 +155,7 @@ impl<'a> Search<'a> {
         let mut trees: Vec<Tree> =
             legal.map(|level| self.best(group, &scope.inside(&[level])).inside(&[level])).collect();
         if may_split && parts.len() > 1 {
+            trees.extend(self.by_bodies(&parts, scope));
             trees.extend(self.fissions(&parts, scope));
         } else if may_split && self.machine.has_heap && self.options.allows(Feature::Expansion) {
             trees.extend(self.expansion(group, scope, free));
@@ -174,6 +175,17 @@ impl<'a> Search<'a> {
         };
         let is_worth = self.options.allows(Feature::Tiling) && group.iter().any(is_long);
         is_worth.then_some(Level { dim, step: ROW_STRIP })
+    }
+
+    /// In a strip, the parts of one loop's body may stay together, so that their chains overlap.
+    fn by_bodies(&self, parts: &[Vec<StatementId>], scope: &Scope) -> Option<Tree> {
+        let loops = self.loops();
+        let runs = parts.chunk_by(|a, b| a.iter().chain(b).all(|&id| loops(id) == loops(a[0])));
+        let mut bodies: Vec<Vec<StatementId>> = runs.map(|run| run.concat()).collect();
+        bodies.iter_mut().for_each(|body| body.sort());
+        let is_in_strip = scope.tiles.iter().any(|tile| tile.step == ROW_STRIP);
+        (is_in_strip && (2..parts.len()).contains(&bodies.len()))
+            .then(|| Tree::Sequence(bodies.iter().map(|body| self.best(body, scope)).collect()))
     }
 
     /// The parts one after another: with neighbours that gain nothing left together, and without.

@@ -131,7 +131,7 @@ pub fn demand(profile: &Profile, tree: &Tree) -> Demand {
             products.extend(innermost.map(|dim| at_least(vec![dim], 2 * MIN_TRIPS)));
         }
     }
-    if let Some(stage) = profile.work(leaf.statement).stage {
+    for &stage in profile.work(leaf.statement).stages.iter().rev() {
         for (dims, _) in &mut products {
             dims.retain(|&dim| dim != stage);
             dims.iter_mut().for_each(|dim| *dim -= usize::from(*dim > stage));

@@ -14,67 +14,57 @@ use super::tuning::TEMPORARY_STRIP;
 use crate::isl::Result;
 use crate::llvm::Module;
 use crate::loops::expr::{Expr, Interval};
+use crate::loops::limits;
 use crate::loops::model::{
     Access, AccessKind, Array, ArrayId, Extent, LoopId, Node, NodeId, Scop, Statement, Storage,
     common_depth,
 };
 
-/// The statements and the arrays, if the nest has such a row.
-pub fn expand<'c>(
-    scop: &Scop<'c>,
-    module: Module,
-) -> Result<Option<(Vec<Statement<'c>>, Vec<Array>)>> {
-    let (mut all, mut arrays) = (scop.statements.clone(), scop.arrays.clone());
-    let mut rows = Vec::new();
+/// Expands the SCoP's scratch rows, if it has some.
+pub fn expand(scop: &mut Scop, module: Module) -> Result<bool> {
+    let mut fillers = Vec::new();
     for array in scop.array_ids() {
-        rows.extend(filler(scop, array)?);
+        fillers.extend(filler(scop, array)?.cloned());
     }
-    let Some(dim) = rows.iter().map(|filler| filler.depth() - 2).max() else { return Ok(None) };
-    rows.retain(|filler| filler.depth() == dim + 2);
-    let shared = &rows[0].loops[..=dim];
-    if !all.iter().all(|each| each.loops.starts_with(shared)) {
-        return Ok(None);
+    let Some(dim) = fillers.iter().map(|each| each.depth() - 2).max() else { return Ok(false) };
+    fillers.retain(|each| each.depth() == dim + 2);
+    let (shared, own) = (&fillers[0].loops[..=dim], scop.statements.len());
+    if own + fillers.len() > limits::STATEMENTS
+        || !scop.statements.iter().all(|each| each.loops.starts_with(shared))
+    {
+        return Ok(false);
     }
-
-    for (number, filler) in rows.iter().enumerate() {
-        let own = LoopId(scop.loops.len() + number);
-        all.push(Statement {
-            loops: [shared, &[own]].concat(),
+    for (number, filler) in fillers.iter().enumerate() {
+        scop.statements.push(Statement {
+            loops: [shared, &[LoopId(scop.loops.len() + number)]].concat(),
             nodes: vec![Node::Read(0)],
             reads: vec![Access { kind: AccessKind::Read, ..filler.write.clone() }],
             value: NodeId(0),
-            ..Statement::clone(filler)
+            ..filler.clone()
         });
     }
-    let stage = |each: &Statement<'c>| each.staged(scop, dim, &Expr::counter(dim), TEMPORARY_STRIP);
-    let mut all: Vec<Statement> = all.iter().map(stage).collect();
-    for array in scop.array_ids().filter(|&array| scop.accesses_to(array).next().is_some()) {
-        if let Storage::Scalar { private, .. } = &mut arrays[array.0].storage {
-            *private += usize::from(*private > dim);
-        }
-    }
+    scop.add_stages(dim, &vec![Expr::counter(dim); scop.statements.len()], TEMPORARY_STRIP);
 
     let row = Expr::counter(dim + 1) - Expr::counter(dim) * i128::from(TEMPORARY_STRIP);
-    for Statement { write, domain, .. } in rows {
-        let (copy, size) =
-            (ArrayId(arrays.len()), Expr::from(i128::from(module.size_of(write.ty))));
+    for Statement { write, domain, .. } in &fillers {
+        let (copy, size) = (ArrayId(scop.arrays.len()), module.size_of(write.ty));
         let Interval { first, last } = scop.polyhedra.range(&write.subscripts[0], domain)?;
-        let length =
-            scop.polyhedra.is_inhabited(domain)?.select(last - first.clone() + 1, 0.into());
-        let strides = vec![length * size.clone(), size];
-        let storage =
-            Storage::Temporary { bytes: strides[0].clone() * i128::from(TEMPORARY_STRIP), strides };
-        arrays.push(Array { name: scop.array(write.array).name.clone(), storage });
-        for (index, each) in all.iter_mut().enumerate() {
-            let own = (index < scop.statements.len()).then_some(&mut each.write);
-            for access in each.reads.iter_mut().chain(own).filter(|each| each.array == write.array)
-            {
+        let bytes = (last - first.clone() + 1) * i128::from(size);
+        let stride = scop.polyhedra.is_inhabited(domain)?.select(bytes, 0.into());
+        let storage = Storage::Temporary {
+            bytes: stride.clone() * i128::from(TEMPORARY_STRIP),
+            strides: vec![stride, i128::from(size).into()],
+        };
+        scop.arrays.push(Array { name: scop.array(write.array).name.clone(), storage });
+        for (index, each) in scop.statements.iter_mut().enumerate() {
+            let accesses = each.reads.iter_mut().chain((index < own).then_some(&mut each.write));
+            for access in accesses.filter(|access| access.array == write.array) {
                 access.subscripts = vec![row.clone(), access.subscripts[0].clone() - first.clone()];
-                (access.array, access.alignment) = (copy, Some(module.size_of(write.ty) as u32));
+                (access.array, access.alignment) = (copy, Some(size as u32));
             }
         }
     }
-    Ok(Some((all, arrays)))
+    Ok(true)
 }
 
 /// The statement that sets each element of a row, before any other use in the same iteration.

@@ -20,7 +20,7 @@ pub fn trips<'c>(
     dim: usize,
     any_size: bool,
 ) -> Result<Trips> {
-    if let Some(stage) = statement.stage().filter(|stage| stage.dim == dim) {
+    if let Some(stage) = statement.stages().iter().find(|stage| stage.dim == dim) {
         let most = distances(scop, statement, dim).greatest(dim).finite()?;
         let usual = usual_size(scop, statement) / stage.size as f64;
         let count =
@@ -30,7 +30,7 @@ pub fn trips<'c>(
     let mut distances = distances(scop, statement, dim);
     let most = distances.clone().greatest(dim).finite()?;
     if let Some(distance) =
-        most.filter(|&distance| distance == 0 || !any_size || statement.stage().is_some())
+        most.filter(|&distance| distance == 0 || !any_size || !statement.stages().is_empty())
     {
         return Ok(Trips { count: (distance as f64 + 1.0).min(NOMINAL_SIZE), is_known: true });
     }
@@ -82,7 +82,7 @@ fn usual_size(scop: &Scop, statement: &Statement) -> f64 {
         scop.statements.iter().filter(|other| other.loops.first() == statement.loops.first());
     let depth = |other: &Statement| {
         let long = (0..other.depth()).filter(|&dim| !slides(other, dim)).count();
-        long.saturating_sub(other.stage().iter().count())
+        long.saturating_sub(other.stages().len())
     };
     let depth = nest.map(depth).max();
     tuning::NOMINAL_TRIPS[depth.unwrap_or(0).saturating_sub(3).min(tuning::NOMINAL_TRIPS.len() - 1)]
@@ -95,7 +95,7 @@ fn slides(statement: &Statement, dim: usize) -> bool {
         let dims = Dims::of(std::slice::from_ref(subscript), statement.depth());
         dims.has(dim) && (0..dim).any(|outer| dims.has(outer) && written.has(outer))
     };
-    let is_stage = statement.stage().is_some_and(|stage| stage.dim == dim);
+    let is_stage = statement.stages().iter().any(|stage| stage.dim == dim);
     !is_stage
         && !written.has(dim)
         && statement.reads.iter().flat_map(|read| &read.subscripts).any(is_window)

@@ -27,6 +27,11 @@ impl<'c> Variant<'c> {
         Self { statements, arrays: self.arrays.clone(), changes }
     }
 
+    /// What the SCoP holds after one more change.
+    fn taken_from(&self, scop: &Scop<'c>, change: &'static str) -> Self {
+        Self { changes: [&self.changes[..], &[change]].concat(), ..Self::current(scop) }
+    }
+
     pub fn install(&self, scop: &mut Scop<'c>) {
         scop.statements.clone_from(&self.statements);
         scop.arrays.clone_from(&self.arrays);
@@ -56,12 +61,10 @@ pub fn of<'c>(
     if options.allows(Feature::Fission) {
         variants.extend(splitting::split(scop)?.map(|all| own.with(all, Some("index set split"))));
     }
-    if machine.has_heap && options.allows(Feature::Expansion) {
-        let expanded = temporaries::expand(scop, module)?;
-        variants.extend(expanded.map(|(all, arrays)| Variant {
-            arrays,
-            ..own.with(all, Some("temporary array expanded"))
-        }));
+    if machine.has_heap && options.allows(Feature::Expansion) && temporaries::expand(scop, module)?
+    {
+        variants.push(own.taken_from(scop, "temporary array expanded"));
+        own.install(scop);
     }
     let mut bases = vec![own.clone()];
     if options.allows(Feature::Interchange) {
@@ -106,8 +109,9 @@ fn in_stages<'c>(base: &Variant<'c>, scop: &mut Scop<'c>) -> Result<Option<Varia
     if base.statements.iter().all(|each| each.origin.is_none()) {
         cells::house(scop)?;
     }
-    let staged = stages::stage(scop)?.filter(|(all, _)| all.len() <= limits::STATEMENTS);
-    let Some((statements, arrays)) = staged else { return Ok(None) };
-    let candidate = Variant { arrays, ..base.with(statements, Some("blocked in stages")) };
+    if !stages::stage(scop)? || scop.statements.len() > limits::STATEMENTS {
+        return Ok(None);
+    }
+    let candidate = base.taken_from(scop, "blocked in stages");
     Ok(candidate.is_legal(scop)?.then_some(candidate))
 }
