@@ -140,6 +140,10 @@ fn tune(body: Function, job: &Job) {
         let bits = (job.machine.vector_bytes * 8).max(bits);
         body.set_setting("min-legal-vector-width", &bits.to_string());
     }
+    // The new version runs only at sizes where the widest vectors pay, in its plain loops too.
+    if job.machine.vector_bytes > job.machine.loop_vector_bytes {
+        body.set_setting("prefer-vector-width", &(job.machine.vector_bytes * 8).to_string());
+    }
     // Microcode makes gathers several times slower than LLVM thinks, from Skylake to Tiger Lake.
     // An affine access never needs one.
     if let Some(features) = body.setting("target-features").filter(|list| !list.is_empty()) {

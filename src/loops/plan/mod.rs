@@ -11,6 +11,7 @@ mod ranges;
 mod rows;
 mod scan;
 mod storage;
+mod strips;
 mod teams;
 
 pub use checks::{Check, Requirement};

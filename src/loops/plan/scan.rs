@@ -4,13 +4,13 @@
 //! which takes seconds over an unrolled register tile.
 
 use super::storage::{Frame, Point};
-use super::{Code, Loop, Role, Team, kernel, teams};
+use super::{Code, Loop, Role, Team, kernel, strips, teams};
 use crate::isl::{AstExprKind, AstNode, AstNodeKind, Build, Id, Operator, Schedule, Set};
 use crate::llvm::Module;
-use crate::loops::expr::{Atom, Condition, Expr, Interval, VariableId};
+use crate::loops::expr::{Expr, Interval, VariableId};
 use crate::loops::model::{Scop, StatementId};
 use crate::loops::rejection::Result;
-use crate::loops::schedule::{Leaf, Level, Share, Tree, Turn, UNROLLED};
+use crate::loops::schedule::{Leaf, Level, Share, Tree, Turn};
 use crate::loops::verify::Carried;
 
 struct Scanner<'a, 'c> {
@@ -116,7 +116,7 @@ impl<'c> Scanner<'_, 'c> {
                 let header =
                     Loop { variable, first: polyhedra.read_value(&start)?, last, step, role };
                 let Some(share) = self.share(variable, &body) else {
-                    return Ok(with_full_strip(header, body));
+                    return Ok(strips::repeat(header, body));
                 };
                 let (range, part) =
                     (Interval { first: header.first, last: header.last }, Team::part());
@@ -146,33 +146,4 @@ impl<'c> Scanner<'_, 'c> {
             }
         })
     }
-}
-
-/// Gives a short innermost loop a second version of constant length. LLVM can unroll that one, and
-/// vectorize the loop around it if the test between the two stands outside.
-fn with_full_strip(header: Loop, body: Code) -> Code {
-    if let Code::If(is_full, arms) = &body
-        && matches!(&arms[1], Code::For(Loop { role: Role::Control, .. }, inner) if !inner.has_loop())
-        && !is_full.mentions(&Atom::Variable(header.variable))
-    {
-        let [full, partial] = arms.clone().map(|arm| Code::For(header.clone(), Box::new(arm)));
-        return Code::choice(is_full.clone(), full, partial);
-    }
-    let is_short = |(first, last): &(Expr, Expr)| {
-        (last.clone() - first.clone())
-            .as_constant()
-            .is_some_and(|distance| (1..UNROLLED as i128).contains(&distance))
-    };
-    let (firsts, lasts) = (header.first.candidates(true), header.last.candidates(false));
-    let mut pairs =
-        firsts.iter().flat_map(|first| lasts.iter().map(|last| (first.clone(), last.clone())));
-    let (Some((first, last)), false) = (pairs.find(is_short), body.has_loop()) else {
-        return Code::For(header, Box::new(body));
-    };
-    let is_full = Condition::all([
-        header.first.clone().at_most(first.clone()),
-        header.last.clone().at_least(last.clone()),
-    ]);
-    let full = Code::For(Loop { first, last, ..header }, Box::new(body.clone()));
-    Code::choice(is_full, full, Code::For(Loop { role: Role::Control, ..header }, Box::new(body)))
 }

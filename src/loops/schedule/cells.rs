@@ -8,14 +8,16 @@
 //!
 //! The element is overwritten anyway, and nothing else touches it from the scalar's first write until
 //! then. If it gets the scalar itself, later uses of the scalar may read it, while neither changes.
+//! LLVM may also have left a loop that copies the scalar to the element after each change.
 
 use crate::isl::{Dim, Result};
+use crate::loops::expr::Expr;
 use crate::loops::model::{Access, AccessKind, ArrayId, Extent, Node, Scop, Statement, Storage};
 
 /// Moves each scalar that has such an element.
 pub fn house(scop: &mut Scop) -> Result<()> {
     for scalar in scop.array_ids() {
-        let Some(cell) = cell_of(scop, scalar)? else { continue };
+        let Some(cell) = cell_of(scop, scalar)?.or(mirror_of(scop, scalar)?) else { continue };
         for statement in &mut scop.statements {
             let accesses = statement.reads.iter_mut().chain([&mut statement.write]);
             for access in accesses.filter(|access| access.array == scalar) {
@@ -36,6 +38,41 @@ fn copied(statement: &Statement) -> Option<usize> {
         [Node::Read(read)] if statement.guard.is_none() => Some(read),
         _ => None,
     }
+}
+
+/// The element of `s = ...; for (;;) { element = s; if (done) break; s = ...; }`.
+fn mirror_of(scop: &Scop, scalar: ArrayId) -> Result<Option<Access>> {
+    let mut users: Vec<usize> = scop.accesses_to(scalar).map(|(user, _)| user.0).collect();
+    users.dedup();
+    let (&[first, _, last], Storage::Scalar { private, .. }) =
+        (&users[..], &scop.array(scalar).storage)
+    else {
+        return Ok(None);
+    };
+    let [start, copy, step] = &scop.statements[first..=last] else { return Ok(None) };
+    let (cell, depth, after) = (&copy.write, start.depth(), scop.statements.get(last + 1));
+    let is_plain = |each: &Statement| {
+        each.write.array == scalar && each.guard.is_none() && each.touches.is_empty()
+    };
+    let has_form = is_plain(start)
+        && is_plain(step)
+        && copied(copy).is_some()
+        && (*private, copy.depth()) == (depth, depth + 1)
+        && copy.loops == step.loops
+        && copy.loops.starts_with(&start.loops)
+        && after.is_none_or(|each| !each.loops.starts_with(&step.loops))
+        && scop.array(cell.array).base().is_some()
+        && (cell.kind, &cell.extent) == (AccessKind::MustWrite, &Extent::one())
+        && cell.subscripts.iter().all(|each| each.depth() <= depth);
+    if !has_form || depth == 0 {
+        return Ok(None);
+    }
+    let next: Vec<Expr> =
+        (0..=depth).map(|dim| Expr::counter(dim) + i128::from(dim == depth)).collect();
+    let later = scop.polyhedra.map(&step.domain, depth + 1, &next).range();
+    let is_current = later.union(step.domain.clone()).is_subset(&copy.domain)?
+        && start.domain.is_subset(&copy.domain.clone().project_out(Dim::Out, depth, 1))?;
+    Ok(is_current.then(|| cell.clone()))
 }
 
 fn cell_of(scop: &Scop, scalar: ArrayId) -> Result<Option<Access>> {

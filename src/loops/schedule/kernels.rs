@@ -121,6 +121,10 @@ impl Roles {
         let mut kernels = Vec::new();
         for &rows in if self.jam.is_some() { &ROWS[..] } else { &[1] } {
             for vectors in VECTORS {
+                // A row's operand that serves only a tile or two is as well read in place.
+                let serves_few = scope.extent(self.lane, work.trips[self.lane])
+                    <= (2 * lanes * vectors) as f64
+                    && computed_cycles(work, &along_rows) == 0.0;
                 // One register for each operand of the row at hand, and one for a temporary.
                 let registers =
                     (rows + along_lanes.len() as i64) * vectors + along_rows.len() as i64 + 1;
@@ -138,6 +142,9 @@ impl Roles {
                     inner_tile: None,
                     lanes,
                 };
+                if serves_few {
+                    kernel.jam.iter_mut().for_each(|jam| jam.packed.clear());
+                }
                 kernel.inner_tile = inner_tile(work, &kernel, scope);
                 let divides_strips = kernel
                     .axes()
@@ -172,14 +179,29 @@ impl Roles {
 
 /// Marks the nodes that the value needs, without looking inside the leaves.
 fn computed(work: &Work, is_leaf: impl Fn(NodeId) -> bool) -> Vec<bool> {
+    needed(work, &[work.value], is_leaf)
+}
+
+fn needed(work: &Work, roots: &[NodeId], is_leaf: impl Fn(NodeId) -> bool) -> Vec<bool> {
     let mut needed = vec![false; work.steps.len()];
-    needed[work.value.0] = true;
+    roots.iter().for_each(|root| needed[root.0] = true);
     for index in (0..work.steps.len()).rev() {
         if needed[index] && !is_leaf(NodeId(index)) {
             work.steps[index].operands.iter().for_each(|operand| needed[operand.0] = true);
         }
     }
     needed
+}
+
+/// The arithmetic in some operands, and in all that they are made of.
+fn computed_cycles(work: &Work, operands: &[NodeId]) -> f64 {
+    let is_needed = needed(work, operands, |_| false);
+    work.steps
+        .iter()
+        .zip(is_needed)
+        .filter(|(_, is_needed)| *is_needed)
+        .map(|(step, _)| step.cycles)
+        .sum()
 }
 
 /// As many register tiles as the budget has room for, `KERNEL_DEPTH` deep.

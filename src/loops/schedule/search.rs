@@ -61,6 +61,12 @@ impl<'a> Search<'a> {
             };
         }
 
+        // Stages stay where they are, and so do the loops around them.
+        if free.iter().any(|dim| self.profile.work(group[0]).stages.contains(dim)) {
+            let outer = points(&free[..1]);
+            return self.best(group, &scope.inside(&outer)).inside(&outer);
+        }
+
         let mut candidates = Vec::new();
         if group.iter().all(|&id| self.profile.work(id).loops.len() == shared) {
             candidates.extend(self.permutations(group, scope, &free));

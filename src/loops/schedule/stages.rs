@@ -69,11 +69,6 @@ pub fn stage(scop: &mut Scop) -> Result<bool> {
     Ok(scop.statements.len() > sums.len())
 }
 
-/// Whether it is worth a try, with its scalars where they are.
-pub fn has_sum(scop: &Scop) -> Result<bool> {
-    scop.statements.iter().try_fold(false, |any, each| Ok(any || Sum::of(scop, each)?.is_some()))
-}
-
 impl Sum {
     /// The tests that its bulk passes, in the counters that it has in stages.
     fn bulk(&self, size: i128, has_rows: bool) -> Vec<Condition> {

@@ -137,5 +137,6 @@ pub fn demand(profile: &Profile, tree: &Tree) -> Demand {
             dims.iter_mut().for_each(|dim| *dim -= usize::from(*dim > stage));
         }
     }
+    products.retain(|(dims, _)| !dims.is_empty());
     Demand { statement: leaf.statement, products }
 }

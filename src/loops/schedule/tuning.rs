@@ -165,6 +165,8 @@ pub fn timing(instruction: Instruction) -> (f64, f64) {
         Call if instruction.callee().is_some_and(|callee| !callee.is_intrinsic()) => (30.0, 50.0),
         Mul => (0.5, 3.0),
         FAdd | FSub | FMul | FpToSi | FpToUi | SiToFp | UiToFp | FpExt | FpTrunc => (0.5, 4.0),
+        // It folds into the operation that uses it.
+        FNeg => (0.0, 0.0),
         _ if is_float => (0.5, 2.0),
         _ => SIMPLE,
     }

@@ -66,10 +66,13 @@ pub fn of<'c>(
         variants.push(own.taken_from(scop, "temporary array expanded"));
         own.install(scop);
     }
-    let mut bases = vec![own.clone()];
     if options.allows(Feature::Interchange) {
         variants.extend(skewing::skew(scop)?.map(|all| own.with(all, Some("skewed"))));
-        bases.extend(by_rows(own, scop)?);
+    }
+    cells::house(scop)?;
+    let mut bases = vec![Variant::current(scop)];
+    if options.allows(Feature::Interchange) {
+        bases.extend(by_rows(&bases[0], scop)?);
         variants.extend(bases[1..].iter().cloned());
     }
     for base in bases {
@@ -102,13 +105,6 @@ fn by_rows<'c>(own: &Variant<'c>, scop: &mut Scop<'c>) -> Result<Option<Variant<
 }
 
 fn in_stages<'c>(base: &Variant<'c>, scop: &mut Scop<'c>) -> Result<Option<Variant<'c>>> {
-    if !stages::has_sum(scop)? {
-        return Ok(None);
-    }
-    // After a reindexing, a scalar's subscripts are no longer the counters of its loops.
-    if base.statements.iter().all(|each| each.origin.is_none()) {
-        cells::house(scop)?;
-    }
     if !stages::stage(scop)? || scop.statements.len() > limits::STATEMENTS {
         return Ok(None);
     }
