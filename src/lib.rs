@@ -1,6 +1,7 @@
 //! Ferrite, an LLVM pass plugin: its entry point, and where its passes run.
 
 mod constants;
+mod generated;
 mod isl;
 mod llvm;
 mod logging;

@@ -23,6 +23,7 @@ mod slots;
 mod split;
 mod table;
 
+use crate::generated::is_generated;
 use crate::llvm::Analyses;
 use crate::llvm::pipeline::{Pass, Run};
 use crate::options::{Feature, Options};
@@ -49,7 +50,10 @@ fn forward_in_all(functions: Vec<Analyses>) -> bool {
 
 fn forward(analyses: Analyses, reports_misses: bool) -> bool {
     let options = Options::from_command_line();
-    if !options.allows(Feature::Constants) || !analyses.function.wants_speed() {
+    if !options.allows(Feature::Constants)
+        || !analyses.function.wants_speed()
+        || is_generated(analyses.function)
+    {
         return false;
     }
     let budget = Budget::new(options.constants_limit);

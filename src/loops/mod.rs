@@ -27,6 +27,7 @@ mod walk;
 
 pub use model::is_context;
 
+use crate::generated::is_generated;
 use crate::llvm::pipeline::{Pass, Run};
 use crate::llvm::{Analyses, Function};
 use crate::options::{Feature, Options};
@@ -68,7 +69,7 @@ fn capture(analyses: Analyses) -> bool {
     let (function, options) = (analyses.function, Options::from_command_line());
     options.allows(Feature::Loops)
         && function.wants_speed()
-        && !emit::is_generated(function)
+        && !is_generated(function)
         && optimize::function(analyses, &options)
 }
 

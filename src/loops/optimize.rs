@@ -9,7 +9,7 @@ use super::schedule::Schedule;
 use super::walk::{Visitor, Walker};
 use super::{emit, limits, report, stats, verify};
 use crate::llvm::{Analyses, Loop};
-use crate::options::Options;
+use crate::options::{Feature, Options};
 use crate::panics;
 
 struct Optimizer<'o> {
@@ -40,14 +40,26 @@ pub fn function(analyses: Analyses, options: &Options) -> bool {
 impl Visitor for Optimizer<'_> {
     fn wants(&mut self, source: Loop) -> bool {
         let Task { analyses, forest, options, .. } = self.task;
-        if emit::is_fallback(analyses, source) {
-            return false;
+        !emit::is_fallback(analyses, source)
+            && (options.force || !forest.children(Some(source)).is_empty())
+    }
+
+    /// Single loops gain only if they are fused.
+    fn visit_unwanted(&mut self, walker: Walker, loops: &[Loop]) {
+        let Task { analyses, forest, options, .. } = self.task;
+        let mut rest = loops.to_vec();
+        rest.retain(|&source| !emit::is_fallback(analyses, source));
+        while let Some(&first) = rest.first() {
+            let may_fuse = rest.len() > 1 && options.allows(Feature::Fusion);
+            let region = may_fuse.then(|| walker.longest_region(&rest).ok()).flatten();
+            let count = region.as_ref().map_or(1, |region| region.nests().count());
+            let is_judged = count > 1 && region.is_some_and(|region| self.visit(&region).is_ok());
+            for source in
+                rest.drain(..count).filter(|_| !is_judged && forest.parent(first).is_none())
+            {
+                self.rejected(source, &Reason::SingleLoop.into());
+            }
         }
-        let is_nest = options.force || !forest.children(Some(source)).is_empty();
-        if !is_nest && forest.parent(source).is_none() {
-            self.rejected(source, &Reason::SingleLoop.into());
-        }
-        is_nest
     }
 
     fn visit(&mut self, region: &Region) -> Result<()> {

@@ -8,6 +8,9 @@ pub trait Visitor {
     /// Whether a loop is worth a look. If not, neither are the loops inside it.
     fn wants(&mut self, source: Loop) -> bool;
 
+    /// Takes the adjacent loops that it does not want one by one.
+    fn visit_unwanted(&mut self, _: Walker, _: &[Loop]) {}
+
     /// A rejected sequence is offered again nest by nest, and a rejected nest by its inner loops.
     fn visit(&mut self, region: &Region) -> Result<()>;
 
@@ -22,9 +25,20 @@ pub struct Walker<'w> {
 
 impl Walker<'_> {
     pub fn walk(self, parent: Option<Loop>, visitor: &mut impl Visitor) {
-        let children = self.forest.children(parent).iter().copied();
-        let wanted: Vec<Loop> = children.filter(|&source| visitor.wants(source)).collect();
-        let mut rest = &wanted[..];
+        let children = self.forest.children(parent).iter();
+        let all: Vec<(Loop, bool)> =
+            children.map(|&source| (source, visitor.wants(source))).collect();
+        for run in all.chunk_by(|a, b| a.1 == b.1) {
+            let loops: Vec<Loop> = run.iter().map(|(source, _)| *source).collect();
+            if run[0].1 {
+                self.offer(&loops, visitor)
+            } else {
+                visitor.visit_unwanted(self, &loops)
+            }
+        }
+    }
+
+    fn offer(self, mut rest: &[Loop], visitor: &mut impl Visitor) {
         while !rest.is_empty() {
             let longest =
                 self.longest_region(rest).ok().filter(|region| region.nests().count() > 1);

@@ -170,5 +170,6 @@ fn frame<'b>(
         tables: HashMap::new(),
         cycles: HashMap::new(),
         run: None,
+        held: Vec::new(),
     }
 }

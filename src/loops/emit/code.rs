@@ -38,6 +38,18 @@ impl<'e> Emitter<'e> {
             Code::Steps { variable, count, written, body } => {
                 self.scoped(|own| own.steps(*variable, *count, written, body))
             }
+            Code::Held(span, held, body) => {
+                let at = Position::across(*span);
+                for (instance, is_read) in held {
+                    let element = self.written(instance, None);
+                    self.frame.hold(&element, &at, *is_read);
+                }
+                self.code(body);
+                for (instance, _) in held.iter().rev() {
+                    let element = self.written(instance, None);
+                    self.frame.release(&element, &at);
+                }
+            }
             Code::Threads(team, body) => self.share(team, body),
             Code::If(condition, arms) => self.choose(self.frame.indices.condition(condition), arms),
             Code::IfNan(tile, arms) => {
@@ -80,8 +92,8 @@ impl<'e> Emitter<'e> {
         }
     }
 
-    fn lanes(&self, Span { variable, width }: Span, instances: &[Instance]) {
-        let at = Position { offsets: vec![(variable, 0)], lanes: Some((variable, width as u32)) };
+    fn lanes(&self, span: Span, instances: &[Instance]) {
+        let at = Position::across(span);
         let mut temporaries = Vec::new();
         for instance in instances {
             let mut operands = Operands { temporaries: &temporaries, ..self.operands(instance) };
@@ -181,14 +193,11 @@ impl<'e> Emitter<'e> {
 
     fn pack(&self, pack: &Pack, extent: Extent) {
         let mut operands = self.operands(&pack.instance);
-        let (ty, variable) = (operands.statement.type_of(pack.operand), pack.span.variable);
+        let ty = operands.statement.type_of(pack.operand);
         let mut at = Position::default();
         let value = match extent {
             Extent::Whole => {
-                at = Position {
-                    offsets: vec![(variable, 0)],
-                    lanes: Some((variable, pack.span.width as u32)),
-                };
+                at = Position::across(pack.span);
                 operands.vector(pack.operand, &at)
             }
             Extent::Point => operands.value(pack.operand, &at),

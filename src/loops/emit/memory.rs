@@ -2,12 +2,13 @@
 
 use std::collections::HashMap;
 
+use super::guarded::Held;
 use super::indices::Indices;
 use super::transposes::Run;
 use crate::llvm::{Arithmetic, Builder, Type, Value};
 use crate::loops::expr::{Atom, Condition, Expr, VariableId};
 use crate::loops::model::ArrayId;
-use crate::loops::plan::Address;
+use crate::loops::plan::{Address, Span};
 use crate::loops::schedule::SHUFFLED;
 
 /// Where the new function keeps its values.
@@ -25,6 +26,7 @@ pub struct Frame<'b> {
     /// For each array with rows, the offsets of the first and the last entry that may be read.
     pub tables: HashMap<ArrayId, [Value; 2]>,
     pub run: Option<Run>,
+    pub held: Vec<Held>,
 }
 
 /// A place in a register tile: numbers for the variables of its spans.
@@ -47,6 +49,11 @@ pub struct Element<'e> {
 }
 
 impl Position {
+    /// All points of a span, in one vector.
+    pub fn across(Span { variable, width }: Span) -> Self {
+        Self { offsets: vec![(variable, 0)], lanes: Some((variable, width as u32)) }
+    }
+
     fn offset(&self, atom: &Atom, lane: i64) -> Option<Expr> {
         let &(variable, offset) =
             self.offsets.iter().find(|(variable, _)| *atom == Atom::Variable(*variable))?;
@@ -191,6 +198,9 @@ impl Frame<'_> {
     /// Masked lanes read as zero.
     pub fn load(&self, element: &Element, at: &Position) -> Value {
         let (builder, ty) = (self.builder(), element.ty);
+        if let Some(vector) = self.load_held(element) {
+            return vector;
+        }
         let Some((lanes, layout)) = self.layout(element, at) else {
             let mut pointer = self.pointer(element, at, 0);
             let Some(mask) = element.mask else {
@@ -255,21 +265,6 @@ impl Frame<'_> {
         let slot = self.builder().slot(ty);
         self.builder().store(ty.zero(), slot, None);
         slot
-    }
-
-    /// Stores some lanes of a dense vector.
-    pub fn store_where(&self, value: Value, mask: Value, element: &Element, at: &Position) {
-        let (builder, pointer) = (self.builder(), self.pointer(element, at, 0));
-        if element.alignment.is_some() {
-            builder.intrinsic(
-                "llvm.masked.store",
-                builder.module.void_type(),
-                &[value, pointer, mask],
-            );
-        } else {
-            let old = builder.load(value.ty(), pointer, self.lane_alignment(element));
-            builder.store(builder.select(mask, value, old), pointer, self.lane_alignment(element));
-        }
     }
 
     pub fn store(&self, value: Value, element: &Element, at: &Position) {

@@ -5,6 +5,7 @@ mod bind;
 mod body;
 mod code;
 mod guard;
+mod guarded;
 mod helpers;
 mod indices;
 mod interface;
@@ -26,10 +27,7 @@ use super::machine::Machine;
 use super::model::Scop;
 use super::plan::Plan;
 use crate::llvm::{Analyses, Function, Instruction, Loop, Memory, Module, Value};
-use crate::stand_ins;
-
-/// On the functions that Ferrite made.
-const GENERATED: &str = "ferrite-generated";
+use crate::{generated, stand_ins};
 
 /// On an original loop that has a new version.
 const FALLBACK: &CStr = c"llvm.loop.ferrite.fallback";
@@ -67,10 +65,6 @@ pub fn can_share(module: Module) -> bool {
     threads::HELPERS.is_available(module)
 }
 
-pub fn is_generated(function: Function) -> bool {
-    function.setting(GENERATED).is_some()
-}
-
 pub fn is_fallback(analyses: Analyses, source: Loop) -> bool {
     analyses.loop_has_property(source, FALLBACK)
 }
@@ -88,7 +82,7 @@ pub fn capture(job: &Job) {
     let body = declare("ferrite.body");
     {
         let _scaffold = Scaffold(job.analyses.of(body));
-        body.set_setting(GENERATED, "");
+        generated::mark(body);
         tune(body, job);
         body::fill(job, &interface, body);
         assert!(body.is_valid(), "the new version is valid IR");
@@ -97,7 +91,7 @@ pub fn capture(job: &Job) {
     bind::promise(declaration, body);
     if let Some(extents) = &job.plan.extents {
         let stand_in = declare("ferrite.stand_in");
-        stand_in.set_setting(GENERATED, "");
+        generated::mark(stand_in);
         body::fill_stand_in(job, &interface, stand_in, extents);
         stand_ins::name(declaration, stand_in);
     }
@@ -130,8 +124,15 @@ fn drop_lifetimes(region: &Region) {
     }
 }
 
-/// Steers the x86 back end. Other targets have neither setting.
+/// Steers the back end.
 fn tune(body: Function, job: &Job) {
+    // AArch64's generic model is an in-order core. Scheduled for that, a full register tile spills.
+    let is_generic = |key| body.setting(key).is_none_or(|cpu| cpu == "generic");
+    if job.analyses.target().architecture() == "aarch64"
+        && ["target-cpu", "tune-cpu"].into_iter().all(is_generic)
+    {
+        body.set_setting("tune-cpu", "neoverse-n1");
+    }
     if job.analyses.target().architecture() != "x86_64" {
         return;
     }

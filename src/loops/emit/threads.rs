@@ -94,6 +94,7 @@ impl Emitter<'_> {
                 .collect(),
             may_read_gaps: false,
             run: None,
+            held: Vec::new(),
         }
     }
 

@@ -24,6 +24,9 @@ pub enum Code {
         written: Vec<ArrayId>,
         body: Box<Code>,
     },
+    /// Keeps what some guarded statements write in registers, and stores it after the body. With
+    /// each, whether it is read too.
+    Held(Span, Vec<(Instance, bool)>, Box<Code>),
     /// The body for each thread's parts of a range.
     Threads(Team, Box<Code>),
     Pack(Rc<Pack>, Extent),
@@ -246,9 +249,10 @@ impl Code {
         match self {
             Self::Block(parts) => parts,
             Self::If(_, arms) | Self::IfNan(_, arms) => &arms[..],
-            Self::For(_, body) | Self::Steps { body, .. } | Self::Threads(_, body) => {
-                std::slice::from_ref(body)
-            }
+            Self::For(_, body)
+            | Self::Held(.., body)
+            | Self::Steps { body, .. }
+            | Self::Threads(_, body) => std::slice::from_ref(body),
             _ => &[],
         }
     }
@@ -305,6 +309,12 @@ impl Code {
             }
             Self::Steps { variable, count, body, .. } => {
                 writeln!(f, "{indent}for ({count} steps of {variable}, transposed)")?;
+                body.write(f, depth + 1)
+            }
+            Self::Held(_, held, body) => {
+                let names: Vec<String> =
+                    held.iter().map(|(each, _)| each.statement.to_string()).collect();
+                writeln!(f, "{indent}with the elements of {} in registers", names.join(", "))?;
                 body.write(f, depth + 1)
             }
             Self::Threads(Team { range: Interval { first, last }, .. }, body) => {

@@ -27,13 +27,13 @@ impl Vectorizer<'_, '_> {
             Code::If(test, arms) => Code::If(test, Box::new(arms.map(|arm| self.code(arm)))),
             Code::Threads(team, body) => Code::Threads(team, Box::new(self.code(*body))),
             Code::For(header, body) => {
-                let lanes = match parts(&body)[..] {
+                let around = match parts(&body)[..] {
                     [Code::For(inner, statements)] => self.strip(inner, statements),
                     _ => None,
                 };
-                // Element by element, scalar code stores as fast.
                 let alone = || self.strip(&header, &body).filter(|lanes| !self.scatters(lanes));
-                let vectorized = lanes.and_then(|lanes| self.walk(&header, &lanes)).or_else(alone);
+                let vectorized =
+                    around.and_then(|lanes| self.around(&header, lanes)).or_else(alone);
                 vectorized.unwrap_or_else(|| Code::For(header, Box::new(self.code(*body))))
             }
             other => other,
@@ -64,6 +64,61 @@ impl Vectorizer<'_, '_> {
         (is_strip && instances.iter().all(suits)).then_some(Code::Lanes(span, instances))
     }
 
+    /// The loop around a strip.
+    fn around(&self, header: &Loop, lanes: Code) -> Option<Code> {
+        let Code::Lanes(span, instances) = &lanes else { return None };
+        let plain = || Code::For(header.clone(), Box::new(lanes.clone()));
+        let steps = self.walk(header, &lanes).or_else(|| (!self.scatters(&lanes)).then(plain))?;
+        let held: Vec<_> = instances
+            .iter()
+            .filter_map(|each| self.held(each, instances, header.variable))
+            .collect();
+        if held.is_empty() {
+            return Some(steps);
+        }
+        let runs = header.first.clone().at_most(header.last.clone());
+        Some(Code::choice(runs, Code::Held(*span, held, Box::new(steps)), Code::nothing()))
+    }
+
+    /// A load after a masked store stalls. So a guarded write that is the same in each step stays in a
+    /// register, if all other accesses to its array are to the same element or to another row.
+    fn held(
+        &self,
+        writer: &Instance,
+        all: &[Instance],
+        step: VariableId,
+    ) -> Option<(Instance, bool)> {
+        let Statement { write, guard, .. } = self.scop.statement(writer.statement);
+        let uses = self.uses(all);
+        let others = uses
+            .iter()
+            .filter(|(each, _)| each.array == write.array && !std::ptr::eq(*each, write));
+        let is_same = |(each, address): &&(&Access, &Address)| {
+            !each.writes() && each.ty == write.ty && **address == writer.write
+        };
+        let is_apart = |(each, _): &&(&Access, &Address)| {
+            let rows = each.subscripts.iter().zip(&write.subscripts).rev().skip(1);
+            let mut distances = rows.filter_map(|(a, b)| (a.clone() - b.clone()).as_constant());
+            !each.writes() && distances.any(|distance| distance != 0)
+        };
+        let is_fixed =
+            guard.is_some() && write.alignment.is_some() && !writer.write.moves_with(step);
+        let is_plain = |each: &&(&Access, &Address)| is_same(each) || is_apart(each);
+        (is_fixed && others.clone().all(|each| is_plain(&each)))
+            .then(|| (writer.clone(), others.clone().any(|each| is_same(&each))))
+    }
+
+    fn uses<'i>(&'i self, instances: &'i [Instance]) -> Vec<(&'i Access, &'i Address)> {
+        let of = |each: &'i Instance| {
+            self.scop
+                .statement(each.statement)
+                .accesses()
+                .zip(each.reads.iter().chain([&each.write]))
+        };
+        instances.iter().flat_map(of).collect()
+    }
+
+    /// Element by element, scalar code stores as fast.
     fn scatters(&self, lanes: &Code) -> bool {
         let Code::Lanes(span, instances) = lanes else { return false };
         instances
@@ -89,11 +144,7 @@ impl Vectorizer<'_, '_> {
         let ([Code::Lanes(span, instances)], 1) = (&parts(body)[..], header.step) else {
             return None;
         };
-        let statement = |instance: &Instance| self.scop.statement(instance.statement);
-        let uses: Vec<(&Access, &Address)> = instances
-            .iter()
-            .flat_map(|each| statement(each).accesses().zip(each.reads.iter().chain([&each.write])))
-            .collect();
+        let uses = self.uses(instances);
         let steps = |&(access, address): &(&Access, &Address)| {
             steps_for(address, self.module.size_of(access.ty), header.variable, *span)
         };

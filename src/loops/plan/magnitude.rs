@@ -47,7 +47,7 @@ impl Magnitudes {
             Code::Lanes(span, instances) => {
                 instances.iter().for_each(|each| self.instance(each, &[*span]))
             }
-            Code::Steps { body, .. } => self.code(body),
+            Code::Steps { body, .. } | Code::Held(.., body) => self.code(body),
             Code::Threads(team, body) => {
                 let ends = self.exact(&team.range.first).max(self.exact(&team.range.last));
                 self.variables.extend([Team::FIRST, Team::LAST].map(|end| (end, ends)));

@@ -17,9 +17,15 @@ use crate::loops::model::{Access, Scop, Statement};
 
 /// All statements of both, for each lag.
 pub fn fuse<'c>(scop: &Scop<'c>, nests: [&[Statement<'c>]; 2]) -> Vec<Vec<Statement<'c>>> {
-    let [first, second] = nests.map(|nest| nest.iter().flat_map(passes).collect::<Vec<_>>());
+    let [first, second] = nests.map(|nest| {
+        nest.iter().filter(|each| each.depth() == depth(nest)).flat_map(passes).collect::<Vec<_>>()
+    });
     let mut pairs = first.iter().flat_map(|a| second.iter().map(move |b| (a, b)));
-    let Some((a, b)) = pairs.find(|(a, b)| a.0.array == b.0.array) else { return Vec::new() };
+    let Some((a, b)) =
+        pairs.find(|(a, b)| a.0.array == b.0.array).filter(|_| depth(nests[0]) == depth(nests[1]))
+    else {
+        return Vec::new();
+    };
     let (Some(first), Some(second)) = (by_rows(scop, nests[0], a.1), by_rows(scop, nests[1], b.1))
     else {
         return Vec::new();
@@ -44,8 +50,12 @@ pub fn fuse<'c>(scop: &Scop<'c>, nests: [&[Statement<'c>]; 2]) -> Vec<Vec<Statem
 
 /// Whether a nest touches each element of its largest arrays only a few times.
 pub fn is_pass(nest: &[Statement]) -> bool {
-    let deepest = nest.iter().map(Statement::depth).max().unwrap_or(0);
-    deepest >= 2 && nest.iter().all(|each| each.depth() < deepest || passes(each).next().is_some())
+    let deepest = depth(nest);
+    deepest >= 1 && nest.iter().all(|each| each.depth() < deepest || passes(each).next().is_some())
+}
+
+fn depth(nest: &[Statement]) -> usize {
+    nest.iter().map(Statement::depth).max().unwrap_or(0)
 }
 
 /// The accesses that move with all counters, each with the one that chooses its row.
@@ -54,7 +64,7 @@ fn passes<'s>(statement: &'s Statement) -> impl Iterator<Item = (&'s Access, usi
     statement.accesses().filter_map(move |access| {
         let dims = Dims::of(&access.subscripts, depth);
         let is_pass =
-            depth >= 2 && access.alignment.is_some() && (0..depth).all(|dim| dims.has(dim));
+            depth >= 1 && access.alignment.is_some() && (0..depth).all(|dim| dims.has(dim));
         let chooses = |&dim: &usize| access.subscripts[0].mentions(&Atom::Counter(dim));
         Some((access, (0..depth).filter(|_| is_pass).find(chooses)?))
     })

@@ -6,7 +6,7 @@ use super::scope::Scope;
 use super::search::Search;
 use super::summary::{self, Demand};
 use super::tree::Tree;
-use super::tuning::{MARGIN, TIE};
+use super::tuning::{MARGIN, MIN_TILED_WORK, TIE};
 use super::variants::{self, Variant};
 use super::{cost, fusion, stencils, threads};
 use crate::llvm::Module;
@@ -76,7 +76,11 @@ impl Scheduler<'_> {
         for statements in fusion::fuse(scop, nests) {
             let variant = second.variant.with(statements, Some(FUSED));
             if variant.is_legal(scop)? {
-                let both = self.search(variant, scop)?;
+                let mut both = self.search(variant, scop)?;
+                // By themselves, the nests may have gained at smaller sizes.
+                if first.changes.iter().chain(&second.changes).all(|change| change == FUSED) {
+                    both.demand.products[0].1 = MIN_TILED_WORK;
+                }
                 return Ok((both.cycles * TIE < first.cycles + second.cycles).then_some(both));
             }
         }

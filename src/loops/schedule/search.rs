@@ -11,6 +11,7 @@ use super::scope::{Scope, is_legal};
 use super::tree::{Expansion, Level, Tree};
 use super::tuning::{EXPANSION_BYTES, MARGIN, ROW_STRIP, STRIPS, TIE, TILES};
 use super::{cost, kernels};
+use crate::loops::dependences::Sign;
 use crate::loops::limits;
 use crate::loops::machine::Machine;
 use crate::loops::model::{LoopId, StatementId, common_depth};
@@ -114,8 +115,10 @@ impl<'a> Search<'a> {
             let reduces = |&id: &StatementId| {
                 ![middle, inner].iter().all(|&dim| self.profile.work(id).write().varies.has(dim))
             };
+            let has_chain = live.iter().any(|each| each.signs[middle] != Sign::Zero);
             let may_strip = !group.iter().any(reduces);
-            if let Some(strip) = self.strip(group, scope, inner).filter(|_| may_strip) {
+            if let Some(strip) = self.strip(group, scope, inner).filter(|_| may_strip && has_chain)
+            {
                 let (outside, within) = order.split_at(order.len() - 2);
                 tiled.push([points(outside), vec![strip], points(within)].concat());
             }

@@ -43,7 +43,14 @@ pub fn cycles(paths: &[Path], cache: &Cache) -> f64 {
 
 /// The paths share their first `depth` loops.
 fn from_depth(paths: &[Path], depth: usize, cache: &Cache) -> f64 {
-    let fits = |paths: &[Path], depth| footprint(paths, depth, |_| LINE_BYTES) <= cache.bytes;
+    // A stage moves its accesses through their bounds, and not by a stride.
+    let has_stage = |path: &Path, depth| {
+        path.loops.iter().skip(depth).any(|each| path.work.stages.contains(&each.level.dim))
+    };
+    let fits = |paths: &[Path], depth| {
+        !paths.iter().any(|path| has_stage(path, depth))
+            && footprint(paths, depth, |_| LINE_BYTES) <= cache.bytes
+    };
     let once = |paths: &[Path]| {
         footprint(paths, depth, |streamed| if streamed { cache.streamed } else { cache.scattered })
     };
@@ -54,7 +61,9 @@ fn from_depth(paths: &[Path], depth: usize, cache: &Cache) -> f64 {
         a.loops.get(depth).map(|l| &l.identity) == b.loops.get(depth).map(|l| &l.identity)
     };
     let of_loop = |inside: &[Path]| {
-        if inside[0].loops.len() == depth || fits(inside, depth + 1) {
+        if inside[0].loops.len() == depth
+            || !has_stage(&inside[0], depth) && fits(inside, depth + 1)
+        {
             return once(inside);
         }
         let trips = inside.iter().map(|path| path.loops[depth].trips).fold(1.0, f64::max);

@@ -29,10 +29,16 @@ pub fn trips<'c>(
     }
     let mut distances = distances(scop, statement, dim);
     let most = distances.clone().greatest(dim).finite()?;
+    // A loop that stands alone is as long as a whole array.
+    let scale =
+        if scop.statements.iter().all(|each| each.depth() <= 1) { NOMINAL_SIZE } else { 1.0 };
     if let Some(distance) =
         most.filter(|&distance| distance == 0 || !any_size || !statement.stages().is_empty())
     {
-        return Ok(Trips { count: (distance as f64 + 1.0).min(NOMINAL_SIZE), is_known: true });
+        return Ok(Trips {
+            count: (distance as f64 + 1.0).min(NOMINAL_SIZE * scale),
+            is_known: true,
+        });
     }
     if slides(statement, dim) {
         return Ok(Trips { count: tuning::WINDOW, is_known: false });
@@ -49,7 +55,7 @@ pub fn trips<'c>(
         distances.greatest(dim).finite()?.filter(|&distance| most.is_none() && distance > 0);
     let usual = usual_size(scop, statement);
     let count = nominal.map_or(usual, |distance| (distance as f64 + 1.0).min(usual));
-    Ok(Trips { count, is_known: false })
+    Ok(Trips { count: count * scale, is_known: false })
 }
 
 fn distances<'c>(scop: &Scop<'c>, statement: &Statement<'c>, dim: usize) -> Set<'c> {
