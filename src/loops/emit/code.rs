@@ -64,6 +64,7 @@ impl<'e> Emitter<'e> {
                 self.frame.indices.variables.insert(*variable, value);
             }
             Code::Run(instance) => self.run(instance),
+            Code::Prefetch(address) => self.frame.prefetch(address),
             Code::Pack(pack, extent) => self.pack(pack, *extent),
             Code::Tile(tile, phase, coverage) => self.tile(tile, *phase, *coverage),
         }

@@ -260,6 +260,16 @@ impl Frame<'_> {
         }
     }
 
+    /// Has a line read into the second-level cache.
+    pub fn prefetch(&self, address: &Address) {
+        let (builder, number) = (self.builder(), self.builder().module.integer_type(32));
+        let element = Element { address, ty: number, alignment: None, mask: None };
+        let [is_write, locality, is_data] = [0, 2, 1].map(|value| number.constant(value));
+        let arguments =
+            [self.pointer(&element, &Position::default(), 0), is_write, locality, is_data];
+        builder.intrinsic("llvm.prefetch", builder.module.void_type(), &arguments);
+    }
+
     /// A slot that holds zero.
     fn zero(&self, ty: Type) -> Value {
         let slot = self.builder().slot(ty);

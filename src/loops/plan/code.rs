@@ -29,6 +29,7 @@ pub enum Code {
     Held(Span, Vec<(Instance, bool)>, Box<Code>),
     /// The body for each thread's parts of a range.
     Threads(Team, Box<Code>),
+    Prefetch(Address),
     Pack(Rc<Pack>, Extent),
     Tile(Rc<RegisterTile>, Phase, Coverage),
     /// Takes the first arm if an accumulator holds a NaN.
@@ -326,6 +327,7 @@ impl Code {
                 )?;
                 body.write(f, depth + 1)
             }
+            Self::Prefetch(_) => Ok(()),
             Self::Pack(_, Extent::Padding) => writeln!(f, "{indent}pad"),
             Self::Pack(pack, _) => writeln!(
                 f,

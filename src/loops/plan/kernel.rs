@@ -11,12 +11,12 @@ use super::bounds::{Domain, Points, Window, coefficient};
 use super::storage::{Frame, Point};
 use super::{
     Address, Code, Coverage, Extent, Loop, Pack, Phase, RegisterTile, Role, Span, Team, clamps,
-    lanes, teams,
+    lanes, prefetches, teams,
 };
 use crate::loops::expr::{Atom, Condition, Expr, Interval, VariableId};
 use crate::loops::model::{Access, NodeId, Statement};
 use crate::loops::rejection::Result;
-use crate::loops::schedule::{Axis, Kernel, Leaf, Level};
+use crate::loops::schedule::{Axis, Kernel, Leaf, Level, PACK_AHEAD};
 
 struct Lowering<'l, 'a, 'c> {
     frame: &'l mut Frame<'a, 'c>,
@@ -206,7 +206,11 @@ impl Lowering<'_, '_, '_> {
         };
         let reads = self.statement.reads_of(&[operand], &[]);
         if reads.iter().copied().all(follows_rows) {
-            return Ok(steps(panels(body)));
+            let later = Expr::from(step) + PACK_AHEAD;
+            let next = |&read: &usize| {
+                prefetches::row(&pack.instance.reads[read], span, (step, later.clone()))
+            };
+            return Ok(steps(panels(Code::Block(reads.iter().map(next).chain([body]).collect()))));
         }
         let reader = (self.statement, &pack.instance);
         let Some(count) = lanes::steps_for_reads(self.frame.module, reader, &reads, step, span)
@@ -327,7 +331,15 @@ impl Lowering<'_, '_, '_> {
             });
             finish = Code::IfNan(tile.clone(), Box::new([redo, finish]));
         }
-        Ok(Code::Block(vec![end(Phase::Load), body, finish]))
+        let below = |row| {
+            prefetches::row(
+                &tile.instance.write,
+                columns,
+                (rows.variable, i128::from(rows.width + row).into()),
+            )
+        };
+        let next = (0..rows.width).filter(|_| kernel.lane.tile.is_some()).map(below);
+        Ok(Code::Block(vec![end(Phase::Load), Code::Block(next.collect()), body, finish]))
     }
 
     /// The innermost loop, in up to three parts. Only in the middle one do all points take part.

@@ -53,6 +53,7 @@ impl Magnitudes {
                 self.variables.extend([Team::FIRST, Team::LAST].map(|end| (end, ends)));
                 self.code(body);
             }
+            Code::Prefetch(_) => {}
             Code::Pack(pack, _) => self.instance(&pack.instance, &[pack.span]),
             Code::Tile(tile, ..) => {
                 self.instance(&tile.instance, &[tile.rows, tile.columns]);

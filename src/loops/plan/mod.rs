@@ -7,6 +7,7 @@ mod code;
 mod kernel;
 mod lanes;
 mod magnitude;
+mod prefetches;
 mod ranges;
 mod rows;
 mod scan;

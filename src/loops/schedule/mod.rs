@@ -27,7 +27,7 @@ mod widening;
 
 pub use summary::Demand;
 pub use tree::{Axis, Expansion, Kernel, Leaf, Level, Share, Tree, Turn};
-pub use tuning::{ROW_STRIP, SHUFFLED, UNROLLED, transposed_steps};
+pub use tuning::{LINE_BYTES, PACK_AHEAD, ROW_STRIP, SHUFFLED, UNROLLED, transposed_steps};
 pub use widening::suits_lanes;
 
 use std::collections::BTreeSet;

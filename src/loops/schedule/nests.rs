@@ -93,7 +93,8 @@ impl Scheduler<'_> {
         if best.is_tiled_in_time {
             return Ok(best);
         }
-        let to_beat = best.cycles / if self.options.force { 1.0 } else { MARGIN };
+        let is_source = best.changes.is_empty() && !self.options.force;
+        let to_beat = best.cycles / if is_source { MARGIN } else { TIE };
         for variant in variants::of(&own, scop, self)? {
             let other = self.search(variant, scop)?;
             if other.cycles < to_beat.min(best.cycles) {

@@ -125,6 +125,9 @@ pub const ROW_PACK_BYTES: i64 = 2 << 20;
 /// The most elements from lane to lane that are loaded as whole vectors and shuffled.
 pub const SHUFFLED: i64 = 4;
 
+/// Rows from the one that is packed to the one that is prefetched.
+pub const PACK_AHEAD: i128 = 4;
+
 /// To pack one element.
 pub const PACK: f64 = 1.5;
 

@@ -71,6 +71,12 @@ pub fn of<'c>(
     }
     cells::house(scop)?;
     let mut bases = vec![Variant::current(scop)];
+    // Where a sum is only copied to its element, that saves a kernel the expansion and the copy.
+    if scop.statements.len() < own.statements.len()
+        && scop.statements.iter().any(|each| each.depth() > 2)
+    {
+        variants.push(bases[0].clone());
+    }
     if options.allows(Feature::Interchange) {
         bases.extend(by_rows(&bases[0], scop)?);
         variants.extend(bases[1..].iter().cloned());
