@@ -22,6 +22,7 @@ config.test_exec_root = str(target / "lit")
 
 llvm_config = os.environ.get("LLVM_CONFIG", "llvm-config-22")
 llvm_bin = subprocess.check_output([llvm_config, "--bindir"], text=True).strip()
+llvm_lib = subprocess.check_output([llvm_config, "--libdir"], text=True).strip()
 config.environment["PATH"] = os.pathsep.join([llvm_bin, config.environment["PATH"]])
 
 library = Path(lit_config.params.get("plugin", target / "release" / "libferrite.so")).resolve()
@@ -66,6 +67,7 @@ config.substitutions += [
     ("%forwarding", printer("forwarding")),
     ("%plugin", plugin),
     ("%ferrite", f"clang -fpass-plugin={plugin}"),
+    ("%libomp", f"-fopenmp -Wl,-rpath,{shlex.quote(llvm_lib)}"),
     ("%opt", f"opt -load-pass-plugin={plugin}"),
     ("%force", f"{option}-force"),
     ("%trace", f"{option}-trace"),

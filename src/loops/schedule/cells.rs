@@ -14,10 +14,19 @@ use crate::isl::{Dim, Result};
 use crate::loops::expr::Expr;
 use crate::loops::model::{Access, AccessKind, ArrayId, Extent, Node, Scop, Statement, Storage};
 
-/// Moves each scalar that has such an element.
-pub fn house(scop: &mut Scop) -> Result<()> {
+#[derive(Clone, Copy, PartialEq)]
+pub enum Which {
+    All,
+    /// Those whose element gets their very value.
+    Copied,
+}
+
+/// Moves the scalars that have such an element.
+pub fn house(scop: &mut Scop, which: Which) -> Result<()> {
     for scalar in scop.array_ids() {
-        let Some(cell) = cell_of(scop, scalar)?.or(mirror_of(scop, scalar)?) else { continue };
+        let Some(cell) = cell_of(scop, scalar, which)?.or(mirror_of(scop, scalar)?) else {
+            continue;
+        };
         for statement in &mut scop.statements {
             let accesses = statement.reads.iter_mut().chain([&mut statement.write]);
             for access in accesses.filter(|access| access.array == scalar) {
@@ -75,7 +84,7 @@ fn mirror_of(scop: &Scop, scalar: ArrayId) -> Result<Option<Access>> {
     Ok(is_current.then(|| cell.clone()))
 }
 
-fn cell_of(scop: &Scop, scalar: ArrayId) -> Result<Option<Access>> {
+fn cell_of(scop: &Scop, scalar: ArrayId, which: Which) -> Result<Option<Access>> {
     let Storage::Scalar { private: private @ 1.., ty, .. } = scop.array(scalar).storage else {
         return Ok(None);
     };
@@ -94,7 +103,10 @@ fn cell_of(scop: &Scop, scalar: ArrayId) -> Result<Option<Access>> {
     let stays = || {
         copied(&all[store]).is_some() && !all[store..=last].iter().any(|each| each.writes(scalar))
     };
-    if start.depth() != private || !start.writes(scalar) || is_read_later && !stays() {
+    if start.depth() != private
+        || !start.writes(scalar)
+        || (is_read_later || which == Which::Copied) && !stays()
+    {
         return Ok(None);
     }
 

@@ -88,6 +88,7 @@ impl Scheduler<'_> {
     }
 
     fn nest<'c>(&self, own: Variant<'c>, scop: &mut Scop<'c>) -> Result<Nest<'c>> {
+        let own = variants::simplified(own, scop)?;
         let mut best = self.search(own.clone(), scop)?;
         self.tile_in_time(&mut best, scop);
         if best.is_tiled_in_time {

@@ -7,7 +7,7 @@ use super::profile::{Stream, Work};
 use super::scope::Scope;
 use super::tree::{Level, Turn};
 use super::tuning::{Cache, LINE_BYTES, STREAM_BYTES, STREAMS};
-use crate::loops::model::StatementId;
+use crate::loops::model::{ArrayId, StatementId};
 
 /// A statement with the loops around it.
 pub struct Path<'p> {
@@ -73,7 +73,7 @@ fn from_depth(paths: &[Path], depth: usize, cache: &Cache) -> f64 {
 }
 
 /// Sums a weight over the lines that the loops from `depth` on touch. Accesses to one array with
-/// the same strides and extents count once.
+/// the same strides and nearly the same extents count once.
 fn footprint(paths: &[Path], depth: usize, weight: impl Fn(bool) -> f64) -> f64 {
     let (mut seen, mut total) = (Vec::new(), 0.0);
     for path in paths {
@@ -86,13 +86,22 @@ fn footprint(paths: &[Path], depth: usize, weight: impl Fn(bool) -> f64) -> f64 
             moves.retain(|&(stride, trips)| stride > 0.0 && trips > 1.0);
             moves.sort_by(|a, b| a.0.total_cmp(&b.0));
             let key = (stream.array, moves);
-            if !seen.contains(&key) {
+            if !seen.iter().any(|known| is_alike(known, &key)) {
                 total += lines(stream, &key.1) * weight(is_streamed(stream, &path.loops, &strides));
                 seen.push(key);
             }
         }
     }
     total
+}
+
+/// An array, with the stride and the trips of each loop that moves through it.
+type Walk = (ArrayId, Vec<(f64, f64)>);
+
+fn is_alike((a, first): &Walk, (b, second): &Walk) -> bool {
+    let is_close =
+        |(x, y): (&(f64, f64), &(f64, f64))| x.0 == y.0 && (x.1 - y.1).abs() <= x.1 / 20.0;
+    a == b && first.len() == second.len() && first.iter().zip(second).all(is_close)
 }
 
 /// The bytes by which one iteration moves an access, and the iterations.

@@ -49,6 +49,16 @@ impl<'c> Variant<'c> {
     }
 }
 
+/// The nest with its sums in their elements, where they are only copied there. That spares a kernel
+/// their expansion. The SCoP is left with that.
+pub fn simplified<'c>(own: Variant<'c>, scop: &mut Scop<'c>) -> Result<Variant<'c>> {
+    own.install(scop);
+    if own.statements.iter().any(|each| each.depth() > 2) {
+        cells::house(scop, cells::Which::Copied)?;
+    }
+    Ok(Variant::current(scop))
+}
+
 /// The SCoP is left with any of them.
 pub fn of<'c>(
     own: &Variant<'c>,
@@ -69,14 +79,8 @@ pub fn of<'c>(
     if options.allows(Feature::Interchange) {
         variants.extend(skewing::skew(scop)?.map(|all| own.with(all, Some("skewed"))));
     }
-    cells::house(scop)?;
+    cells::house(scop, cells::Which::All)?;
     let mut bases = vec![Variant::current(scop)];
-    // Where a sum is only copied to its element, that saves a kernel the expansion and the copy.
-    if scop.statements.len() < own.statements.len()
-        && scop.statements.iter().any(|each| each.depth() > 2)
-    {
-        variants.push(bases[0].clone());
-    }
     if options.allows(Feature::Interchange) {
         bases.extend(by_rows(&bases[0], scop)?);
         variants.extend(bases[1..].iter().cloned());
