@@ -124,7 +124,7 @@ impl Roles {
                 // A row's operand that serves only a tile or two is as well read in place.
                 let serves_few = scope.extent(self.lane, work.trips[self.lane])
                     <= (2 * lanes * vectors) as f64
-                    && computed_cycles(work, &along_rows) == 0.0;
+                    && is_plain_row(work, &along_rows, self.inner[0], scope);
                 // One register for each operand of the row at hand, and one for a temporary.
                 let registers =
                     (rows + along_lanes.len() as i64) * vectors + along_rows.len() as i64 + 1;
@@ -193,15 +193,16 @@ fn needed(work: &Work, roots: &[NodeId], is_leaf: impl Fn(NodeId) -> bool) -> Ve
     needed
 }
 
-/// The arithmetic in some operands, and in all that they are made of.
-fn computed_cycles(work: &Work, operands: &[NodeId]) -> f64 {
-    let is_needed = needed(work, operands, |_| false);
-    work.steps
-        .iter()
-        .zip(is_needed)
-        .filter(|(_, is_needed)| *is_needed)
-        .map(|(step, _)| step.cycles)
-        .sum()
+/// Whether some operands take no arithmetic, and follow their arrays' rows from step to step.
+fn is_plain_row(work: &Work, operands: &[NodeId], inner: usize, scope: &Scope) -> bool {
+    let follows_row = |read: usize| {
+        let stream = &work.streams[read];
+        scope.strides(stream, work.loops.len()).is_some_and(|all| all[inner].abs() <= stream.bytes)
+    };
+    let mut steps = work.steps.iter().zip(needed(work, operands, |_| false));
+    steps.all(|(step, is_needed)| {
+        !is_needed || step.cycles == 0.0 && step.read.is_none_or(follows_row)
+    })
 }
 
 /// As many register tiles as the budget has room for, `KERNEL_DEPTH` deep.

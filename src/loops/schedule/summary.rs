@@ -113,7 +113,9 @@ pub fn demand(profile: &Profile, tree: &Tree) -> Demand {
         Some(kernel) => {
             let dims = kernel.axes().map(|axis| axis.dim).chain(kernel.inner.iter().copied());
             products.push(at_least(dims.collect(), MIN_KERNEL_WORK));
-            let least_steps = if gathers(profile.work(leaf.statement), kernel, &Scope::default()) {
+            let work = profile.work(leaf.statement);
+            let least_steps = if gathers(work, kernel, &Scope::default()) || !work.stages.is_empty()
+            {
                 MIN_CHAIN
             } else {
                 MIN_TRIPS

@@ -144,7 +144,7 @@ pub const MIN_KERNEL_WORK: i128 = 4_096;
 pub const MIN_TRIPS: i128 = 8;
 
 /// The same for a chain that a kernel breaks by gathering. The processor overlaps shorter ones by
-/// itself: on rows of 20, such a kernel lost 7%.
+/// itself: on rows of 20, such a kernel lost 7%. It holds for the bulk of a stage too.
 pub const MIN_CHAIN: i128 = 64;
 
 /// Iterations of a loop whose bound depends on data.
