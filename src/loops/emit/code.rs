@@ -8,7 +8,6 @@ use super::operands::Operands;
 use super::transposes::Run;
 use crate::llvm::{LoopProperty, Type, Value};
 use crate::loops::expr::{Condition, VariableId};
-use crate::loops::model::ArrayId;
 use crate::loops::plan::{
     Address, Code, Coverage, Extent, Instance, Loop, Pack, Phase, RegisterTile, Role, Span,
 };
@@ -35,8 +34,8 @@ impl<'e> Emitter<'e> {
             Code::Block(parts) => self.scoped(|own| parts.iter().for_each(|part| own.code(part))),
             Code::For(header, body) => self.scoped(|own| own.repeat(header, body)),
             Code::Lanes(span, instances) => self.lanes(*span, instances),
-            Code::Steps { variable, count, written, body } => {
-                self.scoped(|own| own.steps(*variable, *count, written, body))
+            Code::Steps { variable, count, recent, body } => {
+                self.scoped(|own| own.steps(*variable, *count, recent, body))
             }
             Code::Held(span, held, body) => {
                 let at = Position::across(*span);
@@ -77,10 +76,10 @@ impl<'e> Emitter<'e> {
         self.frame.indices.variables = outside;
     }
 
-    fn steps(&mut self, variable: VariableId, count: i64, written: &[ArrayId], body: &Code) {
+    fn steps(&mut self, variable: VariableId, count: i64, recent: &[Address], body: &Code) {
         let (builder, first) =
             (self.frame.indices.builder, self.frame.indices.variables[&variable]);
-        let mut run = Run::new(variable, written);
+        let mut run = Run::new(variable, recent);
         for step in 0..count {
             run.step = step;
             self.frame

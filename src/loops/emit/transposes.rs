@@ -9,7 +9,6 @@ use std::collections::HashMap;
 use super::memory::{Element, Frame, Position};
 use crate::llvm::{Builder, Type, Value};
 use crate::loops::expr::{Atom, Expr, VariableId};
-use crate::loops::model::ArrayId;
 use crate::loops::plan::Address;
 use crate::loops::schedule::transposed_steps;
 
@@ -18,13 +17,13 @@ pub struct Run {
     variable: VariableId,
     /// The step that is being emitted, from zero.
     pub step: i64,
-    written: Vec<ArrayId>,
+    recent: Vec<Address>,
     vectors: RefCell<HashMap<(Address, Type), Value>>,
 }
 
 impl Run {
-    pub fn new(variable: VariableId, written: &[ArrayId]) -> Self {
-        Self { variable, step: 0, written: written.to_vec(), vectors: RefCell::default() }
+    pub fn new(variable: VariableId, recent: &[Address]) -> Self {
+        Self { variable, step: 0, recent: recent.to_vec(), vectors: RefCell::default() }
     }
 }
 
@@ -54,9 +53,10 @@ impl Frame<'_> {
     pub fn load_transposed(&self, element: &Element, at: &Position) -> Option<Value> {
         let (run, group) = self.group(element, at)?;
         let mut vectors = run.vectors.borrow_mut();
-        let is_written = element.address.array().is_some_and(|array| run.written.contains(&array));
         // A wide load across recent stores would stall.
-        if !is_written && !vectors.contains_key(&key(run, element, at, run.step)) {
+        if !run.recent.contains(element.address)
+            && !vectors.contains_key(&key(run, element, at, run.step))
+        {
             let (builder, count) = (self.builder(), group.steps.len());
             let row = |lane: usize| {
                 let from = self.row(element, at, lane, &group);

@@ -16,12 +16,12 @@ pub enum Code {
     Run(Instance),
     /// Each statement in turn, for all points of the span at once.
     Lanes(Span, Vec<Instance>),
-    /// The body for `count` values of the variable, from its current one. Stores to the `written`
-    /// arrays may wait until the last.
+    /// The body for `count` values of the variable, from its current one. Stores may wait until
+    /// the last. The `recent` reads are of what the steps before have stored.
     Steps {
         variable: VariableId,
         count: i64,
-        written: Vec<ArrayId>,
+        recent: Vec<Address>,
         body: Box<Code>,
     },
     /// Keeps what some guarded statements write in registers, and stores it after the body. With
@@ -158,13 +158,6 @@ pub enum Coverage {
 }
 
 impl Address {
-    pub fn array(&self) -> Option<ArrayId> {
-        match *self {
-            Self::Array(array, _) | Self::Row { array, .. } | Self::Slot(array) => Some(array),
-            Self::Heap(_) => None,
-        }
-    }
-
     pub fn map(&self, change: impl Fn(&Expr) -> Expr) -> Self {
         match self {
             Self::Array(array, offset) => Self::Array(*array, change(offset)),

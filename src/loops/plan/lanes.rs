@@ -9,11 +9,18 @@
 
 use super::{Address, Code, Instance, Loop, Role, Span};
 use crate::llvm::Module;
-use crate::loops::expr::{Atom, Expr, VariableId};
-use crate::loops::model::{Access, ArrayId, Scop, Statement};
-use crate::loops::schedule::{ROW_STRIP, suits_lanes, transposed_steps};
+use crate::loops::expr::{Atom, Condition, Expr, VariableId};
+use crate::loops::model::{Access, ArrayId, Scop, Statement, StatementId};
+use crate::loops::schedule::{Leaf, Level, ROW_STRIP, suits_lanes, transposed_steps};
+
+struct Use<'i> {
+    statement: StatementId,
+    access: &'i Access,
+    address: &'i Address,
+}
 
 pub struct Vectorizer<'a, 'c> {
+    pub leaves: Vec<Leaf<'a>>,
     pub scop: &'a Scop<'c>,
     pub module: Module,
 }
@@ -64,7 +71,7 @@ impl Vectorizer<'_, '_> {
         (is_strip && instances.iter().all(suits)).then_some(Code::Lanes(span, instances))
     }
 
-    /// The loop around a strip.
+    /// The loop around a strip, unless scalar code is as good.
     fn around(&self, header: &Loop, lanes: Code) -> Option<Code> {
         let Code::Lanes(span, instances) = &lanes else { return None };
         let plain = || Code::For(header.clone(), Box::new(lanes.clone()));
@@ -89,31 +96,35 @@ impl Vectorizer<'_, '_> {
         step: VariableId,
     ) -> Option<(Instance, bool)> {
         let Statement { write, guard, .. } = self.scop.statement(writer.statement);
-        let uses = self.uses(all);
-        let others = uses
-            .iter()
-            .filter(|(each, _)| each.array == write.array && !std::ptr::eq(*each, write));
-        let is_same = |(each, address): &&(&Access, &Address)| {
-            !each.writes() && each.ty == write.ty && **address == writer.write
-        };
-        let is_apart = |(each, _): &&(&Access, &Address)| {
-            let rows = each.subscripts.iter().zip(&write.subscripts).rev().skip(1);
+        if guard.is_none() || write.alignment.is_none() || writer.write.moves_with(step) {
+            return None;
+        }
+        let mut is_read = false;
+        for Use { access, address, .. } in self.uses(all) {
+            if access.array != write.array || std::ptr::eq(access, write) {
+                continue;
+            }
+            let is_same = access.ty == write.ty && *address == writer.write;
+            let rows = access.subscripts.iter().zip(&write.subscripts).rev().skip(1);
             let mut distances = rows.filter_map(|(a, b)| (a.clone() - b.clone()).as_constant());
-            !each.writes() && distances.any(|distance| distance != 0)
-        };
-        let is_fixed =
-            guard.is_some() && write.alignment.is_some() && !writer.write.moves_with(step);
-        let is_plain = |each: &&(&Access, &Address)| is_same(each) || is_apart(each);
-        (is_fixed && others.clone().all(|each| is_plain(&each)))
-            .then(|| (writer.clone(), others.clone().any(|each| is_same(&each))))
+            let is_apart = distances.any(|rows| rows != 0);
+            if access.writes() || access.extent != write.extent || !(is_same || is_apart) {
+                return None;
+            }
+            is_read |= is_same;
+        }
+        Some((writer.clone(), is_read))
     }
 
-    fn uses<'i>(&'i self, instances: &'i [Instance]) -> Vec<(&'i Access, &'i Address)> {
+    fn levels(&self, statement: StatementId) -> Vec<Level> {
+        self.leaves.iter().find(|leaf| leaf.statement == statement).expect("it has a leaf").levels()
+    }
+
+    fn uses<'i>(&'i self, instances: &'i [Instance]) -> Vec<Use<'i>> {
         let of = |each: &'i Instance| {
-            self.scop
-                .statement(each.statement)
-                .accesses()
-                .zip(each.reads.iter().chain([&each.write]))
+            let (statement, addresses) = (each.statement, each.reads.iter().chain([&each.write]));
+            let accesses = self.scop.statement(statement).accesses();
+            accesses.zip(addresses).map(move |(access, address)| Use { statement, access, address })
         };
         instances.iter().flat_map(of).collect()
     }
@@ -145,57 +156,72 @@ impl Vectorizer<'_, '_> {
             return None;
         };
         let uses = self.uses(instances);
-        let steps = |&(access, address): &(&Access, &Address)| {
-            steps_for(address, self.module.size_of(access.ty), header.variable, *span)
+        let steps = |each: &Use| {
+            steps_for(each.address, self.module.size_of(each.access.ty), header.variable, *span)
         };
-        let mut count = uses.iter().filter_map(steps).max()?;
-        let mut written = Vec::new();
-        for write in uses.iter().filter(|(access, _)| access.writes()) {
-            let others = || uses.iter().filter(|(access, _)| access.array == write.0.array);
-            let is_alone = others().filter(|(access, _)| access.writes()).count() == 1;
-            let follows = |other: &(&Access, &Address)| {
-                self.is_in_row(*other, *write, header.variable) && steps(other).is_some()
-            };
-            if others().any(|other| steps(other).is_some()) && !(is_alone && others().all(follows))
+        let (mut count, mut recent) = (uses.iter().filter_map(steps).max()?, Vec::new());
+        for write in uses.iter().filter(|each| each.access.writes()) {
+            let others = uses.iter().filter(|each| each.access.array == write.access.array);
+            for other in others.filter(|&each| !std::ptr::eq(each, write)) {
+                let [waits, is_early] = [write, other].map(|each| steps(each).is_some());
+                let is_near =
+                    waits && is_early && !other.access.writes() && self.is_near(other, write);
+                if (waits || is_early)
+                    && self.may_meet(write, other, [header.variable, span.variable], is_near)
+                {
+                    return None;
+                }
+                // Each run starts by gathering what the last one stored, so the runs are longer.
+                if is_near {
+                    recent.push(other.address.clone());
+                    count = ROW_STRIP;
+                }
+            }
+            if steps(write).is_some()
+                && self.may_meet(write, write, [header.variable, span.variable], true)
             {
                 return None;
             }
-            // Each run starts by gathering what the last one stored.
-            if steps(write).is_some() && others().count() > 1 {
-                count = ROW_STRIP;
-            }
-            written.push(write.0.array);
         }
         let header = Loop { role: Role::Control, ..header.clone() };
-        Some(in_runs(header, count, written, body.clone()))
+        Some(in_runs(header, count, recent, body.clone()))
     }
 
-    /// Whether an access reaches only what its own lane writes, some fixed number of steps away.
-    fn is_in_row(
-        &self,
-        (access, address): (&Access, &Address),
-        (write, written): (&Access, &Address),
-        step: VariableId,
-    ) -> bool {
-        let distance = address.offset().zip(written.offset()).map(|(a, b)| a.clone() - b.clone());
-        let rows = write.subscripts.len() - 1;
-        let column = write.subscripts[rows].clone() - access.subscripts[rows].clone();
-        let is_near = distance.is_some_and(|bytes| bytes.as_constant().is_some());
-        (access.ty, &access.subscripts[..rows]) == (write.ty, &write.subscripts[..rows])
-            && is_near
-            && column.as_constant().is_some()
-            && address.slope(step) == written.slope(step)
-            && has_row_per_lane(write)
+    /// Whether each lane of a read is a few elements from that of a write.
+    fn is_near(&self, read: &Use, write: &Use) -> bool {
+        let size = i128::from(self.module.size_of(write.access.ty));
+        let distance =
+            read.address.offset().zip(write.address.offset()).map(|(a, b)| a.clone() - b.clone());
+        let is_few = |bytes: i128| bytes % size == 0 && (bytes / size).abs() < ROW_STRIP.into();
+        (read.access.ty, read.address.entry()) == (write.access.ty, write.address.entry())
+            && distance.and_then(|bytes| bytes.as_constant()).is_some_and(is_few)
     }
-}
 
-/// The lanes and the steps are the only counters that move, and the steps move the last subscript. If
-/// that has no other counter, the lanes are in different rows.
-fn has_row_per_lane(write: &Access) -> bool {
-    let Some((column, rows)) = write.subscripts.split_last() else { return false };
-    let counters = (0..column.depth()).filter(|&dim| column.mentions(&Atom::Counter(dim)));
-    let is_in_rows = |dim| rows.iter().any(|row| row.mentions(&Atom::Counter(dim)));
-    matches!(counters.collect::<Vec<_>>()[..], [only] if !is_in_rows(only))
+    /// Whether two accesses may reach one element within a run of steps. With `across`, only in
+    /// different lanes.
+    fn may_meet(&self, a: &Use, b: &Use, loops: [VariableId; 2], across: bool) -> bool {
+        let levels = self.levels(a.statement);
+        let [step, lane] = loops.map(|variable| levels[variable.0]);
+        let [from, to] =
+            [a, b].map(|each| self.scop.relation(self.scop.statement(each.statement), each.access));
+        let depth = self.scop.statement(a.statement).depth();
+        if step.step != 1 || self.scop.statement(b.statement).depth() != depth {
+            return true;
+        }
+        let apart = |dim| Expr::counter(dim).equals(0).negated();
+        let others = (0..depth).filter(|&dim| dim != step.dim && dim != lane.dim);
+        let within =
+            [1, -1].map(|sign| (Expr::counter(step.dim) * sign).below(i128::from(ROW_STRIP)));
+        let tests = others
+            .map(|dim| Expr::counter(dim).equals(0))
+            .chain(within)
+            .chain(across.then(|| apart(lane.dim)));
+        let meetings = from
+            .then(to.reverse())
+            .deltas()
+            .intersect(self.scop.polyhedra.set(&Condition::all(tests), depth));
+        meetings.is_empty() != Ok(true)
+    }
 }
 
 /// The statements and loops of a block, at any depth of blocks.
@@ -227,11 +253,11 @@ pub fn steps_for_reads(
 }
 
 /// A loop that takes `count` steps at once, and one for the steps that are left over.
-pub fn in_runs(header: Loop, count: i64, written: Vec<ArrayId>, body: Code) -> Code {
+pub fn in_runs(header: Loop, count: i64, recent: Vec<Address>, body: Code) -> Code {
     let length = (header.last.clone() - header.first.clone() + 1).greater(Expr::default());
     let rest = header.first.clone() + length.round_down(count);
     let run =
-        Code::Steps { variable: header.variable, count, written, body: Box::new(body.clone()) };
+        Code::Steps { variable: header.variable, count, recent, body: Box::new(body.clone()) };
     Code::Block(vec![
         Code::For(Loop { last: rest.clone() - 1, step: count, ..header.clone() }, Box::new(run)),
         Code::For(Loop { first: rest, role: Role::Control, ..header }, Box::new(body)),

@@ -78,7 +78,7 @@ impl Plan {
         }
         let (code, heap_bytes) = scan::lower(scop, module, &schedule.tree, carried)?;
         let code = if machine.vector_bytes > 0 {
-            lanes::Vectorizer { scop, module }.code(code)
+            lanes::Vectorizer { leaves: schedule.tree.leaves(), scop, module }.code(code)
         } else {
             code
         };

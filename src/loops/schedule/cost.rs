@@ -96,7 +96,7 @@ fn plain_cycles(profile: &Profile, machine: Machine, path: &Path, paths: &[Path]
         && strip.trips == ROW_STRIP as f64
         && machine.vector_bytes > 0
         && beside.all(|other| fills_lanes(other, strip))
-        && !live.iter().any(|dependence| moves(dependence, strip))
+        && (work.is_wavefront || !live.iter().any(|dependence| moves(dependence, strip)))
     {
         return (lane_cycles(machine, path, strip.level.dim, dim), chain);
     }

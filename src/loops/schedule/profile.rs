@@ -2,7 +2,7 @@
 
 use super::trips::{Trips, tie, trips};
 use super::tuning::{self, NOMINAL_SIZE};
-use super::widening;
+use super::{skewing, widening};
 use crate::isl::Result;
 use crate::llvm::Module;
 use crate::loops::dependences::{self, Dependence};
@@ -71,6 +71,8 @@ pub struct Work {
     pub stages: Vec<usize>,
     /// Whether a strip of its instances can run in the lanes of a vector.
     pub suits_lanes: bool,
+    /// Whether they can even though each row needs the one before it.
+    pub is_wavefront: bool,
     /// Whether all its operations have a vector form that cannot trap.
     pub has_vector_form: bool,
     /// The counters that a kernel may take, if it accumulates, unguarded, over a convex domain.
@@ -215,6 +217,7 @@ impl Work {
             latency: latencies[statement.value.0].unwrap_or(0.0),
             is_reduction: Reduction::of(statement).is_some(),
             stages: statement.stages().iter().map(|stage| stage.dim).collect(),
+            is_wavefront: skewing::has_vector_lag(statement),
             suits_lanes: widening::suits_lanes(statement),
             kernel_dims: if is_candidate { simple_dims(scop, statement)? } else { Dims::default() },
             has_vector_form: widening::suits_vectorizer(statement),

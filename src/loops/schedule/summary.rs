@@ -4,7 +4,9 @@ use super::kernels::gathers;
 use super::profile::Profile;
 use super::scope::Scope;
 use super::tree::{Kernel, Leaf, Level, Tree, Turn};
-use super::tuning::{MIN_CHAIN, MIN_KERNEL_WORK, MIN_TILED_WORK, MIN_TRIPS, MIN_WORK, ROW_STRIP};
+use super::tuning::{
+    MIN_CHAIN, MIN_KERNEL_WORK, MIN_TILED_WORK, MIN_TRIPS, MIN_WAVE, MIN_WORK, ROW_STRIP,
+};
 use crate::loops::model::{Risk, Scop, StatementId, common_depth};
 
 /// Least values for products of the lengths of one statement's loops, as the source numbers them.
@@ -131,6 +133,8 @@ pub fn demand(profile: &Profile, tree: &Tree) -> Demand {
             let innermost =
                 counters(leaf).last().copied().into_iter().chain(trips.len().checked_sub(1));
             products.extend(innermost.map(|dim| at_least(vec![dim], 2 * MIN_TRIPS)));
+            let is_wavefront = profile.work(leaf.statement).is_wavefront;
+            products.extend(is_wavefront.then(|| (vec![trips.len() - 1], MIN_WAVE)));
         }
     }
     for &stage in profile.work(leaf.statement).stages.iter().rev() {

@@ -72,6 +72,12 @@ pub const STENCIL_TILES: [(i64, i64); 3] = [(64, 8192), (32, 4096), (6, 48)];
 /// The most that one time step may lag behind the last.
 pub const STENCIL_LAG: i128 = 8;
 
+/// The same for the rows of a wavefront in vectors. What a row loads has long been stored.
+pub const VECTOR_LAG: i128 = 16;
+
+/// The shortest rows for such a wavefront, whose two ends run in scalar code.
+pub const MIN_WAVE: i128 = 512;
+
 /// Below this size of one array, or this number of steps, tiles in time gain nothing. With
 /// 1.4 MiB, they lost 8%.
 pub const MIN_STENCIL_BYTES: i128 = 3 << 20;
