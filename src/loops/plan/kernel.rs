@@ -11,7 +11,7 @@ use super::bounds::{Domain, Points, Window, coefficient};
 use super::storage::{Frame, Point};
 use super::{
     Address, Code, Coverage, Extent, Loop, Pack, Phase, RegisterTile, Role, Span, Team, clamps,
-    lanes, prefetches, teams,
+    prefetches, runs, teams,
 };
 use crate::loops::expr::{Atom, Condition, Expr, Interval, VariableId};
 use crate::loops::model::{Access, NodeId, Statement};
@@ -213,14 +213,14 @@ impl Lowering<'_, '_, '_> {
             return Ok(steps(panels(Code::Block(reads.iter().map(next).chain([body]).collect()))));
         }
         let reader = (self.statement, &pack.instance);
-        let Some(count) = lanes::steps_for_reads(self.frame.module, reader, &reads, step, span)
+        let Some(count) = runs::steps_for_reads(self.frame.module, reader, &reads, step, span)
         else {
             return Ok(panels(steps(body)));
         };
         let Interval { first, last } = window.get(inner);
         let header = Loop { variable: step, first, last, step: 1, role: Role::Control };
         let is_whole = window.with(axis.dim, row.get(axis.dim)).satisfies(&used);
-        let transposed = lanes::in_runs(header, count, Vec::new(), part(Extent::Whole));
+        let transposed = runs::in_runs(header, count, Vec::new(), part(Extent::Whole));
         Ok(panels(Code::choice(is_whole, transposed, steps(body))))
     }
 
@@ -366,7 +366,7 @@ impl Lowering<'_, '_, '_> {
         };
         let mut middle = window.with(dim, all.clone()).solve(dim, &slanted, Points::All);
         let packed: Vec<NodeId> = tile.packed.iter().map(|(operand, _)| *operand).collect();
-        let count = lanes::steps_for_reads(
+        let count = runs::steps_for_reads(
             self.frame.module,
             (self.statement, &tile.interior),
             &self.statement.reads_of(&[self.statement.value], &packed),
@@ -378,7 +378,7 @@ impl Lowering<'_, '_, '_> {
             let header = Loop { variable: step, first, last, step: 1, role };
             let body = Code::Tile(tile.clone(), Phase::Step, coverage);
             match count.filter(|_| coverage == Coverage::Full) {
-                Some(count) => lanes::in_runs(header, count, Vec::new(), body),
+                Some(count) => runs::in_runs(header, count, Vec::new(), body),
                 None => Code::For(header, Box::new(body)),
             }
         };

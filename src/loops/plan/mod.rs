@@ -10,6 +10,7 @@ mod magnitude;
 mod prefetches;
 mod ranges;
 mod rows;
+mod runs;
 mod scan;
 mod storage;
 mod strips;

@@ -8,7 +8,7 @@ use crate::loops::expr::{Atom, Condition, Expr};
 use crate::loops::model::*;
 use crate::loops::polyhedra::Polyhedra;
 use crate::loops::rejection::Reason;
-use crate::loops::schedule::{Axis, Expansion, Kernel, Level, Tree};
+use crate::loops::schedule::{Axis, Expansion, Kernel, Level, Share, Tree};
 
 /// Every loop runs from zero to below this.
 const TRIPS: i128 = 4;
@@ -207,6 +207,19 @@ fn a_kernel_hides_its_writes_and_needs_a_register_for_each_element() {
     assert!(objection(&accumulates, &kernel(1)).is_some());
     let reads_next_lane = nest(&context, 2, &[(a(0), a(-1))]);
     assert!(objection(&reads_next_lane, &kernel(0)).unwrap().contains("overtakes"));
+}
+
+#[test]
+fn threads_share_no_loop_that_carries_a_dependence() {
+    let context = Context::with_quota(1_000_000);
+    let [i, j] = [0, 1].map(Expr::counter);
+    let scop = nest(&context, 2, &[((A, vec![i.clone(), j.clone()]), (A, vec![i, j - 1]))]);
+    let shared = |dim, body: Tree| {
+        let share = Share { dim, heaviest: StatementId(0), lengths: Vec::new(), least: 0 };
+        Tree::Threads(share, Box::new(body.inside(&[Level::point(dim)])))
+    };
+    assert_eq!(objection(&scop, &shared(0, statement(0).inside(&[Level::point(1)]))), None);
+    assert!(objection(&scop, &shared(1, statement(0)).inside(&[Level::point(0)])).is_some());
 }
 
 #[test]
