@@ -166,6 +166,15 @@ impl Instruction {
         }
     }
 
+    /// The index of an `insertvalue` that has one.
+    pub fn inserted_field(self) -> Option<u32> {
+        // SAFETY: the indices are read only from an `insertvalue`, after their count.
+        unsafe {
+            (!LLVMIsAInsertValueInst(self.0).is_null() && LLVMGetNumIndices(self.0) == 1)
+                .then(|| *LLVMGetIndices(self.0))
+        }
+    }
+
     /// The constants of a `switch`, each with its target. The default is the first successor.
     pub fn cases(self) -> Vec<(Value, Block)> {
         assert_eq!(self.opcode(), Opcode::Switch);

@@ -36,6 +36,11 @@ impl Type {
         matches!(self.kind(), Kind::LLVMStructTypeKind | Kind::LLVMArrayTypeKind)
     }
 
+    /// The type of a field that a struct or an array has.
+    pub fn field(self, index: u32) -> Self {
+        self.poison().constant_field(index).expect("the type has this field").ty()
+    }
+
     pub fn is_void(self) -> bool {
         self.kind() == Kind::LLVMVoidTypeKind
     }

@@ -108,6 +108,13 @@ impl Value {
         (fits && self.is(LLVMIsAConstantInt)).then(|| unsafe { LLVMConstIntGetSExtValue(self.0) })
     }
 
+    /// A field of a constant struct or array.
+    pub fn constant_field(self, index: u32) -> Option<Self> {
+        (self.is_constant() && self.ty().is_aggregate())
+            // SAFETY: the value is a constant. LLVM answers null for an index that is out of range.
+            .then(|| Self(unsafe { LLVMGetAggregateElement(self.0, index) }).present())?
+    }
+
     /// Splits a `getelementptr` instruction or constant.
     pub fn as_offset(self, module: Module) -> Option<Offset> {
         extern "C" fn push(indices: *mut c_void, index: Value, scale: i64) {

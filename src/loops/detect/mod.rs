@@ -5,6 +5,7 @@ mod arrange;
 mod errors;
 mod graph;
 mod screen;
+pub mod temporaries;
 
 pub use graph::Graph;
 pub use screen::{BODY, is_capture, is_capture_flag, is_hint, is_passed_alike};
@@ -149,8 +150,10 @@ impl Region {
             let inside = |from: &Block| forest.contains(next.source, *from);
             block.predecessors().iter().all(|from| expected.contains(from) || inside(from))
         };
-        let is_impure_call =
-            |call: Instruction| call.is_call() && !call.is_pure() && !is_hint(call);
+        let is_impure_call = |call: Instruction| {
+            call.is_call() && !call.is_pure() && !is_hint(call)
+                || temporaries::released(call).is_some()
+        };
         let (mut from, mut block) = (self.last().exiting.clone(), self.exit());
         let mut between = Vec::new();
         while block != next.source.header() {
@@ -250,6 +253,7 @@ impl Region {
         let may_stall = |call: &Instruction| {
             call.is_call()
                 && !is_hint(*call)
+                && !temporaries::is_allocation(*call)
                 && !call.is_pure()
                 && !analyses.call_effects(*call).always_returns
         };

@@ -1,5 +1,6 @@
 //! The instructions that a SCoP may have.
 
+use super::temporaries;
 use crate::llvm::{Analyses, Instruction, Module, Opcode, Type, Value};
 use crate::loops::rejection::{Reason, Result};
 
@@ -38,9 +39,11 @@ const ABOUT_FRAMES: [&str; 14] = [
     "llvm.va_start",
 ];
 
+/// Whether the new version leaves an instruction out.
 pub fn is_hint(instruction: Instruction) -> bool {
     let is_intrinsic = instruction.callee().is_some_and(|callee| callee.is_intrinsic());
     is_capture(instruction)
+        || temporaries::released(instruction).is_some()
         || is_intrinsic && HINTS.iter().any(|hint| instruction.calls_intrinsic(hint))
 }
 
@@ -71,10 +74,10 @@ pub fn screen(analyses: Analyses, instruction: Instruction) -> Result<()> {
         Opcode::Br | Opcode::Switch => true,
         Opcode::Load | Opcode::Store | Opcode::Phi => has_plain_types(instruction),
         Opcode::Call | Opcode::Invoke => {
-            if !is_hint(instruction)
-                && !instruction.is_complex_arithmetic()
-                && !is_modelled_call(analyses, instruction)
-            {
+            let is_known = is_hint(instruction) && temporaries::released(instruction).is_none()
+                || instruction.is_complex_arithmetic()
+                || temporaries::is_about_temporary(analyses, instruction);
+            if !is_known && !is_modelled_call(analyses, instruction) {
                 return Err(Reason::Call(instruction.callee_description()).at(instruction));
             }
             true

@@ -52,6 +52,9 @@ pub fn insert(job: &Job, interface: &Interface, callee: Function) -> usize {
     let answer = builder.call(callee, callee.result_type(), &arguments);
     let results: Vec<Value> =
         (1..=interface.results.len()).map(|field| builder.field(answer, field)).collect();
+    for &block in &hoister.blocks {
+        builder.call_library("free", builder.module.void_type(), &[block]);
+    }
     builder.branch(builder.field(answer, 0), join, original);
 
     let returned = || {

@@ -17,12 +17,22 @@ pub struct Hoister<'b> {
     frozen: HashMap<Value, Value>,
     /// Whether each preload so far was made, or is one that the model does not run.
     pub is_complete: Value,
+    /// The blocks of the temporaries, which the caller frees. One that is not needed is null.
+    pub blocks: Vec<Value>,
 }
 
 impl<'b> Hoister<'b> {
     pub fn new(builder: &'b Builder, region: &Region, scop: &'b Scop) -> Self {
         let (region, is_complete) = (region.blocks().into_iter().collect(), builder.boolean(true));
-        Self { builder, scop, region, copies: HashMap::new(), frozen: HashMap::new(), is_complete }
+        Self {
+            builder,
+            scop,
+            region,
+            copies: HashMap::new(),
+            frozen: HashMap::new(),
+            is_complete,
+            blocks: Vec::new(),
+        }
     }
 
     pub fn value(&mut self, root: Value) -> Value {
@@ -128,7 +138,15 @@ impl<'b> Hoister<'b> {
         let loaded = load(self);
         builder.jump(join);
         builder.move_to(join);
-        builder.phi(first.ty(), &[(first.ty().zero(), before), (loaded, loading)]).value()
+        let value =
+            builder.phi(first.ty(), &[(first.ty().zero(), before), (loaded, loading)]).value();
+        if preload.allocates() {
+            let and = |a, b| builder.arithmetic(Arithmetic::And, a, b);
+            let has_failed = and(may_load, builder.equal(value, value.ty().zero()));
+            self.is_complete = and(self.is_complete, builder.not(has_failed));
+            self.blocks.push(value);
+        }
+        value
     }
 
     fn may_load(&mut self, preload: &Preload) -> Value {

@@ -7,7 +7,7 @@
 use std::collections::{HashMap, HashSet};
 
 use crate::llvm::{Analyses, Block, Instruction, Module, Opcode, Value};
-use crate::loops::detect::{Region, is_hint};
+use crate::loops::detect::{Region, is_hint, temporaries};
 use crate::loops::limits;
 use crate::loops::rejection::{Reason, Result};
 
@@ -40,7 +40,11 @@ pub struct Invariants {
 impl Invariants {
     pub fn new(analyses: Analyses, region: &Region, doubted: &[Instruction]) -> Result<Self> {
         let may_write = |instruction: &Instruction| match instruction.opcode() {
-            Opcode::Call => !instruction.is_pure() && !is_hint(*instruction),
+            Opcode::Call => {
+                !instruction.is_pure()
+                    && !is_hint(*instruction)
+                    && !temporaries::is_allocation(*instruction)
+            }
             opcode => opcode == Opcode::Store,
         };
         let writers: Vec<Instruction> = region.instructions().filter(may_write).collect();
@@ -62,7 +66,30 @@ impl Invariants {
                 invariants.hoistable.insert(instruction, hoisting);
             }
         }
+        region.instructions().try_for_each(|each| invariants.check_temporary(each))?;
         Ok(invariants)
+    }
+
+    /// One block can serve a temporary if its size is invariant, and only the region uses it.
+    fn check_temporary(&self, call: Instruction) -> Result<()> {
+        let allocation = temporaries::released(call).unwrap_or(call);
+        let is_inside =
+            |users: Vec<Instruction>| users.iter().all(|user| self.contains(user.block()));
+        if !temporaries::is_allocation(allocation)
+            || self.hoistable.contains_key(&allocation)
+                && temporaries::users(allocation).is_some_and(is_inside)
+        {
+            return Ok(());
+        }
+        Err(Reason::Call(call.callee_description()).at(call))
+    }
+
+    /// Whether a load, a store or a block operation names a temporary as its first or only address.
+    fn is_in_temporary(&self, access: Instruction) -> bool {
+        let pointer = access.accessed().map(|(pointer, _)| pointer);
+        let pointer = pointer.or_else(|| access.block_length().map(|_| access.operand(0)));
+        let root = pointer.and_then(|pointer| self.definition(self.root(pointer)?));
+        root.is_some_and(temporaries::is_allocation)
     }
 
     pub fn module(&self) -> Module {
@@ -120,7 +147,14 @@ impl Invariants {
     fn decide(&mut self, instruction: Instruction) -> Option<Hoisting> {
         use Opcode::*;
         let opcode = instruction.opcode();
-        if opcode == Phi || instruction.ty().is_void() || opcode != Load && !instruction.is_pure() {
+        if temporaries::is_allocation(instruction) {
+            return self.hoisting(instruction.operand(0)).and(Some(Hoisting::Conditional));
+        }
+        if opcode == Phi
+            || self.is_in_temporary(instruction)
+            || instruction.ty().is_void()
+            || opcode != Load && !instruction.is_pure()
+        {
             return None;
         }
         let operands = instruction.operands().into_iter().map(|operand| self.hoisting(operand));
@@ -148,8 +182,9 @@ impl Invariants {
     /// `None` for an element of an array that the region updates. Dependences describe that better.
     fn find_overwriters(&mut self, load: Instruction) -> Option<&[Instruction]> {
         let (pointer, ty) = load.accessed()?;
-        let overwrites =
-            |writer: &Instruction| self.analyses.touch_of_access(*writer, load).writes();
+        let overwrites = |writer: &Instruction| {
+            !self.is_in_temporary(*writer) && self.analyses.touch_of_access(*writer, load).writes()
+        };
         let found: Vec<Instruction> = self.writers.iter().copied().filter(overwrites).collect();
         let may_steer = ty.integer_bits().or(ty.address_space()).is_some();
         let updates = |(written, _): (Value, _)| {

@@ -19,13 +19,13 @@ use super::memory::Memory;
 use super::{Access, ArrayId, Parameter, Span, Storage, common_depth};
 use crate::isl::{Dim, Set};
 use crate::llvm::{Analyses, Instruction, Opcode, Value};
-use crate::loops::detect::Region;
+use crate::loops::detect::{Region, temporaries};
 use crate::loops::expr::{Condition, Expr, Interval, ParameterId};
 use crate::loops::limits;
 use crate::loops::polyhedra::Polyhedra;
 use crate::loops::rejection::Rejection;
 
-/// A class of loads from one address, or one computation that may trap.
+/// A class of loads from one address, one computation that may trap, or a temporary's block.
 pub struct Preload {
     pub name: String,
     pub members: Vec<Instruction>,
@@ -53,7 +53,14 @@ pub struct Hazard {
 
 impl Preload {
     pub fn always_loads(&self) -> bool {
-        self.runs == true.into() && self.is_safe == true.into() && self.hazards.is_empty()
+        self.runs == true.into()
+            && self.is_safe == true.into()
+            && self.hazards.is_empty()
+            && !self.allocates()
+    }
+
+    pub fn allocates(&self) -> bool {
+        temporaries::is_allocation(self.members[0])
     }
 }
 

@@ -26,16 +26,23 @@ use crate::loops::limits;
 use crate::loops::polyhedra::Polyhedra;
 use crate::loops::rejection::{Reason, Result};
 
+/// A phi, or one field of a phi of structs.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Phi {
+    pub of: Instruction,
+    pub field: Option<u32>,
+}
+
 /// What a scalar holds.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Scalar {
-    Phi(Instruction),
+    Phi(Phi),
     /// An instruction's value, saved where it is computed.
     Saved(Instruction),
     /// The value that an instruction has when a loop ends.
     Last(Instruction, LoopId),
     /// A phi's next value, kept aside at a position while the phis before it are set.
-    Next(Instruction, usize),
+    Next(Phi, usize),
     /// The value that an instruction has when the SCoP ends.
     Result(Instruction),
     /// The outputs of a subregion, by its index.
@@ -48,7 +55,7 @@ pub enum Scalar {
 pub enum Source {
     Value(Value),
     /// A phi's next value, from where it was kept aside.
-    Aside(Instruction, usize),
+    Aside(Phi, usize),
     /// All that a subregion does.
     Subregion(usize),
     /// The value that a subregion has chosen for a phi of its exit.
@@ -61,7 +68,7 @@ pub struct Assignment<'c> {
     pub place: Place<'c>,
     pub position: usize,
     /// Orders the assignments at one position.
-    rank: usize,
+    rank: Option<(usize, Option<u32>)>,
     pub source: Source,
     /// The blocks in which, or at whose end, it runs.
     pub blocks: Vec<Block>,
@@ -92,7 +99,26 @@ pub struct Builder<'a, 'c> {
     pending: VecDeque<Assignment<'c>>,
 }
 
+impl Phi {
+    pub fn whole(of: Instruction) -> Self {
+        Self { of, field: None }
+    }
+
+    /// Orders the writes on one edge.
+    fn rank(self) -> (usize, Option<u32>) {
+        (self.of.block().phis().take_while(|&other| other != self.of).count(), self.field)
+    }
+}
+
 impl<'c> Assignment<'c> {
+    /// The one field of its source that it writes, if not all.
+    pub fn field(&self) -> Option<u32> {
+        match self.scalar? {
+            Scalar::Phi(phi) | Scalar::Next(phi, _) => phi.field,
+            _ => None,
+        }
+    }
+
     fn at(
         places: &Places<'c>,
         origin: Instruction,
@@ -105,7 +131,7 @@ impl<'c> Assignment<'c> {
             leaves_to: None,
             place,
             position,
-            rank: 0,
+            rank: None,
             source,
             origin,
             scalar,
@@ -114,8 +140,8 @@ impl<'c> Assignment<'c> {
 
     fn on(place: &Place<'c>, origin: Instruction, source: Source, scalar: Scalar) -> Self {
         let rank = match scalar {
-            Scalar::Phi(phi) => 1 + phi.block().phis().take_while(|&other| other != phi).count(),
-            _ => 0,
+            Scalar::Phi(phi) => Some(phi.rank()),
+            _ => None,
         };
         Self {
             blocks: vec![place.block],
@@ -203,8 +229,8 @@ impl<'a, 'c> Builder<'a, 'c> {
     fn homes(&self) -> HashMap<ArrayId, Home> {
         let home = |(scalar, &array): (&Scalar, _)| {
             let (block, exiting) = match *scalar {
-                Scalar::Phi(phi) if self.evolution.invariants.contains(phi.block()) => {
-                    (phi.block(), Vec::new())
+                Scalar::Phi(phi) if self.evolution.invariants.contains(phi.of.block()) => {
+                    (phi.of.block(), Vec::new())
                 }
                 Scalar::Last(_, LoopId(ended)) => {
                     (self.places.ends[ended].exit, self.places.ends[ended].exiting.clone())
@@ -237,7 +263,7 @@ impl<'a, 'c> Builder<'a, 'c> {
     fn results(&mut self) -> Result<Vec<LiveOut>> {
         let (invariants, mut results) = (self.evolution.invariants, Vec::new());
         for phi in results::exit_phis(self.region) {
-            results.push(LiveOut::Phi(phi, self.scalar(Scalar::Phi(phi))?.array));
+            results.push(LiveOut::Phi(phi, self.scalar(Scalar::Phi(Phi::whole(phi)))?.array));
         }
         for instruction in results::escaping(self.task.analyses, invariants, self.region) {
             results.push(match invariants.hoisting(instruction.value()) {
@@ -257,7 +283,7 @@ impl<'a, 'c> Builder<'a, 'c> {
                 Some(Scalar::Next(phi, assignment.position)),
                 Source::Aside(phi, assignment.position),
             );
-            self.pending.push_back(Assignment { rank: 0, scalar, ..assignment.clone() });
+            self.pending.push_back(Assignment { rank: None, scalar, ..assignment.clone() });
             tree = Tree::build(self, &Assignment { source, ..assignment.clone() })?;
         }
         let Assignment { place, origin, scalar, .. } = assignment;
@@ -290,10 +316,13 @@ impl<'a, 'c> Builder<'a, 'c> {
     }
 
     /// The phis of a block change all at once, but their statements run one after another.
-    fn reads_earlier_phi(&self, tree: &Tree, phi: Instruction) -> bool {
-        let earlier = phi.block().phis().take_while(|&other| other != phi);
-        let mut arrays = earlier.filter_map(|other| self.scalars.get(&Scalar::Phi(other)));
-        arrays.any(|&array| tree.reads.iter().any(|read| read.array == array))
+    fn reads_earlier_phi(&self, tree: &Tree, phi: Phi) -> bool {
+        let is_earlier =
+            |other: &Phi| other.of.block() == phi.of.block() && other.rank() < phi.rank();
+        self.scalars.iter().any(|(scalar, &array)| {
+            tree.reads.iter().any(|read| read.array == array)
+                && matches!(scalar, Scalar::Phi(other) if is_earlier(other))
+        })
     }
 
     /// A read of a scalar. The first one queues the statements that write it.
@@ -331,14 +360,17 @@ impl<'a, 'c> Builder<'a, 'c> {
                 let kind = if outputs.is_empty() { ScalarKind::Dummy } else { ScalarKind::Value };
                 return (Some(format!("region{index}")), kind, *ty);
             }
-            Scalar::Phi(phi) if !self.evolution.invariants.contains(phi.block()) => {
-                (phi, ScalarKind::ExitPhi)
+            Scalar::Phi(phi) | Scalar::Next(phi, _) => {
+                let kind = match scalar {
+                    Scalar::Next(..) => ScalarKind::Value,
+                    _ if self.evolution.invariants.contains(phi.of.block()) => ScalarKind::Phi,
+                    _ => ScalarKind::ExitPhi,
+                };
+                let ty = phi.field.map_or(phi.of.ty(), |field| phi.of.ty().field(field));
+                return (phi.of.value().source_name(), kind, ty);
             }
-            Scalar::Phi(phi) => (phi, ScalarKind::Phi),
             Scalar::Saved(of) if of.ty().is_void() => (of, ScalarKind::Dummy),
-            Scalar::Saved(of) | Scalar::Last(of, _) | Scalar::Next(of, _) | Scalar::Result(of) => {
-                (of, ScalarKind::Value)
-            }
+            Scalar::Saved(of) | Scalar::Last(of, _) | Scalar::Result(of) => (of, ScalarKind::Value),
         };
         (of.value().source_name(), kind, value_type(of))
     }
@@ -369,9 +401,9 @@ impl<'a, 'c> Builder<'a, 'c> {
         })
     }
 
-    fn phi_writes(&self, phi: Instruction) -> Result<Vec<Assignment<'c>>> {
-        let (block, places) = (phi.block(), self.places);
-        let write = |place, source| Assignment::on(place, phi, source, Scalar::Phi(phi));
+    fn phi_writes(&self, part: Phi) -> Result<Vec<Assignment<'c>>> {
+        let (phi, block, places) = (part.of, part.of.block(), self.places);
+        let write = |place, source| Assignment::on(place, phi, source, Scalar::Phi(part));
         let common = |sources: &[_]| common_value(phi, sources).map(Source::Value);
         let mut writes = Vec::new();
         let mut edges = block.predecessors();

@@ -10,6 +10,7 @@
 //! What cannot be copied is read back from where it was stored, or else saved in a scalar.
 
 mod choices;
+mod fields;
 mod intact;
 mod touches;
 
@@ -17,7 +18,7 @@ use std::collections::HashMap;
 
 use super::domains::Guard;
 use super::evolution::{Given, sole_incoming};
-use super::statements::{Assignment, Builder, Scalar, Source};
+use super::statements::{Assignment, Builder, Phi, Scalar, Source};
 use super::{Access, AccessKind, Forwarded, Node, NodeId, Purpose, Use, UseKind, common_depth};
 use crate::llvm::{Instruction, Opcode, Value};
 use crate::loops::detect::is_hint;
@@ -70,10 +71,18 @@ impl Tree {
         };
         let guard = user.place.guard.as_ref().map(|guard| forwarder.guard(guard)).transpose()?;
         let value = match user.source {
-            Source::Value(value) => forwarder.value(value)?,
-            Source::Aside(phi, position) => forwarder.scalar(phi, Scalar::Next(phi, position))?,
+            Source::Value(value) => match user.field() {
+                Some(index) => forwarder.field(value, index)?,
+                None => forwarder.value(value)?,
+            },
+            Source::Aside(phi, position) => {
+                forwarder.scalar(phi.of, Scalar::Next(phi, position))?
+            }
             Source::Subregion(index) => forwarder.subregion(index)?,
-            Source::Merged(index, phi) => forwarder.output(index, phi)?,
+            Source::Merged(index, phi) => {
+                let whole = forwarder.output(index, phi)?;
+                user.field().map_or(whole, |index| forwarder.extract(whole, phi.ty(), index))
+            }
         };
         Ok(Self { guard, value, ..forwarder.tree })
     }
@@ -208,6 +217,12 @@ impl Forwarder<'_, '_, '_> {
         if is_phi && let Some(only) = sole_incoming(instruction) {
             return self.value(only);
         }
+        if let Some(index) = instruction.extracted_field()
+            && subregion.is_none()
+            && self.is_assembled(instruction.operand(0))
+        {
+            return self.field(instruction.operand(0), index);
+        }
         let formula = (is_phi || subregion.is_some()).then(|| self.formula(instruction)).flatten();
         if is_phi && formula.is_none() {
             return match self.arms(instruction)?.filter(|_| ended.is_none()) {
@@ -217,7 +232,7 @@ impl Forwarder<'_, '_, '_> {
                 {
                     self.pad(instruction, padding)
                 }
-                None => self.scalar(instruction, Scalar::Phi(instruction)),
+                None => self.scalar(instruction, Scalar::Phi(Phi::whole(instruction))),
             };
         }
         match (ended, formula, subregion) {
