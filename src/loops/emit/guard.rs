@@ -44,7 +44,7 @@ pub fn insert(job: &Job, interface: &Interface, callee: Function) -> usize {
 
     // The checks branch on values that the original may never look at, and that can then be poison.
     let mut arguments: Vec<Value> =
-        scop.parameters.iter().map(|&parameter| hoister.parameter(parameter)).collect();
+        scop.parameters.iter().map(|parameter| hoister.parameter(parameter)).collect();
     arguments.extend(interface.pointers().map(|pointer| builder.freeze(hoister.value(pointer))));
     arguments.extend(interface.inputs.iter().map(|&input| hoister.value(input)));
     arguments.extend(interface.has_preload_flag.then_some(hoister.is_complete));

@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use super::indices::Indices;
 use crate::llvm::{Arithmetic, Block, Builder, Instruction, Opcode, Value};
 use crate::loops::detect::Region;
-use crate::loops::expr::{Condition, ParameterId};
+use crate::loops::expr::{Condition, Expr, ParameterId};
 use crate::loops::model::{Hazard, Parameter, Part, Preload, Scop, Span};
 
 pub struct Hoister<'b> {
@@ -64,9 +64,12 @@ impl<'b> Hoister<'b> {
         self.copies[&root]
     }
 
-    pub fn parameter(&mut self, parameter: Parameter) -> Value {
+    pub fn parameter(&mut self, parameter: &Parameter) -> Value {
         let builder = self.builder;
-        let value = match parameter {
+        let value = match *parameter {
+            Parameter::Quotient { ref dividend, ref divisor, .. } => {
+                self.quotient(dividend, divisor)
+            }
             Parameter::Value(value) => self.value(value),
             Parameter::Distance { to, from, unit, part } => {
                 let [to, from] = [to, from].map(|pointer| builder.address_of(self.value(pointer)));
@@ -83,6 +86,25 @@ impl<'b> Hoister<'b> {
             }
         };
         self.freeze(value)
+    }
+
+    fn quotient(&mut self, dividend: &Expr, divisor: &Expr) -> Value {
+        let (builder, indices) =
+            (self.builder, self.indices(&dividend.parameters() | &divisor.parameters()));
+        let is_valid = indices.checked(|| {
+            indices.value(dividend);
+            indices.condition(&divisor.clone().at_least(1))
+        });
+        let (dividend, zero) = (indices.value(dividend), builder.index(0));
+        let divisor = builder.select(is_valid, indices.value(divisor), builder.index(1));
+        let [quotient, remainder] = [Arithmetic::SignedDiv, Arithmetic::SignedRem]
+            .map(|operation| builder.arithmetic(operation, dividend, divisor));
+        let excess = builder.select(builder.at_most(zero, remainder), zero, builder.index(1));
+        builder.select(
+            is_valid,
+            builder.arithmetic(Arithmetic::Sub, quotient, excess),
+            builder.index(i64::MIN / 2),
+        )
     }
 
     fn freeze(&mut self, value: Value) -> Value {
@@ -106,7 +128,7 @@ impl<'b> Hoister<'b> {
     fn indices(&mut self, used: BTreeSet<ParameterId>) -> Indices<'b> {
         let builder = self.builder;
         let widened = used.into_iter().map(|id| {
-            let value = self.parameter(self.scop.parameters[id.0]);
+            let value = self.parameter(&self.scop.parameters[id.0]);
             (id, builder.resize(value, builder.module.integer_type(64)))
         });
         Indices::new(builder, widened.collect())

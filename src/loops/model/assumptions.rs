@@ -17,6 +17,8 @@ use crate::loops::rejection::Result;
 pub enum Risk {
     /// A Fortran array has gaps between the elements of a column.
     Strided,
+    /// Integers that a loop swaps, such as the sizes of two grids, differ.
+    Unequal,
     Wraps,
     NeverEnds,
     /// An error block runs.

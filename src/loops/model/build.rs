@@ -38,6 +38,10 @@ impl Task<'_> {
         for _ in 0..limits::ATTEMPTS {
             match self.attempt(context, &region, &doubted) {
                 Ok(scop) => return Ok(scop),
+                // The first value of a swapped pointer is needed, and there is no other way to get it.
+                Err(Setback::Doubts(loads)) if loads.iter().all(|load| doubted.contains(load)) => {
+                    return Err(Reason::VariantBase.at(loads[0]));
+                }
                 Err(Setback::Doubts(loads)) => doubted.extend(loads),
                 Err(Setback::Rejected(why)) => {
                     if !matches!(why.reason, Reason::NonAffineBound | Reason::NonAffineBranch) {
@@ -60,7 +64,12 @@ impl Task<'_> {
         let (analyses, options, polyhedra) = (self.analyses, self.options, Polyhedra::new(context));
         let invariants = Invariants::new(analyses, region, doubted)?;
         let finds_descriptors = options.allows(Feature::Descriptors);
-        let evolution = Evolution::new(self.forest, region, &invariants, finds_descriptors);
+        let evolution =
+            Evolution::new(analyses, self.forest, region, &invariants, finds_descriptors);
+        let misjudged = evolution.misjudged_loads();
+        if !misjudged.is_empty() {
+            return Err(Setback::Doubts(misjudged));
+        }
         let mut obligations = Obligations::default();
 
         let places = Places::build(&polyhedra, &evolution, region, &mut obligations)?;
@@ -87,6 +96,12 @@ impl Task<'_> {
         roots.extend(accesses.filter_map(|access| built.arrays[access.array.0].base()));
         roots.extend(built.arrays.iter().filter_map(Array::cycle).flatten());
         let preloads = planner.plan(region, &roots)?;
+        let mut rotations = evolution.rotations().iter().zip(&memory.is_disturbed);
+        if let Some((wrong, _)) =
+            rotations.find(|(each, is_disturbed)| each.is_used.get() && **is_disturbed)
+        {
+            return Err(Reason::VariantBase.at(wrong.first_reads[0][0]).into());
+        }
         let parameters = evolution.parameters();
 
         let with_domain = |each: Uniform| (each.clone(), places.of(each.from.load).domain.clone());
@@ -111,7 +126,7 @@ impl Task<'_> {
         });
         let assumptions = risks.discharge(facts, context)?;
 
-        let Built { arrays, statements, results } = built;
+        let Built { loops, arrays, statements, results, padded } = built;
         let is_used = |array: &ArrayId| {
             statements.iter().flat_map(Statement::all_accesses).any(|access| access.array == *array)
         };
@@ -120,7 +135,7 @@ impl Task<'_> {
         let enclosed: Option<Rejection> = region.subregions().next().map(|each| each.cause.clone());
         // An inner nest's new version was made from plainer IR, and stays unless an outer loop moves too.
         let superseded = region.instructions().any(is_capture).then(|| Reason::Unprofitable.into());
-        let (loops, imprecision) = (places.loops, enclosed.or(memory.imprecision).or(superseded));
+        let imprecision = enclosed.or(memory.imprecision).or(superseded);
         let scop = Scop {
             polyhedra,
             parameters,
@@ -129,6 +144,7 @@ impl Task<'_> {
             statements,
             assumptions,
             may_overlap,
+            padded,
             uniforms,
             may_stall: !invariants.stalls.is_empty(),
             preloads,

@@ -134,6 +134,12 @@ impl Invariants {
                 .any(|&writer| self.analyses.touch_of_access(writer, load).writes())
     }
 
+    /// Whether alias analysis keeps the writes of all other blocks from a load.
+    pub fn is_only_overwritten_in(&self, load: Instruction, block: Block) -> bool {
+        let mut others = self.writers.iter().filter(|writer| writer.block() != block);
+        !others.any(|&writer| self.analyses.touch_of_access(writer, load).writes())
+    }
+
     /// The values that an invariant integer can have before the region. What LLVM knows of one
     /// inside may hold only under the branches that lead to it.
     pub fn signed_range(&self, value: Value) -> (i64, i64) {

@@ -90,7 +90,11 @@ impl<'c> Assumption<'_, 'c> {
                     _ => format!("{risk}, which fails if {}", scop.with_names(constraints)),
                 }
             }
-            Self::InRange(Obligation { risk: risk @ Risk::Strided, expr, .. }) => {
+            Self::InRange(Obligation {
+                risk: risk @ (Risk::Strided | Risk::Unequal),
+                expr,
+                ..
+            }) => {
                 format!("{risk}: {} == 0", named(expr))
             }
             Self::InRange(Obligation { risk, expr, .. }) => format!("{risk}: {}", named(expr)),

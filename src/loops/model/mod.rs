@@ -6,6 +6,8 @@
 
 mod access;
 mod assumptions;
+mod blocks;
+mod borders;
 mod build;
 mod coalescing;
 mod demotion;
@@ -13,6 +15,7 @@ mod domains;
 mod evolution;
 mod facts;
 mod forward;
+mod interiors;
 mod invariants;
 mod listing;
 mod memory;
@@ -23,6 +26,7 @@ mod reindexing;
 mod results;
 mod statements;
 mod subregions;
+mod swaps;
 mod uses;
 mod windows;
 
@@ -69,6 +73,8 @@ pub struct Scop<'c> {
     pub assumptions: Assumptions<'c>,
     /// Pairs of arrays, one of them written, that alias analysis cannot separate.
     pub may_overlap: Vec<[ArrayId; 2]>,
+    /// The bytes that padding tests keep the accesses to some arrays within.
+    pub padded: Vec<(ArrayId, Interval)>,
     /// What is loaded or computed once, before the SCoP. Each comes after those that it needs.
     pub preloads: Vec<Preload>,
     /// Each with the domain where it is used.
@@ -125,6 +131,8 @@ pub struct Statement<'c> {
     pub touches: Vec<Access>,
     pub uses: Vec<Use>,
     pub forwarded: Forwarded,
+    /// For the few instances near some padding: the test on the counters that its guard starts with.
+    pub border: Option<NodeId>,
     /// Set if its counters are no longer the source's.
     pub origin: Option<reindexing::Origin>,
 }
@@ -145,6 +153,16 @@ impl Node {
             Self::Invariant(_) | Self::Index(..) | Self::Read(_) => &[],
             Self::Operation(_, operands) | Self::Subregion(_, operands) => operands,
             Self::Not(operand) | Self::Field(operand, ..) => std::slice::from_ref(operand),
+            Self::ShortCircuit { operands, .. } | Self::Offset(operands) => operands,
+            Self::Choice { operands, .. } => operands,
+        }
+    }
+
+    fn operands_mut(&mut self) -> &mut [NodeId] {
+        match self {
+            Self::Invariant(_) | Self::Index(..) | Self::Read(_) => &mut [],
+            Self::Operation(_, operands) | Self::Subregion(_, operands) => operands,
+            Self::Not(operand) | Self::Field(operand, ..) => std::slice::from_mut(operand),
             Self::ShortCircuit { operands, .. } | Self::Offset(operands) => operands,
             Self::Choice { operands, .. } => operands,
         }

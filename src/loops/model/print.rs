@@ -226,6 +226,7 @@ impl Display for Risk {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
         f.write_str(match self {
             Self::Strided => "that a descriptor's array is contiguous",
+            Self::Unequal => "that swapped integers are equal",
             Self::Wraps => "that an integer does not wrap",
             Self::NeverEnds => "that a loop ends",
             Self::Error => "that an error block does not run",

@@ -12,6 +12,7 @@ use super::demotion::demote;
 use super::domains::{Place, Places};
 use super::evolution::{Evolution, Given};
 use super::forward::Tree;
+use super::interiors::Interiors;
 use super::invariants::Hoisting;
 use super::memory::Memory;
 use super::subregions::common_value;
@@ -19,9 +20,9 @@ use super::{
     Access, AccessKind, Array, ArrayId, Enclosed, Extent, LiveOut, LoopId, ScalarKind, Statement,
     Storage, Task, common_depth, results, value_type, windows,
 };
-use crate::llvm::{Block, Instruction, Type, Value};
+use crate::llvm::{Block, Instruction, Loop, Type, Value};
 use crate::loops::detect::{Region, Subregion};
-use crate::loops::expr::Expr;
+use crate::loops::expr::{Expr, Interval};
 use crate::loops::limits;
 use crate::loops::polyhedra::Polyhedra;
 use crate::loops::rejection::{Reason, Result};
@@ -80,9 +81,12 @@ pub struct Assignment<'c> {
 }
 
 pub struct Built<'c> {
+    /// A loop that the source does not have is listed as the one around it.
+    pub loops: Vec<Loop>,
     pub arrays: Vec<Array>,
     pub statements: Vec<Statement<'c>>,
     pub results: Vec<LiveOut>,
+    pub padded: Vec<(ArrayId, Interval)>,
 }
 
 pub struct Builder<'a, 'c> {
@@ -220,8 +224,19 @@ impl<'a, 'c> Builder<'a, 'c> {
             }
         }
         self.order_around_stalls(&mut statements);
-        let mut built = Built { arrays: self.arrays, statements, results };
+        let mut built = Built {
+            loops: self.places.loops.clone(),
+            arrays: self.arrays,
+            statements,
+            results,
+            padded: Vec::new(),
+        };
+        built.expand_blocks(self.polyhedra, self.evolution, self.places, self.obligations);
+        let Self { polyhedra, evolution, places, memory, .. } = self;
+        built.split_borders(&Interiors { polyhedra, evolution, places, memory })?;
         windows::centre(self.polyhedra, &mut built.statements)?;
+        built.split_swapped_tables(self.polyhedra, &self.memory.swapped_tables)?;
+        built.separate_swaps(&self.memory.cells);
         built.privatize_scalars();
         Ok(built)
     }
@@ -311,6 +326,7 @@ impl<'a, 'c> Builder<'a, 'c> {
             touches,
             uses,
             forwarded,
+            border: None,
             origin: None,
         })
     }
@@ -441,6 +457,12 @@ impl<'a, 'c> Builder<'a, 'c> {
 }
 
 impl Built<'_> {
+    /// A new loop, which is known to the user as another.
+    pub(super) fn copy_loop(&mut self, of: LoopId) -> LoopId {
+        self.loops.push(self.loops[of.0]);
+        LoopId(self.loops.len() - 1)
+    }
+
     /// A definition dominates its uses. So in each iteration of a loop that contains all accesses
     /// to a scalar, the scalar is written before it is read.
     fn privatize_scalars(&mut self) {

@@ -91,6 +91,7 @@ pub fn all(ranges: &mut Ranges, mut bounded: BTreeSet<Expr>) -> Result<Vec<Check
     let mut checks = vec![holds("context", scop.assumptions.context.clone())];
     for (name, risks) in [
         ("contiguity", &[Risk::Strided][..]),
+        ("swapped sizes", &[Risk::Unequal]),
         ("overflow", &[Risk::Wraps, Risk::NeverEnds]),
         ("error block", &[Risk::Error]),
     ] {
@@ -198,6 +199,7 @@ pub fn span(ranges: &mut Ranges, array: ArrayId) -> Result<Option<Span>> {
     let ends = |access: &Access| {
         scop.bytes(access).into_iter().flat_map(|bytes| [bytes.last, bytes.first])
     };
-    let hull = ranges.hull(array, ends)?;
+    let padded = scop.padded.iter().filter(|(of, _)| *of == array).map(|(_, bytes)| bytes.clone());
+    let hull = ranges.hull(array, ends)?.map(|hull| padded.fold(hull, Interval::within));
     Ok(hull.map(|bytes| Span { base: scop.array(array).base(), bytes }))
 }

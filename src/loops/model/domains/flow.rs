@@ -9,6 +9,7 @@ use crate::loops::detect::{Nest, Part};
 use crate::loops::expr::Condition;
 use crate::loops::limits;
 use crate::loops::model::evolution::{Evolution, Given};
+use crate::loops::model::interiors::Bounds;
 use crate::loops::polyhedra::Polyhedra;
 use crate::loops::rejection::{Reason, Rejection, Result};
 
@@ -41,7 +42,7 @@ impl<'c> Flow<'c> {
         polyhedra: &Polyhedra<'c>,
         evolution: &Evolution,
         nest: &Nest,
-        begun: &Set<'c>,
+        begun: &Reach<'c>,
         dims: usize,
     ) -> Result<Self> {
         let graph = nest.graph();
@@ -49,13 +50,16 @@ impl<'c> Flow<'c> {
         let (mut guarded_latch, mut is_sure) = (None, evolution.invariants.stalls.is_empty());
         for (index, part) in nest.body.iter().enumerate() {
             let reach = match graph.equivalent(index) {
-                _ if index == 0 => Reach { domain: begun.clone(), guard: None },
+                _ if index == 0 => begun.clone(),
                 Some(earlier) => flow.steps[earlier].reach.clone(),
                 None => flow.merge(part.entry())?,
             };
             let mut step = match (part, &reach.guard) {
-                (Part::Nest(_), Some(guard)) => return Err(guard.rejection()),
-                (Part::Nest(inner), None) => Step::straight(reach, inner.exit),
+                // A test on the counters can be repeated by each statement in the loop.
+                (Part::Nest(_), Some(guard)) if Bounds::of_guard(evolution, guard).is_none() => {
+                    return Err(guard.rejection());
+                }
+                (Part::Nest(inner), _) => Step::straight(reach, inner.exit),
                 (Part::Subregion(subregion), _) => Step::straight(reach, subregion.exit),
                 (Part::Block(block), _) => {
                     Step::branching(polyhedra, evolution, nest, *block, reach, dims)?
@@ -68,7 +72,10 @@ impl<'c> Flow<'c> {
                         .is_some_and(|earlier| flow.steps[earlier].always_runs));
             is_sure &= matches!(part, Part::Block(block) if !block.successors().iter().any(|to| nest.errors.contains(to)));
             for (target, edge) in &step.edges {
-                match &edge.guard {
+                let is_own = |guard: &&Rc<Guard>| {
+                    !begun.guard.as_ref().is_some_and(|outer| Rc::ptr_eq(outer, guard))
+                };
+                match edge.guard.as_ref().filter(is_own) {
                     Some(_) if *target == nest.exit => {
                         return Err(Reason::NonAffineBound.at(part.entry().terminator()));
                     }

@@ -161,7 +161,8 @@ impl<'c> Builder<'_, 'c> {
             .clone()
             .add_dims(Dim::Out, 1)
             .intersect(self.polyhedra.set(&has_begun, depth + 1));
-        let flow = flow::Flow::of(self.polyhedra, self.evolution, nest, &begun, depth + 1)?;
+        let header = flow::Reach { domain: begun.clone(), guard: entered.guard.clone() };
+        let flow = flow::Flow::of(self.polyhedra, self.evolution, nest, &header, depth + 1)?;
         let ending = flow.leaving.clone().project_out(Dim::Out, depth, 1).coalesce();
         let iterations = self.until_first(flow.leaving.clone(), begun, ending.clone(), depth)?;
 

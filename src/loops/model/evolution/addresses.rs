@@ -24,8 +24,10 @@ pub struct Address {
 pub struct Row {
     /// The load, or else a phi that a loop swaps with others.
     pub load: Instruction,
-    /// Where it is in the table.
+    /// Where it is in the table, or its number among those that are swapped.
     pub entry: Expr,
+    /// The table, if that is itself swapped.
+    pub table: Option<Rc<Row>>,
 }
 
 /// Two pointers from one entry of a table, such as a vector's ends. Their distance is assumed to be
@@ -43,6 +45,13 @@ pub struct Uniform {
 pub enum BadAddress {
     Base,
     Offset,
+}
+
+impl Row {
+    /// The number of outer loops whose counters choose it.
+    pub fn depth(&self) -> usize {
+        self.entry.depth().max(self.table.as_ref().map_or(0, |table| table.depth()))
+    }
 }
 
 impl Address {
@@ -103,8 +112,7 @@ impl Evolution<'_> {
     pub fn address(&self, pointer: Value, user: Block) -> Result<Address, BadAddress> {
         match self.deeper(|| self.describe_address(pointer)).unwrap_or(Err(BadAddress::Offset)) {
             Ok(address) => {
-                let has_left =
-                    |row: &Row| row.entry.depth() > self.common_depth(row.load.block(), user);
+                let has_left = |row: &Row| row.depth() > self.common_depth(row.load.block(), user);
                 if address.row.as_ref().is_some_and(has_left) {
                     return Err(BadAddress::Base);
                 }
@@ -134,7 +142,9 @@ impl Evolution<'_> {
                 None if let Some(address) = self.swapped(phi) => Ok(address),
                 None => self.pointer_induction(phi),
             },
-            Some((load, Opcode::Load)) => self.row(load).ok_or(BadAddress::Base),
+            Some((load, Opcode::Load)) => {
+                self.swapped(load).or_else(|| self.row(load)).ok_or(BadAddress::Base)
+            }
             _ => {
                 let (inner, step, is_in_bounds) = self.pointer_step(pointer)?;
                 let mut address = self.address(inner, self.block_of(pointer))?;
@@ -146,8 +156,12 @@ impl Evolution<'_> {
     }
 
     /// The phis of a header that pass some invariant pointers around, and those pointers. In each
-    /// iteration, a phi gets the value of the next.
+    /// iteration, a phi gets the value of the next. For a pointer in memory, its first load is both.
     pub fn cycle(&self, phi: Instruction) -> Option<(Vec<Instruction>, Rc<[Value]>)> {
+        if let Some(rotation) = self.rotation(phi) {
+            let reads = rotation.first_reads.iter().map(|reads| reads[0]);
+            return Some((reads.collect(), rotation.starts.clone()));
+        }
         let of = self.forest.headed_by(phi.block()).filter(|_| phi.opcode() == Opcode::Phi)?;
         let next = |member: &Instruction| {
             let next = self.incoming(*member, of, true)?.as_instruction()?;
@@ -170,14 +184,17 @@ impl Evolution<'_> {
         (members.len() > 1).then_some((members, pointers))
     }
 
-    fn swapped(&self, phi: Instruction) -> Option<Address> {
-        let ((members, pointers), of) = (self.cycle(phi)?, self.forest.headed_by(phi.block())?);
-        let iterations =
-            Expr::counter(self.common_depth(phi.block(), phi.block()) - 1) - self.first_counter(of);
-
-        let entry = (iterations + members.iter().position(|&member| member == phi)? as i128)
-            .modulo(members.len() as i64);
-        let (row, offset) = (Some(Row { load: phi, entry }), Given::plainly(0.into()));
+    fn swapped(&self, pointer: Instruction) -> Option<Address> {
+        let (members, pointers) = self.cycle(pointer)?;
+        let (header, number) = match self.rotation(pointer) {
+            Some(rotation) => (rotation.header, rotation.reads[&pointer]),
+            None => (pointer.block(), members.iter().position(|&member| member == pointer)?),
+        };
+        let first = self.first_counter(self.forest.headed_by(header)?);
+        let iterations = Expr::counter(self.common_depth(header, header) - 1) - first;
+        let entry = (iterations + number as i128).modulo(members.len() as i64);
+        let (row, offset) =
+            (Some(Row { load: pointer, entry, table: None }), Given::plainly(0.into()));
         Some(Address { base: pointers[0], row, offset, is_in_bounds: true })
     }
 
@@ -199,14 +216,14 @@ impl Evolution<'_> {
     }
 
     fn row(&self, load: Instruction) -> Option<Address> {
-        let Address { base, row: None, offset, .. } =
-            self.address(load.operand(0), load.block()).ok()?
-        else {
+        let Address { base, row: table, offset, .. } =
+            self.address(load.operand(0), load.block()).ok()?;
+        if table.as_ref().is_some_and(|table| self.cycle(table.load).is_none()) {
             return None;
-        };
-        let row = Row { load, entry: offset.value.clone() };
+        }
+        let row = Row { load, entry: offset.value.clone(), table: table.map(Rc::new) };
         let is_row =
-            row.entry.is_affine() && row.entry.depth() > 0 && load.ty().address_space() == Some(0);
+            row.entry.is_affine() && row.depth() > 0 && load.ty().address_space() == Some(0);
         is_row.then(|| Address {
             base,
             row: Some(row),
@@ -241,7 +258,9 @@ impl Evolution<'_> {
             (None, None) => self.distance_parameter(to.base, from.base, unit),
             (Some(end), Some(start))
                 if to.base == from.base
-                    && [end, start].iter().all(|row| row.load.opcode() == Opcode::Load) =>
+                    && [end, start]
+                        .iter()
+                        .all(|row| row.table.is_none() && self.cycle(row.load).is_none()) =>
             {
                 self.row_length(to.base, end, start, unit)?
             }

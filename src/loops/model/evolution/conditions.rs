@@ -7,11 +7,30 @@ use crate::loops::detect::is_capture_flag;
 use crate::loops::expr::{Condition, Expr};
 use crate::loops::limits;
 
+struct Search {
+    /// Those that are left. A shared operand is described once for each use.
+    visits: usize,
+    /// What may be compared.
+    accepts: fn(&Expr) -> bool,
+}
+
 impl Evolution<'_> {
     /// Describes a condition that `user` uses.
     pub fn condition(&self, value: Value, user: Block) -> Option<Given<Condition>> {
-        let mut budget = limits::EXPRESSION_SIZE;
-        self.logic(value, user, &mut budget)
+        self.logic(
+            value,
+            user,
+            &mut Search { visits: limits::EXPRESSION_SIZE, accepts: Expr::is_affine },
+        )
+    }
+
+    /// The same where a counter may have an invariant factor, as in `x * stride < width`.
+    pub fn scaled_condition(&self, value: Value, user: Block) -> Option<Given<Condition>> {
+        self.logic(
+            value,
+            user,
+            &mut Search { visits: limits::EXPRESSION_SIZE, accepts: Expr::has_affine_parts },
+        )
     }
 
     /// For each distinct target of a block's branch, the condition under which it is taken.
@@ -41,9 +60,8 @@ impl Evolution<'_> {
         is_affine.then(|| edges.map(by_target))
     }
 
-    /// The budget counts visits, since a shared operand is described once for each use.
-    fn logic(&self, value: Value, user: Block, budget: &mut usize) -> Option<Given<Condition>> {
-        *budget = budget.checked_sub(1)?;
+    fn logic(&self, value: Value, user: Block, search: &mut Search) -> Option<Given<Condition>> {
+        search.visits = search.visits.checked_sub(1)?;
         if let Some(constant) = value.as_integer() {
             return Some(Given::plainly((constant != 0).into()));
         }
@@ -52,10 +70,13 @@ impl Evolution<'_> {
         }
         let is_invariant = self.invariants.is_invariant(value);
         let described =
-            value.as_instruction().and_then(|i| self.describe_condition(i, user, budget));
+            value.as_instruction().and_then(|i| self.describe_condition(i, user, search));
         // Any other invariant flag is a parameter. As a signed integer, true is -1.
         described
-            .filter(|condition| condition.value.is_affine() && condition.is_checkable())
+            .filter(|condition| {
+                condition.value.operands().into_iter().all(search.accepts)
+                    && condition.is_checkable()
+            })
             .or_else(|| is_invariant.then(|| Given::plainly(self.parameter(value).below(0))))
     }
 
@@ -63,9 +84,9 @@ impl Evolution<'_> {
         &self,
         instruction: Instruction,
         user: Block,
-        budget: &mut usize,
+        search: &mut Search,
     ) -> Option<Given<Condition>> {
-        let mut operand = |index| self.logic(instruction.operand(index), user, budget);
+        let mut operand = |index| self.logic(instruction.operand(index), user, search);
         let both = |a, b| Condition::all([a, b]);
         let either = |a, b| Condition::any([a, b]);
         let constant = |index| instruction.operand(index).as_integer();

@@ -53,15 +53,19 @@ impl Descriptors {
     pub fn of(module: Module, region: &Region) -> Self {
         let mut descriptors = Self { module: Some(module), elements: HashMap::new() };
         for (mut pointer, ty) in region.instructions().filter_map(Instruction::accessed) {
-            let mut indices = Vec::new();
+            // The element reaches at least to the end of the field, such as an imaginary part.
+            let (mut indices, mut end) = (Vec::new(), module.size_of(ty));
             for _ in 0..limits::EXPRESSION_DEPTH {
                 let Some(offset) = pointer.as_offset(module) else { break };
+                if indices.is_empty() && offset.indices.is_empty() {
+                    end = end.saturating_add(offset.constant.max(0));
+                }
                 indices.extend(offset.indices);
                 pointer = offset.pointer;
             }
             let Some(start) = descriptors.field(pointer) else { continue };
             for (index, scale) in indices {
-                let bytes = Some(module.size_of(ty)).filter(|&bytes| scale == 1 && bytes > 1);
+                let bytes = Some(end).filter(|&bytes| scale == 1 && bytes > 1);
                 descriptors.inspect(start, index, bytes.map(|bytes| (false, bytes)), INDEX_DEPTH);
             }
         }

@@ -81,6 +81,9 @@ impl Evolution<'_> {
         if let Some(stride) = self.descriptors.stride(value).filter(|_| is_invariant) {
             return Some(Integer::exact(stride.assumed(self.parameter(value)), bits));
         }
+        if let Some(swapped) = value.as_instruction().and_then(|read| self.swapped_integer(read)) {
+            return Some(Integer::exact(swapped, bits));
+        }
         if let Some(length) = self.deeper(|| self.between_pointers(value)).flatten() {
             return Some(length);
         }
@@ -138,10 +141,9 @@ impl Evolution<'_> {
             },
             // A parameter is frozen already.
             Opcode::Freeze => {
-                let is_preloaded = instruction
-                    .operand(0)
-                    .as_instruction()
-                    .is_some_and(|load| self.invariants.is_preloaded(load));
+                let is_preloaded = instruction.operand(0).as_instruction().is_some_and(|load| {
+                    self.invariants.is_preloaded(load) || self.rotation(load).is_some()
+                });
                 operand(0).filter(|_| is_preloaded)?
             }
             Opcode::Add => ring(operand(0)?, operand(1)?, |a, b| a + b),
@@ -158,7 +160,10 @@ impl Evolution<'_> {
             }
             Opcode::Trunc => {
                 let wide = operand(0)?;
-                Integer { expr: wide.expr, bits, is_exact: keeps_exact && wide.is_exact }
+                let is_exact = keeps_exact && wide.is_exact;
+                let expr =
+                    if is_exact { wide.expr } else { wide.expr.map(|value| nearest(value, bits)) };
+                Integer { expr, bits, is_exact }
             }
             Opcode::SExt => exact(operand(0)?.signed()),
             Opcode::ZExt if instruction.extends_non_negative() => exact(operand(0)?.signed()),
@@ -167,9 +172,13 @@ impl Evolution<'_> {
             Opcode::AShr if let Some((narrow, bits, scale)) = sign_extended(instruction) => {
                 let narrow = self.integer(narrow, instruction.block())?;
                 exact(
-                    Integer { expr: narrow.expr, bits, is_exact: false }
-                        .signed()
-                        .map(|value| value * scale),
+                    Integer {
+                        expr: narrow.expr.map(|value| nearest(value, bits)),
+                        bits,
+                        is_exact: false,
+                    }
+                    .signed()
+                    .map(|value| value * scale),
                 )
             }
             Opcode::AShr => exact(operand(0)?.signed().zip(Given::plainly(power()?), Expr::floor)),
@@ -254,6 +263,17 @@ fn sign_extended(shift: Instruction) -> Option<(Value, u32, i128)> {
     let amount = |shift: Instruction| u32::try_from(shift.operand(1).as_integer()?).ok();
     let kept = shift.ty().integer_bits()?.checked_sub(amount(left)?).filter(|&kept| kept > 1)?;
     Some((left.operand(0), kept, 1 << amount(left)?.checked_sub(amount(shift)?)?))
+}
+
+/// The congruent expression with the smallest coefficients. LLVM writes `-1` as `0xffffffff` where
+/// only the low bits count.
+fn nearest(value: Expr, bits: u32) -> Expr {
+    if bits < TRUSTED_BITS {
+        return value;
+    }
+    let half = 1 << (bits - 1);
+    let reduced = |factor: i128| (factor + half).rem_euclid(2 * half) - half;
+    value.terms().map(|(monomial, factor)| Expr::term(monomial.clone(), reduced(factor))).sum()
 }
 
 /// C's division.

@@ -9,6 +9,7 @@
 //! shapes from, once a cast stands between them.
 
 mod addresses;
+mod cells;
 mod conditions;
 mod descriptors;
 mod exits;
@@ -16,12 +17,13 @@ mod inductions;
 mod integers;
 
 pub use addresses::{Address, Row, Uniform};
+pub use cells::{Bytes, Rotation};
 
 use std::cell::{Cell, RefCell};
 use std::collections::{BTreeSet, HashMap};
 
 use super::{Invariants, Obligation, Parameter};
-use crate::llvm::{Block, Instruction, Loop, LoopForest, Type, Value};
+use crate::llvm::{Analyses, Block, Instruction, Loop, LoopForest, Type, Value};
 use crate::loops::detect::Region;
 use crate::loops::expr::{Atom, Expr, ParameterId};
 use crate::loops::limits;
@@ -88,16 +90,19 @@ pub struct Evolution<'a> {
     loads: RefCell<HashMap<(Value, Expr, Type), Value>>,
     recursion: Cell<usize>,
     descriptors: descriptors::Descriptors,
+    rotations: Vec<Rotation>,
 }
 
 impl<'a> Evolution<'a> {
     pub fn new(
+        analyses: Analyses,
         forest: &'a LoopForest,
         region: &Region,
         invariants: &'a Invariants,
         finds_descriptors: bool,
     ) -> Self {
-        Self {
+        let blank = |rotations| Self {
+            rotations,
             forest,
             invariants,
             outer_loops: forest.around(region.entry()).count() - 1,
@@ -117,7 +122,9 @@ impl<'a> Evolution<'a> {
                 true => descriptors::Descriptors::of(invariants.module(), region),
                 false => descriptors::Descriptors::default(),
             },
-        }
+        };
+        // The search must leave no parameters behind.
+        blank(blank(Vec::new()).find_rotations(analyses, region))
     }
 
     pub fn uniforms(&self) -> Vec<Uniform> {
@@ -149,9 +156,16 @@ impl<'a> Evolution<'a> {
         self.register(Parameter::Value(self.representative(value)))
     }
 
+    /// A parameter for the quotient of two invariants, rounded down.
+    pub fn quotient(&self, dividend: Expr, divisor: Expr) -> Expr {
+        let (used, all) = (&dividend.parameters() | &divisor.parameters(), self.parameters());
+        let sources = used.into_iter().flat_map(|id| all[id.0].sources()).collect();
+        self.register(Parameter::Quotient { dividend, divisor, sources })
+    }
+
     fn register(&self, parameter: Parameter) -> Expr {
         let mut parameters = self.parameters.borrow_mut();
-        let index = parameters.iter().position(|&known| known == parameter).unwrap_or_else(|| {
+        let index = parameters.iter().position(|known| *known == parameter).unwrap_or_else(|| {
             parameters.push(parameter);
             parameters.len() - 1
         });

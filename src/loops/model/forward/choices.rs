@@ -77,7 +77,13 @@ impl Forwarder<'_, '_, '_> {
             let Some((edge, Some(guard))) = edge.map(|edge| (edge, edge.guard.clone())) else {
                 return Ok(None);
             };
-            if edge.loops != here.loops || !here.domain.is_subset(&edge.domain)? {
+            // An accumulator that passes through a guarded loop stays one scalar.
+            let source = self.builder.evolution.invariants.definition(value);
+            let has_ended =
+                source.is_some_and(|source| !here.loops.starts_with(&places.of(source).loops));
+            let is_skipped =
+                has_ended && source.is_some_and(|source| places.of(source).guard.is_some());
+            if is_skipped || edge.loops != here.loops || !here.domain.is_subset(&edge.domain)? {
                 return Ok(None);
             }
             match arms.iter_mut().find(|(known, _)| *known == value) {

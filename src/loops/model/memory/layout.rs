@@ -1,11 +1,13 @@
 //! Gives one array a shape, and each of its accesses subscripts and an extent.
 
-use super::members::Member;
+use super::members::{Member, Target};
 use super::shapes::Shape;
 use crate::isl::{Result, Set};
-use crate::loops::expr::{Expr, gcd};
+use crate::loops::expr::{Atom, Expr, gcd};
 use crate::loops::model::Extent;
 use crate::loops::model::domains::Places;
+use crate::loops::model::evolution::Evolution;
+use crate::loops::model::interiors::Bounds;
 use crate::loops::polyhedra::Polyhedra;
 
 /// The largest element that is guessed from the lengths of `memset` and `memcpy` alone.
@@ -19,17 +21,46 @@ pub struct Layout {
 
 pub fn of<'c>(
     polyhedra: &Polyhedra<'c>,
+    evolution: &Evolution,
     places: &Places<'c>,
     members: &[Member],
 ) -> Result<Layout> {
     let ranged: Vec<(&Member, &(Expr, Expr))> =
         members.iter().filter_map(|member| Some((member, &member.range.as_ref()?.value))).collect();
+    // A copy from the start of an array, of a length that says nothing of its rows, as `std::copy` makes.
+    let strided = ranged.iter().filter(|(member, _)| member.instruction.accessed().is_some());
+    let factors: Vec<Atom> =
+        strided.flat_map(|(_, (offset, _))| offset.split().1.into_keys().flatten()).collect();
+    let copies_all = |member: &Member| {
+        member.range.as_ref().map(|range| &range.value).is_some_and(|(offset, length)| {
+            member.instruction.block_length().is_some()
+                && !member.instruction.calls_intrinsic("llvm.memset")
+                && offset.is_zero()
+                && length.depth() == 0
+                && length.as_constant().is_none()
+                && !factors.is_empty()
+                && !factors.iter().any(|factor| length.mentions(factor))
+        })
+    };
     let offsets: Vec<Expr> = ranged.iter().map(|(_, (offset, _))| offset.clone()).collect();
     let domains: Vec<&Set> =
         ranged.iter().map(|(member, _)| &places.of(member.instruction).domain).collect();
     let is_written = members.iter().any(Member::writes);
+    // A padding test shows which factors are a convolution's strides, and not the array's.
+    let guards = members
+        .iter()
+        .filter(|_| !is_written)
+        .filter_map(|member| places.of(member.instruction).guard.as_ref());
+    let scales: Vec<Atom> = guards
+        .filter_map(|guard| Bounds::of_guard(evolution, guard))
+        .flat_map(|bounds| bounds.scales())
+        .collect();
 
-    let lengths = ranged.iter().flat_map(|(_, (_, length))| length.terms()).map(|(_, bytes)| bytes);
+    let lengths = ranged
+        .iter()
+        .filter(|(member, _)| !copies_all(member))
+        .flat_map(|(_, (_, length))| length.terms())
+        .map(|(_, bytes)| bytes);
     let is_typed = ranged.iter().any(|(member, _)| member.instruction.accessed().is_some());
     let lanes = members.iter().filter(|member| member.is_taken_apart()).map(|member| {
         i128::from(member.instruction.block().function().module().size_of(member.ty.scalar()))
@@ -43,7 +74,8 @@ pub fn of<'c>(
         let mut elements = std::iter::successors(Some(widest), |&bytes| {
             Some(if bytes % 2 == 0 { bytes / 2 } else { 1 })
         });
-        let shape = elements.find_map(|bytes| Shape::guess(&offsets, bytes, with_constant_rows));
+        let shape =
+            elements.find_map(|bytes| Shape::guess(&offsets, bytes, with_constant_rows, &scales));
         shape.expect("bytes divide all")
     };
     let mut shape = guess(true);
@@ -64,6 +96,9 @@ pub fn of<'c>(
             return (zeros.clone(), Extent::Whole);
         };
         let subscripts = subscripts.next().expect("each range has subscripts");
+        if copies_all(member) {
+            return (zeros.clone(), Extent::Bytes { offset, length });
+        }
         let element = shape.strides[zeros.len() - 1].as_constant().expect("a constant size");
         let count = length.divided(element).expect("the element divides every length");
         let is_exact =
@@ -80,6 +115,10 @@ pub fn of<'c>(
                 *extent = Extent::Whole;
             }
             subscripts.insert(0, member.row.as_ref().map_or(0.into(), |row| row.entry.clone()));
+            if let Target::SwappedRows(_) = member.target {
+                let table = member.row.as_ref().and_then(|row| row.table.as_ref());
+                subscripts.insert(0, table.map_or(0.into(), |table| table.entry.clone()));
+            }
         }
     }
     Ok(Layout { accesses, strides: shape.strides })

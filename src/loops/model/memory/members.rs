@@ -20,6 +20,8 @@ pub enum Target {
     Rows(Value),
     /// What the pointers reach that a loop passes around, by the first of its phis.
     Swapped(Instruction),
+    /// The same for the rows of tables that are passed around.
+    SwappedRows(Instruction),
     Errno,
     Elsewhere,
 }
@@ -106,13 +108,17 @@ impl Describer<'_> {
             .clone()
             .or_else(|| self.evolution.base(pointer))
             .ok_or(Reason::VariantBase.at(instruction))?;
-        let target = match root.row.as_ref().map(|row| self.evolution.cycle(row.load)) {
+        let first_of = |row: &Row| Some(self.evolution.cycle(row.load)?.0[0]);
+        let target = match &root.row {
             None => Target::Base(root.base),
-            Some(None) => Target::Rows(root.base),
-            Some(Some((phis, _))) => Target::Swapped(phis[0]),
+            Some(row) if let Some(first) = first_of(row) => Target::Swapped(first),
+            Some(row) if let Some(first) = row.table.as_deref().and_then(first_of) => {
+                Target::SwappedRows(first)
+            }
+            Some(_) => Target::Rows(root.base),
         };
         let member = self.whole(target, kind);
-        let has_known_row = root.row.as_ref().is_none_or(|row| row.entry.depth() <= self.depth);
+        let has_known_row = root.row.as_ref().is_none_or(|row| row.depth() <= self.depth);
         let offset = address
             .map(|address| address.offset)
             .filter(|offset| has_known_row && is_usable(offset));
@@ -130,7 +136,7 @@ impl Describer<'_> {
 
 impl Target {
     pub fn has_rows(self) -> bool {
-        matches!(self, Self::Rows(_) | Self::Swapped(_))
+        matches!(self, Self::Rows(_) | Self::Swapped(_) | Self::SwappedRows(_))
     }
 
     pub fn is_memory(self) -> bool {

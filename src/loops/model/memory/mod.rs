@@ -6,6 +6,8 @@ mod members;
 mod rows;
 mod shapes;
 
+pub use shapes::take_multiple;
+
 use std::collections::HashMap;
 
 use super::domains::Places;
@@ -24,6 +26,13 @@ pub struct Memory {
     pub writers: Vec<Instruction>,
     /// The pairs of arrays whose ranges must be compared at run time.
     pub may_overlap: Vec<[ArrayId; 2]>,
+    /// For each rotation, whether other writes may reach its cells.
+    pub is_disturbed: Vec<bool>,
+    /// The arrays that have the cells of rotations.
+    pub cells: Vec<ArrayId>,
+    /// The arrays whose first subscript chooses a table among those that a loop swaps, and whose
+    /// second is the entry. `swaps` leaves no access to one.
+    pub swapped_tables: Vec<ArrayId>,
     pub imprecision: Option<Rejection>,
     /// A load that cannot be modelled matters only if its value is needed.
     accesses: HashMap<Instruction, Result<Vec<Given<Access>>>>,
@@ -60,6 +69,8 @@ impl Memory {
         }
         members.extend(aliases::spills(analyses, &members));
         rows::check(places, &members)?;
+        memory.is_disturbed =
+            evolution.rotations().iter().map(|each| rows::is_disturbed(each, &members)).collect();
 
         let mut targets: Vec<Target> = Vec::new();
         for member in &members {
@@ -69,7 +80,14 @@ impl Memory {
         }
         let pairs = aliases::overlaps(analyses, &targets, &members);
         memory.may_overlap = pairs.into_iter().map(|pair| pair.map(ArrayId)).collect();
-        for target in targets {
+        for (index, target) in targets.into_iter().enumerate() {
+            let mut cells = evolution.rotations().iter().flat_map(|rotation| &rotation.bytes);
+            if cells.any(|cell| target == Target::Base(cell.base)) {
+                memory.cells.push(ArrayId(index));
+            }
+            if let Target::SwappedRows(_) = target {
+                memory.swapped_tables.push(ArrayId(index));
+            }
             let own: Vec<Member> =
                 members.extract_if(.., |member| member.target == target).collect();
             memory.add_array(analyses, evolution, polyhedra, places, own)?;
@@ -110,7 +128,7 @@ impl Memory {
     ) -> Result<()> {
         let mut layouts = vec![(Vec::new(), Extent::Whole); members.len()];
         let mut in_memory = |base, rows: Rows| {
-            let layout = layout::of(polyhedra, places, &members)?;
+            let layout = layout::of(polyhedra, evolution, places, &members)?;
             layouts = layout.accesses;
             let name = name_of(base, members[0].instruction)
                 + if rows == Rows::Table { "[..]" } else { "" };
@@ -119,7 +137,7 @@ impl Memory {
         let (name, storage) = match members[0].target {
             Target::Base(base) => in_memory(base, Rows::None)?,
             Target::Rows(table) => in_memory(table, Rows::Table)?,
-            Target::Swapped(phi) => {
+            Target::Swapped(phi) | Target::SwappedRows(phi) => {
                 let (_, pointers) = evolution.cycle(phi).expect("the phi is swapped");
                 in_memory(pointers[0], Rows::Cycle(pointers))?
             }

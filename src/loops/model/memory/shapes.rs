@@ -12,7 +12,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use crate::isl::{Dim, Result, Set};
-use crate::loops::expr::{Expr, Monomial, gcd};
+use crate::loops::expr::{Atom, Expr, Monomial, gcd};
 use crate::loops::polyhedra::Polyhedra;
 
 /// A constant stride makes a dimension only if that many of the next one fit into it. isl copes
@@ -27,9 +27,19 @@ pub struct Shape {
 }
 
 impl Shape {
-    /// Splits the offsets, or fails if one is no multiple of the element.
-    pub fn guess(offsets: &[Expr], element: i128, with_constant_rows: bool) -> Option<Self> {
-        let slopes: Vec<(usize, Expr)> = offsets.iter().flat_map(slopes).collect();
+    /// Splits the offsets, or fails if one is no multiple of the element. No stride has one of the
+    /// `scales`, which belong to the subscripts.
+    pub fn guess(
+        offsets: &[Expr],
+        element: i128,
+        with_constant_rows: bool,
+        scales: &[Atom],
+    ) -> Option<Self> {
+        let unscaled =
+            |offset: &Expr| offset.replace(&|atom| scales.contains(atom).then(|| 1.into()));
+        let mut slopes: Vec<(usize, Expr)> =
+            offsets.iter().flat_map(|offset| slopes(&unscaled(offset))).collect();
+        slopes.retain(|(_, slope)| !slope.is_zero());
         let mut strides = parametric_strides(&slopes);
         if with_constant_rows {
             strides.extend(constant_strides(&slopes, element).into_iter().map(Expr::from));
@@ -197,7 +207,7 @@ fn most_common<T: PartialEq + Clone, K: Ord>(items: Vec<T>, key: impl Fn(&T) -> 
 }
 
 /// Polynomial division: returns the quotient, and leaves the remainder in `rest`.
-fn take_multiple(rest: &mut Expr, stride: &Expr) -> Expr {
+pub fn take_multiple(rest: &mut Expr, stride: &Expr) -> Expr {
     let (leading, unit) = leading_term(stride);
     let quotient_of = |(monomial, coefficient): (&Monomial, i128)| {
         let nearest = (2 * coefficient + unit).div_euclid(2 * unit);
@@ -226,7 +236,7 @@ mod tests {
 
     fn guess(offsets: &[Expr]) -> Shape {
         let bytes: Vec<Expr> = offsets.iter().map(|offset| offset.clone() * 8).collect();
-        Shape::guess(&bytes, 8, true).unwrap()
+        Shape::guess(&bytes, 8, true, &[]).unwrap()
     }
 
     #[test]
@@ -258,6 +268,6 @@ mod tests {
 
     #[test]
     fn an_offset_inside_an_element_has_no_shape() {
-        assert!(Shape::guess(&[Expr::counter(0) * 8 + 3], 8, true).is_none());
+        assert!(Shape::guess(&[Expr::counter(0) * 8 + 3], 8, true, &[]).is_none());
     }
 }

@@ -9,14 +9,17 @@
 //! So a load is safe if the model runs it, and neither can happen before it first does. A load that
 //! is not made leaves a zero, which no instance of the model uses.
 
+mod hazards;
+
 use std::collections::{BTreeSet, HashMap};
 
 use super::assumptions::Risks;
 use super::domains::{Place, Places};
 use super::evolution::{Evolution, Given, Row, Uniform};
+use super::interiors::Interiors;
 use super::invariants::Hoisting;
 use super::memory::Memory;
-use super::{Access, ArrayId, Parameter, Span, Storage, common_depth};
+use super::{Access, ArrayId, Parameter, Span, Storage, is_small};
 use crate::isl::{Dim, Set};
 use crate::llvm::{Analyses, Instruction, Opcode, Value};
 use crate::loops::detect::{Region, temporaries};
@@ -106,6 +109,11 @@ impl<'c> Planner<'_, 'c> {
             let class = self.evolution.representative(member.value());
             progress.classes.entry(class).or_default().push(member);
         }
+        for reads in self.evolution.rotations().iter().flat_map(|rotation| &rotation.first_reads) {
+            if reads[0].opcode() == Opcode::Load {
+                progress.classes.insert(reads[0].value(), reads.clone());
+            }
+        }
         // Most doubts are found here, all at once, and so cost one more attempt and not several.
         let mut doubts = Vec::new();
         for first in region.instructions() {
@@ -130,7 +138,7 @@ impl<'c> Planner<'_, 'c> {
             self.needs([table], &mut progress)?;
         }
         self.needs(
-            parameters.into_iter().flat_map(Parameter::sources).chain(roots.iter().copied()),
+            parameters.iter().flat_map(Parameter::sources).chain(roots.iter().copied()),
             &mut progress,
         )?;
         Ok(progress.done)
@@ -138,9 +146,12 @@ impl<'c> Planner<'_, 'c> {
 
     /// Whether a class is only loaded under tests on data, or no check could show it to be unchanged.
     fn is_hopeless(&self, members: &[Instruction]) -> Result<bool> {
-        if !self.is_harmless(members)
-            && !members.iter().any(|&member| self.places.is_unguarded(member))
-        {
+        let mut is_sure = self.is_harmless(members)
+            || members.iter().any(|&member| self.places.is_unguarded(member));
+        for &member in members {
+            is_sure = is_sure || self.interior(member)?.is_some();
+        }
+        if !is_sure {
             return Ok(true);
         }
         let Some(Span { base, bytes }) = self.span(members[0]) else { return Ok(false) };
@@ -163,11 +174,21 @@ impl<'c> Planner<'_, 'c> {
         Ok(false)
     }
 
+    fn interior(&self, member: Instruction) -> Result<Option<Set<'c>>> {
+        let Self { polyhedra, evolution, places, memory, .. } = *self;
+        Ok(Interiors { polyhedra, evolution, places, memory }.of_instruction(member)?)
+    }
+
     fn is_harmless(&self, members: &[Instruction]) -> bool {
-        let hoisting = |member: &Instruction| self.evolution.invariants.hoisting(member.value());
-        members
-            .iter()
-            .any(|member| hoisting(member).is_some_and(|kind| kind != Hoisting::Conditional))
+        members.iter().any(|member| match self.evolution.invariants.hoisting(member.value()) {
+            Some(kind) => kind != Hoisting::Conditional,
+            // The first load of a swapped value.
+            None => {
+                member.is_speculatable()
+                    && self.evolution.invariants.hoisting(member.operand(0))
+                        == Some(Hoisting::Settled)
+            }
+        })
     }
 
     /// Whether the value is a pointer, or is in a bound or an affine condition.
@@ -292,10 +313,13 @@ impl<'c> Planner<'_, 'c> {
     fn sample(
         &self,
         table: Value,
-        Row { load, entry }: Row,
+        Row { load, entry, .. }: Row,
         progress: &mut Progress,
     ) -> Result<BTreeSet<usize>> {
-        let (place, (reached, holds)) = (self.places.of(load), self.surely_reached(load, &[load])?);
+        let (place, (reached, holds)) = (
+            self.places.of(load),
+            self.surely_reached(load, &self.places.of(load).domain, &[load])?,
+        );
         let outer = |set: Set<'c>| {
             set.project_out(Dim::Out, entry.depth(), place.loops.len() - entry.depth()).coalesce()
         };
@@ -362,7 +386,7 @@ impl<'c> Planner<'_, 'c> {
             runs.push(self.polyhedra.is_inhabited(&self.places.of(member).opening)?);
             let reached = match self.places.is_unguarded(member) {
                 true => self.is_reached(member, members)?,
-                false => false.into(),
+                false => self.is_reached_inside(member, members)?,
             };
             is_always_safe &= reached == true.into();
             safe.push(if is_alone {
@@ -378,8 +402,10 @@ impl<'c> Planner<'_, 'c> {
 
     /// Whether a member that the model runs, or another of its class, comes before any wrong turn.
     fn is_reached(&self, member: Instruction, class: &[Instruction]) -> Result<Condition> {
-        let (place, (reached, holds)) =
-            (self.places.of(member), self.surely_reached(member, class)?);
+        let (place, (reached, holds)) = (
+            self.places.of(member),
+            self.surely_reached(member, &self.places.of(member).domain, class)?,
+        );
         let Some(reached) = reached else { return Ok(holds) };
         let within: Set = place.domain.clone().parameters().intersect(self.risks.possible.clone());
         if within.is_empty()? {
@@ -388,13 +414,26 @@ impl<'c> Planner<'_, 'c> {
         Ok(Condition::all([holds, self.polyhedra.condition(reached.parameters(), within)?]))
     }
 
+    /// The same for a member under padding tests, which runs if their interior is not empty.
+    fn is_reached_inside(&self, member: Instruction, class: &[Instruction]) -> Result<Condition> {
+        let Some(interior) = self.interior(member)? else { return Ok(false.into()) };
+        let (reached, holds) = self.surely_reached(member, &interior, class)?;
+        let sizes = self.polyhedra.parameters_of(&interior)?.into_iter().map(is_small);
+        let runs = self.polyhedra.is_inhabited(&reached.unwrap_or(interior))?;
+        Ok(Condition::all(sizes.chain([holds, runs])))
+    }
+
     fn surely_reached(
         &self,
         member: Instruction,
+        domain: &Set<'c>,
         class: &[Instruction],
     ) -> Result<(Option<Set<'c>>, Condition)> {
-        let place =
-            Place { position: self.places.positions[&member], ..self.places.of(member).clone() };
+        let place = Place {
+            position: self.places.positions[&member],
+            domain: domain.clone(),
+            ..self.places.of(member).clone()
+        };
         let is_later = |parameter: &Expr| {
             let sources =
                 self.values(parameter.parameters()).into_iter().filter_map(Value::as_instruction);
@@ -410,68 +449,6 @@ impl<'c> Planner<'_, 'c> {
     /// Whether some member has run whenever the instruction does.
     fn follows(&self, class: &[Instruction], instruction: Instruction) -> bool {
         class.iter().any(|&member| self.analyses.dominates(member, instruction))
-    }
-
-    fn add_hazards(&self, preload: &mut Preload, progress: &mut Progress) -> Result<()> {
-        let may_precede = |writer: Instruction| {
-            let loops = &self.places.of(writer).loops;
-            let is_before = |member: &Instruction| {
-                self.places.positions[&writer] <= self.places.positions[member]
-                    || common_depth(loops, &self.places.of(*member).loops) > 0
-            };
-            preload.members.iter().any(is_before) && !self.follows(&preload.members, writer)
-        };
-        let (mut seen, mut hazards, mut needs) =
-            (BTreeSet::new(), Vec::new(), preload.needs.clone());
-        while let Some(&index) = needs.difference(&seen).next() {
-            seen.insert(index);
-            let Preload { members, span, overwritten_by, .. } = &progress.done[index];
-            let (mut writes, victim) = (self.overwrites(members), span.clone());
-            writes.retain(|(writer, write)| {
-                overwritten_by.contains(&write.value.array) && may_precede(*writer)
-            });
-            for (writer, write) in writes {
-                // No one span covers the rows of a table.
-                if self.memory.arrays[write.value.array.0].has_rows() {
-                    return Err(Setback::Doubts(preload.members.clone()));
-                }
-                let hazard = self.hazard(writer, write, victim.clone().expect("a load"))?;
-                let used = self.values(&hazard.runs.parameters() | &hazard.is_exact.parameters());
-                needs.extend(
-                    self.needs(self.inputs_of(&hazard.spans[0]).into_iter().chain(used), progress)?,
-                );
-                hazards.push(hazard);
-            }
-        }
-        (preload.hazards, preload.needs) = (hazards, needs);
-        Ok(())
-    }
-
-    fn hazard(&self, writer: Instruction, write: &Given<Access>, victim: Span) -> Result<Hazard> {
-        let (array, domain) =
-            (&self.memory.arrays[write.value.array.0], &self.places.of(writer).domain);
-        let Some(Interval { first, last }) = write.value.bytes(array) else {
-            return Ok(Hazard {
-                runs: true.into(),
-                is_exact: true.into(),
-                spans: [Span::errno(), victim],
-            });
-        };
-        let range = |expr| self.polyhedra.range(expr, domain);
-        let written = Span {
-            base: array.base(),
-            bytes: Interval { first: range(&first)?.first, last: range(&last)?.last },
-        };
-        let mut exact = Vec::new();
-        for obligation in &write.obligations {
-            let Interval { first, last } = range(&obligation.expr)?;
-            exact.push(obligation.holds_for(first, last));
-        }
-        Ok(Hazard {
-            runs: self.polyhedra.is_inhabited(domain)?,
-            is_exact: Condition::all(exact),
-            spans: [written, victim],
-        })
     }
 
     fn inputs_of(&self, span: &Span) -> Vec<Value> {
