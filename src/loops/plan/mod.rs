@@ -1,5 +1,6 @@
 //! Lowers a schedule to all that the emitter needs: plain code, and the tests that guard it.
 
+mod borders;
 mod bounds;
 mod checks;
 mod clamps;
@@ -64,6 +65,7 @@ impl Plan {
             return Err(Reason::TooSmall.into());
         }
         let (code, heap_bytes) = scan::lower(scop, module, &schedule.tree, carried)?;
+        let code = borders::skip_interiors(scop, code);
         let checks = checks::all(&mut ranges, magnitude::bounded_parameters(&code)?)?;
         let extents =
             if stand_ins::are_wanted(module) { checks::extents(&mut ranges)? } else { None };

@@ -212,7 +212,7 @@ impl Work {
             kernel_dims: if is_candidate { simple_dims(scop, statement)? } else { Dims::default() },
             has_vector_form: widening::suits_vectorizer(statement),
             touches: statement.touches.iter().filter(|touch| !is_errno(touch)).count(),
-            is_ignored: options.unprofitable_scalars && writes_scalar,
+            is_ignored: statement.border.is_some() || options.unprofitable_scalars && writes_scalar,
             value: statement.value,
             streams,
             steps,
