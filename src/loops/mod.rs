@@ -17,6 +17,7 @@ mod optimize;
 mod plan;
 mod polyhedra;
 mod print;
+mod reductions;
 mod rejection;
 mod report;
 mod schedule;
@@ -26,6 +27,7 @@ mod walk;
 
 pub use model::is_context;
 
+use crate::generated::is_generated;
 use crate::llvm::pipeline::{Pass, Run};
 use crate::llvm::{Analyses, Function};
 use crate::options::{Feature, Options};
@@ -67,7 +69,7 @@ fn capture(analyses: Analyses) -> bool {
     let (function, options) = (analyses.function, Options::from_command_line());
     options.allows(Feature::Loops)
         && function.wants_speed()
-        && !emit::is_generated(function)
+        && !is_generated(function)
         && optimize::function(analyses, &options)
 }
 

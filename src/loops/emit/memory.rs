@@ -2,11 +2,13 @@
 
 use std::collections::HashMap;
 
+use super::guarded::Held;
 use super::indices::Indices;
+use super::transposes::Run;
 use crate::llvm::{Arithmetic, Builder, Type, Value};
 use crate::loops::expr::{Atom, Condition, Expr, VariableId};
 use crate::loops::model::ArrayId;
-use crate::loops::plan::Address;
+use crate::loops::plan::{Address, Span};
 use crate::loops::schedule::SHUFFLED;
 
 /// Where the new function keeps its values.
@@ -23,6 +25,8 @@ pub struct Frame<'b> {
     pub cycles: HashMap<ArrayId, Vec<Value>>,
     /// For each array with rows, the offsets of the first and the last entry that may be read.
     pub tables: HashMap<ArrayId, [Value; 2]>,
+    pub run: Option<Run>,
+    pub held: Vec<Held>,
 }
 
 /// A place in a register tile: numbers for the variables of its spans.
@@ -45,6 +49,11 @@ pub struct Element<'e> {
 }
 
 impl Position {
+    /// All points of a span, in one vector.
+    pub fn across(Span { variable, width }: Span) -> Self {
+        Self { offsets: vec![(variable, 0)], lanes: Some((variable, width as u32)) }
+    }
+
     fn offset(&self, atom: &Atom, lane: i64) -> Option<Expr> {
         let &(variable, offset) =
             self.offsets.iter().find(|(variable, _)| *atom == Atom::Variable(*variable))?;
@@ -52,7 +61,7 @@ impl Position {
         Some(i128::from(if is_lane { offset + lane } else { offset }).into())
     }
 
-    fn in_lane(&self, expr: &Expr, lane: i64) -> Expr {
+    pub fn in_lane(&self, expr: &Expr, lane: i64) -> Expr {
         expr.replace(&|atom| self.offset(atom, lane))
     }
 
@@ -139,7 +148,7 @@ impl Frame<'_> {
         }
     }
 
-    fn pointer(&self, element: &Element, at: &Position, lane: i64) -> Value {
+    pub fn pointer(&self, element: &Element, at: &Position, lane: i64) -> Value {
         let base = self.base(element, at, lane);
         let bytes =
             element.address.offset().map(|offset| self.indices.value(&at.in_lane(offset, lane)));
@@ -168,7 +177,7 @@ impl Frame<'_> {
     }
 
     /// Only the element's own alignment is sure to hold in the first lane, which may be masked.
-    fn lane_alignment(&self, element: &Element) -> Option<u32> {
+    pub fn lane_alignment(&self, element: &Element) -> Option<u32> {
         let size = self.builder().module.size_of(element.ty) as u32;
         Some(element.alignment.map_or(size, |alignment| alignment.min(size)))
     }
@@ -189,6 +198,9 @@ impl Frame<'_> {
     /// Masked lanes read as zero.
     pub fn load(&self, element: &Element, at: &Position) -> Value {
         let (builder, ty) = (self.builder(), element.ty);
+        if let Some(vector) = self.load_held(element) {
+            return vector;
+        }
         let Some((lanes, layout)) = self.layout(element, at) else {
             let mut pointer = self.pointer(element, at, 0);
             let Some(mask) = element.mask else {
@@ -206,6 +218,9 @@ impl Frame<'_> {
                 wide,
                 &[self.pointer(element, at, 0), mask, wide.zero()],
             ),
+            (Layout::Scattered, None) if let Some(column) = self.load_transposed(element, at) => {
+                column
+            }
             (Layout::Scattered, None) if let Some(apart) = self.short_stride(element, at) => {
                 // Whole vectors from the first lane's element to the last one's, and not beyond.
                 let (count, first) = (i64::from(lanes), self.pointer(element, at, 0));
@@ -245,6 +260,16 @@ impl Frame<'_> {
         }
     }
 
+    /// Has a line read into the second-level cache.
+    pub fn prefetch(&self, address: &Address) {
+        let (builder, number) = (self.builder(), self.builder().module.integer_type(32));
+        let element = Element { address, ty: number, alignment: None, mask: None };
+        let [is_write, locality, is_data] = [0, 2, 1].map(|value| number.constant(value));
+        let arguments =
+            [self.pointer(&element, &Position::default(), 0), is_write, locality, is_data];
+        builder.intrinsic("llvm.prefetch", builder.module.void_type(), &arguments);
+    }
+
     /// A slot that holds zero.
     fn zero(&self, ty: Type) -> Value {
         let slot = self.builder().slot(ty);
@@ -268,6 +293,7 @@ impl Frame<'_> {
                     &[value, self.pointer(element, at, 0), mask],
                 );
             }
+            (Layout::Scattered, None) if self.store_transposed(value, element, at) => {}
             (Layout::Scattered, None) => {
                 for lane in 0..lanes {
                     builder.store(

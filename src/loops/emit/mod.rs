@@ -5,6 +5,8 @@ mod bind;
 mod body;
 mod code;
 mod guard;
+mod guarded;
+mod helpers;
 mod indices;
 mod interface;
 mod memory;
@@ -13,9 +15,10 @@ mod preloads;
 mod rows;
 mod runtime;
 mod subregions;
+mod threads;
+mod transposes;
 
 pub use bind::bind;
-pub use rows::are_available as can_check_rows;
 
 use std::ffi::CStr;
 
@@ -23,11 +26,8 @@ use super::detect::Region;
 use super::machine::Machine;
 use super::model::Scop;
 use super::plan::Plan;
-use crate::llvm::{Analyses, Function, Instruction, Loop, Memory, Value};
-use crate::stand_ins;
-
-/// On the functions that Ferrite made.
-const GENERATED: &str = "ferrite-generated";
+use crate::llvm::{Analyses, Function, Instruction, Loop, Memory, Module, Value};
+use crate::{generated, stand_ins};
 
 /// On an original loop that has a new version.
 const FALLBACK: &CStr = c"llvm.loop.ferrite.fallback";
@@ -57,8 +57,12 @@ impl Drop for Scaffold {
     }
 }
 
-pub fn is_generated(function: Function) -> bool {
-    function.setting(GENERATED).is_some()
+pub fn can_check_rows(module: Module) -> bool {
+    rows::HELPERS.is_available(module)
+}
+
+pub fn can_share(module: Module) -> bool {
+    threads::HELPERS.is_available(module)
 }
 
 pub fn is_fallback(analyses: Analyses, source: Loop) -> bool {
@@ -67,8 +71,10 @@ pub fn is_fallback(analyses: Analyses, source: Loop) -> bool {
 
 pub fn capture(job: &Job) {
     let (parent, interface) = (job.analyses.function, interface::Interface::of(job.scop, job.plan));
-    let uses_library =
-        job.plan.heap_bytes > 0 || job.trace.is_some() || !job.scop.arrays_with_rows().is_empty();
+    let uses_library = job.plan.allocates()
+        || job.plan.code.has_threads()
+        || job.trace.is_some()
+        || !job.scop.arrays_with_rows().is_empty();
     let declare = |suffix| {
         interface.declare(job.scop, parent, &format!("{}.{suffix}", parent.name()), uses_library)
     };
@@ -76,7 +82,7 @@ pub fn capture(job: &Job) {
     let body = declare("ferrite.body");
     {
         let _scaffold = Scaffold(job.analyses.of(body));
-        body.set_setting(GENERATED, "");
+        generated::mark(body);
         tune(body, job);
         body::fill(job, &interface, body);
         assert!(body.is_valid(), "the new version is valid IR");
@@ -85,7 +91,7 @@ pub fn capture(job: &Job) {
     bind::promise(declaration, body);
     if let Some(extents) = &job.plan.extents {
         let stand_in = declare("ferrite.stand_in");
-        stand_in.set_setting(GENERATED, "");
+        generated::mark(stand_in);
         body::fill_stand_in(job, &interface, stand_in, extents);
         stand_ins::name(declaration, stand_in);
     }
@@ -118,8 +124,15 @@ fn drop_lifetimes(region: &Region) {
     }
 }
 
-/// Steers the x86 back end. Other targets have neither setting.
+/// Steers the back end.
 fn tune(body: Function, job: &Job) {
+    // AArch64's generic model is an in-order core. Scheduled for that, a full register tile spills.
+    let is_generic = |key| body.setting(key).is_none_or(|cpu| cpu == "generic");
+    if job.analyses.target().architecture() == "aarch64"
+        && ["target-cpu", "tune-cpu"].into_iter().all(is_generic)
+    {
+        body.set_setting("tune-cpu", "neoverse-n1");
+    }
     if job.analyses.target().architecture() != "x86_64" {
         return;
     }
@@ -127,6 +140,10 @@ fn tune(body: Function, job: &Job) {
     if let Some(bits) = body.setting("min-legal-vector-width").and_then(|bits| bits.parse().ok()) {
         let bits = (job.machine.vector_bytes * 8).max(bits);
         body.set_setting("min-legal-vector-width", &bits.to_string());
+    }
+    // The new version runs only at sizes where the widest vectors pay, in its plain loops too.
+    if job.machine.vector_bytes > job.machine.loop_vector_bytes {
+        body.set_setting("prefer-vector-width", &(job.machine.vector_bytes * 8).to_string());
     }
     // Microcode makes gathers several times slower than LLVM thinks, from Skylake to Tiger Lake.
     // An affine access never needs one.

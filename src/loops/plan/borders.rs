@@ -43,6 +43,9 @@ fn with_test(scop: &Scop, code: Code) -> (Code, Option<Condition>) {
         Code::Block(parts) => {
             (Code::Block(parts.into_iter().map(|part| skip_interiors(scop, part)).collect()), None)
         }
+        Code::Threads(team, body) => {
+            (Code::Threads(team, Box::new(skip_interiors(scop, *body))), None)
+        }
         other => (other, None),
     }
 }

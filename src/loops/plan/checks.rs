@@ -200,6 +200,7 @@ pub fn span(ranges: &mut Ranges, array: ArrayId) -> Result<Option<Span>> {
         scop.bytes(access).into_iter().flat_map(|bytes| [bytes.last, bytes.first])
     };
     let padded = scop.padded.iter().filter(|(of, _)| *of == array).map(|(_, bytes)| bytes.clone());
-    let hull = ranges.hull(array, ends)?.map(|hull| padded.fold(hull, Interval::within));
+    let hull = ranges.hull(array, ends)?.filter(|_| scop.array(array).base().is_some());
+    let hull = hull.map(|hull| padded.fold(hull, Interval::within));
     Ok(hull.map(|bytes| Span { base: scop.array(array).base(), bytes }))
 }

@@ -3,7 +3,7 @@
 //! A statement qualifies by its dependences and by which counters each operand moves with. What it
 //! computes does not matter.
 
-use super::profile::{Dims, Profile, Step, Work};
+use super::profile::{Dims, Profile, Step, Stream, Work};
 use super::scope::Scope;
 use super::tree::{Axis, Kernel, Level, Tree};
 use super::tuning::*;
@@ -121,6 +121,10 @@ impl Roles {
         let mut kernels = Vec::new();
         for &rows in if self.jam.is_some() { &ROWS[..] } else { &[1] } {
             for vectors in VECTORS {
+                // A row's operand that serves only a tile or two is as well read in place.
+                let serves_few = scope.extent(self.lane, work.trips[self.lane])
+                    <= (2 * lanes * vectors) as f64
+                    && computed_cycles(work, &along_rows) == 0.0;
                 // One register for each operand of the row at hand, and one for a temporary.
                 let registers =
                     (rows + along_lanes.len() as i64) * vectors + along_rows.len() as i64 + 1;
@@ -138,6 +142,9 @@ impl Roles {
                     inner_tile: None,
                     lanes,
                 };
+                if serves_few {
+                    kernel.jam.iter_mut().for_each(|jam| jam.packed.clear());
+                }
                 kernel.inner_tile = inner_tile(work, &kernel, scope);
                 let divides_strips = kernel
                     .axes()
@@ -172,14 +179,29 @@ impl Roles {
 
 /// Marks the nodes that the value needs, without looking inside the leaves.
 fn computed(work: &Work, is_leaf: impl Fn(NodeId) -> bool) -> Vec<bool> {
+    needed(work, &[work.value], is_leaf)
+}
+
+fn needed(work: &Work, roots: &[NodeId], is_leaf: impl Fn(NodeId) -> bool) -> Vec<bool> {
     let mut needed = vec![false; work.steps.len()];
-    needed[work.value.0] = true;
+    roots.iter().for_each(|root| needed[root.0] = true);
     for index in (0..work.steps.len()).rev() {
         if needed[index] && !is_leaf(NodeId(index)) {
             work.steps[index].operands.iter().for_each(|operand| needed[operand.0] = true);
         }
     }
     needed
+}
+
+/// The arithmetic in some operands, and in all that they are made of.
+fn computed_cycles(work: &Work, operands: &[NodeId]) -> f64 {
+    let is_needed = needed(work, operands, |_| false);
+    work.steps
+        .iter()
+        .zip(is_needed)
+        .filter(|(_, is_needed)| *is_needed)
+        .map(|(step, _)| step.cycles)
+        .sum()
 }
 
 /// As many register tiles as the budget has room for, `KERNEL_DEPTH` deep.
@@ -223,6 +245,19 @@ fn inner_tile(work: &Work, kernel: &Kernel, scope: &Scope) -> Option<i64> {
     }
 }
 
+/// The instructions that move one vector. A strided one is transposed if its lanes walk along rows
+/// from step to step. If not, it goes element by element.
+pub fn transfers(stream: &Stream, strides: Option<Vec<f64>>, dims: [usize; 2], lanes: f64) -> f64 {
+    let [apart, ahead] =
+        dims.map(|dim| strides.as_ref().map_or(0.0, |all| all[dim] / stream.bytes));
+    let steps = transposed_steps(stream.bytes as i64, lanes as i64).filter(|_| ahead.abs() == 1.0);
+    match apart {
+        0.0 | 1.0 => 1.0,
+        _ if (2.0..=SHUFFLED as f64).contains(&apart) => 2.0 * apart,
+        _ => 1.5 * lanes / steps.unwrap_or(1) as f64,
+    }
+}
+
 /// The cycles for one instance, apart from cache misses.
 pub fn cycles(work: &Work, kernel: &Kernel, scope: &Scope) -> f64 {
     let extent = |dim: usize| scope.extent(dim, work.trips[dim]);
@@ -233,15 +268,14 @@ pub fn cycles(work: &Work, kernel: &Kernel, scope: &Scope) -> f64 {
         (if has_rows { kernel.rows() as f64 } else { 1.0 })
             * if step.varies.has(kernel.lane.dim) { vectors } else { 1.0 }
     };
-    // The instructions that move one vector: a strided one goes element by element.
+    let innermost = kernel.inner[kernel.inner.len() - 1];
     let transfers = |stream| {
-        let stride =
-            scope.strides(stream, work.loops.len()).map_or(0.0, |strides| strides[kernel.lane.dim]);
-        match stride / stream.bytes {
-            0.0 | 1.0 => 1.0,
-            apart if (2.0..=SHUFFLED as f64).contains(&apart) => 2.0 * apart,
-            _ => 1.5 * lanes,
-        }
+        transfers(
+            stream,
+            scope.strides(stream, work.loops.len()),
+            [kernel.lane.dim, innermost],
+            lanes,
+        )
     };
 
     let is_packed = |id| kernel.packs(id);
@@ -264,12 +298,16 @@ pub fn cycles(work: &Work, kernel: &Kernel, scope: &Scope) -> f64 {
     let depth: f64 = kernel.inner.iter().map(|&dim| extent(dim)).product();
     let depth = kernel.inner_tile.map_or(depth, |tile| depth.min(tile as f64));
     let ends = (LOAD + STORE) * points / lanes * transfers(work.write()) + LOOP_ENTRY;
-    let waste: f64 = kernel
-        .axes()
-        .map(|axis| {
-            (extent(axis.dim) + axis.width as f64 / 2.0).max(axis.width as f64) / extent(axis.dim)
-        })
-        .product();
+    let waste = |axis: &Axis| {
+        let (length, width) = (extent(axis.dim), axis.width as f64);
+        let is_known = !work.unknown.has(axis.dim) || scope.tile(axis.dim).is_some();
+        let covered = match is_known && length < NOMINAL_SIZE {
+            true => (length / width).ceil() * width,
+            false => (length + width / 2.0).max(width),
+        };
+        covered / length
+    };
+    let waste: f64 = kernel.axes().map(waste).product();
     let packing = kernel.jam.as_ref().map_or(0.0, |jam| {
         let reuse = jam.tile.map_or(extent(jam.dim), |tile| extent(jam.dim).min(tile as f64));
         PACK * (kernel.lane.packed.len() as f64 / reuse

@@ -9,8 +9,9 @@ use super::components::{components, shared_scalars};
 use super::profile::Profile;
 use super::scope::{Scope, is_legal};
 use super::tree::{Expansion, Level, Tree};
-use super::tuning::{EXPANSION_BYTES, MARGIN, STRIPS, TIE, TILES};
+use super::tuning::{EXPANSION_BYTES, MARGIN, ROW_STRIP, STRIPS, TIE, TILES};
 use super::{cost, kernels};
+use crate::loops::dependences::Sign;
 use crate::loops::limits;
 use crate::loops::machine::Machine;
 use crate::loops::model::{LoopId, StatementId, common_depth};
@@ -61,6 +62,12 @@ impl<'a> Search<'a> {
             };
         }
 
+        // Stages stay where they are, and so do the loops around them.
+        if free.iter().any(|dim| self.profile.work(group[0]).stages.contains(dim)) {
+            let outer = points(&free[..1]);
+            return self.best(group, &scope.inside(&outer)).inside(&outer);
+        }
+
         let mut candidates = Vec::new();
         if group.iter().all(|&id| self.profile.work(id).loops.len() == shared) {
             candidates.extend(self.permutations(group, scope, &free));
@@ -104,14 +111,19 @@ impl<'a> Search<'a> {
                 continue;
             }
             untiled.push(points(&order));
+            // A strip of rows runs side by side. It only slows a reduction down.
+            let reduces = |&id: &StatementId| {
+                ![middle, inner].iter().all(|&dim| self.profile.work(id).write().varies.has(dim))
+            };
+            let has_chain = live.iter().any(|each| each.signs[middle] != Sign::Zero);
+            let may_strip = !group.iter().any(reduces);
+            if let Some(strip) = self.strip(group, scope, inner).filter(|_| may_strip && has_chain)
+            {
+                let (outside, within) = order.split_at(order.len() - 2);
+                tiled.push([points(outside), vec![strip], points(within)].concat());
+            }
             for (sizes, strip) in TILES.iter().filter(|_| self.options.allows(Feature::Tiling)) {
-                // Strips are for transposes. They only slow a reduction down.
-                let reduces = |&id: &StatementId| {
-                    ![middle, inner]
-                        .iter()
-                        .all(|&dim| self.profile.work(id).write().varies.has(dim))
-                };
-                if strip.is_some() && group.iter().any(reduces) {
+                if strip.is_some() && !may_strip {
                     continue;
                 }
                 let is_longer = |tile: &Level| {
@@ -152,11 +164,37 @@ impl<'a> Search<'a> {
         let mut trees: Vec<Tree> =
             legal.map(|level| self.best(group, &scope.inside(&[level])).inside(&[level])).collect();
         if may_split && parts.len() > 1 {
+            trees.extend(self.by_bodies(&parts, scope));
             trees.extend(self.fissions(&parts, scope));
         } else if may_split && self.machine.has_heap && self.options.allows(Feature::Expansion) {
             trees.extend(self.expansion(group, scope, free));
         }
+        // A few rows at a time stay in the cache from one inner loop to the next, and fill lanes.
+        let deepest = group.iter().map(|&id| self.profile.work(id).loops.len()).max().unwrap_or(0);
+        let strip = self.strip(group, scope, free[0]).filter(|&strip| is_legal(&live, &[strip]));
+        if let Some(strip) = strip.filter(|_| may_split && scope.free(deepest).len() == 2) {
+            trees.push(self.best(group, &scope.inside(&[strip])).inside(&[strip]));
+        }
         trees
+    }
+
+    fn strip(&self, group: Group, scope: &Scope, dim: usize) -> Option<Level> {
+        let is_long = |&id: &StatementId| {
+            scope.extent(dim, self.profile.work(id).trips[dim]) >= 2.0 * ROW_STRIP as f64
+        };
+        let is_worth = self.options.allows(Feature::Tiling) && group.iter().any(is_long);
+        is_worth.then_some(Level { dim, step: ROW_STRIP })
+    }
+
+    /// In a strip, the parts of one loop's body may stay together, so that their chains overlap.
+    fn by_bodies(&self, parts: &[Vec<StatementId>], scope: &Scope) -> Option<Tree> {
+        let loops = self.loops();
+        let runs = parts.chunk_by(|a, b| a.iter().chain(b).all(|&id| loops(id) == loops(a[0])));
+        let mut bodies: Vec<Vec<StatementId>> = runs.map(|run| run.concat()).collect();
+        bodies.iter_mut().for_each(|body| body.sort());
+        let is_in_strip = scope.tiles.iter().any(|tile| tile.step == ROW_STRIP);
+        (is_in_strip && (2..parts.len()).contains(&bodies.len()))
+            .then(|| Tree::Sequence(bodies.iter().map(|body| self.best(body, scope)).collect()))
     }
 
     /// The parts one after another: with neighbours that gain nothing left together, and without.

@@ -77,6 +77,29 @@ pub const STENCIL_LAG: i128 = 8;
 pub const MIN_STENCIL_BYTES: i128 = 3 << 20;
 pub const MIN_STEPS: i128 = 4;
 
+/// Sums in one stage of a factorization, and steps in one where those are the outermost loop.
+pub const LAZY_STAGE: i64 = 32;
+pub const EAGER_STAGE: i64 = 64;
+
+/// Rows that run side by side, or that stay in the cache from one pass over them to the next.
+pub const ROW_STRIP: i64 = 8;
+
+/// The steps that one transposition serves. Shuffles within 16 bytes are the cheapest everywhere.
+pub fn transposed_steps(element_bytes: i64, lanes: i64) -> Option<i64> {
+    Some((16 / element_bytes).min(4)).filter(|&steps| steps > 1 && lanes % steps == 0)
+}
+
+/// Copies of a scratch row. Every register tile's extent divides this, but for 64 lanes.
+pub const TEMPORARY_STRIP: i64 = 96;
+
+/// The most rows that a fused nest lags behind the one before it.
+pub const FUSION_LAG: i128 = 2;
+
+/// The least iterations of a loop that threads share, and the least instances inside it. A team
+/// takes about 2 µs to start, and a kernel does this much in about 12.
+pub const MIN_SHARED_TRIPS: f64 = 16.0;
+pub const MIN_SHARED_WORK: i128 = 1 << 18;
+
 /// Tile sizes for expanded scalars. Every register tile's extent divides them.
 pub const STRIPS: [i64; 3] = [576, 384, 192];
 
@@ -101,6 +124,9 @@ pub const ROW_PACK_BYTES: i64 = 2 << 20;
 
 /// The most elements from lane to lane that are loaded as whole vectors and shuffled.
 pub const SHUFFLED: i64 = 4;
+
+/// Rows from the one that is packed to the one that is prefetched.
+pub const PACK_AHEAD: i128 = 4;
 
 /// To pack one element.
 pub const PACK: f64 = 1.5;
@@ -142,6 +168,8 @@ pub fn timing(instruction: Instruction) -> (f64, f64) {
         Call if instruction.callee().is_some_and(|callee| !callee.is_intrinsic()) => (30.0, 50.0),
         Mul => (0.5, 3.0),
         FAdd | FSub | FMul | FpToSi | FpToUi | SiToFp | UiToFp | FpExt | FpTrunc => (0.5, 4.0),
+        // It folds into the operation that uses it.
+        FNeg => (0.0, 0.0),
         _ if is_float => (0.5, 2.0),
         _ => SIMPLE,
     }
