@@ -44,7 +44,7 @@ pub fn insert(job: &Job, interface: &Interface, callee: Function) -> usize {
 
     // The checks branch on values that the original may never look at, and that can then be poison.
     let mut arguments: Vec<Value> =
-        scop.parameters.iter().map(|&parameter| hoister.parameter(parameter)).collect();
+        scop.parameters.iter().map(|parameter| hoister.parameter(parameter)).collect();
     arguments.extend(interface.pointers().map(|pointer| builder.freeze(hoister.value(pointer))));
     arguments.extend(interface.inputs.iter().map(|&input| hoister.value(input)));
     arguments.extend(interface.has_preload_flag.then_some(hoister.is_complete));
@@ -52,6 +52,9 @@ pub fn insert(job: &Job, interface: &Interface, callee: Function) -> usize {
     let answer = builder.call(callee, callee.result_type(), &arguments);
     let results: Vec<Value> =
         (1..=interface.results.len()).map(|field| builder.field(answer, field)).collect();
+    for &block in &hoister.blocks {
+        builder.call_library("free", builder.module.void_type(), &[block]);
+    }
     builder.branch(builder.field(answer, 0), join, original);
 
     let returned = || {

@@ -1,5 +1,6 @@
 //! Lowers a schedule to all that the emitter needs: plain code, and the tests that guard it.
 
+mod borders;
 mod bounds;
 mod checks;
 mod clamps;
@@ -78,6 +79,7 @@ impl Plan {
             return Err(Reason::TooSmall.into());
         }
         let (code, heap_bytes) = scan::lower(scop, module, &schedule.tree, carried)?;
+        let code = borders::skip_interiors(scop, code);
         let code = if machine.vector_bytes > 0 {
             lanes::Vectorizer { leaves: schedule.tree.leaves(), scop, module }.code(code)
         } else {
