@@ -116,7 +116,8 @@ pub fn demand(profile: &Profile, tree: &Tree) -> Demand {
             let dims = kernel.axes().map(|axis| axis.dim).chain(kernel.inner.iter().copied());
             products.push(at_least(dims.collect(), MIN_KERNEL_WORK));
             let work = profile.work(leaf.statement);
-            let least_steps = if gathers(work, kernel, &Scope::default()) || !work.stages.is_empty()
+            let least_steps = if kernel.jam.is_none() && gathers(work, kernel, &Scope::default())
+                || !work.stages.is_empty()
             {
                 MIN_CHAIN
             } else {
