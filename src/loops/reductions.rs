@@ -4,7 +4,7 @@
 //! Floating-point arithmetic counts only where each operation has the `reassoc` flag. The steps of
 //! several statements may mix if they have one operator.
 
-use super::model::{Node, NodeId, Statement};
+use super::model::{Extent, Node, NodeId, Statement};
 use crate::llvm::{Instruction, Opcode, Type};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -25,6 +25,13 @@ pub struct Reduction {
 impl Reduction {
     pub fn of(statement: &Statement) -> Option<Self> {
         let accumulator = statement.accumulator().filter(|_| statement.touches.is_empty())?;
+        // Words that overlap in part do not commute.
+        if [&statement.write, &statement.reads[accumulator]]
+            .iter()
+            .any(|each| each.extent != Extent::one())
+        {
+            return None;
+        }
         let mut is_partial = Vec::<bool>::new();
         for node in &statement.nodes {
             is_partial.push(

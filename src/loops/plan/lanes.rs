@@ -34,8 +34,13 @@ impl Vectorizer<'_, '_> {
             Code::If(test, arms) => Code::If(test, Box::new(arms.map(|arm| self.code(arm)))),
             Code::Threads(team, body) => Code::Threads(team, Box::new(self.code(*body))),
             Code::For(header, body) => {
+                // A strip that slides would move its iterations from lane to lane.
                 let around = match parts(&body)[..] {
-                    [Code::For(inner, statements)] => self.strip(inner, statements),
+                    [Code::For(inner, statements)]
+                        if !inner.first.mentions(&Atom::Variable(header.variable)) =>
+                    {
+                        self.strip(inner, statements)
+                    }
                     _ => None,
                 };
                 let alone = || self.strip(&header, &body).filter(|lanes| !self.scatters(lanes));

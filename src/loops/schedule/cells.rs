@@ -110,7 +110,12 @@ fn cell_of(scop: &Scop, scalar: ArrayId, which: Which) -> Result<Option<Access>>
         return Ok(None);
     }
 
-    let elements = scop.relation(&all[store], cell);
+    // What follows the last use in an inner loop comes before that use's next iteration.
+    let inner = all[last].loops.get(..=private);
+    let rest = all[last + 1..]
+        .iter()
+        .take_while(|each| inner.is_some_and(|inner| each.loops.starts_with(inner)));
+    let (last, elements) = (last + rest.count(), scop.relation(&all[store], cell));
     for (at, each) in all.iter().enumerate().take(last + 1).skip(first) {
         if !each.loops.starts_with(&start.loops) {
             return Ok(None);

@@ -5,7 +5,7 @@ use super::profile::Profile;
 use super::scope::Scope;
 use super::tree::{Kernel, Leaf, Level, Tree, Turn};
 use super::tuning::{
-    MIN_CHAIN, MIN_KERNEL_WORK, MIN_TILED_WORK, MIN_TRIPS, MIN_WAVE, MIN_WORK, ROW_STRIP,
+    MIN_CHAIN, MIN_KERNEL_WORK, MIN_TAPS, MIN_TILED_WORK, MIN_TRIPS, MIN_WAVE, MIN_WORK, ROW_STRIP,
 };
 use crate::loops::model::{Risk, Scop, StatementId, common_depth};
 
@@ -116,10 +116,13 @@ pub fn demand(profile: &Profile, tree: &Tree) -> Demand {
             let dims = kernel.axes().map(|axis| axis.dim).chain(kernel.inner.iter().copied());
             products.push(at_least(dims.collect(), MIN_KERNEL_WORK));
             let work = profile.work(leaf.statement);
-            let least_steps = if kernel.jam.is_none() && gathers(work, kernel, &Scope::default())
-                || !work.stages.is_empty()
-            {
+            let is_chain = kernel.jam.is_none() && gathers(work, kernel, &Scope::default());
+            let is_inner_sum =
+                kernel.inner[0].checked_sub(1).is_some_and(|outer| !work.write().varies.has(outer));
+            let least_steps = if is_chain || !work.stages.is_empty() {
                 MIN_CHAIN
+            } else if is_inner_sum {
+                MIN_TAPS
             } else {
                 MIN_TRIPS
             };

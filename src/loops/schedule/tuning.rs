@@ -149,6 +149,9 @@ pub const MIN_KERNEL_WORK: i128 = 4_096;
 /// Iterations below which a loop that was moved behaves unlike the model's nominal one.
 pub const MIN_TRIPS: i128 = 8;
 
+/// The same for the inner one of two sums, which is often the width of a filter.
+pub const MIN_TAPS: i128 = 3;
+
 /// The same for a chain that a kernel breaks by gathering. The processor overlaps shorter ones by
 /// itself: on rows of 20, such a kernel lost 7%. It holds for the bulk of a stage too.
 pub const MIN_CHAIN: i128 = 64;
