@@ -163,6 +163,12 @@ fn has_distinct_elements(ranges: &mut Ranges, array: ArrayId) -> Result<Conditio
     let Storage::Memory { strides, .. } = &scop.array(array).storage else {
         return Ok(true.into());
     };
+    // A stride such as `n - k + 1` may have been recovered with either sign.
+    let magnitude = |stride: &Expr| {
+        let is_mixed = stride.terms().any(|(monomial, factor)| !monomial.is_empty() && factor < 0);
+        if is_mixed { stride.clone().greater(-stride.clone()) } else { stride.clone() }
+    };
+    let strides: Vec<Expr> = strides.iter().map(magnitude).collect();
     let (mut covered, mut conditions) = (strides[strides.len() - 1].clone(), Vec::new());
     for dim in (1..strides.len()).rev() {
         let ends = |access: &Access| {
