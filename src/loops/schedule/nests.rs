@@ -131,11 +131,16 @@ impl Scheduler<'_> {
         let Self { machine, options, .. } = *self;
         // What only passes scalars along, such as swapped pointers, keeps a loop of its own.
         let (others, sweeps): (Vec<_>, Vec<_>) = scop.statement_ids().partition(|&id| {
-            nest.profile.work(id).streams.iter().all(|stream| stream.strides.is_none())
+            scop.statement(id).touches.is_empty()
+                && nest.profile.work(id).streams.iter().all(|stream| stream.strides.is_none())
+        });
+        let is_apart = nest.profile.dependences.iter().all(|dependence| {
+            others.contains(&dependence.source) == others.contains(&dependence.sink)
         });
         let is_nested = scop.statements.iter().all(|each| each.depth() > 0);
         let has_kernel = nest.tree.leaves().iter().any(|leaf| leaf.kernel.is_some());
         if is_nested
+            && is_apart
             && options.allows(Feature::Tiling)
             && (!has_kernel || options.force)
             && let Some(tiling) = stencils::tile(scop, &nest.profile, &sweeps)
