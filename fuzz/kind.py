@@ -1,0 +1,34 @@
+"""What a generator tells the fuzzer."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from choices import Choices
+
+
+@dataclass(frozen=True)
+class Settings:
+    """How one file is built."""
+
+    # For the builds with and without the plugin alike.
+    flags: list[str]
+    # Ferrite's own, such as -ferrite-threads.
+    options: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Kind:
+    name: str
+    # .c, .cpp or .F90
+    suffix: str
+    cases_per_file: int
+    # A case counts as transformed if this pass has a remark on it.
+    remarks: str
+    # What -ferrite-trace prints when the new code really runs, if the pass traces.
+    ran: str | None
+    # The start of each file. Headers in fuzz/include can be included.
+    prelude: str
+    # Takes a name, and returns source that defines `void <name>(void)` with C linkage. That runs in
+    # a process of its own, and prints all its results. Other global names start with the name.
+    case: Callable[[Choices, str], str]
+    settings: Callable[[Choices], Settings]
