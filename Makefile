@@ -10,7 +10,7 @@ LLVM_BIN = $(shell $(LLVM_CONFIG) --bindir)
 # As system headers, LLVM's own are not linted.
 SHIM_FLAGS = -xc++ $(patsubst -I%,-isystem %,$(shell $(LLVM_CONFIG) --cxxflags))
 
-.PHONY: build demo test bench lint format clean setup-build setup-demo setup-test setup-bench
+.PHONY: build demo test bench fuzz lint format clean setup-build setup-demo setup-test setup-bench
 # Two setups at once would fight over the package manager's lock.
 .NOTPARALLEL:
 
@@ -27,6 +27,9 @@ test: lint build
 bench: setup-bench build
 	@bench/run.py $(ARGS)
 
+fuzz: setup-test build
+	@fuzz/run.py $(ARGS)
+
 lint: setup-test
 	cargo fmt --check
 	cargo clippy --release --all-targets -- -D warnings
@@ -36,6 +39,7 @@ lint: setup-test
 	$(VENV_BIN)/ruff check
 	$(VENV_BIN)/ruff format --check
 	$(VENV_BIN)/mypy --strict --cache-dir target/mypy bench scripts
+	$(VENV_BIN)/mypy --strict --cache-dir target/mypy fuzz
 
 format: setup-test
 	cargo fmt

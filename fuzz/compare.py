@@ -1,0 +1,112 @@
+"""Builds generated cases with and without the plugin, and compares what they print."""
+
+import difflib
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import Enum
+from pathlib import Path
+
+from kind import Kind, Settings
+from toolchain import ROOT, Finished, Toolchain, run
+
+RUN_SECONDS = 60
+INCLUDE = ROOT / "fuzz" / "include"
+COMPILERS = {".c": "clang", ".cpp": "clang++", ".F90": "flang"}
+
+
+class Build(Enum):
+    PLAIN = "plain"
+    DEFAULT = "default"
+    FORCED = "forced"
+
+
+@dataclass(frozen=True)
+class Difference:
+    build: Build
+    # None if the whole file failed to compile.
+    case: str | None
+    summary: str
+    details: str
+
+
+@dataclass
+class Comparison:
+    differences: list[Difference] = field(default_factory=list)
+    # The cases that have a remark, and those whose new code ran.
+    transformed: dict[Build, set[str]] = field(default_factory=dict)
+    ran: set[str] = field(default_factory=set)
+
+
+def program(kind: Kind, cases: Mapping[str, str]) -> str:
+    """Each case passes for a file of its own, so that a remark names it."""
+    return "\n".join([kind.prelude, *(f'#line 1 "{name}"\n{text}' for name, text in cases.items())])
+
+
+@dataclass(frozen=True)
+class Comparer:
+    toolchain: Toolchain
+    kind: Kind
+    settings: Settings
+    folder: Path
+
+    def compare(self, cases: Mapping[str, str], builds: Sequence[Build]) -> Comparison:
+        (self.folder / f"cases{self.kind.suffix}").write_text(program(self.kind, cases))
+        comparison = Comparison()
+        expected: dict[str, Finished] = {}
+        for build in (Build.PLAIN, *builds):
+            built = self._build(build)
+            if fault := built.fault:
+                details = f"{built.command}\n{_without_remarks(built.stderr)}"
+                comparison.differences.append(Difference(build, None, fault, details))
+                if build is Build.PLAIN:
+                    break
+                continue
+            remarks = re.findall(r"(\w+):\d+(?::\d+)?: remark", built.stderr)
+            comparison.transformed[build] = set(remarks) & set(cases)
+            for name in cases:
+                result = run([self.folder / build.value, name], self.folder, RUN_SECONDS)
+                if summary := _disagreement(expected.setdefault(name, result), result):
+                    details = f"{built.command}\n{result.command}\n{_diff(expected[name], result)}"
+                    comparison.differences.append(Difference(build, name, summary, details))
+                if self.kind.ran and self.kind.ran in result.stderr:
+                    comparison.ran.add(name)
+        return comparison
+
+    def _build(self, build: Build) -> Finished:
+        toolchain, suffix = self.toolchain, self.kind.suffix
+        if not (self.folder / "main.o").exists():
+            run([toolchain.bindir / "clang", "-c", INCLUDE / "main.c"], self.folder)
+        command: list[str | Path] = [toolchain.bindir / COMPILERS[suffix], "-O3"]
+        command += ["-ffp-contract=off", f"-I{INCLUDE}", f"-I{ROOT / 'tests' / 'support'}"]
+        command += [f"cases{suffix}", "main.o", *self.settings.flags, *toolchain.flags]
+        command += ["-lm", "-pthread", "-rdynamic", f"-Wl,-rpath,{toolchain.libdir}"]
+        if build is not Build.PLAIN:
+            command += [f"-fpass-plugin={toolchain.plugin}", f"-Rpass={self.kind.remarks}"]
+            forcing = ["-ferrite-force", "-ferrite-trace"] if build is Build.FORCED else []
+            forward = "-Xflang" if suffix == ".F90" else "-Xclang"
+            for option in [*self.settings.options, *forcing]:
+                command += [forward, "-mllvm", forward, option]
+            if suffix != ".F90":
+                command += ["-fverify-intermediate-code", "-fno-caret-diagnostics"]
+        return run([*command, "-o", build.value], self.folder)
+
+
+def _disagreement(expected: Finished, result: Finished) -> str | None:
+    """The plain build is compared with itself, which finds the faults of a generator."""
+    if re.search(r"ERROR: \w+Sanitizer|WARNING: \w+Sanitizer|runtime error:", result.stderr):
+        return "a sanitizer's report"
+    if result.status is None or result.status != expected.status:
+        return result.ending
+    if not result.stdout:
+        return f"no output, and {result.ending}"
+    return "other output" if result.stdout != expected.stdout else None
+
+
+def _diff(expected: Finished, result: Finished) -> str:
+    lines = [each.stdout.splitlines(keepends=True) for each in (expected, result)]
+    return "".join(difflib.unified_diff(lines[0], lines[1], "plain", "this")) + result.stderr
+
+
+def _without_remarks(diagnostics: str) -> str:
+    return "\n".join(line for line in diagnostics.splitlines() if ": remark: " not in line)

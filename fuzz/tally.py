@@ -1,0 +1,36 @@
+"""What a run of the fuzzer found."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Failure:
+    summary: str
+    # The smallest program that was found to fail. Beside it, a .txt file has the commands.
+    program: Path
+
+
+@dataclass
+class Tally:
+    cases: int = 0
+    # How many cases were "transformed", "transformed when forced" and so on.
+    shares: Counter[str] = field(default_factory=Counter)
+    failures: list[Failure] = field(default_factory=list)
+
+    def add(self, other: "Tally") -> None:
+        self.cases += other.cases
+        self.shares.update(other.shares)
+        self.failures += other.failures
+
+    def __str__(self) -> str:
+        shares = [f"{count / self.cases:.0%} {what}" for what, count in self.shares.items()]
+        return ", ".join([f"{self.cases} cases", *shares, f"{len(self.failures)} failures"])
+
+
+def save_failure(folder: Path, name: str, program: str, summary: str, details: str) -> Failure:
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / name).write_text(program)
+    (folder / name).with_suffix(".txt").write_text(f"{summary}\n\n{details}\n")
+    return Failure(summary, folder / name)
