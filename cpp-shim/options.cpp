@@ -74,6 +74,9 @@ cl::opt<uint64_t>
     ConstantsLimit("ferrite-constants-limit", cl::cat(Category), cl::init(20'000'000),
                    cl::value_desc("steps"),
                    cl::desc("The work that ferrite-constants may spend on one function"));
+
+cl::opt<bool> TestPanic("ferrite-test-panic", cl::ReallyHidden,
+                        cl::desc("Fail after each change of a function, to test the recovery"));
 // NOLINTEND(bugprone-throwing-static-initialization)
 
 } // namespace
@@ -87,3 +90,4 @@ extern "C" Text ferrite_option_context() { return Text::of(Context); }
 extern "C" bool ferrite_option_stats() { return Stats; }
 extern "C" bool ferrite_option_read_only_scalars() { return ReadOnlyScalars; }
 extern "C" bool ferrite_option_unprofitable_scalars() { return UnprofitableScalars; }
+extern "C" bool ferrite_option_test_panic() { return TestPanic; }

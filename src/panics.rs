@@ -1,13 +1,27 @@
-//! Keeps a panic from reaching the host, which would abort the user's compiler.
+//! Keeps a panic from reaching the host, which would abort the user's compiler, and from leaving a
+//! function half changed.
 
-use std::cell::Cell;
+use std::cell::{Cell, OnceCell};
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::Once;
 
-use crate::llvm::Module;
+use crate::llvm::{self, Analyses, Module, Snapshot};
 
 thread_local! {
     static LAST_PANIC: Cell<String> = const { Cell::new(String::new()) };
+}
+
+/// The state that a function returns to if a pass fails.
+pub struct Checkpoint {
+    analyses: Analyses,
+    snapshot: OnceCell<Snapshot>,
+}
+
+impl Checkpoint {
+    /// Comes before each change. Most functions have none, and are never copied.
+    pub fn save(&self) {
+        self.snapshot.get_or_init(|| Snapshot::take(self.analyses));
+    }
 }
 
 /// Runs `work`, and returns the message of its panic if it has one.
@@ -20,15 +34,38 @@ fn catch<T>(work: impl FnOnce() -> T) -> Result<T, String> {
     panic::catch_unwind(AssertUnwindSafe(work)).map_err(|_| LAST_PANIC.take())
 }
 
+fn warn(module: Module, what: &str, message: &str) {
+    module.warn(&format!(
+        "ferrite: internal error in {what}. Please report it to Ferrite's issue tracker, with the \
+         command line, the preprocessed source (-E), and this: version {}, {message}",
+        env!("CARGO_PKG_VERSION")
+    ));
+}
+
 /// Runs `work`, and turns a panic into a compiler warning.
-pub fn contain<T>(module: Module, place: &str, work: impl FnOnce() -> T) -> Option<T> {
-    let warn = |message| {
-        module.warn(&format!(
-            "ferrite: internal error in {place}; the code stays as it was. \
-             Please report this with the preprocessed source: {message}"
-        ));
+pub fn contain<T>(module: Module, pass: &str, work: impl FnOnce() -> T) -> Option<T> {
+    catch(work).map_err(|message| warn(module, pass, &message)).ok()
+}
+
+/// The same for work on one function, which a panic leaves as it was.
+pub fn transact<T>(
+    analyses: Analyses,
+    pass: &str,
+    work: impl FnOnce(&Checkpoint) -> T,
+) -> Option<T> {
+    let checkpoint = Checkpoint { analyses, snapshot: OnceCell::new() };
+    let outcome = catch(|| {
+        let result = work(&checkpoint);
+        let has_changed = checkpoint.snapshot.get().is_some();
+        assert!(!(has_changed && llvm::options::test_panic()), "-ferrite-test-panic was given");
+        result
+    });
+    let recover = |message: String| {
+        checkpoint.snapshot.into_inner().into_iter().for_each(Snapshot::restore);
+        let what = format!("{pass}, so function '{}' stays as it was", analyses.function.name());
+        warn(analyses.function.module(), &what, &message);
     };
-    catch(work).map_err(warn).ok()
+    outcome.map_err(recover).ok()
 }
 
 #[cfg(test)]

@@ -27,6 +27,7 @@ use crate::generated::is_generated;
 use crate::llvm::Analyses;
 use crate::llvm::pipeline::{Pass, Run};
 use crate::options::{Feature, Options};
+use crate::panics::{self, Checkpoint};
 use limits::Budget;
 use slots::Slots;
 
@@ -57,22 +58,32 @@ fn forward(analyses: Analyses, reports_misses: bool) -> bool {
         return false;
     }
     let budget = Budget::new(options.constants_limit);
+    let work = |checkpoint: &_| run_rounds(analyses, checkpoint, &budget, reports_misses);
+    panics::transact(analyses, NAME, work).unwrap_or(true)
+}
+
+fn run_rounds(
+    analyses: Analyses,
+    checkpoint: &Checkpoint,
+    budget: &Budget,
+    reports_misses: bool,
+) -> bool {
     let (mut changed, mut just_split) = (false, false);
     // A constant can narrow the range of an index, and a deleted copy can free its source.
     loop {
         let (slots, mut misses) = Slots::find(analyses);
         // What a split leaves behind is no news to the user.
-        if rewrite::delete_unread(analyses, &slots, !std::mem::take(&mut just_split)) {
+        if rewrite::delete_unread(analyses, checkpoint, &slots, !std::mem::take(&mut just_split)) {
             changed = true;
             continue;
         }
-        let facts = (!slots.is_empty()).then(|| flow::run(analyses, &slots, &budget));
+        let facts = (!slots.is_empty()).then(|| flow::run(analyses, &slots, budget));
 
         let mut progressed = false;
         if let Some(Ok(facts)) = &facts {
-            progressed = rewrite::forward(analyses, &slots, facts)
-                || table::promote(analyses, &slots, facts, &budget);
-            just_split = changed && !progressed && split::split(analyses, &slots);
+            progressed = rewrite::forward(analyses, checkpoint, &slots, facts)
+                || table::promote(analyses, checkpoint, &slots, facts, budget);
+            just_split = changed && !progressed && split::split(analyses, checkpoint, &slots);
         }
         if !progressed && !just_split {
             if reports_misses {

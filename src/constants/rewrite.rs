@@ -4,9 +4,10 @@ use super::flow::Facts;
 use super::report;
 use super::slots::{Role, Slot, Slots};
 use crate::llvm::{Analyses, Builder, Instruction, Opcode};
+use crate::panics::Checkpoint;
 
 /// Returns whether there was a load to replace.
-pub fn forward(analyses: Analyses, slots: &Slots, facts: &Facts) -> bool {
+pub fn forward(analyses: Analyses, checkpoint: &Checkpoint, slots: &Slots, facts: &Facts) -> bool {
     let is_known = |instruction: &Instruction| facts.constant(instruction.value()).is_some();
     let mut total = 0;
     for slot in &slots.all {
@@ -21,6 +22,7 @@ pub fn forward(analyses: Analyses, slots: &Slots, facts: &Facts) -> bool {
         return false;
     }
 
+    checkpoint.save();
     // A cached analysis would update itself for each replaced value.
     analyses.forget();
     let fuses = analyses.target().fuses == Some(true);
@@ -64,7 +66,12 @@ fn keep_fused(product: Instruction) {
 }
 
 /// Returns whether there was such a slot.
-pub fn delete_unread(analyses: Analyses, slots: &Slots, reports: bool) -> bool {
+pub fn delete_unread(
+    analyses: Analyses,
+    checkpoint: &Checkpoint,
+    slots: &Slots,
+    reports: bool,
+) -> bool {
     let is_unread = |slot: &&Slot| {
         !slot.is_mixed
             && slot.uses.iter().all(|each| each.role == Role::Write)
@@ -72,6 +79,7 @@ pub fn delete_unread(analyses: Analyses, slots: &Slots, reports: bool) -> bool {
     };
     let unread: Vec<&Slot> = slots.all.iter().filter(is_unread).collect();
     for slot in &unread {
+        checkpoint.save();
         analyses.forget();
         if reports {
             report::deleted(slot);

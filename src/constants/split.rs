@@ -16,6 +16,7 @@ use super::places::Locator;
 use super::slots::{Role, Slot, Slots, Use};
 use super::{limits, report};
 use crate::llvm::{Analyses, Arithmetic, Builder, Instruction, Opcode, Value};
+use crate::panics::Checkpoint;
 
 /// A use, with the bytes of its slot that it can reach.
 struct Reach {
@@ -32,7 +33,7 @@ struct Split<'s> {
 }
 
 /// Returns whether it split any.
-pub fn split(analyses: Analyses, slots: &Slots) -> bool {
+pub fn split(analyses: Analyses, checkpoint: &Checkpoint, slots: &Slots) -> bool {
     let (locator, mut touched) = (Locator::new(analyses, slots), FxHashSet::default());
     let mut splits: Vec<Split> =
         slots.all.iter().filter_map(|slot| decide(&locator, slots, slot)).collect();
@@ -44,6 +45,7 @@ pub fn split(analyses: Analyses, slots: &Slots) -> bool {
         is_untouched
     });
     if !splits.is_empty() {
+        checkpoint.save();
         analyses.forget();
     }
     splits.iter().for_each(Split::apply);

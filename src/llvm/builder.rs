@@ -242,7 +242,8 @@ impl Builder {
 
     /// A stack slot, placed in the function's entry block so that SROA can promote it.
     pub fn slot(&self, ty: Type) -> Value {
-        let here = self.block();
+        // SAFETY: the builder is valid.
+        let (here, location) = (self.block(), unsafe { LLVMGetCurrentDebugLocation2(self.raw()) });
         let entry = block(here.function().entry());
         match entry.get_first_instruction() {
             Some(first) => self.inner.position_before(&first),
@@ -250,6 +251,7 @@ impl Builder {
         }
         let slot = built(self.inner.build_alloca(basic_type(ty), ""));
         self.move_to(here);
+        self.locate_at(Place { block: here, location });
         slot
     }
 

@@ -145,6 +145,11 @@ impl Function {
         unsafe { LLVMIsDeclaration(self.0) != 0 }
     }
 
+    pub fn has_personality(self) -> bool {
+        // SAFETY: the handle is a function.
+        unsafe { LLVMHasPersonalityFn(self.0) != 0 }
+    }
+
     pub fn result_type(self) -> Type {
         // SAFETY: a function's value type is a function type.
         Type(unsafe { LLVMGetReturnType(LLVMGlobalGetValueType(self.0)) })

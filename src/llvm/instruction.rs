@@ -44,7 +44,8 @@ opcodes! {
     Trunc = LLVMTrunc, ZExt = LLVMZExt, SExt = LLVMSExt, FpTrunc = LLVMFPTrunc, FpExt = LLVMFPExt,
     FpToUi = LLVMFPToUI, FpToSi = LLVMFPToSI, UiToFp = LLVMUIToFP, SiToFp = LLVMSIToFP,
     BitCast = LLVMBitCast, ICmp = LLVMICmp, FCmp = LLVMFCmp, Select = LLVMSelect,
-    Freeze = LLVMFreeze, LandingPad = LLVMLandingPad, Unreachable = LLVMUnreachable,
+    Freeze = LLVMFreeze, LandingPad = LLVMLandingPad, CatchPad = LLVMCatchPad, CleanupPad = LLVMCleanupPad,
+    Unreachable = LLVMUnreachable,
     Return = LLVMRet, Resume = LLVMResume, AddrSpaceCast = LLVMAddrSpaceCast, PtrToInt = LLVMPtrToInt, ExtractElement = LLVMExtractElement,
 }
 

@@ -12,6 +12,7 @@ unsafe extern "C" {
     safe fn ferrite_option_stats() -> bool;
     safe fn ferrite_option_read_only_scalars() -> bool;
     safe fn ferrite_option_unprofitable_scalars() -> bool;
+    safe fn ferrite_option_test_panic() -> bool;
 }
 
 pub fn force() -> bool {
@@ -49,4 +50,8 @@ pub fn read_only_scalars() -> bool {
 
 pub fn unprofitable_scalars() -> bool {
     ferrite_option_unprofitable_scalars()
+}
+
+pub fn test_panic() -> bool {
+    ferrite_option_test_panic()
 }

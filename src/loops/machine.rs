@@ -52,7 +52,7 @@ impl Machine {
             vector_registers: target.vector_registers,
             fuses: target.fuses == Some(true),
             knows_errno,
-            has_heap: has_allocator && knows_errno,
+            has_heap: has_allocator && knows_errno && !function.has_attribute("sanitize_realtime"),
         })
     }
 }

@@ -31,6 +31,7 @@ use crate::generated::is_generated;
 use crate::llvm::pipeline::{Pass, Run};
 use crate::llvm::{Analyses, Function};
 use crate::options::{Feature, Options};
+use crate::panics;
 use model::Purpose;
 
 /// Runs just after inlining, where the IR still mirrors the source.
@@ -67,10 +68,11 @@ pub static PRINT_FORWARDING: Pass = Pass {
 
 fn capture(analyses: Analyses) -> bool {
     let (function, options) = (analyses.function, Options::from_command_line());
+    let optimize = |checkpoint: &_| optimize::function(analyses, &options, checkpoint);
     options.allows(Feature::Loops)
         && function.wants_speed()
         && !is_generated(function)
-        && optimize::function(analyses, &options)
+        && panics::transact(analyses, OPTIMIZE.name, optimize).unwrap_or(true)
 }
 
 fn capture_or_defer(analyses: Analyses) -> bool {

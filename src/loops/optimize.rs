@@ -10,10 +10,11 @@ use super::walk::{Visitor, Walker};
 use super::{emit, limits, report, stats, verify};
 use crate::llvm::{Analyses, Loop};
 use crate::options::{Feature, Options};
-use crate::panics;
+use crate::panics::Checkpoint;
 
 struct Optimizer<'o> {
     task: Task<'o>,
+    checkpoint: &'o Checkpoint,
     /// The loops that a remark has placed in a SCoP.
     announced: Vec<Loop>,
     changed: bool,
@@ -29,10 +30,10 @@ enum Verdict {
 }
 
 /// Returns whether the function changed.
-pub fn function(analyses: Analyses, options: &Options) -> bool {
+pub fn function(analyses: Analyses, options: &Options, checkpoint: &Checkpoint) -> bool {
     let forest = &analyses.loops();
     let task = Task { analyses, forest, options, purpose: Purpose::Optimize };
-    let mut optimizer = Optimizer { task, announced: Vec::new(), changed: false };
+    let mut optimizer = Optimizer { task, checkpoint, announced: Vec::new(), changed: false };
     Walker { analyses, forest }.walk(None, &mut optimizer);
     optimizer.changed
 }
@@ -63,10 +64,9 @@ impl Visitor for Optimizer<'_> {
     }
 
     fn visit(&mut self, region: &Region) -> Result<()> {
-        let place = report::place(self.task.analyses, region.first().source);
-        let _span = tracing::debug_span!("scop", place).entered();
-        panics::contain(self.task.analyses.function.module(), &place, || self.optimize(region))
-            .unwrap_or(Ok(()))
+        let place = || report::place(self.task.analyses, region.first().source);
+        let _span = tracing::debug_span!("scop", place = place()).entered();
+        self.optimize(region)
     }
 
     fn rejected(&mut self, source: Loop, why: &Rejection) {
@@ -102,6 +102,7 @@ impl Optimizer<'_> {
             Verdict::Narrow(gainers) => self.retry_gainers(&nests, &gainers),
             Verdict::Capture(schedule, plan) => {
                 let trace = options.trace.then(|| report::place(analyses, nests[0]));
+                self.checkpoint.save();
                 self.changed = true;
                 emit::capture(&emit::Job {
                     analyses,

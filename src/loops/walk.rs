@@ -67,7 +67,7 @@ impl Walker<'_> {
     pub fn longest_region(self, loops: &[Loop]) -> Result<Region> {
         let Self { analyses, forest } = self;
         let mut region = Region::of(Nest::find(analyses, forest, loops[0])?);
-        region.check_entry()?;
+        region.check_entry(analyses)?;
         for &next in &loops[1..] {
             if !Nest::find(analyses, forest, next)
                 .is_ok_and(|nest| region.extend(analyses, forest, &nest))

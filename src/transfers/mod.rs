@@ -48,7 +48,7 @@ fn split(functions: Vec<Analyses>) -> bool {
     // A window looks into the functions that it calls, so all are planned before any changes.
     let callers = offload::callers(module);
     let plan = |analyses: Analyses| {
-        panics::contain(module, &analyses.function.name(), || plan::Plan::of(analyses, &options))
+        panics::transact(analyses, SPLIT.name, |_| plan::Plan::of(analyses, &options))
     };
     let plans: Vec<plan::Plan> = functions
         .into_iter()
@@ -60,7 +60,12 @@ fn split(functions: Vec<Analyses>) -> bool {
         return false;
     }
     let runtime = emit::Runtime::link(module);
-    plans.iter().for_each(|plan| emit::function(plan, &runtime, &options));
+    for plan in &plans {
+        panics::transact(plan.analyses, SPLIT.name, |checkpoint| {
+            checkpoint.save();
+            emit::function(plan, &runtime, &options);
+        });
+    }
     true
 }
 

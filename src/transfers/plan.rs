@@ -97,7 +97,7 @@ fn issuable(host: &Host) -> Vec<Offload> {
     for (call, recovered) in offload::recover_all(host) {
         let checked = recovered.and_then(|offload| {
             offload.check()?;
-            emit::Runtime::suits(host.module())
+            emit::Runtime::suits(host.analyses)
                 .then_some(offload)
                 .ok_or(Rejection::UnsupportedTarget)
         });

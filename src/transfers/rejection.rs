@@ -39,9 +39,9 @@ impl Rejection {
 impl fmt::Display for Rejection {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
-            Self::UnsupportedTarget => {
-                f.write_str("the host is not the system that the plugin was built for")
-            }
+            Self::UnsupportedTarget => f.write_str(
+                "the host is freestanding, or not the system that the plugin was built for",
+            ),
             Self::Nowait => f.write_str("it is asynchronous already"),
             Self::UnknownArrays(what) => write!(f, "its {what} could not be recovered"),
             Self::Mapper => f.write_str("it has a user-defined mapper"),

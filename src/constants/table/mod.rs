@@ -19,9 +19,16 @@ use super::memory::Memory;
 use super::report;
 use super::slots::{Role, SlotId, Slots, Use};
 use crate::llvm::{Analyses, Module, Opcode, Value};
+use crate::panics::Checkpoint;
 
 /// Returns whether it moved any.
-pub fn promote(analyses: Analyses, slots: &Slots, facts: &Facts, budget: &Budget) -> bool {
+pub fn promote(
+    analyses: Analyses,
+    checkpoint: &Checkpoint,
+    slots: &Slots,
+    facts: &Facts,
+    budget: &Budget,
+) -> bool {
     let module = analyses.function.module();
     let mut moved = false;
     let mut touched = FxHashSet::default();
@@ -35,10 +42,10 @@ pub fn promote(analyses: Analyses, slots: &Slots, facts: &Facts, budget: &Budget
             continue;
         };
         touched.extend(slot.uses.iter().map(|each| each.user));
+        checkpoint.save();
         let name = format!("{}.ferrite.table", analyses.function.name());
         let table = module.add_constant(&name, initializer, space, slot.alloca.slot_alignment());
         // A callee may compare the addresses of two arguments.
-
         if !readers.iter().any(Use::is_argument) && slot.with_role(Role::Compare).next().is_none() {
             table.allow_merging();
         }

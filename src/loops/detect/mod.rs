@@ -264,7 +264,16 @@ impl Region {
     }
 
     /// Fails if no guard can be put before the region.
-    pub fn check_entry(&self) -> Result<()> {
+    pub fn check_entry(&self, analyses: Analyses) -> Result<()> {
+        // In a handler of Windows' exceptions, LLVM deletes each call that does not name its pad.
+        if analyses.function.has_personality() {
+            let mut starts = analyses.dominators(self.entry()).map(Block::start);
+            if let Some(pad) =
+                starts.find(|each| matches!(each.opcode(), Opcode::CatchPad | Opcode::CleanupPad))
+            {
+                return Err(Reason::UnsupportedInstruction(pad.mnemonic()).at(pad));
+            }
+        }
         match self.entering().into_iter().find(|from| !from.has_splittable_edges()) {
             Some(from) => Err(Reason::UnsplittableEdge.at(from.terminator())),
             None => Ok(()),

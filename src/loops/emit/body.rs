@@ -18,6 +18,8 @@ const SANITIZERS: [&str; 4] =
 
 pub fn fill(job: &Job, interface: &Interface, function: Function) {
     let builder = Builder::at_end_of(function.append_block("entry"));
+    let lines = job.lines(function);
+    builder.locate_at(lines.of(None));
     let mut frame = frame(job, interface, function, &builder);
     let trace = |outcome: &str| {
         if let Some(place) = &job.trace {
@@ -76,7 +78,7 @@ pub fn fill(job: &Job, interface: &Interface, function: Function) {
         frame.tables.insert(*array, [first, last].map(|end| frame.indices.value(end)));
     }
 
-    let mut emitter = Emitter::new(job, frame, threads);
+    let mut emitter = Emitter::new(job, frame, lines, threads);
     emitter.code(&job.plan.code);
     block.into_iter().for_each(|block| runtime::release(&builder, block));
     let mut result = answer(true);

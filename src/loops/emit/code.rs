@@ -6,7 +6,7 @@ use super::Job;
 use super::memory::{Element, Frame, Position};
 use super::operands::Operands;
 use super::transposes::Run;
-use crate::llvm::{LoopProperty, Type, Value};
+use crate::llvm::{Instruction, Lines, LoopProperty, Type, Value};
 use crate::loops::expr::{Condition, VariableId};
 use crate::loops::plan::{
     Address, Code, Coverage, Extent, Instance, Loop, Pack, Phase, RegisterTile, Role, Span,
@@ -18,6 +18,7 @@ const VECTORIZED: LoopProperty = ("llvm.loop.isvectorized", Some(1));
 pub struct Emitter<'e> {
     pub job: &'e Job<'e>,
     pub frame: Frame<'e>,
+    lines: Lines,
     /// The most that a team may have, if the plan has one.
     pub threads: Option<Value>,
     /// A stack slot for each vector of a register tile, by type and count. SROA makes them registers.
@@ -25,8 +26,8 @@ pub struct Emitter<'e> {
 }
 
 impl<'e> Emitter<'e> {
-    pub fn new(job: &'e Job<'e>, frame: Frame<'e>, threads: Option<Value>) -> Self {
-        Self { job, frame, threads, accumulators: HashMap::new() }
+    pub fn new(job: &'e Job<'e>, frame: Frame<'e>, lines: Lines, threads: Option<Value>) -> Self {
+        Self { job, frame, lines, threads, accumulators: HashMap::new() }
     }
 
     pub fn code(&mut self, code: &Code) {
@@ -67,6 +68,13 @@ impl<'e> Emitter<'e> {
             Code::Pack(pack, extent) => self.pack(pack, *extent),
             Code::Tile(tile, phase, coverage) => self.tile(tile, *phase, *coverage),
         }
+        self.locate(None);
+    }
+
+    /// Gives what follows the line of a statement, or that of the nest.
+    fn locate(&self, instance: Option<&Instance>) {
+        let source = instance.and_then(|each| self.job.scop.statement(each.statement).source);
+        self.frame.builder().locate_at(self.lines.of(source.map(Instruction::place)));
     }
 
     /// Forgets the variables that `emit` defines, so that all known ones are available.
@@ -96,6 +104,7 @@ impl<'e> Emitter<'e> {
         let at = Position::across(span);
         let mut temporaries = Vec::new();
         for instance in instances {
+            self.locate(Some(instance));
             let mut operands = Operands { temporaries: &temporaries, ..self.operands(instance) };
             let guard = operands.statement.guard.map(|guard| operands.vector(guard, &at));
             let (value, element) =
@@ -171,6 +180,7 @@ impl<'e> Emitter<'e> {
     }
 
     fn run(&self, instance: &Instance) {
+        self.locate(Some(instance));
         let (builder, at, mut operands) =
             (self.frame.builder(), Position::default(), self.operands(instance));
         let skip = operands.statement.guard.map(|guard| {
@@ -192,6 +202,7 @@ impl<'e> Emitter<'e> {
     }
 
     fn pack(&self, pack: &Pack, extent: Extent) {
+        self.locate(Some(&pack.instance));
         let mut operands = self.operands(&pack.instance);
         let ty = operands.statement.type_of(pack.operand);
         let mut at = Position::default();
@@ -223,6 +234,7 @@ impl<'e> Emitter<'e> {
     }
 
     fn tile(&mut self, tile: &RegisterTile, phase: Phase, coverage: Coverage) {
+        self.locate(Some(&tile.instance));
         let (builder, lanes) = (self.frame.indices.builder, tile.lanes as u32);
         let (rows, columns) = (tile.rows, tile.columns);
         let position = |row, column| Position {

@@ -8,22 +8,27 @@ use crate::loops::model::{ArrayId, LiveOut, Scop, Storage};
 use crate::loops::plan::{Plan, Requirement};
 
 /// LLVM's attributes that say how to compile a function, and not what it does.
-const INHERITED: [&str; 21] = [
+const INHERITED: [&str; 26] = [
     "disable_sanitizer_instrumentation",
     "fn_ret_thunk_extern",
     "nocf_check",
     "noimplicitfloat",
     "noprofile",
     "noredzone",
+    "nosanitize_bounds",
     "nosanitize_coverage",
     "null_pointer_is_valid",
     "safestack",
     "sanitize_address",
+    "sanitize_alloc_token",
     "sanitize_hwaddress",
     "sanitize_memory",
     "sanitize_memtag",
+    "sanitize_numerical_stability",
     "sanitize_thread",
+    "sanitize_type",
     "shadowcallstack",
+    "skipprofile",
     "speculative_load_hardening",
     "ssp",
     "sspreq",

@@ -26,7 +26,7 @@ use super::detect::Region;
 use super::machine::Machine;
 use super::model::Scop;
 use super::plan::Plan;
-use crate::llvm::{Analyses, Function, Instruction, Loop, Memory, Module, Value};
+use crate::llvm::{Analyses, Function, Instruction, Lines, Loop, Memory, Module, Value};
 use crate::{generated, stand_ins};
 
 /// On an original loop that has a new version.
@@ -46,14 +46,11 @@ pub struct Job<'j> {
     pub trace: Option<String>,
 }
 
-/// Erases a half-built function if a panic unwinds past it.
-struct Scaffold(Analyses);
-
-impl Drop for Scaffold {
-    fn drop(&mut self) {
-        if std::thread::panicking() {
-            self.0.erase_function();
-        }
+impl Job<'_> {
+    /// Gives a new function the nest's lines.
+    fn lines(&self, function: Function) -> Lines {
+        let [start, _] = self.analyses.loop_range(self.region.first().source);
+        Lines::start(function, start, ".ferrite")
     }
 }
 
@@ -80,13 +77,10 @@ pub fn capture(job: &Job) {
     };
 
     let body = declare("ferrite.body");
-    {
-        let _scaffold = Scaffold(job.analyses.of(body));
-        generated::mark(body);
-        tune(body, job);
-        body::fill(job, &interface, body);
-        assert!(body.is_valid(), "the new version is valid IR");
-    }
+    generated::mark(body);
+    tune(body, job);
+    body::fill(job, &interface, body);
+    assert!(body.is_valid(), "the new version is valid IR");
     let declaration = declare("ferrite");
     bind::promise(declaration, body);
     if let Some(extents) = &job.plan.extents {

@@ -9,7 +9,7 @@ use std::collections::HashMap;
 use super::code::Emitter;
 use super::indices::Indices;
 use super::memory::Frame;
-use super::{Job, Scaffold, helpers, interface};
+use super::{helpers, interface};
 use crate::llvm::{Arithmetic, Builder, Function, Module, Type, Value};
 use crate::loops::model::{ArrayId, Storage};
 use crate::loops::plan::{Code, Team};
@@ -39,7 +39,7 @@ impl Emitter<'_> {
         let types: Vec<Type> = values.iter().map(|value| value.ty()).collect();
         let worker = self.worker(body, &types, &unshared);
         let fields = [
-            relay(self.job, worker, &types).value(),
+            relay(worker, &types).value(),
             spill(builder, &values),
             indices.value(&team.range.first),
             indices.value(&team.range.last),
@@ -101,11 +101,12 @@ impl Emitter<'_> {
     fn worker(&self, body: &Code, types: &[Type], unshared: &[bool]) -> Function {
         let model = self.frame.builder().block().function();
         let worker = declare(model, "worker", &with_share(model.module(), types));
-        let _scaffold = Scaffold(self.job.analyses.of(worker));
         for index in (0..types.len()).filter(|&index| unshared[index]) {
             worker.add_parameter_attribute(index, "noalias");
         }
         let builder = Builder::at_end_of(worker.append_block("entry"));
+        let lines = self.job.lines(worker);
+        builder.locate_at(lines.of(None));
         let mut arguments = worker.parameters().into_iter();
         let mut next = || arguments.next().expect("an argument for each value");
         let mut frame = self.carry_over(&builder, &mut |_, _| next());
@@ -122,7 +123,7 @@ impl Emitter<'_> {
             (Team::LAST, last),
             (Team::BUFFERS, buffers),
         ]);
-        Emitter::new(self.job, frame, None).code(body);
+        Emitter::new(self.job, frame, lines, None).code(body);
         builder.return_nothing();
         assert!(worker.is_valid(), "the worker is valid IR");
         worker
@@ -149,10 +150,9 @@ fn declare(model: Function, role: &str, parameters: &[Type]) -> Function {
     function
 }
 
-fn relay(job: &Job, worker: Function, types: &[Type]) -> Function {
+fn relay(worker: Function, types: &[Type]) -> Function {
     let module = worker.module();
     let relay = declare(worker, "relay", &with_share(module, &[module.pointer_type()]));
-    let _scaffold = Scaffold(job.analyses.of(relay));
     let (builder, own) = (Builder::at_end_of(relay.append_block("entry")), relay.parameters());
     let all = builder.load(module.struct_type(types), own[0], None);
     let fields = (0..types.len()).map(|index| builder.field(all, index));

@@ -133,6 +133,8 @@ pub struct Statement<'c> {
     pub forwarded: Forwarded,
     /// For the few instances near some padding: the test on the counters that its guard starts with.
     pub border: Option<NodeId>,
+    /// The instruction whose line it has.
+    pub source: Option<Instruction>,
     /// Set if its counters are no longer the source's.
     pub origin: Option<reindexing::Origin>,
 }

@@ -327,6 +327,7 @@ impl<'a, 'c> Builder<'a, 'c> {
             uses,
             forwarded,
             border: None,
+            source: Some(origin),
             origin: None,
         })
     }

@@ -45,6 +45,7 @@ fn nest<'c>(context: &'c Context, depth: usize, body: &[(Element, Element)]) -> 
         write: access(write, AccessKind::MustWrite),
         touches: Vec::new(),
         border: None,
+        source: None,
         origin: None,
         uses: Vec::new(),
         forwarded: Forwarded::default(),

@@ -1,6 +1,6 @@
 //! Calls of the helpers in `runtime/transfers.c`, whose header has the layouts that are built here.
 
-use crate::llvm::{Builder, Function, Module, Value};
+use crate::llvm::{Analyses, Builder, Function, Module, Value};
 use crate::transfers::map_type::MapType;
 use crate::transfers::offload::{self, Kind, Offload};
 
@@ -37,8 +37,11 @@ pub struct Arguments {
 
 impl Runtime {
     /// The helpers are compiled with the headers of one system, and call its C library by name.
-    pub fn suits(module: Module) -> bool {
+    pub fn suits(analyses: Analyses) -> bool {
+        let module = analyses.function.module();
+        // A freestanding program has no library functions, and so no threads.
         module.suits_runtime()
+            && analyses.has_library_function("malloc")
             && !HELPERS.iter().any(|name| module.function(name).is_some() || module.shadows(name))
     }
 

@@ -1,0 +1,92 @@
+// A copy of a function, from which it can be put back as it was.
+
+#include "shim.h"
+
+#include "llvm/IR/Constants.h"
+#include "llvm/IR/Module.h"
+#include "llvm/IR/ValueHandle.h"
+#include "llvm/Transforms/Utils/Cloning.h"
+
+#include <iterator>
+#include <memory>
+#include <utility>
+#include <vector>
+
+using namespace llvm;
+using namespace ferrite;
+
+namespace ferrite {
+struct Snapshot {
+  /// It is in no module, so no pass sees it.
+  std::unique_ptr<Function> Copy;
+  /// The blocks whose address is taken, each with its copy.
+  std::vector<std::pair<WeakVH, BasicBlock *>> Labels;
+  /// What is added to the module later comes after these. The variable may be null.
+  Function *LastFunction;
+  GlobalVariable *LastVariable;
+};
+} // namespace ferrite
+
+extern "C" Snapshot *ferrite_take_snapshot(Function *F) {
+  Module &M = *F->getParent();
+  std::unique_ptr<Function> Copy(
+      Function::Create(F->getFunctionType(), F->getLinkage(), F->getAddressSpace()));
+  Copy->setAttributes(F->getAttributes());
+  ValueToValueMapTy Copies;
+  for (auto [Own, Other] : zip(F->args(), Copy->args()))
+    Copies[&Own] = &Other;
+  SmallVector<BasicBlock *> Blocks;
+  std::vector<std::pair<WeakVH, BasicBlock *>> Labels;
+  for (BasicBlock &Block : *F) {
+    Blocks.push_back(CloneBasicBlock(&Block, Copies, "", Copy.get(), nullptr, /*MapAtoms=*/false));
+    Copies[&Block] = Blocks.back();
+    if (BlockAddress *Address = BlockAddress::lookup(&Block)) {
+      Copies[Address] = Address;
+      Labels.emplace_back(&Block, Blocks.back());
+    }
+  }
+  ValueMapper Mapper(Copies, RF_NoModuleLevelChanges | RF_IgnoreMissingLocals);
+  for (BasicBlock *Block : Blocks)
+    for (Instruction &I : *Block) {
+      Mapper.remapDbgRecordRange(&M, I.getDbgRecordRange());
+      Mapper.remapInstruction(I);
+    }
+  return new Snapshot{std::move(Copy), std::move(Labels), &M.getFunctionList().back(),
+                      M.global_empty() ? nullptr : &*std::prev(M.global_end())};
+}
+
+extern "C" void ferrite_drop_snapshot(Snapshot *Taken) { delete Taken; }
+
+/// Also erases the functions and variables that the module has gained.
+extern "C" void ferrite_restore_snapshot(Analyses Of, Snapshot *Taken) {
+  Function &F = *Of.F;
+  Module &M = *F.getParent();
+  Of.Manager->invalidate(F, PreservedAnalyses::none());
+  auto Changed = to_vector(make_pointer_range(F));
+  for (BasicBlock *Block : Changed)
+    Block->dropAllReferences();
+  F.splice(F.begin(), Taken->Copy.get());
+  for (auto [Own, Other] : zip(F.args(), Taken->Copy->args()))
+    Other.replaceAllUsesWith(&Own);
+  for (auto &[Label, Copy] : Taken->Labels)
+    if (Label)
+      Label->replaceAllUsesWith(Copy);
+  for (BasicBlock *Block : Changed)
+    Block->eraseFromParent();
+  F.setAttributes(Taken->Copy->getAttributes());
+
+  SmallVector<GlobalObject *> Gained;
+  for (Function &New : make_range(std::next(Taken->LastFunction->getIterator()), M.end())) {
+    Of.Manager->clear(New, New.getName());
+    New.dropAllReferences();
+    Gained.push_back(&New);
+  }
+  auto First =
+      Taken->LastVariable ? std::next(Taken->LastVariable->getIterator()) : M.global_begin();
+  for (GlobalVariable &New : make_range(First, M.global_end())) {
+    New.dropAllReferences();
+    Gained.push_back(&New);
+  }
+  for (GlobalObject *New : Gained)
+    New->eraseFromParent();
+}
