@@ -1,0 +1,64 @@
+// Prepares and prints the memory of the host and the devices, for the programs of fuzz/offload.
+#ifndef FERRITE_FUZZ_OFFLOAD_H
+#define FERRITE_FUZZ_OFFLOAD_H
+
+#include "lockstep.h"
+
+#include <omp.h>
+#include <stdint.h>
+#include <string.h>
+
+#define NOINLINE __attribute__((noinline))
+
+// Ferrite skips these too, and they are fast enough for megabytes.
+#define BULK static __attribute__((noinline, minsize))
+
+enum { DEVICES = 3 };
+
+// Gives each call new values. Buffers are whole words.
+BULK void scramble(void *buffer, size_t bytes) {
+  static uint64_t calls;
+  uint64_t word = ++calls * 6364136223846793005u;
+  for (size_t at = 0; at < bytes; at += sizeof word) {
+    word += 0x9e3779b97f4a7c15u;
+    memcpy((char *)buffer + at, &word, sizeof word);
+  }
+}
+
+BULK uint64_t digest(const void *buffer, size_t bytes) {
+  uint64_t hash = 0, word;
+  size_t at = 0;
+  for (; at + sizeof word <= bytes; at += sizeof word) {
+    memcpy(&word, (const char *)buffer + at, sizeof word);
+    hash = (hash << 7 | hash >> 57) * 5 + word;
+  }
+  for (; at < bytes; at++)
+    hash = hash * 257 + ((const unsigned char *)buffer)[at];
+  return hash;
+}
+
+// The host's devices keep their memory in this process.
+UNOPTIMIZED static void show_device(int device, const void *host, size_t bytes) {
+  printf("device %d: %016lx\n", device, digest(omp_get_mapped_ptr(host, device), bytes));
+}
+
+// Ends a mapping, and prints its reference count.
+UNOPTIMIZED static void release(int device, const void *host) {
+  const char *first = host;
+  int count = 0;
+  for (; omp_target_is_present(first, device); count++) {
+#pragma omp target exit data map(release : first[0 : 1]) device(device)
+  }
+  printf("device %d: %d references\n", device, count);
+}
+
+// Also looks for mappings that should have ended.
+UNOPTIMIZED static void show_host(const char *name, const void *buffer, size_t bytes) {
+  printf("%s: %016lx\n", name, digest(buffer, bytes));
+  for (int device = 0; device < DEVICES; device++)
+    for (size_t at = 0; at < bytes; at += bytes / 8)
+      if (omp_target_is_present((const char *)buffer + at, device))
+        printf("%s: byte %zu is still on device %d\n", name, at, device);
+}
+
+#endif
