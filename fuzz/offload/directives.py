@@ -111,6 +111,9 @@ def exit_data(function: Function, place: Place) -> Statement:
 
 def update(function: Function, place: Place) -> Statement:
     maps = _maps(function, place, [(1, function.choices.pick(["to", "from"]))], 0.95)
+    # Clang refuses to update the record and its pointer's target at once.
+    if {RECORD, POINTER} <= {section.base for section, _ in maps}:
+        maps = maps[:1]
     return _alone(function, _directive(function, place, "update", maps))
 
 
