@@ -62,8 +62,7 @@ class Comparer:
                 if build is Build.PLAIN:
                     break
                 continue
-            remarks = re.findall(r"(\w+):\d+(?::\d+)?: remark", built.stderr)
-            comparison.transformed[build] = set(remarks) & set(cases)
+            comparison.transformed[build] = _remarked(built.stderr) & set(cases)
             for name in cases:
                 result = run([self.folder / build.value, name], self.folder, RUN_SECONDS)
                 if summary := _disagreement(expected.setdefault(name, result), result):
@@ -108,5 +107,11 @@ def _diff(expected: Finished, result: Finished) -> str:
     return "".join(difflib.unified_diff(lines[0], lines[1], "plain", "this")) + result.stderr
 
 
+def _remarked(diagnostics: str) -> set[str]:
+    """The files that have a remark. An offloading build puts the word before the place."""
+    usual = re.findall(r"(\w+):\d+(?::\d+)?: remark", diagnostics)
+    return {*usual, *re.findall(r"remark: (\w+):\d+", diagnostics)}
+
+
 def _without_remarks(diagnostics: str) -> str:
-    return "\n".join(line for line in diagnostics.splitlines() if ": remark: " not in line)
+    return "\n".join(line for line in diagnostics.splitlines() if "remark: " not in line)
