@@ -3,6 +3,7 @@
 #include "shim.h"
 
 #include "llvm/IR/Constants.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IR/ValueHandle.h"
 #include "llvm/Transforms/Utils/Cloning.h"
@@ -63,8 +64,12 @@ extern "C" void ferrite_restore_snapshot(Analyses Of, Snapshot *Taken) {
   Module &M = *F.getParent();
   Of.Manager->invalidate(F, PreservedAnalyses::none());
   auto Changed = to_vector(make_pointer_range(F));
+  for (Instruction &I : instructions(F)) {
+    I.dropDbgRecords();
+    I.dropAllReferences();
+  }
   for (BasicBlock *Block : Changed)
-    Block->dropAllReferences();
+    Block->erase(Block->begin(), Block->end());
   F.splice(F.begin(), Taken->Copy.get());
   for (auto [Own, Other] : zip(F.args(), Taken->Copy->args()))
     Other.replaceAllUsesWith(&Own);

@@ -16,8 +16,8 @@ NOINLINE void product(int n, double c[n][n], double a[n][n], double b[n][n]) {
 // The fields are forwarded, but their quotient is computed by the program.
 NOINLINE double third(unsigned i) {
   // CHECK-DAG: remark: {{.*}}2 loads
-  struct { double table[32], one, three; } s = {.one = 1, .three = 3};
-  s.table[i & 31] = i;
+  struct { double one, table[32], three; } s = {.one = 1, .three = 3};
+  if (i < 32) s.table[i] = i;
   return s.one / s.three + s.table[i >> 5 & 31];
 }
 

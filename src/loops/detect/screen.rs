@@ -78,7 +78,11 @@ pub fn screen(analyses: Analyses, instruction: Instruction) -> Result<()> {
                 || instruction.is_complex_arithmetic()
                 || temporaries::is_about_temporary(analyses, instruction);
             if !is_known && !is_modelled_call(analyses, instruction) {
-                return Err(Reason::Call(instruction.callee_description()).at(instruction));
+                let reason = match analyses.function.has_attribute("strictfp") {
+                    true => Reason::StrictFloatingPoint,
+                    false => Reason::Call(instruction.callee_description()),
+                };
+                return Err(reason.at(instruction));
             }
             true
         }

@@ -4,7 +4,7 @@
 //! comes on top. Only ratios between trees of the same statements mean anything.
 
 use super::kernels;
-use super::profile::{Profile, Work};
+use super::profile::{Profile, Stream, Work};
 use super::scope::Scope;
 use super::traffic::{self, Loop, Path};
 use super::tree::{Leaf, Level, Tree, Turn};
@@ -190,20 +190,28 @@ fn throughput(work: &Work, scope: &Scope, loops: &[Loop], lanes: f64) -> f64 {
     let dim = loops[0].level.dim;
     let moving = work.steps.iter().filter(|step| step.varies.has(dim) || step.reads_accumulator);
     let arithmetic = moving.map(|step| step.cycles).sum::<f64>() / lanes;
-    let accesses = |stream| {
+    let accesses = |stream: &Stream| {
         let stride =
             scope.strides(stream, work.loops.len()).map_or(0.0, |strides| strides[dim].abs());
         // Unrolled loops fill the gaps of a short stride, and share what they do not move.
         let (moved, shared): (Vec<&Loop>, Vec<&Loop>) =
             loops[1..].iter().partition(|level| stream.varies.has(level.level.dim));
 
-        let per_vector = if stream.bends.has(dim) || lanes > 1.0 && stride > LINE_BYTES {
-            2.0 * lanes
-        } else if stride <= stream.bytes * trips(moved) {
-            1.0
-        } else {
-            (stride / stream.bytes).min(lanes)
-        };
+        let covered = stream.bytes * trips(moved);
+        // LLVM cannot show that a new loop's addresses do not wrap, so it skips gaps lane by lane.
+        let is_field =
+            |other: &&Stream| (other.array, &other.strides) == (stream.array, &stream.strides);
+        let has_gaps = dim + 1 != work.loops.len()
+            && stride > covered * work.streams.iter().filter(is_field).count() as f64;
+
+        let per_vector =
+            if stream.bends.has(dim) || lanes > 1.0 && (stride > LINE_BYTES || has_gaps) {
+                2.0 * lanes
+            } else if stride <= covered {
+                1.0
+            } else {
+                (stride / stream.bytes).min(lanes)
+            };
         if stride == 0.0 { 0.0 } else { per_vector / lanes / trips(shared) }
     };
     let (write, reads) = work.streams.split_last().expect("a statement writes");

@@ -5,7 +5,8 @@ use super::profile::Profile;
 use super::scope::Scope;
 use super::tree::{Kernel, Leaf, Level, Tree, Turn};
 use super::tuning::{
-    MIN_CHAIN, MIN_KERNEL_WORK, MIN_TAPS, MIN_TILED_WORK, MIN_TRIPS, MIN_WAVE, MIN_WORK, ROW_STRIP,
+    MIN_CHAIN, MIN_EXPANDED_STEPS, MIN_KERNEL_WORK, MIN_TAPS, MIN_TILED_WORK, MIN_TRIPS, MIN_WAVE,
+    MIN_WORK, ROW_STRIP,
 };
 use crate::loops::model::{Risk, Scop, StatementId, common_depth};
 
@@ -123,6 +124,8 @@ pub fn demand(profile: &Profile, tree: &Tree) -> Demand {
                 MIN_CHAIN
             } else if is_inner_sum {
                 MIN_TAPS
+            } else if !leaf.expansions.is_empty() {
+                MIN_EXPANDED_STEPS
             } else {
                 MIN_TRIPS
             };

@@ -149,6 +149,10 @@ pub const MIN_KERNEL_WORK: i128 = 4_096;
 /// Iterations below which a loop that was moved behaves unlike the model's nominal one.
 pub const MIN_TRIPS: i128 = 8;
 
+/// The same for a kernel whose sums go through a buffer. With 9 steps it lost 19%, and with 16 it
+/// gained 89%.
+pub const MIN_EXPANDED_STEPS: i128 = 12;
+
 /// The same for the inner one of two sums, which is often the width of a filter.
 pub const MIN_TAPS: i128 = 3;
 
