@@ -32,7 +32,7 @@ def settings(choices: Choices) -> Settings:
     ]:
         if choices.chance(probability):
             flags.append(flag)
-    match choices.weighted((15, "none"), (2, "threads"), (2, "disable"), (1, "scalars")):
+    match choices.weighted((16, "none"), (1, "threads"), (2, "disable"), (1, "scalars")):
         case "threads":
             return Settings([*flags, "-fopenmp"], ["-ferrite-threads"])
         case "disable":
