@@ -8,6 +8,7 @@ import sys
 from pathlib import Path
 
 import chart
+import compilation
 import constants
 import host
 import measure
@@ -22,6 +23,7 @@ from suite import (
     find_kernels,
     find_offload_programs,
     find_struct_programs,
+    is_chosen,
 )
 
 OUT = ROOT / "target" / "bench"
@@ -104,7 +106,8 @@ def main() -> int:
     hazard_sources = find_hazards(arguments.filters) if with_ferrite else []
     offload_sources = find_offload_programs(arguments.filters) if with_ferrite else []
     struct_sources = find_struct_programs(arguments.filters) if with_ferrite else []
-    if not (kernels or hazard_sources or offload_sources or struct_sources):
+    times_compiler = with_ferrite and is_chosen("compilation/", arguments.filters)
+    if not (kernels or hazard_sources or offload_sources or struct_sources or times_compiler):
         sys.exit(f"no program's name contains {' or '.join(arguments.filters)}")
 
     compiler = make_compiler(arguments)
@@ -137,6 +140,8 @@ def main() -> int:
         problems += transfers.run(compiler, offload_sources, arguments.rounds)
     if struct_sources:
         problems += constants.run(compiler, struct_sources, arguments.rounds)
+    if times_compiler:
+        compilation.run(compiler, arguments.rounds)
     for problem in problems:
         print(f"error: {problem}", file=sys.stderr)
     return int(bool(problems))

@@ -129,8 +129,8 @@ def find_struct_programs(filters: list[str]) -> list[Path]:
 
 def _find_sources(directory: Path, filters: list[str]) -> list[Path]:
     sources = sorted(path for path in directory.glob("*") if path.suffix in COMPILERS)
-    return [
-        path
-        for path in sources
-        if not filters or any(text in f"{directory.name}/{path.stem}" for text in filters)
-    ]
+    return [path for path in sources if is_chosen(f"{directory.name}/{path.stem}", filters)]
+
+
+def is_chosen(name: str, filters: list[str]) -> bool:
+    return not filters or any(text in name for text in filters)

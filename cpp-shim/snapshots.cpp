@@ -58,6 +58,23 @@ extern "C" Snapshot *ferrite_take_snapshot(Function *F) {
 
 extern "C" void ferrite_drop_snapshot(Snapshot *Taken) { delete Taken; }
 
+/// Erases the later functions and variables, which only each other may use. The variable may be null.
+extern "C" void ferrite_erase_after(Function *LastFunction, GlobalVariable *LastVariable) {
+  Module &M = *LastFunction->getParent();
+  SmallVector<GlobalObject *> Later;
+  for (Function &New : make_range(std::next(LastFunction->getIterator()), M.end())) {
+    New.dropAllReferences();
+    Later.push_back(&New);
+  }
+  auto First = LastVariable ? std::next(LastVariable->getIterator()) : M.global_begin();
+  for (GlobalVariable &New : make_range(First, M.global_end())) {
+    New.dropAllReferences();
+    Later.push_back(&New);
+  }
+  for (GlobalObject *New : Later)
+    New->eraseFromParent();
+}
+
 /// Also erases the functions and variables that the module has gained.
 extern "C" void ferrite_restore_snapshot(Analyses Of, Snapshot *Taken) {
   Function &F = *Of.F;
@@ -79,19 +96,7 @@ extern "C" void ferrite_restore_snapshot(Analyses Of, Snapshot *Taken) {
   for (BasicBlock *Block : Changed)
     Block->eraseFromParent();
   F.setAttributes(Taken->Copy->getAttributes());
-
-  SmallVector<GlobalObject *> Gained;
-  for (Function &New : make_range(std::next(Taken->LastFunction->getIterator()), M.end())) {
+  for (Function &New : make_range(std::next(Taken->LastFunction->getIterator()), M.end()))
     Of.Manager->clear(New, New.getName());
-    New.dropAllReferences();
-    Gained.push_back(&New);
-  }
-  auto First =
-      Taken->LastVariable ? std::next(Taken->LastVariable->getIterator()) : M.global_begin();
-  for (GlobalVariable &New : make_range(First, M.global_end())) {
-    New.dropAllReferences();
-    Gained.push_back(&New);
-  }
-  for (GlobalObject *New : Gained)
-    New->eraseFromParent();
+  ferrite_erase_after(Taken->LastFunction, Taken->LastVariable);
 }

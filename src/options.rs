@@ -71,4 +71,8 @@ impl Options {
     pub fn allows(&self, feature: Feature) -> bool {
         !self.disabled.contains(&feature)
     }
+
+    pub fn without(&self, feature: Feature) -> Self {
+        Self { disabled: [&self.disabled[..], &[feature]].concat(), ..self.clone() }
+    }
 }

@@ -31,12 +31,16 @@ impl Meter {
     pub unsafe fn start(context: Raw, quota: u64) -> Self {
         Self { outer: METERED.replace(Some((context, quota))) }
     }
+
+    /// For the newest meter.
+    pub fn left(&self) -> u64 {
+        METERED.get().map_or(0, |(_, left)| left)
+    }
 }
 
 impl Drop for Meter {
     fn drop(&mut self) {
-        let left = METERED.replace(self.outer).map(|(_, left)| left);
-        tracing::trace!(left, "quota of arithmetic");
+        METERED.set(self.outer);
     }
 }
 

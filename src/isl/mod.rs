@@ -22,6 +22,7 @@ unsafe extern "C" {
     safe fn isl_ctx_alloc() -> Raw;
     fn isl_ctx_free(context: Raw);
     fn isl_ctx_last_error(context: Raw) -> c_int;
+    fn isl_ctx_next_operation(context: Raw) -> c_int;
     fn isl_ctx_set_max_operations(context: Raw, limit: c_ulong);
     fn isl_options_set_on_error(context: Raw, action: c_int) -> c_int;
     fn isl_options_set_ast_build_atomic_upper_bound(context: Raw, on: c_int) -> c_int;
@@ -32,17 +33,25 @@ const ERROR_ABORT: c_int = 1;
 const ERROR_QUOTA: c_int = 6;
 const ON_ERROR_CONTINUE: c_int = 1;
 
+/// The operations that take about as long as one step of arithmetic on large numbers.
+const LARGE_STEP: u64 = 8;
+
 /// The context's quota ran out, or a number outgrew 64 bits.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub struct Exhausted;
 
 pub type Result<T> = std::result::Result<T, Exhausted>;
 
-pub struct Context(Raw, #[expect(dead_code, reason = "it works by living")] arithmetic::Meter);
+pub struct Context(Raw, Quota);
+
+struct Quota {
+    operations: u64,
+    meter: arithmetic::Meter,
+}
 
 impl Context {
-    /// A context that gives up after a number of isl's counted operations, or after an eighth as many
-    /// steps of arithmetic on large numbers.
+    /// A context that gives up after a number of isl's counted operations, or after as much
+    /// arithmetic on large numbers.
     pub fn with_quota(operations: u64) -> Self {
         let context = isl_ctx_alloc();
         assert!(!context.is_null(), "out of memory");
@@ -53,7 +62,29 @@ impl Context {
             isl_ctx_set_max_operations(context, operations as c_ulong);
         }
         // SAFETY: the meter is dropped with the context.
-        Self(context, unsafe { arithmetic::Meter::start(context, operations / 8) })
+        let meter = unsafe { arithmetic::Meter::start(context, operations / LARGE_STEP) };
+        Self(context, Quota { operations, meter })
+    }
+
+    /// Ends the context, and returns how much of its quota was used, by the more used of its counts.
+    pub fn into_work(self) -> u64 {
+        let Self(context, Quota { operations: quota, ref meter }) = self;
+        if self.is_spent() {
+            return quota;
+        }
+        // isl keeps its count to itself. It tells whether one more operation is within a limit.
+        let (mut least, mut most, mut added) = (0, quota, 1);
+        while least < most {
+            let middle = (least + most) / 2;
+            // SAFETY: the context is valid, and has no objects left.
+            let is_within = unsafe {
+                isl_ctx_set_max_operations(context, (middle + added + 1) as c_ulong);
+                isl_ctx_next_operation(context) == 0
+            };
+            (least, most) = if is_within { (least, middle) } else { (middle + 1, most) };
+            added += u64::from(is_within);
+        }
+        least.max((quota / LARGE_STEP - meter.left()) * LARGE_STEP)
     }
 
     /// Fails once any operation has failed: after that, no answer is trusted.
@@ -94,6 +125,16 @@ mod tests {
         let first_row = Set::parse(&context, "{ [0, j] }");
         assert_eq!(triangle.is_empty(), Ok(false));
         assert_eq!(triangle.intersect(first_row).is_empty(), Ok(true));
+    }
+
+    #[test]
+    fn work_is_counted_exactly() {
+        let work = |values| {
+            let context = Context::with_quota(1_000);
+            (0..values).for_each(|value| drop(Val::integer(&context, value)));
+            context.into_work()
+        };
+        assert_eq!([work(137) - work(0), work(5_000)], [137, 1_000]);
     }
 
     #[test]

@@ -1,10 +1,19 @@
 //! Limits on the work spent on one nest. All are counts, so the output is deterministic.
 
-use super::detect::Region;
-use crate::isl::Context;
-
-/// isl operations for one nest, from its model to its generated loops.
+/// isl operations for one attempt on one nest, from its model to its generated loops.
 pub const QUOTA: u64 = 1_000_000;
+
+/// The same for all attempts that include the nest.
+pub const ALLOWANCE: u64 = 3 * QUOTA;
+
+/// Instructions in the new version of one nest. LLVM takes about a second over this many.
+pub const EMITTED: usize = 30_000;
+
+/// Register kernels in one nest. More would not fit into `EMITTED`.
+pub const KERNELS: usize = 16;
+
+/// Run-time checks of one SCoP.
+pub const CHECKS: usize = 1_000;
 
 /// Direct and indirect callers that are searched for another instruction set.
 pub const CALLERS: usize = 256;
@@ -65,8 +74,3 @@ pub const PARAMETER: i128 = 1 << 40;
 
 /// Orders that the scheduler prices for one nest. After that, it keeps the source's order.
 pub const CANDIDATES: usize = 4_000;
-
-/// A context with one quota for each of the region's nests.
-pub fn context_for(region: &Region) -> Context {
-    Context::with_quota(QUOTA * region.nests().count() as u64)
-}

@@ -4,6 +4,7 @@
 //! `dependences`, `verify` checks that order, `plan` lowers it, and `emit` alone changes the IR.
 //! `optimize` runs them in turn.
 
+mod budget;
 mod culprit;
 mod deferral;
 mod dependences;

@@ -1,13 +1,17 @@
 //! Takes each region through the phases: model, schedule, verify, plan, emit.
 
+use std::collections::HashSet;
+
+use super::budget::Budget;
 use super::detect::Region;
 use super::machine::Machine;
 use super::model::{Purpose, Scop, Task};
 use super::plan::Plan;
-use super::rejection::{Reason, Rejection, Result};
+use super::rejection::{Reason, Rejection, Result, TOO_MUCH_CODE};
 use super::schedule::Schedule;
 use super::walk::{Visitor, Walker};
 use super::{emit, limits, report, stats, verify};
+use crate::isl::Context;
 use crate::llvm::{Analyses, Loop};
 use crate::options::{Feature, Options};
 use crate::panics::Checkpoint;
@@ -15,8 +19,9 @@ use crate::panics::Checkpoint;
 struct Optimizer<'o> {
     task: Task<'o>,
     checkpoint: &'o Checkpoint,
+    budget: Budget<'o>,
     /// The loops that a remark has placed in a SCoP.
-    announced: Vec<Loop>,
+    announced: HashSet<Loop>,
     changed: bool,
 }
 
@@ -33,7 +38,8 @@ enum Verdict {
 pub fn function(analyses: Analyses, options: &Options, checkpoint: &Checkpoint) -> bool {
     let forest = &analyses.loops();
     let task = Task { analyses, forest, options, purpose: Purpose::Optimize };
-    let mut optimizer = Optimizer { task, checkpoint, announced: Vec::new(), changed: false };
+    let (budget, announced) = (Budget::new(forest), HashSet::new());
+    let mut optimizer = Optimizer { task, checkpoint, budget, announced, changed: false };
     Walker { analyses, forest }.walk(None, &mut optimizer);
     optimizer.changed
 }
@@ -80,14 +86,43 @@ impl Visitor for Optimizer<'_> {
 impl Optimizer<'_> {
     /// An error means that smaller regions are worth a try.
     fn optimize(&mut self, region: &Region) -> Result<()> {
-        let Task { analyses, options, .. } = self.task;
+        let options = self.task.options;
+        let gainers = match self.attempt(region, options) {
+            Err(why) if why.reason == TOO_MUCH_CODE && options.allows(Feature::Kernels) => {
+                self.attempt(region, &options.without(Feature::Kernels))
+            }
+            outcome => outcome,
+        };
+        if let Some(gainers) = gainers? {
+            let nests: Vec<Loop> = region.nests().map(|nest| nest.source).collect();
+            self.retry_gainers(&nests, &gainers);
+        }
+        Ok(())
+    }
+
+    /// If only some of the nests gain, changes nothing and returns those.
+    fn attempt(&mut self, region: &Region, options: &Options) -> Result<Option<Vec<Loop>>> {
+        let context = self.budget.context_for(region);
+        let outcome = self.attempt_in(&context, region, options);
+        let work = context.into_work();
+        self.budget.charge(region, work);
+        stats::count_work(work);
+        outcome
+    }
+
+    fn attempt_in(
+        &mut self,
+        context: &Context,
+        region: &Region,
+        options: &Options,
+    ) -> Result<Option<Vec<Loop>>> {
+        let analyses = self.task.analyses;
         let nests: Vec<Loop> = region.nests().map(|nest| nest.source).collect();
         let machine = Machine::of(analyses)?;
-        let context = limits::context_for(region);
-        let mut scop = self.task.model(&context, region)?;
+        let mut scop = self.task.model(context, region)?;
         tracing::debug!("modelled\n{scop}");
 
-        let verdict = self.judge(&mut scop, &nests, machine);
+        let verdict = self.judge(&mut scop, &nests, machine, options);
         if !self.announced.contains(&nests[0]) {
             let dismissal = match &verdict {
                 Err(why) | Ok(Verdict::Dismiss(why)) => Some(why),
@@ -99,30 +134,30 @@ impl Optimizer<'_> {
         }
         match verdict? {
             Verdict::Dismiss(why) => nests.iter().for_each(|&source| self.rejected(source, &why)),
-            Verdict::Narrow(gainers) => self.retry_gainers(&nests, &gainers),
+            Verdict::Narrow(gainers) => return Ok(Some(gainers)),
             Verdict::Capture(schedule, plan) => {
                 let trace = options.trace.then(|| report::place(analyses, nests[0]));
                 self.checkpoint.save();
+                let job = emit::Job { analyses, machine, region, scop: &scop, plan: &plan, trace };
+                stats::count_emitted(emit::capture(&job)?);
                 self.changed = true;
-                emit::capture(&emit::Job {
-                    analyses,
-                    machine,
-                    region,
-                    scop: &scop,
-                    plan: &plan,
-                    trace,
-                });
                 for &source in &nests {
                     stats::count_optimized();
                     report::optimized(analyses, source, schedule.changes_of(&scop, source));
                 }
             }
         }
-        Ok(())
+        Ok(None)
     }
 
-    fn judge(&self, scop: &mut Scop, nests: &[Loop], machine: Machine) -> Result<Verdict> {
-        let (options, module) = (self.task.options, self.task.analyses.function.module());
+    fn judge(
+        &self,
+        scop: &mut Scop,
+        nests: &[Loop],
+        machine: Machine,
+        options: &Options,
+    ) -> Result<Verdict> {
+        let module = self.task.analyses.function.module();
         scop.check_feasible()?;
         let reads_tables = !scop.arrays_with_rows().is_empty() || !scop.uniforms.is_empty();
         if reads_tables && !(machine.has_heap && emit::can_check_rows(module)) {
@@ -144,6 +179,10 @@ impl Optimizer<'_> {
         }
         if gainers.len() < nests.len() {
             return Ok(Verdict::Narrow(gainers));
+        }
+        let kernels = schedule.tree.leaves().iter().filter(|leaf| leaf.kernel.is_some()).count();
+        if kernels > limits::KERNELS * nests.len() {
+            return Err(TOO_MUCH_CODE.into());
         }
 
         let carried = match verify::verify(scop, &schedule.tree) {

@@ -2,12 +2,13 @@
 
 use std::fmt::{self, Display, Formatter};
 
+use super::budget::Budget;
 use super::detect::Region;
 use super::machine::Machine;
 use super::model::{Forwarded, Purpose, Scop, Task};
 use super::rejection::{Rejection, Result};
+use super::report;
 use super::walk::{Visitor, Walker};
-use super::{limits, report};
 use crate::llvm::{Analyses, Loop};
 use crate::options::Options;
 
@@ -48,7 +49,7 @@ impl Visitor for Printer<'_> {
     fn visit(&mut self, region: &Region) -> Result<()> {
         let Task { analyses, purpose, .. } = self.task;
         Machine::of(analyses)?;
-        let context = limits::context_for(region);
+        let context = Budget::new(self.task.forest).context_for(region);
         let (scop, place) =
             (self.task.model(&context, region)?, report::place(analyses, region.first().source));
         self.text += &match purpose {

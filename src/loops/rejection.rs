@@ -32,6 +32,8 @@ pub enum Reason {
     IllegalSchedule(String),
 }
 
+pub const TOO_MUCH_CODE: Reason = Reason::TooLarge("instructions in its new version");
+
 impl Reason {
     /// The remark's name, which is part of the public interface.
     pub fn name(&self) -> &'static str {
@@ -41,7 +43,6 @@ impl Reason {
             Self::SingleLoop => "SingleLoop",
             Self::SeveralExits => "SeveralExits",
             Self::ErrorOnData => "ErrorOnData",
-
             Self::UnsplittableEdge => "UnsplittableEdge",
             Self::Irreducible => "Irreducible",
             Self::Call(_) => "Call",
@@ -79,7 +80,6 @@ impl fmt::Display for Reason {
             Self::ErrorOnData => {
                 "an assertion or a throw depends on data, so no check can rule it out"
             }
-
             Self::Irreducible => "a jump leads into the middle of a cycle",
             Self::VolatileOrAtomic => "it has a volatile or atomic access",
             Self::NonAffineBound => {

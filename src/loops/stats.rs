@@ -16,6 +16,8 @@ pub struct Stats {
     invariant_loads: usize,
     assumptions: usize,
     optimized: usize,
+    work: usize,
+    emitted: usize,
     rejections: BTreeMap<&'static str, usize>,
 }
 
@@ -43,6 +45,14 @@ pub fn count_optimized() {
     STATS.with_borrow_mut(|stats| stats.optimized += 1);
 }
 
+pub fn count_work(operations: u64) {
+    STATS.with_borrow_mut(|stats| stats.work += operations as usize);
+}
+
+pub fn count_emitted(instructions: usize) {
+    STATS.with_borrow_mut(|stats| stats.emitted += instructions);
+}
+
 pub fn count_rejection(reason: &Reason) {
     STATS.with_borrow_mut(|stats| *stats.rejections.entry(reason.name()).or_default() += 1);
 }
@@ -62,6 +72,8 @@ impl Display for Stats {
             (self.invariant_loads, "invariant loads"),
             (self.assumptions, "assumptions"),
             (self.optimized, "nests optimized"),
+            (self.work, "isl operations"),
+            (self.emitted, "instructions emitted"),
             (self.rejections.values().sum(), "rejections"),
         ];
         counts.iter().try_for_each(|(count, what)| writeln!(f, "{count:7} {what}"))?;

@@ -3,6 +3,9 @@
 /// Steps of all analyses of one function: instructions looked at, and memory states walked.
 pub const STEPS: usize = 2_000_000;
 
+/// The steps that a window's run-time test is charged, for the time that LLVM spends on its code.
+pub const TEST_STEPS: usize = 5_000;
+
 /// Entries in one call.
 pub const ENTRIES: i64 = 256;
 

@@ -172,6 +172,9 @@ impl<'w> Walk<'w> {
         if !self.is_worth_going_on(point.next()) || self.window.tests.len() >= limits::TESTS {
             return Err(first.stop());
         }
+        if !host.afford(limits::TEST_STEPS) {
+            return Err(Cause::Limit.at(point.next()));
+        }
         let mut builder = Builder::new(host, point, &accesses, sure);
         suspects.iter().try_for_each(|suspect| suspect.test(&mut builder))?;
         self.window.tests.push((point, builder.finish().map_err(|_| first.stop())?));

@@ -4,6 +4,7 @@
 // RUN: %same %s %force -frounding-math | FileCheck %s --implicit-check-not="nest optimized"
 
 #include "../loops/Inputs/arrays.h"
+#include "../constants/Inputs/settings.h"
 #include <fenv.h>
 
 NOINLINE void product(int n, double c[n][n], double a[n][n], double b[n][n]) {
@@ -15,10 +16,10 @@ NOINLINE void product(int n, double c[n][n], double a[n][n], double b[n][n]) {
 
 // The fields are forwarded, but their quotient is computed by the program.
 NOINLINE double third(unsigned i) {
-  // CHECK-DAG: remark: {{.*}}2 loads
-  struct { double one, table[32], three; } s = {.one = 1, .three = 3};
-  if (i < 32) s.table[i] = i;
-  return s.one / s.three + s.table[i >> 5 & 31];
+  // CHECK-DAG: remark: {{.*}}loads of {{.*}} replaced by constants
+  struct settings s = {INITIAL_FIELDS .last = 3};
+  s.table[i & 15] = i;
+  return (double)(SUM + 1) / s.last + s.table[i >> 4 & 15];
 }
 
 int main(void) {

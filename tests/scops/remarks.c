@@ -13,6 +13,8 @@
 // STATS-NEXT: 1 invariant loads
 // STATS-NEXT: {{[1-9][0-9]*}} assumptions
 // STATS-NEXT: 1 nests optimized
+// STATS-NEXT: {{[1-9][0-9]*}} isl operations
+// STATS-NEXT: {{[1-9][0-9]*}} instructions emitted
 // STATS-NEXT: 2 rejections
 // STATS-NEXT: 1 Infeasible
 // STATS-NEXT: 1 Unprofitable

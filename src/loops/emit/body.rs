@@ -11,7 +11,7 @@ use super::{Job, rows, runtime, threads};
 use crate::llvm::{Arithmetic, Builder, Function, Value};
 use crate::loops::expr::{Interval, ParameterId};
 use crate::loops::model::{ArrayId, ScalarKind, Storage};
-use crate::loops::plan::{ALIGNMENT, Plan, Requirement};
+use crate::loops::plan::{ALIGNMENT, Plan, Requirement, Team};
 
 const SANITIZERS: [&str; 4] =
     ["sanitize_address", "sanitize_hwaddress", "sanitize_memory", "sanitize_thread"];
@@ -42,13 +42,20 @@ pub fn fill(job: &Job, interface: &Interface, function: Function) {
     if job.trace.is_some() {
         require(frame.indices.condition(&job.plan.is_large), "size");
     }
+    // A check runs only if all before it have passed, so the ends that those computed are exact.
+    let mut ends = HashMap::new();
     for check in &job.plan.checks {
         let holds = match &check.requirement {
             Requirement::Holds(condition) => {
                 frame.indices.checked(|| frame.indices.condition(condition))
             }
             Requirement::Apart(spans) => {
-                frame.indices.checked(|| frame.indices.apart(spans, |base| bases[&base]))
+                let ends_of = |span| {
+                    *ends
+                        .entry(span)
+                        .or_insert_with(|| frame.indices.ends(span, |base| bases[&base]))
+                };
+                frame.indices.checked(|| frame.indices.apart(spans.each_ref().map(ends_of)))
             }
             Requirement::RowsApart(sets) => {
                 frame.indices.checked(|| rows::are_apart(&frame.indices, sets, |base| bases[&base]))
@@ -163,8 +170,11 @@ fn frame<'b>(
             }
         }
     }
+    let mut indices = Indices::new(builder, parameters);
+    // A shared loop of one iteration has no team, and uses the first thread's buffers.
+    indices.variables.insert(Team::BUFFERS, builder.index(0));
     Frame {
-        indices: Indices::new(builder, parameters),
+        indices,
         pointers,
         inputs,
         heap: None,

@@ -39,14 +39,17 @@ impl<'b> Indices<'b> {
         self.builder.not(self.overflow.get().expect("the test is checked"))
     }
 
-    /// Whether two spans share no byte, given the pointer that each base stands for.
-    pub fn apart(&self, spans: &[Span; 2], pointer_of: impl Fn(Value) -> Value) -> Value {
+    /// The addresses of a span's first and last byte, given the pointer that each base stands for.
+    pub fn ends(&self, span: &Span, pointer_of: impl Fn(Value) -> Value) -> [Value; 2] {
         let builder = self.builder;
-        let [a, b] = spans.each_ref().map(|Span { base, bytes }| {
-            let base =
-                builder.address_of(base.map_or_else(|| runtime::errno(builder), &pointer_of));
-            [&bytes.first, &bytes.last].map(|offset| self.add(base, self.value(offset)))
-        });
+        let base =
+            builder.address_of(span.base.map_or_else(|| runtime::errno(builder), pointer_of));
+        [&span.bytes.first, &span.bytes.last].map(|offset| self.add(base, self.value(offset)))
+    }
+
+    /// Whether two spans with these ends share no byte.
+    pub fn apart(&self, [a, b]: [[Value; 2]; 2]) -> Value {
+        let builder = self.builder;
         builder.not(builder.arithmetic(
             Arithmetic::And,
             builder.at_most(a[0], b[1]),

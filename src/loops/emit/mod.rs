@@ -23,9 +23,11 @@ pub use bind::bind;
 use std::ffi::CStr;
 
 use super::detect::Region;
+use super::limits;
 use super::machine::Machine;
 use super::model::Scop;
 use super::plan::Plan;
+use super::rejection::{Result, TOO_MUCH_CODE};
 use crate::llvm::{Analyses, Function, Instruction, Lines, Loop, Memory, Module, Value};
 use crate::{generated, stand_ins};
 
@@ -66,7 +68,8 @@ pub fn is_fallback(analyses: Analyses, source: Loop) -> bool {
     analyses.loop_has_property(source, FALLBACK)
 }
 
-pub fn capture(job: &Job) {
+/// Returns the size of the new version, in instructions. After an error, the module is as it was.
+pub fn capture(job: &Job) -> Result<usize> {
     let (parent, interface) = (job.analyses.function, interface::Interface::of(job.scop, job.plan));
     let uses_library = job.plan.allocates()
         || job.plan.code.has_threads()
@@ -76,10 +79,16 @@ pub fn capture(job: &Job) {
         interface.declare(job.scop, parent, &format!("{}.{suffix}", parent.name()), uses_library)
     };
 
+    let end = parent.module().end();
     let body = declare("ferrite.body");
     generated::mark(body);
     tune(body, job);
     body::fill(job, &interface, body);
+    let size = end.functions_since().into_iter().flat_map(Function::instructions).count();
+    if size > limits::EMITTED * job.region.nests().count() {
+        end.erase_since();
+        return Err(TOO_MUCH_CODE.into());
+    }
     assert!(body.is_valid(), "the new version is valid IR");
     let declaration = declare("ferrite");
     bind::promise(declaration, body);
@@ -103,6 +112,7 @@ pub fn capture(job: &Job) {
         parent.remove_attribute("nosync");
     }
     job.analyses.forget();
+    Ok(size)
 }
 
 /// The new version has no lifetime markers, so the slots that had some in the region must always live.

@@ -187,8 +187,8 @@ impl<'b> Hoister<'b> {
             let bases = spans.iter().filter_map(|span| span.base);
             let pointers: HashMap<Value, Value> =
                 bases.map(|base| (base, builder.freeze(self.value(base)))).collect();
-            let is_apart =
-                || and(indices.condition(is_exact), indices.apart(spans, |base| pointers[&base]));
+            let ends = || spans.each_ref().map(|span| indices.ends(span, |base| pointers[&base]));
+            let is_apart = || and(indices.condition(is_exact), indices.apart(ends()));
             let misses = || or(indices.condition(&writes.negated()), is_apart());
             is_safe = and(is_safe, indices.checked(misses));
         }

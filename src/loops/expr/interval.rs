@@ -3,7 +3,7 @@
 use super::Expr;
 
 /// Both ends are included.
-#[derive(Clone)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Interval {
     pub first: Expr,
     pub last: Expr,

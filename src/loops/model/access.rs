@@ -85,7 +85,7 @@ pub struct Access {
 }
 
 /// Bytes whose ends depend on parameters alone.
-#[derive(Clone)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Span {
     /// `None` for `errno`.
     pub base: Option<Value>,

@@ -9,7 +9,7 @@ use super::ranges::Ranges;
 use super::rows::{self, Entries, RowSet};
 use crate::llvm::Value;
 use crate::loops::expr::{Condition, Expr, Interval};
-
+use crate::loops::limits;
 use crate::loops::model::{Access, ArrayId, Extent, Risk, Scop, Span, Storage, is_small};
 use crate::loops::rejection::{Reason, Result};
 use crate::loops::schedule::{Demand, Schedule};
@@ -135,6 +135,9 @@ pub fn all(ranges: &mut Ranges, mut bounded: BTreeSet<Expr>) -> Result<Vec<Check
         return Err(Reason::Infeasible.into());
     }
     checks.retain(|check| verdict(check).is_none());
+    if checks.len() > limits::CHECKS {
+        return Err(Reason::TooLarge("run-time checks").into());
+    }
     Ok(checks)
 }
 
