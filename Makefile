@@ -10,7 +10,7 @@ LLVM_BIN = $(shell $(LLVM_CONFIG) --bindir)
 # As system headers, LLVM's own are not linted.
 SHIM_FLAGS = -xc++ $(patsubst -I%,-isystem %,$(shell $(LLVM_CONFIG) --cxxflags))
 
-.PHONY: build demo test bench fuzz lint format clean setup-build setup-demo setup-test setup-bench
+.PHONY: build demo test bench fuzz mutants lint format clean setup-build setup-demo setup-test setup-bench
 # Two setups at once would fight over the package manager's lock.
 .NOTPARALLEL:
 
@@ -29,6 +29,9 @@ bench: setup-bench build
 
 fuzz: setup-test build
 	@fuzz/run.py $(ARGS)
+
+mutants: setup-test
+	@scripts/mutants.py $(LLVM_BIN)/lit $(ARGS)
 
 lint: setup-test
 	cargo fmt --check

@@ -84,7 +84,7 @@ class Comparer:
             command += [f"-fpass-plugin={toolchain.plugin}", f"-Rpass={self.kind.remarks}"]
             forcing = ["-ferrite-force", "-ferrite-trace"] if build is Build.FORCED else []
             forward = "-Xflang" if suffix == ".F90" else "-Xclang"
-            for option in [*self.settings.options, *forcing]:
+            for option in dict.fromkeys([*self.settings.options, *toolchain.options, *forcing]):
                 command += [forward, "-mllvm", forward, option]
             if suffix != ".F90":
                 command += ["-fverify-intermediate-code", "-fno-caret-diagnostics"]

@@ -44,6 +44,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--seed", type=int, help="of the first file; each next file adds one (default: random)")
     add("--jobs", type=int, default=len(os.sched_getaffinity(0)), help="(default: all processors)")
     add("--flags", type=shlex.split, default=[], help="for all builds: --flags=-fsanitize=address")
+    add("--option", action="append", default=[], help="for the plugin: --option=-ferrite-threads")
     add("--no-shrink", action="store_true", help="keep each failing case as it is")
     add("--plugin", type=Path, default=ROOT / "target/release/libferrite.so", help="another build")
     add("--failures", type=Path, default=ROOT / "target/fuzz", help="(default: target/fuzz)")
@@ -64,7 +65,7 @@ def parse_arguments() -> argparse.Namespace:
 
 
 def make_tester(name: str, arguments: argparse.Namespace) -> Tester:
-    toolchain = Toolchain.find(arguments.plugin, arguments.flags)
+    toolchain = Toolchain.find(arguments.plugin, arguments.flags, arguments.option)
     common = (toolchain, arguments.failures.resolve(), not arguments.no_shrink)
     if name in STRESSES:
         source, pipelines = STRESSES[name]

@@ -66,6 +66,7 @@ class Stress:
     def _opt(self, pipeline: str) -> list[str]:
         """opt verifies its result."""
         plugin = [f"-load-pass-plugin={self.toolchain.plugin}", "-ferrite-force"]
+        plugin += self.toolchain.options
         output = ["-pass-remarks=ferrite", "-disable-output"]
         return [str(self.toolchain.bindir / "opt"), *plugin, f"-passes={pipeline}", *output]
 

@@ -63,10 +63,12 @@ class Toolchain:
     plugin: Path
     # The user's, for every build of a generated program.
     flags: list[str]
+    # The user's, for the plugin.
+    options: list[str]
 
     @staticmethod
-    def find(plugin: Path, flags: list[str]) -> "Toolchain":
+    def find(plugin: Path, flags: list[str], options: list[str]) -> "Toolchain":
         llvm_config = os.environ.get("LLVM_CONFIG", "llvm-config-22")
         answer = subprocess.check_output([llvm_config, "--bindir", "--libdir"], text=True)
         bindir, libdir = map(Path, answer.splitlines())
-        return Toolchain(bindir, libdir, plugin.resolve(), flags)
+        return Toolchain(bindir, libdir, plugin.resolve(), flags, options)

@@ -6,8 +6,9 @@ pub const QUOTA: u64 = 1_000_000;
 /// The same for all attempts that include the nest.
 pub const ALLOWANCE: u64 = 3 * QUOTA;
 
-/// Instructions in the new version of one nest. LLVM takes about a second over this many.
-pub const EMITTED: usize = 30_000;
+/// Instructions in the new version of one nest. LLVM takes about a second over this many. The
+/// kernel of a convolution with a stride, a dilation and padding needs 34,000.
+pub const EMITTED: usize = 40_000;
 
 /// Register kernels in one nest. More would not fit into `EMITTED`.
 pub const KERNELS: usize = 16;

@@ -4,7 +4,7 @@
 //! comes on top. Only ratios between trees of the same statements mean anything.
 
 use super::kernels;
-use super::profile::{Profile, Stream, Work};
+use super::profile::{Profile, Step, Stream, Work};
 use super::scope::Scope;
 use super::traffic::{self, Loop, Path};
 use super::tree::{Leaf, Level, Tree, Turn};
@@ -189,7 +189,9 @@ fn suits_vectorizer(path: &Path, at: usize) -> bool {
 fn throughput(work: &Work, scope: &Scope, loops: &[Loop], lanes: f64) -> f64 {
     let dim = loops[0].level.dim;
     let moving = work.steps.iter().filter(|step| step.varies.has(dim) || step.reads_accumulator);
-    let arithmetic = moving.map(|step| step.cycles).sum::<f64>() / lanes;
+    let tests =
+        |step: &Step| if step.is_padded && step.read.is_some() { PADDING_TEST } else { 0.0 };
+    let arithmetic: f64 = moving.map(|step| step.cycles / lanes + tests(step)).sum();
     let accesses = |stream: &Stream| {
         let stride =
             scope.strides(stream, work.loops.len()).map_or(0.0, |strides| strides[dim].abs());

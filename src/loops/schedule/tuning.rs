@@ -146,6 +146,10 @@ pub const MIN_TILED_WORK: i128 = 131_072;
 /// The same, for one call of a kernel inside other loops.
 pub const MIN_KERNEL_WORK: i128 = 4_096;
 
+/// Cycles for each element of a padded read in a plain loop, which tests its subscripts lane by lane.
+/// A 9×9 filter took 1.0 there, and 0.25 in a kernel.
+pub const PADDING_TEST: f64 = 0.5;
+
 /// Iterations below which a loop that was moved behaves unlike the model's nominal one.
 pub const MIN_TRIPS: i128 = 8;
 

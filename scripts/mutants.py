@@ -1,0 +1,142 @@
+#!/usr/bin/env python3
+"""Breaks a copy of the optimizer in one way at a time, and checks that some test then fails.
+
+Usage: mutants.py <path of lit> [part of a mutant's name...]
+       mutants.py --check     only checks that each edit still fits the source
+"""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+from typing import NamedTuple
+
+ROOT = Path(__file__).resolve().parent.parent
+COPY = ROOT / "target" / "mutants"
+SOURCES = ("src", "cpp-shim", "runtime", "build.rs", "Cargo.toml", "Cargo.lock")
+
+
+class Edit(NamedTuple):
+    path: str
+    old: str
+    new: str
+
+
+class Mutant(NamedTuple):
+    name: str
+    edits: list[Edit]
+    # Folders of tests/, with the likeliest first.
+    suites: list[str]
+
+
+NO_ANTI_DEPENDENCE = Edit(
+    "src/loops/dependences.rs", "add((Kind::Anti, false), (read, map), (write, written));", ""
+)
+NO_VERIFIER = Edit("src/loops/verify/mod.rs", "verifier.check_order(a, b)?;", "")
+CHECKS = "src/loops/plan/checks.rs"
+TRANSFERS = "src/transfers/emit/mod.rs"
+LOOP_SUITES = ["hazards", "loops", "scops", "styles"]
+
+MUTANTS = [
+    Mutant("control, which must survive", [], ["hazards"]),
+    Mutant("drop a dependence", [NO_ANTI_DEPENDENCE], LOOP_SUITES),
+    Mutant("drop a dependence and the verifier", [NO_ANTI_DEPENDENCE, NO_VERIFIER], LOOP_SUITES),
+    Mutant(
+        "skip the overlap check",
+        [Edit(CHECKS, "in &scop.may_overlap {", "in &scop.may_overlap[..0] {")],
+        LOOP_SUITES,
+    ),
+    Mutant(
+        "skip the overflow check",
+        [Edit(CHECKS, "&[Risk::Wraps, Risk::NeverEnds]", "&[Risk::NeverEnds]")],
+        LOOP_SUITES,
+    ),
+    Mutant(
+        "shift a loop's bound",
+        [Edit("src/loops/emit/code.rs", "at_most(next, last)", "at_most(counter.value(), last)")],
+        LOOP_SUITES,
+    ),
+    Mutant(
+        "shift a checked span's bound",
+        [Edit(CHECKS, "[bytes.last, bytes.first]", "[bytes.last - 8, bytes.first]")],
+        LOOP_SUITES,
+    ),
+    Mutant("drop a wait", [Edit(TRANSFERS, "|| emitter.wait(site)", "|| ()")], ["transfers"]),
+    Mutant(
+        "skip a transfer's test",
+        [Edit(TRANSFERS, "|| emitter.test(formula)", "|| ()")],
+        ["transfers"],
+    ),
+    Mutant(
+        "ignore a store to a struct",
+        [
+            Edit(
+                "src/constants/flow/accesses.rs",
+                "return self.clobber(store, &places, length, memory);",
+                "return;",
+            )
+        ],
+        ["constants"],
+    ),
+]
+
+
+def edited(edit: Edit) -> str:
+    text = (ROOT / edit.path).read_text()
+    if text.count(edit.old) != 1:
+        sys.exit(f"{edit.path} must have this exactly once: {edit.old}")
+    return text.replace(edit.old, edit.new)
+
+
+def build(mutant: Mutant) -> Path:
+    """Writes only the files that differ, so that cargo can reuse the rest."""
+    changed = {ROOT / edit.path: edited(edit).encode() for edit in mutant.edits}
+    for source in SOURCES:
+        for path in filter(Path.is_file, [ROOT / source, *(ROOT / source).rglob("*")]):
+            copy, text = COPY / path.relative_to(ROOT), changed.get(path) or path.read_bytes()
+            if not copy.exists() or copy.read_bytes() != text:
+                copy.parent.mkdir(parents=True, exist_ok=True)
+                copy.write_bytes(text)
+    # isl is optimized in any case, so an unoptimized build is fast enough.
+    settings = {"CARGO_PROFILE_DEV_DEBUG": "0", "RUSTFLAGS": "-Awarnings"}
+    command = ["cargo", "build", "--quiet", "--target-dir", "build"]
+    subprocess.run(command, cwd=COPY, env={**os.environ, **settings}, check=True)
+    return COPY / "build" / "debug" / "libferrite.so"
+
+
+def first_failure(lit: str, plugin: Path, suites: list[str]) -> str | None:
+    report = COPY / "report.json"
+    for suite in suites:
+        command = [lit, "--max-failures=1", f"--param=plugin={plugin}", f"--output={report}"]
+        report.unlink(missing_ok=True)
+        subprocess.run([*command, ROOT / "tests" / suite], capture_output=True, check=False)
+        for test in json.loads(report.read_text())["tests"]:
+            if test["code"] == "FAIL":
+                return str(test["name"]).split(" :: ")[-1]
+    return None
+
+
+def main() -> int:
+    if len(sys.argv) < 2:
+        sys.exit(__doc__)
+    lit, *filters = sys.argv[1:]
+    edits = [edited(edit) for mutant in MUTANTS for edit in mutant.edits]
+    if lit == "--check":
+        print(f"{len(edits)} edits fit")
+        return 0
+    chosen = [m for m in MUTANTS if not filters or any(text in m.name for text in filters)]
+    if not chosen:
+        sys.exit(f"no mutant's name contains {' or '.join(filters)}")
+    shutil.rmtree(COPY / "src", ignore_errors=True)
+    surprises = 0
+    for mutant in chosen:
+        failure = first_failure(lit, build(mutant), mutant.suites)
+        print(f"{mutant.name}: {f'caught by {failure}' if failure else 'survived'}", flush=True)
+        surprises += bool(failure) != bool(mutant.edits)
+    return int(surprises > 0)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
