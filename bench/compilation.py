@@ -14,8 +14,8 @@ OFFLOAD = ["-fopenmp", "-fopenmp-targets=x86_64-pc-linux-gnu"]
 # Each is a program of the generator, in sizes just within and past the limit that it meets.
 COSTLY_NESTS = {
     "arrays": (25, 60),
-    "kernels": (9, 16, 60),
-    "sums": (8, 16, 30),
+    "kernels": (6, 8, 60),
+    "sums": (8, 30),
     "loads": (16, 60),
     "tangle": (0, 3),
 }

@@ -6,12 +6,14 @@ pub const QUOTA: u64 = 1_000_000;
 /// The same for all attempts that include the nest.
 pub const ALLOWANCE: u64 = 3 * QUOTA;
 
-/// Instructions in the new version of one nest. LLVM takes about a second over this many. The
-/// kernel of a convolution with a stride, a dilation and padding needs 34,000.
-pub const EMITTED: usize = 40_000;
+/// Instructions in the new version of one nest. LLVM takes up to 1.5 s over this many.
+pub const EMITTED: usize = 20_000;
 
-/// Register kernels in one nest. More would not fit into `EMITTED`.
-pub const KERNELS: usize = 16;
+/// The vector registers that a kernel may use, if a larger one was too much code.
+pub const FEW_REGISTERS: u32 = 14;
+
+/// Register kernels in one nest. LLVM takes more than linear time over their loops.
+pub const KERNELS: usize = 8;
 
 /// Run-time checks of one SCoP.
 pub const CHECKS: usize = 1_000;

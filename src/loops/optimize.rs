@@ -34,6 +34,27 @@ enum Verdict {
     Dismiss(Rejection),
 }
 
+/// The register kernels that an attempt may build. They are most of the new code.
+#[derive(Clone, Copy)]
+enum Kernels {
+    Any,
+    Small,
+    None,
+}
+
+impl Kernels {
+    fn restrict(self, machine: Machine, options: &Options) -> (Machine, Options) {
+        match self {
+            Self::Any => (machine, options.clone()),
+            Self::Small => {
+                let vector_registers = machine.vector_registers.min(limits::FEW_REGISTERS);
+                (Machine { vector_registers, ..machine }, options.clone())
+            }
+            Self::None => (machine, options.without(Feature::Kernels)),
+        }
+    }
+}
+
 /// Returns whether the function changed.
 pub fn function(analyses: Analyses, options: &Options, checkpoint: &Checkpoint) -> bool {
     let forest = &analyses.loops();
@@ -86,13 +107,12 @@ impl Visitor for Optimizer<'_> {
 impl Optimizer<'_> {
     /// An error means that smaller regions are worth a try.
     fn optimize(&mut self, region: &Region) -> Result<()> {
-        let options = self.task.options;
-        let gainers = match self.attempt(region, options) {
-            Err(why) if why.reason == TOO_MUCH_CODE && options.allows(Feature::Kernels) => {
-                self.attempt(region, &options.without(Feature::Kernels))
+        let mut gainers = self.attempt(region, Kernels::Any);
+        for smaller in [Kernels::Small, Kernels::None] {
+            if gainers.as_ref().is_err_and(|why| why.reason == TOO_MUCH_CODE) {
+                gainers = self.attempt(region, smaller);
             }
-            outcome => outcome,
-        };
+        }
         if let Some(gainers) = gainers? {
             let nests: Vec<Loop> = region.nests().map(|nest| nest.source).collect();
             self.retry_gainers(&nests, &gainers);
@@ -101,9 +121,9 @@ impl Optimizer<'_> {
     }
 
     /// If only some of the nests gain, changes nothing and returns those.
-    fn attempt(&mut self, region: &Region, options: &Options) -> Result<Option<Vec<Loop>>> {
+    fn attempt(&mut self, region: &Region, kernels: Kernels) -> Result<Option<Vec<Loop>>> {
         let context = self.budget.context_for(region);
-        let outcome = self.attempt_in(&context, region, options);
+        let outcome = self.attempt_in(&context, region, kernels);
         let work = context.into_work();
         self.budget.charge(region, work);
         stats::count_work(work);
@@ -114,15 +134,15 @@ impl Optimizer<'_> {
         &mut self,
         context: &Context,
         region: &Region,
-        options: &Options,
+        kernels: Kernels,
     ) -> Result<Option<Vec<Loop>>> {
         let analyses = self.task.analyses;
         let nests: Vec<Loop> = region.nests().map(|nest| nest.source).collect();
-        let machine = Machine::of(analyses)?;
+        let (machine, options) = kernels.restrict(Machine::of(analyses)?, self.task.options);
         let mut scop = self.task.model(context, region)?;
         tracing::debug!("modelled\n{scop}");
 
-        let verdict = self.judge(&mut scop, &nests, machine, options);
+        let verdict = self.judge(&mut scop, &nests, machine, &options);
         if !self.announced.contains(&nests[0]) {
             let dismissal = match &verdict {
                 Err(why) | Ok(Verdict::Dismiss(why)) => Some(why),
