@@ -58,7 +58,8 @@ extern "C" Snapshot *ferrite_take_snapshot(Function *F) {
 
 extern "C" void ferrite_drop_snapshot(Snapshot *Taken) { delete Taken; }
 
-/// Erases the later functions and variables, which only each other may use. The variable may be null.
+/// Erases the later functions and variables, which only each other may use. The variable may be
+/// null.
 extern "C" void ferrite_erase_after(Function *LastFunction, GlobalVariable *LastVariable) {
   Module &M = *LastFunction->getParent();
   SmallVector<GlobalObject *> Later;
