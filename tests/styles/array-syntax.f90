@@ -1,6 +1,8 @@
 ! The loops that array syntax stands for join the loops around them.
 !
 ! RUN: %same %s -g %trace | FileCheck %s
+! RUN: %if x86_64 %{ flang -O3 -march=x86-64-v3 -fpass-plugin=%plugin -Rpass=ferrite-loops \
+! RUN:   -module-dir %t.ferrite.modules -c %s -o %t.o 2>&1 | grep "register kernel" %}
 
 module clustering
 contains

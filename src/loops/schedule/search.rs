@@ -8,8 +8,8 @@ use std::cell::Cell;
 use super::components::{components, shared_scalars};
 use super::profile::Profile;
 use super::scope::{Scope, is_legal};
-use super::tree::{Expansion, Level, Tree};
-use super::tuning::{EXPANSION_BYTES, MARGIN, ROW_STRIP, STRIPS, TIE, TILES};
+use super::tree::{Expansion, Leaf, Level, Tree};
+use super::tuning::{EXPANSION_BYTES, MARGIN, ROW_STRIP, STRIPS, TIE, TILE_EDGE, TILES};
 use super::{cost, kernels};
 use crate::loops::dependences::Sign;
 use crate::loops::limits;
@@ -90,7 +90,13 @@ impl<'a> Search<'a> {
 
         // Simpler candidates come first.
         let priced = candidates.into_iter().map(|tree| (self.price(&tree, scope), tree));
-        let cheapest = priced.reduce(|best, next| if next.0 * TIE < best.0 { next } else { best });
+        let rank = |(cycles, tree): &(f64, Tree)| {
+            let is_tile = |leaf: &Leaf| leaf.kernel.is_some_and(|kernel| kernel.jam.is_some());
+            let is_lone_tile = matches!(&tree.leaves()[..], [leaf] if is_tile(leaf));
+            if is_lone_tile { cycles / TILE_EDGE } else { *cycles }
+        };
+        let cheapest =
+            priced.reduce(|best, next| if rank(&next) * TIE < rank(&best) { next } else { best });
         let margin = if self.options.force { 1.0 } else { MARGIN };
         match cheapest {
             Some((cycles, tree)) if cycles * margin < self.price(&source, scope) => tree,

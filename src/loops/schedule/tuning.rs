@@ -23,6 +23,11 @@ pub const MARGIN: f64 = 1.3;
 /// priced 2% lower in strips than interchanged ran up to 1.9 times slower.
 pub const TIE: f64 = 1.05;
 
+/// A register tile comes nearer to its price than a plain loop, which reloads its accumulators. So it
+/// wins against new orders that are priced up to this much lower. With AVX2, one that had lost such
+/// a choice ran 1.8 times faster.
+pub const TILE_EDGE: f64 = 1.2;
+
 pub const LINE_BYTES: f64 = 64.0;
 
 /// A level of cache, with the time to bring one line into it.
