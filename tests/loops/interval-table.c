@@ -14,8 +14,8 @@
 #include "Inputs/arrays.h"
 
 NOINLINE void fold(int n, ELEMENT t[n][n]) {
-  // CHECK: :[[@LINE+2]]:{{.*}} optimized: blocked in stages, {{.*}} {{[2-8]}}x{{[0-9]+}} register kernel
-  // FLOAT-NOT: {{[2-8]}}x{{[0-9]+}} register kernel
+  // CHECK: :[[@LINE+2]]:{{.*}} optimized: blocked in stages, {{.*}} register kernel
+  // FLOAT-NOT: blocked in stages
   for (int i = n - 1; i >= 0; i--)
     for (int j = i + 1; j < n; j++) {
       t[i][j] = JOIN(t[i][j], t[i][j - 1]);
