@@ -2,6 +2,8 @@
 // A floating-point sum keeps its order.
 //
 // RUN: %same %s %trace -march=native | FileCheck %s
+// RUN: %if x86_64 %{ %ferrite -O3 -march=skylake-avx512 -Rpass=ferrite-loops \
+// RUN:   -I %S/../support -c %s -o %t.o 2>&1 | FileCheck %s --check-prefix=WIDE %}
 // RUN: %same %s %force
 // RUN: %same %s -DELEMENT=float | FileCheck %s --check-prefix=FLOAT
 
@@ -14,8 +16,10 @@
 #include "Inputs/arrays.h"
 
 NOINLINE void fold(int n, ELEMENT t[n][n]) {
-  // CHECK: :[[@LINE+2]]:{{.*}} optimized: blocked in stages, {{.*}} register kernel
+  // CHECK: :[[@LINE+4]]:{{.*}} optimized: blocked in stages, {{.*}} register kernel
+  // WIDE: :[[@LINE+3]]:{{.*}} optimized: blocked in stages, {{.*}} {{[2-8]}}x{{[0-9]+}} register kernel
   // FLOAT-NOT: blocked in stages
+  // FLOAT-NOT: {{[2-8]}}x{{[0-9]+}} register kernel
   for (int i = n - 1; i >= 0; i--)
     for (int j = i + 1; j < n; j++) {
       t[i][j] = JOIN(t[i][j], t[i][j - 1]);
