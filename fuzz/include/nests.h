@@ -71,6 +71,13 @@ HELPER void *new_array(const struct place *place, size_t size, enum content cont
   return (char *)blocks[place->block].start + place->origin * size;
 }
 
+// Another array of that shape, in the last block.
+HELPER void *new_twin(const struct place *place, size_t size, enum content content) {
+  struct place twin = *place;
+  twin.block = sizeof blocks / sizeof *blocks - 1;
+  return new_array(&twin, size, content);
+}
+
 enum row_order { ROWS_IN_ORDER, ROWS_REVERSED, ROWS_REPEATED };
 
 HELPER void *new_table(void *array, long rows, size_t row_bytes, enum row_order order) {

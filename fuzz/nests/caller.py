@@ -65,6 +65,8 @@ def _memory(plan: Plan) -> list[str]:
             length = plan.constants.get(layout.lengths[0], f"call->{layout.lengths[0]}")
             shape = f"call->{name}_rows, MAX({length}, 0) * {size}, call->{name}_order"
             lines.append(f"{name} = new_table({name}, {shape});")
+        if name == plan.redirected:
+            lines.append(f"void *twin = new_twin(&call->{name}, {size}, {holds});")
     return [*lines, f"watch({block}, results, sizeof results, {content(plan.scalar)});"]
 
 
@@ -90,6 +92,10 @@ def write_caller(choices: Choices, plan: Plan) -> str:
     spelling["alpha"] = "3" if plan.arithmetic.is_integer else "0.7"
     is_exposed = plan.in_struct and "n" in plan.parameters
     spelling["mark"] = "call->overwrites ? &world.n : &spare" if is_exposed else "&spare"
+    if plan.redirected:
+        spelling["handle"] = f"call->overwrites ? &world.{plan.redirected} : (void *)&spare_base"
+    else:
+        spelling |= {"handle": "&spare_base", "twin": "0"}
     body = _memory(plan)
     if plan.in_struct:
         members = ", ".join(spelling.get(name, name) for name in plan.members)
@@ -108,6 +114,7 @@ def write_caller(choices: Choices, plan: Plan) -> str:
             "  };",
             f"  static {plan.scalar} results[2];",
             *([f"  {plan.index} spare;"] if "mark" in plan.names.words else []),
+            *(["  void *spare_base;"] if "handle" in plan.names.words else []),
             *(["  signal(SIGABRT, on_abort);"] if "abort" in plan.names.words else []),
             f"  for (const struct call *call = calls; call < calls + {len(plan.calls)}; call++) {{",
             *(f"    {line}" for line in [*body, "end_call();"]),

@@ -33,7 +33,7 @@ _NEVER_REACHED = 1_000_000
 class Call:
     values: dict[str, int]
     footprint: Footprint
-    # Whether `mark` points at `n`.
+    # Whether `mark` points at `n`, and `handle` at a base pointer.
     overwrites: bool
     # Whether arrays may overlap. Some calls are kept free of that, so that the new version runs.
     may_overlap: bool
@@ -83,11 +83,12 @@ def _choose_call(
     if "limit" in names.words:
         values["limit"] = choices.between(0, 20) if scale == "failing" else _NEVER_REACHED
     may_overlap = scale in ("overlapping", "tiny", "empty")
-    overwrites = may_overlap and "mark" in names.words and "n" in values and choices.chance(0.7)
+    resizes = "mark" in names.words and "n" in values
+    overwrites = may_overlap and (resizes or "handle" in names.words) and choices.chance(0.7)
     most_work, most_elements = _HUGE_BUDGET if scale == "huge" else _BUDGET
     while True:
         ranges = {name: point(value) for name, value in (values | constants).items()}
-        if overwrites:
+        if overwrites and resizes:
             ranges["n"] = ranges["n"].hull(point(OVERWRITTEN_SIZE))
         footprint = Footprint(nest, names, ranges)
         largest = max(sizes, key=values.__getitem__, default=None)

@@ -88,7 +88,7 @@ class _Writer:
                     _braced("else", self.body(node.otherwise)) if node.otherwise else []
                 )
             case Loop():
-                return self.idiom(node) or self.loop(node)
+                return self.block_copy(node) or self.idiom(node) or self.loop(node)
 
     def loop(self, loop: Loop) -> list[str]:
         header = choose_header(self.choices, self.plan, loop)
@@ -102,6 +102,25 @@ class _Writer:
 
     def address(self, access: str, loop: Loop) -> str:
         return "&" + self.place(re.sub(rf"\b{loop.counter}\b", f"({loop.low})", access))
+
+    def block_copy(self, rows: Loop) -> list[str] | None:
+        """Writes a copy of a whole grid as one call, which also copies any gaps between rows."""
+        match rows:
+            case Loop("i", "0", "n", [Loop("j", "0", "m", [Assign(to, "=", of)], 1)], 1):
+                pass
+            case _:
+                return None
+        if not all(re.fullmatch(r"[a-d]\[i]\[j]", access) for access in (to, of)):
+            return None
+        layout = self.plan.layouts[to[0]]
+        [length] = layout.lengths
+        # Another size could be negative.
+        if layout != self.plan.layouts[of[0]] or layout.style is Style.ROWS or length in "npr":
+            return None
+        count = "n * m" if length == "m" else f"((n - 1) * {length} + m)"
+        function = "memcpy" if self.plan.disjoint and to != of else "memmove"
+        call = f"{function}({to[0]}, {of[0]}, {count} * sizeof({layout.element}));"
+        return _braced("if (n > 0 && m > 0)", [call])
 
     def idiom(self, loop: Loop) -> list[str] | None:
         """Writes an innermost loop as a call, or with pointers that it bumps."""
@@ -181,6 +200,9 @@ def arguments(plan: Plan) -> dict[str, str]:
         declared["bias"] = f"{plan.biased} bias"
     if "mark" in plan.names.words:
         declared["mark"] = f"{plan.index} *mark"
+    if "handle" in plan.names.words:
+        pointer = plan.layouts[plan.redirected].pointer("") if plan.redirected else "void *"
+        declared |= {"handle": f"{pointer}*handle", "twin": f"{pointer}twin"}
     declared["alpha"] = f"{plan.scalar} alpha"
     declared["results"] = f"{plan.scalar} *results"
     return {name: text for name, text in declared.items() if name not in plan.members}

@@ -24,6 +24,8 @@ from .tree import (
 # Stores through a pointer that, in some calls, points at the size `n`.
 OVERWRITTEN_SIZE = 3
 _OVERWRITE = f"*mark = {OVERWRITTEN_SIZE};"
+# The same for an array's base pointer. The twin has the array's shape.
+_REDIRECT = "*handle = twin;"
 
 
 def _edit_access(
@@ -135,7 +137,13 @@ def _insert(terms: Terms, site: Site, node: Loop) -> None:
     counter = choices.pick(counters)
     extra: Node
     match choices.weighted(
-        (12, "assignment"), (2, "leave"), (2, "assert"), (1, "live"), (1, "size"), (1, "byte")
+        (12, "assignment"),
+        (2, "leave"),
+        (2, "assert"),
+        (1, "live"),
+        (1, "size"),
+        (1, "base"),
+        (1, "byte"),
     ):
         case "leave":
             test = terms.data_condition if choices.chance(0.4) else terms.affine_condition
@@ -147,6 +155,8 @@ def _insert(terms: Terms, site: Site, node: Loop) -> None:
             extra = Line(f"last = {counter};")
         case "size":
             extra = Line(_OVERWRITE)
+        case "base":
+            extra = Line(_REDIRECT)
         case "byte" if terms.arithmetic.is_integer:
             extra = Assign(f"*(unsigned char *)&{terms.access(counters)}", "^=", "5")
         case _:

@@ -57,6 +57,14 @@ class Plan:
         plain = [name for name, layout in self.pointers.items() if layout.style is not Style.VLA]
         return self.parameters + plain
 
+    @property
+    def redirected(self) -> str | None:
+        """The array whose base pointer `handle` points at in some calls."""
+        if "handle" not in self.names.words or not self.in_struct:
+            return None
+        flat = (name for name, layout in self.pointers.items() if layout.style is Style.FLAT)
+        return next(flat, None)
+
 
 def choose_plan(choices: Choices, name: str, nest: list[Node], arithmetic: Arithmetic) -> Plan:
     names = Names(nest)
@@ -74,7 +82,8 @@ def choose_plan(choices: Choices, name: str, nest: list[Node], arithmetic: Arith
     disjoint = choices.chance(0.15)
     # What a handler sees of restricted memory after `abort` is not defined.
     restrict = disjoint and not names.swapped and "abort" not in names.words and choices.chance(0.6)
-    in_struct = bool(calls[0].values) and ("mark" in names.words or choices.chance(0.15))
+    is_overwritten = bool({"mark", "handle"} & names.words)
+    in_struct = bool(calls[0].values) and (is_overwritten or choices.chance(0.15))
     # A signed sum could outgrow `int`.
     narrow = arithmetic.computed == "int" or choices.chance(0.5)
     return Plan(

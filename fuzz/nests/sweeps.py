@@ -26,13 +26,18 @@ def stencil_in_time(terms: Terms) -> list[Node]:
     def sweep(target: str, source: str, extra: str = "") -> list[Node]:
         return loops(interior, f"{at(target)} = {_neighbours(terms, source, counters)}{extra}")
 
-    match choices.weighted((3, "swap"), (3, "back"), (2, "copy"), (1, "rotate"), (1, "fields")):
+    match choices.weighted(
+        (3, "swap"), (3, "back"), (1.5, "copy"), (4, "copy all"), (1, "rotate"), (1, "fields")
+    ):
         case "swap":
             step = [*sweep(following, now), Swap(now + following)]
         case "back":
             step = sweep(following, now) + sweep(now, following)
         case "copy":
             step = sweep(following, now) + loops(interior, f"{at(now)} = {at(following)}")
+        case "copy all":
+            grid = [(counter, "0", size) for counter, size in zip(counters, "nmp", strict=False)]
+            step = sweep(following, now) + loops(grid, f"{at(now)} = {at(following)}")
         case "rotate":
             step = [*sweep(following, now, f" - {at(past)}"), Swap(past + now + following)]
         case _:
