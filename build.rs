@@ -62,7 +62,8 @@ fn compile_runtime(llvm: &LlvmConfig) -> Result<(), String> {
         let source = format!("runtime/{name}.c");
         let status = Command::new(&clang)
             .args(["-O2", "-fPIC", "-emit-llvm", "-c", &source, "-target", &cargo("TARGET")])
-            .arg("-o")
+            // They are vectorized in the user's module, for its target.
+            .args(["-fno-vectorize", "-fno-slp-vectorize", "-o"])
             .arg(Path::new(&cargo("OUT_DIR")).join(format!("{name}.bc")))
             .status();
         if !status.is_ok_and(|status| status.success()) {

@@ -16,6 +16,7 @@ COSTLY_NESTS = {
     "arrays": (25, 60),
     "kernels": (6, 8, 60),
     "sums": (8, 30),
+    "byte_kernels": (2, 4),
     "loads": (16, 60),
     "tangle": (0, 3),
 }

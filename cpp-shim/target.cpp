@@ -4,6 +4,7 @@
 
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/Analysis/TargetTransformInfo.h"
+#include "llvm/IR/Module.h"
 
 using namespace llvm;
 using namespace ferrite;
@@ -23,4 +24,8 @@ extern "C" bool ferrite_has_library_function(Analyses Of, Text Name) {
   TargetLibraryInfo &Library = Of.get<TargetLibraryAnalysis>();
   LibFunc Which = NotLibFunc;
   return Library.getLibFunc(Name.ref(), Which) && Library.has(Which);
+}
+
+extern "C" bool ferrite_is_for_kernel(const Module *M) {
+  return M->getCodeModel() == CodeModel::Kernel;
 }

@@ -1,13 +1,112 @@
-//! Marks the functions that a pass has made, so that no pass works on them or reports on them.
+//! The functions that a pass adds to a module: their mark, and how they are compiled.
+
+use std::collections::{BTreeSet, HashSet};
 
 use crate::llvm::Function;
 
 const GENERATED: &str = "ferrite-generated";
 
+/// LLVM's attributes that say how to compile a function, and not what it does.
+const INHERITED: [&str; 26] = [
+    "disable_sanitizer_instrumentation",
+    "fn_ret_thunk_extern",
+    "nocf_check",
+    "noimplicitfloat",
+    "noprofile",
+    "noredzone",
+    "nosanitize_bounds",
+    "nosanitize_coverage",
+    "null_pointer_is_valid",
+    "safestack",
+    "sanitize_address",
+    "sanitize_alloc_token",
+    "sanitize_hwaddress",
+    "sanitize_memory",
+    "sanitize_memtag",
+    "sanitize_numerical_stability",
+    "sanitize_thread",
+    "sanitize_type",
+    "shadowcallstack",
+    "skipprofile",
+    "speculative_load_hardening",
+    "ssp",
+    "sspreq",
+    "sspstrong",
+    "uwtable",
+    "vscale_range",
+];
+
+/// Those that callers could have in different forms. A helper keeps its own.
+const WITH_ARGUMENT: [&str; 2] = ["uwtable", "vscale_range"];
+
+const FEATURES: &str = "target-features";
+
+/// Prefixes of the settings that are about the parent's own calls and identity.
+const NOT_INHERITED: [&str; 10] = [
+    "aarch64_",
+    "alloc-",
+    "dontcall-",
+    "function-instrument",
+    "instrument-function-",
+    "interrupt",
+    "kernel",
+    "modular-format",
+    "no_caller_saved_registers",
+    "_ZGV",
+];
+
+/// No pass works on a marked function, or reports on it.
 pub fn mark(function: Function) {
     function.set_setting(GENERATED, "");
 }
 
 pub fn is_generated(function: Function) -> bool {
     function.setting(GENERATED).is_some()
+}
+
+/// Has a function compiled as another is.
+pub fn inherit(function: Function, parent: Function) {
+    INHERITED.into_iter().for_each(|name| function.inherit_attribute(parent, name));
+    inherited_settings(parent).for_each(|(key, value)| function.set_setting(&key, &value));
+    function.set_section(&parent.section());
+}
+
+fn inherited_settings(parent: Function) -> impl Iterator<Item = (String, String)> {
+    let is_inherited = |key: &str| !NOT_INHERITED.iter().any(|prefix| key.starts_with(prefix));
+    parent.settings().into_iter().filter(move |(key, _)| is_inherited(key))
+}
+
+/// Gives helpers from `runtime/` what all their callers have: hardening, reserved registers and the
+/// like. One caller's larger instruction set must not reach the others. No sanitizer looks at them.
+pub fn adapt(helpers: &[Function]) {
+    let calls = helpers.iter().flat_map(|helper| helper.value().users());
+    let callers: HashSet<Function> =
+        calls.map(|call| call.block().function()).filter(|each| !helpers.contains(each)).collect();
+    let Some(&any) = callers.iter().next() else { return };
+    let all_have = |name: &&str| callers.iter().all(|caller| caller.has_attribute(name));
+    let attributes: Vec<&str> = INHERITED
+        .into_iter()
+        .filter(|name| !name.starts_with("sanitize_") && !WITH_ARGUMENT.contains(name))
+        .filter(all_have)
+        .collect();
+    let mut settings: Vec<(String, String)> = inherited_settings(any).collect();
+    settings.retain(|(key, value)| {
+        !key.starts_with("ferrite-")
+            && callers.iter().all(|caller| caller.setting(key).as_ref() == Some(value))
+    });
+    settings.extend(shared_features(&callers).map(|list| (FEATURES.to_owned(), list)));
+    for helper in helpers {
+        attributes.iter().for_each(|name| helper.add_attribute(name));
+        settings.iter().for_each(|(key, value)| helper.set_setting(key, value));
+    }
+}
+
+/// What all callers turn on, and then what any turns off.
+fn shared_features(callers: &HashSet<Function>) -> Option<String> {
+    let lists: HashSet<String> =
+        callers.iter().map(|caller| caller.setting(FEATURES)).collect::<Option<_>>()?;
+    let all_have = |feature| lists.iter().all(|list| list.split(',').any(|each| each == feature));
+    let features: BTreeSet<&str> = lists.iter().flat_map(|list| list.split(',')).collect();
+    let shared = features.into_iter().filter(|&each| each.starts_with('-') || all_have(each));
+    Some(shared.collect::<Vec<_>>().join(","))
 }

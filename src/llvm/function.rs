@@ -145,6 +145,12 @@ impl Function {
         unsafe { LLVMIsDeclaration(self.0) != 0 }
     }
 
+    /// Whether anything names it, be that an instruction or a constant.
+    pub fn is_used(self) -> bool {
+        // SAFETY: a function has a list of uses.
+        unsafe { !LLVMGetFirstUse(self.0).is_null() }
+    }
+
     pub fn has_personality(self) -> bool {
         // SAFETY: the handle is a function.
         unsafe { LLVMHasPersonalityFn(self.0) != 0 }
@@ -190,6 +196,24 @@ impl Function {
             LLVMSetLinkage(self.0, LLVMLinkage::LLVMInternalLinkage);
             LLVMSetUnnamedAddress(self.0, LLVMUnnamedAddr::LLVMGlobalUnnamedAddr);
         }
+    }
+
+    /// Empty unless the source names one.
+    pub fn section(self) -> String {
+        // SAFETY: a function is a global, and the string is copied at once.
+        unsafe {
+            let name = LLVMGetSection(self.0);
+            if name.is_null() {
+                String::new()
+            } else {
+                CStr::from_ptr(name).to_string_lossy().into_owned()
+            }
+        }
+    }
+
+    pub fn set_section(self, name: &str) {
+        // SAFETY: LLVM copies the string.
+        unsafe { LLVMSetSection(self.0, c_string(name).as_ptr()) }
     }
 
     pub fn is_valid(self) -> bool {

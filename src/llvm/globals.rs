@@ -4,10 +4,13 @@ use llvm_sys::core::*;
 use llvm_sys::prelude::LLVMModuleRef;
 use llvm_sys::{LLVMLinkage, LLVMUnnamedAddr};
 
-use super::{Module, Text, Value, c_string, list};
+use std::collections::HashSet;
+
+use super::{Function, Module, Text, Value, c_string, list};
 
 unsafe extern "C" {
     fn ferrite_is_known_when_linking(address: Value) -> bool;
+    fn ferrite_is_for_kernel(module: LLVMModuleRef) -> bool;
     fn ferrite_link_bitcode(module: LLVMModuleRef, bitcode: Text) -> bool;
 }
 
@@ -71,6 +74,12 @@ impl Module {
         }
     }
 
+    /// Whether the module is built with `-mcmodel=kernel`.
+    pub fn is_for_kernel(self) -> bool {
+        // SAFETY: the handle is valid.
+        unsafe { ferrite_is_for_kernel(self.0) }
+    }
+
     /// Whether the embedded runtime, which is built for the plugin's own system, can run in the module.
     pub fn suits_runtime(self) -> bool {
         let system = |triple: &str| {
@@ -80,11 +89,14 @@ impl Module {
         system(&self.triple()) == system(env!("FERRITE_TARGET")) && self.pointer_bytes() == 8
     }
 
-    /// Links bitcode in. Its definitions must have names that the module does not use.
-    pub fn link(self, bitcode: &[u8]) {
+    /// Links bitcode in, and returns its functions. They must have names that the module does not use.
+    pub fn link(self, bitcode: &[u8]) -> Vec<Function> {
+        let definitions = || self.functions().into_iter().filter(|each| !each.is_declaration());
+        let own: HashSet<Function> = definitions().collect();
         // SAFETY: the bytes are only read.
         let linked = unsafe { ferrite_link_bitcode(self.0, Text::of_bytes(bitcode)) };
         assert!(linked, "the embedded bitcode links");
+        definitions().filter(|each| !own.contains(each)).collect()
     }
 }
 

@@ -42,6 +42,7 @@ pub use memory_ssa::Origin;
 pub use remarks::{Place, RemarkKind, Remarks, counted};
 pub use scalar_evolution::{Evolution, EvolutionKind, EvolutionParts};
 pub use snapshots::Snapshot;
+pub use target::Target;
 pub use types::Type;
 pub use value::Value;
 

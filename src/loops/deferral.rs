@@ -1,7 +1,8 @@
-//! Puts off the capture in a function that may yet be inlined into one with another instruction set.
+//! Puts off the capture in a function that may yet be inlined into one that is compiled otherwise.
 //!
 //! A new version keeps the target of the function that it was made in. Captured early, a helper of
-//! a `target("fma")` function would neither use that target's vectors, nor fuse as `-O3` does.
+//! a `target("fma")` function would neither use that target's vectors, nor fuse as `-O3` does. It
+//! would also leave its caller's section.
 
 use super::limits;
 use crate::llvm::{Analyses, Function};
@@ -28,7 +29,7 @@ pub fn resume(function: Function) -> bool {
 }
 
 fn has_foreign_caller(function: Function) -> bool {
-    let features = |function: Function| function.setting("target-features");
+    let manner = |function: Function| (function.setting("target-features"), function.section());
     let (mut reached, mut next) = (vec![function], 0);
     while let Some(&callee) = reached.get(next).filter(|_| reached.len() < limits::CALLERS) {
         next += 1;
@@ -42,6 +43,6 @@ fn has_foreign_caller(function: Function) -> bool {
             }
         }
     }
-    let own = features(function);
-    reached.into_iter().any(|caller| features(caller) != own)
+    let own = manner(function);
+    reached.into_iter().any(|caller| manner(caller) != own)
 }

@@ -1,7 +1,12 @@
 //! What the loop optimizer may use on a function's target.
 
-use crate::llvm::Analyses;
+use crate::llvm::{Analyses, Function, Target};
 use crate::loops::rejection::{Reason, Result};
+use crate::loops::sanitizers;
+
+/// Prefixes of the architectures that can compile any new code.
+const PROCESSORS: [&str; 8] =
+    ["x86_64", "aarch64", "arm64", "loongarch64", "mips64", "powerpc64", "riscv64", "s390x"];
 
 #[derive(Clone, Copy)]
 pub struct Machine {
@@ -10,21 +15,21 @@ pub struct Machine {
     /// The width that LLVM's vectorizer gives to plain loops.
     pub loop_vector_bytes: u32,
     pub vector_registers: u32,
+    /// The smallest element that has masked loads and stores.
+    pub masked_bytes: Option<i64>,
     /// Whether `llvm.fmuladd` is sure to become one fused instruction.
     pub fuses: bool,
     pub knows_errno: bool,
     /// Whether new code may call `malloc`.
     pub has_heap: bool,
+    /// Whether a sanitizer will test each access.
+    pub is_sanitized: bool,
 }
 
 impl Machine {
     pub fn of(analyses: Analyses) -> Result<Self> {
         let (function, target) = (analyses.function, analyses.target());
-        let is_gpu =
-            ["nvptx", "amdgcn", "spir"].iter().any(|gpu| target.architecture().starts_with(gpu));
-        if is_gpu || function.module().pointer_bytes() != 8 {
-            return Err(Reason::UnsupportedTarget.into());
-        }
+        check_target(function, &target)?;
         if function.has_attribute("strictfp") {
             return Err(Reason::StrictFloatingPoint.into());
         }
@@ -40,6 +45,8 @@ impl Machine {
         let knows_errno = target.is("linux")
             && !target.is("android")
             && !function.module().shadows("__errno_location");
+        let may_block =
+            !function.has_attribute("sanitize_realtime") && !function.module().is_for_kernel();
         Ok(Self {
             vector_bytes: if !has_vectors {
                 0
@@ -50,9 +57,30 @@ impl Machine {
             },
             loop_vector_bytes: preferred,
             vector_registers: target.vector_registers,
+            masked_bytes: [("avx512bw", 1), ("avx", 4)]
+                .into_iter()
+                .find_map(|(feature, bytes)| target.has_feature(feature).then_some(bytes)),
             fuses: target.fuses == Some(true),
             knows_errno,
-            has_heap: has_allocator && knows_errno && !function.has_attribute("sanitize_realtime"),
+            has_heap: has_allocator && knows_errno && may_block,
+            is_sanitized: sanitizers::tests_accesses(function),
         })
     }
+}
+
+fn check_target(function: Function, target: &Target) -> Result<()> {
+    let is_one_of =
+        |names: &[&str]| names.iter().any(|name| target.architecture().starts_with(name));
+    // IR that names no target is for the host.
+    let is_known = is_one_of(&PROCESSORS) || target.architecture().is_empty();
+    if !is_known || function.module().pointer_bytes() != 8 {
+        return Err(Reason::UnsupportedTarget.into());
+    }
+    // These always have vectors, except in such code as a kernel's, where calls follow other rules.
+    let lacks_vectors = is_one_of(&PROCESSORS[..3]) && target.preferred_vector_bits < 128;
+    let uses_sme = function.settings().iter().any(|(key, _)| key.starts_with("aarch64_"));
+    if lacks_vectors || uses_sme {
+        return Err(Reason::RestrictedRegisters.into());
+    }
+    Ok(())
 }

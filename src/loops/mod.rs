@@ -21,6 +21,7 @@ mod print;
 mod reductions;
 mod rejection;
 mod report;
+mod sanitizers;
 mod schedule;
 mod stats;
 mod verify;

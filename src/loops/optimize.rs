@@ -10,7 +10,7 @@ use super::plan::Plan;
 use super::rejection::{Reason, Rejection, Result, TOO_MUCH_CODE};
 use super::schedule::Schedule;
 use super::walk::{Visitor, Walker};
-use super::{emit, limits, report, stats, verify};
+use super::{emit, limits, report, sanitizers, stats, verify};
 use crate::isl::Context;
 use crate::llvm::{Analyses, Loop};
 use crate::options::{Feature, Options};
@@ -107,6 +107,10 @@ impl Visitor for Optimizer<'_> {
 impl Optimizer<'_> {
     /// An error means that smaller regions are worth a try.
     fn optimize(&mut self, region: &Region) -> Result<()> {
+        // Forced, the sanitizers can test Ferrite's own code.
+        if !self.task.options.force {
+            sanitizers::check(self.task.analyses.function)?;
+        }
         let mut gainers = self.attempt(region, Kernels::Any);
         for smaller in [Kernels::Small, Kernels::None] {
             if gainers.as_ref().is_err_and(|why| why.reason == TOO_MUCH_CODE) {

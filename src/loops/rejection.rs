@@ -8,6 +8,8 @@ use crate::llvm::Instruction;
 #[derive(Clone, PartialEq, Debug)]
 pub enum Reason {
     UnsupportedTarget,
+    RestrictedRegisters,
+    Sanitizer(&'static str),
     StrictFloatingPoint,
     SingleLoop,
     SeveralExits,
@@ -39,6 +41,8 @@ impl Reason {
     pub fn name(&self) -> &'static str {
         match self {
             Self::UnsupportedTarget => "UnsupportedTarget",
+            Self::RestrictedRegisters => "RestrictedRegisters",
+            Self::Sanitizer(_) => "Sanitizer",
             Self::StrictFloatingPoint => "StrictFloatingPoint",
             Self::SingleLoop => "SingleLoop",
             Self::SeveralExits => "SeveralExits",
@@ -72,7 +76,8 @@ impl Reason {
 impl fmt::Display for Reason {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let fixed = match self {
-            Self::UnsupportedTarget => "the target is not a 64-bit CPU",
+            Self::UnsupportedTarget => "the target is not a 64-bit CPU that Ferrite knows",
+            Self::RestrictedRegisters => "the function may not use the vector registers freely",
             Self::StrictFloatingPoint => "the function uses the floating-point environment",
             Self::SingleLoop => "a single loop has nothing to reorder",
             Self::SeveralExits => "a loop does not have exactly one way out",
@@ -103,6 +108,9 @@ impl fmt::Display for Reason {
             }
             Self::UnsupportedInstruction(name) => {
                 return write!(f, "it has an instruction that is not modelled: {name}");
+            }
+            Self::Sanitizer(name) => {
+                return write!(f, "-fsanitize={name} needs the original's own accesses");
             }
             Self::TooLarge(what) => return write!(f, "it has too many {what}"),
             Self::MixedElements(array) => {

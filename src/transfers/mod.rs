@@ -66,6 +66,7 @@ fn split(functions: Vec<Analyses>) -> bool {
             emit::function(plan, &runtime, &options);
         });
     }
+    runtime.finish();
     true
 }
 

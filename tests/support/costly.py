@@ -41,6 +41,14 @@ def sums(size: int) -> str:
     return function(parameters, f"{IJ} {{\n{before}{K} {{\n{body}}}\n{after}}}")
 
 
+def byte_kernels(size: int) -> str:
+    """Triangular kernels on bytes, whose masks have many lanes."""
+    parameters = ", char *a, char *b" + each(size, ", char *restrict c@")
+    body = each(size, "c@[i * n + j] += a[(i + @) * n + k] * b[j * n + k];\n")
+    triangle = "for (long j = 0; j <= i; j++) for (long k = 0; k <= j; k++)"
+    return function(parameters, f"for (long i = 0; i < n; i++) {triangle} {{\n{body}}}")
+
+
 def loads(size: int) -> str:
     """One nest whose stores may overwrite each array's address and stride."""
     body = each(size, "m[@].at[i * m[@].stride + j] += 1;\n")
@@ -85,7 +93,19 @@ def stream(size: int) -> str:
     return function(", double *a, double *b", each(size, body))
 
 
-PROGRAMS = (arrays, kernels, sums, loads, tangle, nests, adjacent, refused, transfers, stream)
+PROGRAMS = (
+    arrays,
+    kernels,
+    sums,
+    byte_kernels,
+    loads,
+    tangle,
+    nests,
+    adjacent,
+    refused,
+    transfers,
+    stream,
+)
 
 if __name__ == "__main__":
     name, size = sys.argv[1:]

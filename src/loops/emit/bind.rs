@@ -7,51 +7,50 @@
 use super::{rows, threads};
 use crate::llvm::{Analyses, Function};
 use crate::loops::detect::BODY;
-use crate::stand_ins;
 
 const SIMPLIFY: &str = "sroa<modify-cfg>,early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,\
     loop-mssa(licm),loop(loop-idiom,indvars,loop-deletion,loop-unroll-full),\
     early-cse<memssa>,instcombine<no-verify-fixpoint>,loop-mssa(licm),simplifycfg";
+
+/// On each body, stand-in, worker and relay, until it is made internal or erased.
+const WAITING: &str = "ferrite-waiting";
+
+pub fn keep_waiting(function: Function) {
+    function.set_setting(WAITING, "");
+}
 
 pub fn promise(declaration: Function, body: Function) {
     declaration.set_setting(BODY, &body.name());
 }
 
 pub fn bind(functions: &[Analyses]) -> bool {
+    let is_waiting = |each: &&Analyses| each.function.setting(WAITING).is_some();
+    let mut waiting: Vec<Analyses> = functions.iter().filter(is_waiting).copied().collect();
+    let Some(module) = waiting.first().map(|any| any.function.module()) else { return false };
     let promised = |analyses: &Analyses| {
-        let body = analyses.function.module().function(&analyses.function.setting(BODY)?)?;
-        Some((*analyses, analyses.of(body)))
+        Some((*analyses, module.function(&analyses.function.setting(BODY)?)?))
     };
-    let promises: Vec<(Analyses, Analyses)> = functions.iter().filter_map(promised).collect();
-    let is_worker = |each: &&Analyses| each.function.setting(threads::WORKER).is_some();
-    let workers: Vec<Analyses> = functions.iter().filter(is_worker).copied().collect();
-    let module = promises.first().map(|(declaration, _)| declaration.function.module());
-    for &(declaration, body) in &promises {
+    for (declaration, body) in functions.iter().filter_map(promised).collect::<Vec<_>>() {
         let name = declaration.function.name();
-        if let Some(stand_in) = stand_ins::of(declaration.function) {
-            declaration.of(stand_in).erase_function();
-        }
-        declaration.function.value().replace_all_uses_with(body.function.value());
+        declaration.function.value().replace_all_uses_with(body.value());
         declaration.erase_function();
-        body.function.rename(&name);
-        finish(body);
+        body.rename(&name);
     }
-    // Each relay comes after its worker, and is its only user.
-    for &worker in workers.iter().rev() {
-        worker.function.remove_setting(threads::WORKER);
-        finish(worker);
+    // A body has no caller if its size test has folded away. Its relays and workers then have none.
+    while erase_unused(&mut waiting) {}
+    for generated in waiting {
+        generated.function.remove_setting(WAITING);
+        generated.function.make_internal();
+        generated.forget();
+        generated.run_passes(SIMPLIFY);
     }
-    if let Some(module) = module {
-        [rows::HELPERS, threads::HELPERS].iter().for_each(|library| library.link(module));
-    }
-    !promises.is_empty() || !workers.is_empty()
+    [rows::HELPERS, threads::HELPERS].iter().for_each(|library| library.link(module));
+    true
 }
 
-fn finish(generated: Analyses) {
-    if generated.function.value().users().is_empty() {
-        return generated.erase_function();
-    }
-    generated.function.make_internal();
-    generated.forget();
-    generated.run_passes(SIMPLIFY);
+fn erase_unused(functions: &mut Vec<Analyses>) -> bool {
+    let is_unused = |each: &mut Analyses| !each.function.is_used();
+    let unused: Vec<Analyses> = functions.extract_if(.., is_unused).collect();
+    unused.iter().for_each(|each| each.erase_function());
+    !unused.is_empty()
 }

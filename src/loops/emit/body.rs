@@ -13,9 +13,6 @@ use crate::loops::expr::{Interval, ParameterId};
 use crate::loops::model::{ArrayId, ScalarKind, Storage};
 use crate::loops::plan::{ALIGNMENT, Plan, Requirement, Team};
 
-const SANITIZERS: [&str; 4] =
-    ["sanitize_address", "sanitize_hwaddress", "sanitize_memory", "sanitize_thread"];
-
 pub fn fill(job: &Job, interface: &Interface, function: Function) {
     let builder = Builder::at_end_of(function.append_block("entry"));
     let lines = job.lines(function);
@@ -178,7 +175,7 @@ fn frame<'b>(
         pointers,
         inputs,
         heap: None,
-        may_read_gaps: !SANITIZERS.iter().any(|name| function.has_attribute(name)),
+        may_read_gaps: !job.machine.is_sanitized,
         tables: HashMap::new(),
         cycles: HashMap::new(),
         run: None,

@@ -9,6 +9,7 @@
 
 use super::Job;
 use super::interface::Interface;
+use super::lifetimes::Lifetimes;
 use super::preloads::Hoister;
 use crate::llvm::{Block, Builder, Function, Value};
 use crate::loops::expr::Condition;
@@ -19,6 +20,7 @@ pub fn insert(job: &Job, interface: &Interface, callee: Function) -> usize {
     let Job { analyses, region, scop, .. } = *job;
     let (entering, last) = (region.entering(), region.last());
     let [start, _] = analyses.loop_range(region.first().source);
+    let lifetimes = Lifetimes::of(region);
     let original = analyses.split_predecessors(region.entry(), &entering, ".original");
     let guard = analyses.split_predecessors(original, &entering, ".guard");
     let join = analyses.split_predecessors(last.exit, &last.exiting, ".join");
@@ -75,6 +77,7 @@ pub fn insert(job: &Job, interface: &Interface, callee: Function) -> usize {
         }
     }
     hoisted.into_iter().for_each(|(inside, before)| inside.replace_all_uses_with(before));
+    lifetimes.mark(guard, original, join);
     let appended = analyses.function.blocks().split_off(old_blocks);
     appended.into_iter().chain([guard, join]).flat_map(Block::instructions).count()
         + arguments.len()

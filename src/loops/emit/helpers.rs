@@ -1,5 +1,6 @@
 //! Links the functions of a file in `runtime/` into a module that calls them.
 
+use crate::generated;
 use crate::llvm::Module;
 
 pub struct Library {
@@ -19,7 +20,7 @@ impl Library {
         if !self.names.iter().any(is_called) {
             return;
         }
-        module.link(self.bitcode);
+        generated::adapt(&module.link(self.bitcode));
         for name in self.names {
             let helper = module.function(name).expect("the runtime defines it");
             helper.make_internal();

@@ -3,53 +3,10 @@
 //! It takes the parameters, the arrays' bases and the statements' other inputs. It returns whether
 //! it ran, and then the values that are used after the SCoP.
 
+use crate::generated;
 use crate::llvm::{Function, Memory, Type, Value};
 use crate::loops::model::{ArrayId, LiveOut, Scop, Storage};
 use crate::loops::plan::{Plan, Requirement};
-
-/// LLVM's attributes that say how to compile a function, and not what it does.
-const INHERITED: [&str; 26] = [
-    "disable_sanitizer_instrumentation",
-    "fn_ret_thunk_extern",
-    "nocf_check",
-    "noimplicitfloat",
-    "noprofile",
-    "noredzone",
-    "nosanitize_bounds",
-    "nosanitize_coverage",
-    "null_pointer_is_valid",
-    "safestack",
-    "sanitize_address",
-    "sanitize_alloc_token",
-    "sanitize_hwaddress",
-    "sanitize_memory",
-    "sanitize_memtag",
-    "sanitize_numerical_stability",
-    "sanitize_thread",
-    "sanitize_type",
-    "shadowcallstack",
-    "skipprofile",
-    "speculative_load_hardening",
-    "ssp",
-    "sspreq",
-    "sspstrong",
-    "uwtable",
-    "vscale_range",
-];
-
-/// Prefixes of the settings that are about the parent's own calls and identity.
-const NOT_INHERITED: [&str; 10] = [
-    "aarch64_",
-    "alloc-",
-    "dontcall-",
-    "function-instrument",
-    "instrument-function-",
-    "interrupt",
-    "kernel",
-    "modular-format",
-    "no_caller_saved_registers",
-    "_ZGV",
-];
 
 pub struct Interface {
     pub arrays: Vec<(ArrayId, Value)>,
@@ -125,7 +82,7 @@ impl Interface {
 
         let ending = ["willreturn", "mustprogress"].into_iter().filter(|_| !scop.may_stall);
         ending.chain(["nounwind", "noinline"]).for_each(|name| function.add_attribute(name));
-        inherit(function, parent);
+        generated::inherit(function, parent);
 
         // Globals are passed as arguments too, so these effects cover every access.
         function.forbid_memory();
@@ -155,15 +112,5 @@ impl Interface {
             }
         }
         function
-    }
-}
-
-/// Has a function compiled as another is.
-pub fn inherit(function: Function, parent: Function) {
-    INHERITED.into_iter().for_each(|name| function.inherit_attribute(parent, name));
-    for (key, value) in parent.settings() {
-        if !NOT_INHERITED.iter().any(|prefix| key.starts_with(prefix)) {
-            function.set_setting(&key, &value);
-        }
     }
 }

@@ -9,11 +9,13 @@ mod guarded;
 mod helpers;
 mod indices;
 mod interface;
+mod lifetimes;
 mod memory;
 mod operands;
 mod preloads;
 mod rows;
 mod runtime;
+mod size;
 mod subregions;
 mod threads;
 mod transposes;
@@ -28,7 +30,7 @@ use super::machine::Machine;
 use super::model::Scop;
 use super::plan::Plan;
 use super::rejection::{Result, TOO_MUCH_CODE};
-use crate::llvm::{Analyses, Function, Instruction, Lines, Loop, Memory, Module, Value};
+use crate::llvm::{Analyses, Function, Lines, Loop, Memory, Module};
 use crate::{generated, stand_ins};
 
 /// On an original loop that has a new version.
@@ -79,12 +81,18 @@ pub fn capture(job: &Job) -> Result<usize> {
         interface.declare(job.scop, parent, &format!("{}.{suffix}", parent.name()), uses_library)
     };
 
+    let define = |suffix| {
+        let function = declare(suffix);
+        generated::mark(function);
+        bind::keep_waiting(function);
+        function
+    };
+
     let end = parent.module().end();
-    let body = declare("ferrite.body");
-    generated::mark(body);
+    let body = define("ferrite.body");
     tune(body, job);
     body::fill(job, &interface, body);
-    let size = end.functions_since().into_iter().flat_map(Function::instructions).count();
+    let size = size::of(&end.functions_since(), job.machine);
     if size > limits::EMITTED * job.region.nests().count() {
         end.erase_since();
         return Err(TOO_MUCH_CODE.into());
@@ -93,8 +101,7 @@ pub fn capture(job: &Job) -> Result<usize> {
     let declaration = declare("ferrite");
     bind::promise(declaration, body);
     if let Some(extents) = &job.plan.extents {
-        let stand_in = declare("ferrite.stand_in");
-        generated::mark(stand_in);
+        let stand_in = define("ferrite.stand_in");
         body::fill_stand_in(job, &interface, stand_in, extents);
         stand_ins::name(declaration, stand_in);
     }
@@ -106,26 +113,12 @@ pub fn capture(job: &Job) -> Result<usize> {
     let added = guard::insert(job, &interface, declaration);
     // The guard must not keep its function from being inlined where it would have been.
     declaration.set_setting("call-threshold-bonus", &(added * INLINE_COST + CALL_COST).to_string());
-    drop_lifetimes(job.region);
     if uses_library {
         parent.allow_memory(Memory::Allocator);
         parent.remove_attribute("nosync");
     }
     job.analyses.forget();
     Ok(size)
-}
-
-/// The new version has no lifetime markers, so the slots that had some in the region must always live.
-fn drop_lifetimes(region: &Region) {
-    let markers = region.instructions().filter(|each| each.is_lifetime_marker());
-    let slots: Vec<Value> =
-        markers.map(|marker| marker.operand(0)).filter(|slot| !slot.is_constant()).collect();
-    for slot in slots {
-        slot.users()
-            .into_iter()
-            .filter(|user| user.is_lifetime_marker())
-            .for_each(Instruction::erase);
-    }
 }
 
 /// Steers the back end.

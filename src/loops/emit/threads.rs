@@ -9,13 +9,11 @@ use std::collections::HashMap;
 use super::code::Emitter;
 use super::indices::Indices;
 use super::memory::Frame;
-use super::{helpers, interface};
+use super::{bind, helpers};
+use crate::generated;
 use crate::llvm::{Arithmetic, Builder, Function, Module, Type, Value};
 use crate::loops::model::{ArrayId, Storage};
 use crate::loops::plan::{Code, Team};
-
-/// On workers and relays, which wait as external functions until their nest is bound.
-pub const WORKER: &str = "ferrite-worker";
 
 pub const HELPERS: helpers::Library = helpers::Library {
     bitcode: include_bytes!(concat!(env!("OUT_DIR"), "/threads.bc")),
@@ -145,8 +143,8 @@ fn declare(model: Function, role: &str, parameters: &[Type]) -> Function {
     let (module, name) = (model.module(), format!("{}.{role}", model.name()));
     let function = module.add_function(&name, module.void_type(), parameters);
     ["nounwind", "noinline"].into_iter().for_each(|name| function.add_attribute(name));
-    interface::inherit(function, model);
-    function.set_setting(WORKER, "");
+    generated::inherit(function, model);
+    bind::keep_waiting(function);
     function
 }
 

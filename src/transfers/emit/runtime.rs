@@ -1,5 +1,6 @@
 //! Calls of the helpers in `runtime/transfers.c`, whose header has the layouts that are built here.
 
+use crate::generated;
 use crate::llvm::{Analyses, Builder, Function, Module, Value};
 use crate::transfers::map_type::MapType;
 use crate::transfers::offload::{self, Kind, Offload};
@@ -15,6 +16,7 @@ pub struct Runtime {
     issue: Function,
     wait_for_ranges: Function,
     wait: Function,
+    all: Vec<Function>,
 }
 
 /// The bytes from `begin` up to `end`, as 64-bit integers.
@@ -46,14 +48,19 @@ impl Runtime {
     }
 
     pub fn link(module: Module) -> Self {
-        module.link(BITCODE);
+        let all = module.link(BITCODE);
         let [issue, wait_for_ranges, wait] = HELPERS.map(|name| {
             let helper = module.function(name).expect("the runtime defines it");
             helper.make_internal();
             helper.rename(&name.replace("ferrite_", "ferrite."));
             helper
         });
-        Self { issue, wait_for_ranges, wait }
+        Self { issue, wait_for_ranges, wait, all }
+    }
+
+    /// Comes after the last call is made.
+    pub fn finish(self) {
+        generated::adapt(&self.all);
     }
 
     /// Returns whether the transfer was issued.
