@@ -71,6 +71,8 @@ extern "C" Value *ferrite_copy_instruction(IRBuilder<> *Builder, const Instructi
   Instruction *Copy = Original->clone();
   Copy->dropUnknownNonDebugMetadata();
   Copy->setDebugLoc({});
+  // It ties a store to the debug records of the original's function.
+  Copy->setMetadata(LLVMContext::MD_DIAssignID, nullptr);
   Copy->mutateType(Result);
   // A tail call promises to leave its caller's stack alone, and the copy has another caller.
   if (auto *Call = dyn_cast<CallInst>(Copy))
