@@ -25,10 +25,11 @@ typedef void team_function(int32_t *global_id, int32_t *team_id, const struct lo
 int32_t __kmpc_global_thread_num(const struct place *place);
 void __kmpc_push_num_threads(const struct place *place, int32_t global_id, int32_t threads);
 void __kmpc_fork_call(const struct place *place, int32_t arguments, team_function *run, ...);
+// Programs often have serial stubs for the `omp_` forms of these two.
+int32_t __kmpc_bound_thread_num(const struct place *place);
+int32_t __kmpc_bound_num_threads(const struct place *place);
 // NOLINTEND(bugprone-reserved-identifier)
 int omp_get_max_threads(void);
-int omp_get_num_threads(void);
-int omp_get_thread_num(void);
 
 static const struct place PLACE = {.flags = 2, .text = ";ferrite;ferrite;0;0;;"};
 
@@ -36,7 +37,8 @@ static const struct place PLACE = {.flags = 2, .text = ";ferrite;ferrite;0;0;;"}
 // NOLINTNEXTLINE(readability-non-const-parameter)
 static void run_share(int32_t *global_id, int32_t *team_id, const struct loop *loop) {
   (void)global_id, (void)team_id;
-  int64_t thread = omp_get_thread_num(), parts = omp_get_num_threads() * loop->parts_per_thread;
+  int64_t thread = __kmpc_bound_thread_num(&PLACE);
+  int64_t parts = __kmpc_bound_num_threads(&PLACE) * loop->parts_per_thread;
   int64_t steps = (loop->last - loop->first) / loop->step + 1;
   int64_t each = steps / parts, longer = steps % parts;
   for (int64_t turn = 0; turn < loop->parts_per_thread; turn++) {
