@@ -4,8 +4,11 @@
 //! not know it. So the call names a declaration, and the body waits as an external function, where
 //! no pass deletes it. It has missed the simplification pipeline, and gets a short one here.
 
+use std::collections::HashSet;
+
 use super::{rows, threads};
-use crate::llvm::{Analyses, Function};
+use crate::generated::is_generated;
+use crate::llvm::{Analyses, Function, Memory, Module};
 use crate::loops::detect::BODY;
 
 const SIMPLIFY: &str = "sroa<modify-cfg>,early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,\
@@ -44,6 +47,7 @@ pub fn bind(functions: &[Analyses]) -> bool {
         generated.forget();
         generated.run_passes(SIMPLIFY);
     }
+    reveal_allocation(module);
     [rows::HELPERS, threads::HELPERS].iter().for_each(|library| library.link(module));
     true
 }
@@ -53,4 +57,22 @@ fn erase_unused(functions: &mut Vec<Analyses>) -> bool {
     let unused: Vec<Analyses> = functions.extract_if(.., is_unused).collect();
     unused.iter().for_each(|each| each.erase_function());
     !unused.is_empty()
+}
+
+/// So far, `malloc` has changed only memory that the module cannot see. LTO may bring in the program's
+/// own allocator, and then no caller of new code may claim to leave its variables alone.
+fn reveal_allocation(module: Module) {
+    let callers =
+        |callee: Function| callee.value().users().into_iter().map(|call| call.block().function());
+    let allocators =
+        ["malloc"].iter().chain(rows::HELPERS.names).filter_map(|name| module.function(name));
+    let mut pending: Vec<Function> =
+        allocators.flat_map(callers).filter(|&each| is_generated(each)).collect();
+    let mut seen = HashSet::new();
+    while let Some(function) = pending.pop() {
+        if seen.insert(function) {
+            function.allow_memory(Memory::All);
+            pending.extend(callers(function));
+        }
+    }
 }
