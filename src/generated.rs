@@ -41,8 +41,8 @@ const WITH_ARGUMENT: [&str; 2] = ["uwtable", "vscale_range"];
 
 const FEATURES: &str = "target-features";
 
-/// Prefixes of the settings that are about the parent's own calls and identity.
-const NOT_INHERITED: [&str; 10] = [
+/// Prefixes of the settings that are about the parent's own calls, frame and identity.
+const NOT_INHERITED: [&str; 11] = [
     "aarch64_",
     "alloc-",
     "dontcall-",
@@ -52,6 +52,7 @@ const NOT_INHERITED: [&str; 10] = [
     "kernel",
     "modular-format",
     "no_caller_saved_registers",
+    "warn-stack-size",
     "_ZGV",
 ];
 

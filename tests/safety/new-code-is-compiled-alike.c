@@ -4,6 +4,7 @@
 // REQUIRES: x86_64
 // RUN: %ferrite -O2 -mfunction-return=thunk-extern -mretpoline -mno-red-zone -S -emit-llvm %s -o %t.ll
 // RUN: FileCheck %s < %t.ll
+// RUN: %ferrite -O2 -Werror -Wframe-larger-than=64 -c %s -o %t.o
 // RUN: FileCheck %s --check-prefix=HELPER < %t.ll
 
 #define COLUMNS for (int j = 0; j < n; j++) for (int i = 0; i < n; i++)
