@@ -15,6 +15,9 @@ pub const FEW_REGISTERS: u32 = 14;
 /// Register kernels in one nest. LLVM takes more than linear time over their loops.
 pub const KERNELS: usize = 8;
 
+/// Bytes that a stack frame may gain, because the arrays of a region's scopes all live at once.
+pub const STACK_GROWTH: i64 = 4096;
+
 /// Run-time checks of one SCoP.
 pub const CHECKS: usize = 1_000;
 

@@ -49,6 +49,18 @@ NOINLINE void lives_on(int n) {
   show("sums", sums, sizeof sums);
 }
 
+// Together, these would need three times the room.
+// CHECK-COUNT-6: in_turn:{{[0-9]+}}: optimized version ran
+NOINLINE void in_turn(int n) {
+#define STEP                                                                                       \
+  {                                                                                                \
+    double copy[N][64];                                                                            \
+    EACH(j, n) EACH(i, n) copy[i][j] = a[i][j] + 1;                                                \
+    EACH(j, n) EACH(i, n) a[i][j] = copy[i][j] / 2 + copy[n - 1 - i][j];                           \
+  }
+  EACH(step, n / 20){STEP STEP STEP}
+}
+
 NOINLINE double dangle(int n) {
   double *last = a[0];
   // ESCAPES: :[[@LINE+1]]:{{.*}} nest optimized
@@ -70,5 +82,6 @@ int main(int argc, char **argv) {
   if (argc > 1) return dangle(opaque(N)) > 1e30;
   four_times(opaque(N));
   lives_on(opaque(N));
+  in_turn(opaque(N));
   show("a", a, sizeof a);
 }

@@ -16,11 +16,10 @@ use crate::loops::expr::Condition;
 use crate::loops::model::LiveOut;
 
 /// Returns the number of instructions and arguments that it adds.
-pub fn insert(job: &Job, interface: &Interface, callee: Function) -> usize {
+pub fn insert(job: &Job, interface: &Interface, callee: Function, lifetimes: Lifetimes) -> usize {
     let Job { analyses, region, scop, .. } = *job;
     let (entering, last) = (region.entering(), region.last());
     let [start, _] = analyses.loop_range(region.first().source);
-    let lifetimes = Lifetimes::of(region);
     let original = analyses.split_predecessors(region.entry(), &entering, ".original");
     let guard = analyses.split_predecessors(original, &entering, ".guard");
     let join = analyses.split_predecessors(last.exit, &last.exiting, ".join");

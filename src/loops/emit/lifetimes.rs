@@ -7,6 +7,8 @@ use std::collections::HashSet;
 
 use crate::llvm::{Block, Builder, Instruction, Value};
 use crate::loops::detect::Region;
+use crate::loops::limits;
+use crate::loops::rejection::{Reason, Result};
 
 const START: &str = "llvm.lifetime.start";
 const END: &str = "llvm.lifetime.end";
@@ -16,44 +18,73 @@ pub struct Lifetimes(Vec<Slot>);
 /// A slot that has a marker in the region.
 struct Slot {
     address: Value,
+    bytes: i64,
+    live_at_ends: HashSet<Block>,
+    starts_inside: bool,
     may_live_before: bool,
     may_live_after: bool,
 }
 
+impl Slot {
+    fn of(address: Value, region: &Region, inside: &HashSet<Block>) -> Self {
+        let live_at_ends = live_at_ends(address);
+        let may_leave = |blocks: &[Block]| blocks.iter().any(|block| live_at_ends.contains(block));
+        let is_inner_start =
+            |each: Instruction| each.calls_intrinsic(START) && inside.contains(&each.block());
+        Self {
+            address,
+            bytes: address.as_instruction().and_then(Instruction::slot_bytes).unwrap_or(0),
+            starts_inside: markers(address).any(is_inner_start),
+            may_live_before: may_leave(&region.entering()),
+            may_live_after: may_leave(&region.last().exiting),
+            live_at_ends,
+        }
+    }
+
+    /// A start before the call would lose what it holds, and it may be dead without one.
+    fn must_always_live(&self) -> bool {
+        self.may_live_before && self.starts_inside
+    }
+}
+
 impl Lifetimes {
-    pub fn of(region: &Region) -> Self {
+    /// All the slots live at once in the new version, which must not cost much stack.
+    pub fn of(region: &Region) -> Result<Self> {
         let markers = region.instructions().filter(|each| each.is_lifetime_marker());
-        let mut seen = HashSet::new();
-        let addresses = markers
+        let (inside, mut seen) = (region.blocks().into_iter().collect(), HashSet::new());
+        let slots: Vec<Slot> = markers
             .map(|marker| marker.operand(0))
-            .filter(|&address| !address.is_constant() && seen.insert(address));
-        let slot = |address| {
-            let live = live_at_ends(address);
-            let may_leave = |blocks: &[Block]| blocks.iter().any(|block| live.contains(block));
-            Slot {
-                address,
-                may_live_before: may_leave(&region.entering()),
-                may_live_after: may_leave(&region.last().exiting),
-            }
+            .filter(|&address| !address.is_constant() && seen.insert(address))
+            .map(|address| Slot::of(address, region, &inside))
+            .collect();
+        let needed_in = |block: &Block| -> i64 {
+            let is_live =
+                |slot: &&Slot| slot.live_at_ends.contains(block) && !slot.must_always_live();
+            slots.iter().filter(is_live).map(|slot| slot.bytes).sum()
         };
-        Self(addresses.map(slot).collect())
+        let peak = inside.iter().map(needed_in).max().unwrap_or(0);
+        if slots.iter().map(|slot| slot.bytes).sum::<i64>() - peak > limits::STACK_GROWTH {
+            return Err(Reason::TooLarge("bytes in local arrays of separate scopes").into());
+        }
+        Ok(Self(slots))
     }
 
     /// `guard` leads to the call or to `original`, and both lead to `join`.
     pub fn mark(self, guard: Block, original: Block, join: Block) {
-        for Slot { address, may_live_before, may_live_after } in self.0 {
+        for slot in self.0 {
             let put = |name, block: Block| {
                 let builder = Builder::before(block.start());
-                builder.intrinsic(name, builder.module.void_type(), &[address]);
+                builder.intrinsic(name, builder.module.void_type(), &[slot.address]);
             };
-            // A start would lose what it holds, and it may be dead without one. So it always lives.
-            if may_live_before {
-                markers(address).for_each(Instruction::erase);
+            if slot.must_always_live() {
+                markers(slot.address).for_each(Instruction::erase);
                 continue;
             }
-            put(START, guard);
-            put(END, original);
-            if !may_live_after {
+            if slot.starts_inside {
+                put(START, guard);
+                put(END, original);
+            }
+            if !slot.may_live_after {
                 put(END, join);
             }
         }

@@ -88,6 +88,7 @@ pub fn capture(job: &Job) -> Result<usize> {
         function
     };
 
+    let lifetimes = lifetimes::Lifetimes::of(job.region)?;
     let end = parent.module().end();
     let body = define("ferrite.body");
     tune(body, job);
@@ -110,7 +111,7 @@ pub fn capture(job: &Job) -> Result<usize> {
         .loops()
         .into_iter()
         .for_each(|source| job.analyses.set_loop_property(source, FALLBACK));
-    let added = guard::insert(job, &interface, declaration);
+    let added = guard::insert(job, &interface, declaration, lifetimes);
     // The guard must not keep its function from being inlined where it would have been.
     declaration.set_setting("call-threshold-bonus", &(added * INLINE_COST + CALL_COST).to_string());
     if uses_library {
