@@ -22,6 +22,7 @@ CONTAINERS = [
     Container("Matrix<UNCHECKED>", "{}({}, {})", "{}.rows", False),
     Container("Matrix<ASSERTS>", "{}({}, {})", "{}.rows", True),
     Container("Matrix<THROWS>", "{}({}, {})", "{}.rows", True),
+    Container("Matrix<FLAT>", "{}({}, {})", "{}.rows", True),
     Container("Table", "{}[{}][{}]", "{}.size()", False),
     Container("Table", "{}.at({}).at({})", "{}.size()", True),
 ]

@@ -22,7 +22,7 @@ using Table = std::vector<Row>;
 
 inline Element times(const Element &left, const Element &right) { return left * right; }
 
-enum Check { UNCHECKED, ASSERTS, THROWS };
+enum Check { UNCHECKED, ASSERTS, THROWS, FLAT };
 struct OutOfRange {};
 
 template <Check check> struct Matrix {
@@ -33,7 +33,7 @@ template <Check check> struct Matrix {
     assert(check != ASSERTS || (i < rows && j < cols));
     if (check == THROWS && (i >= rows || j >= cols))
       throw OutOfRange();
-    return cells[i * cols + j];
+    return check == FLAT ? cells.at(i * cols + j) : cells[i * cols + j];
   }
 };
 

@@ -233,7 +233,12 @@ impl<'c> Builder<'_, 'c> {
         }
         let (dims, on_data) = (place.loops.len(), Reason::ErrorOnData.at(branch));
         let tests = self.evolution.branches(block).filter(|tests| tests.obliged_depth() <= dims);
-        let tests = self.steer(tests.ok_or(on_data.clone())?, block);
+        let Some(tests) = tests else {
+            let avoided = self.evolution.avoidance(block, is_error);
+            self.steer(avoided.filter(|each| each.obliged_depth() <= dims).ok_or(on_data)?, block);
+            return Ok(());
+        };
+        let tests = self.steer(tests, block);
         let fails = Condition::any(
             tests.into_iter().filter(|(target, _)| is_error(target)).map(|(_, test)| test),
         );

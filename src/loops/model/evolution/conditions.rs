@@ -6,6 +6,7 @@ use crate::llvm::{Block, Instruction, Opcode, Predicate, Value};
 use crate::loops::detect::is_capture_flag;
 use crate::loops::expr::{Condition, Expr};
 use crate::loops::limits;
+use crate::loops::model::assumptions::{Obligation, Risk};
 
 struct Search {
     /// Those that are left. A shared operand is described once for each use.
@@ -31,6 +32,23 @@ impl Evolution<'_> {
             user,
             &mut Search { visits: limits::EXPRESSION_SIZE, accepts: Expr::has_affine_parts },
         )
+    }
+
+    /// The obligations under which a block never branches to an error block, where it tests a
+    /// subscript such as `i * n + j` against a length. isl cannot describe when that fails.
+    pub fn avoidance(&self, block: Block, is_error: impl Fn(&Block) -> bool) -> Option<Given<()>> {
+        let test = self.scaled_condition(block.terminator().branch_condition()?, block)?;
+        let passes = match block.successors().iter().map(is_error).collect::<Vec<_>>()[..] {
+            [false, true] => test.value,
+            [true, false] => test.value.negated(),
+            _ => return None,
+        };
+        let mut obligations = test.obligations;
+        for part in if let Condition::All(parts) = passes { parts } else { vec![passes] } {
+            let Condition::NonNegative(expr) = part else { return None };
+            obligations.insert(Obligation { expr, min: Some(0), max: None, risk: Risk::Error });
+        }
+        Some(Given { value: (), obligations })
     }
 
     /// For each distinct target of a block's branch, the condition under which it is taken.
