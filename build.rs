@@ -1,9 +1,11 @@
 //! Finds LLVM, compiles the C++ shim and the runtime with it, and links isl.
 
+use std::collections::BTreeSet;
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
-use std::process::{Command, ExitCode};
+use std::process::{Command, ExitCode, Stdio};
 
-const LLVM_MAJOR: &str = "22";
+const LLVM_MAJOR: &str = if cfg!(feature = "llvm19") { "19" } else { "22" };
 
 /// An `llvm-config` of the right version.
 struct LlvmConfig(String);
@@ -38,6 +40,24 @@ impl LlvmConfig {
     }
 }
 
+/// Runs one of LLVM's programs, and returns what it prints.
+fn run(llvm: &LlvmConfig, tool: &str, arguments: &[&OsStr]) -> Result<String, String> {
+    let path = Path::new(&llvm.ask("--bindir")?).join(tool);
+    require(&path)?;
+    match Command::new(&path).args(arguments).stderr(Stdio::inherit()).output() {
+        Ok(output) if output.status.success() => Ok(String::from_utf8_lossy(&output.stdout).into()),
+        _ => Err(format!("{} failed", path.display())),
+    }
+}
+
+fn cargo(variable: &str) -> String {
+    std::env::var(variable).expect("cargo sets it")
+}
+
+fn output(name: &str) -> PathBuf {
+    Path::new(&cargo("OUT_DIR")).join(name)
+}
+
 fn require(file: &Path) -> Result<(), String> {
     if file.exists() { Ok(()) } else { Err(format!("{} is missing", file.display())) }
 }
@@ -54,41 +74,67 @@ fn shim_sources() -> Vec<PathBuf> {
 
 /// Compiles the helpers that the plugin links into the user's modules.
 fn compile_runtime(llvm: &LlvmConfig) -> Result<(), String> {
-    let clang = Path::new(&llvm.ask("--bindir")?).join("clang");
-    require(&clang)?;
-    let cargo = |name| std::env::var(name).expect("cargo sets it");
-    println!("cargo::rustc-env=FERRITE_TARGET={}", cargo("TARGET"));
+    let target = cargo("TARGET");
+    println!("cargo::rustc-env=FERRITE_TARGET={target}");
     for name in ["rows", "threads", "transfers"] {
-        let source = format!("runtime/{name}.c");
-        let status = Command::new(&clang)
-            .args(["-O2", "-fPIC", "-emit-llvm", "-c", &source, "-target", &cargo("TARGET")])
-            // They are vectorized in the user's module, for its target.
-            .args(["-fno-vectorize", "-fno-slp-vectorize", "-o"])
-            .arg(Path::new(&cargo("OUT_DIR")).join(format!("{name}.bc")))
-            .status();
-        if !status.is_ok_and(|status| status.success()) {
-            return Err(format!("{} cannot compile {source}", clang.display()));
-        }
+        let (source, bitcode) = (format!("runtime/{name}.c"), output(&format!("{name}.bc")));
+        let flags = ["-O2", "-fPIC", "-emit-llvm", "-c", &source, "-target", &target];
+        // They are vectorized in the user's module, for its target.
+        let flags = flags.into_iter().chain(["-fno-vectorize", "-fno-slp-vectorize", "-o"]);
+        let arguments: Vec<&OsStr> = flags.map(OsStr::new).chain([bitcode.as_os_str()]).collect();
+        run(llvm, "clang", &arguments)?;
     }
     Ok(())
 }
 
-fn build() -> Result<(), String> {
-    let llvm = LlvmConfig::find()?;
-    let headers = llvm.ask("--includedir")?;
-    let libraries = llvm.ask("--libdir")?;
-    require(&Path::new(&headers).join("llvm/Plugins/PassPlugin.h"))?;
-    require(&Path::new(&libraries).join("libPollyISL.a"))?;
-
-    compile_runtime(&llvm)?;
-
+fn compile_shim(llvm: &LlvmConfig) -> Result<(), String> {
+    // As one unit, since LLVM's headers are most of the work.
+    let include = |source: &PathBuf| format!("#include \"{}\"\n", source.display());
+    write(&output("shim.cpp"), &shim_sources().iter().map(include).collect::<String>())?;
     let mut shim = cc::Build::new();
-    shim.cpp(true).files(shim_sources()).flag("-isystem").flag(&headers);
+    shim.cpp(true)
+        .file(output("shim.cpp"))
+        .flag("-iquote.")
+        .flag("-isystem")
+        .flag(llvm.ask("--includedir")?);
     for flag in llvm.ask("--cxxflags")?.split_whitespace().filter(|flag| !flag.starts_with("-I")) {
         shim.flag(flag);
     }
     // Some hosts, rustc among them, have an LLVM without type information to link against.
     shim.flag("-fno-rtti").compile("ferrite-shim");
+    Ok(())
+}
+
+/// Lets a host that lacks some of the shim's symbols load the plugin. See src/llvm/host.rs.
+fn weaken_references(llvm: &LlvmConfig) -> Result<(), String> {
+    let (archive, list) = (output("libferrite-shim.a"), output("weak-symbols"));
+    let options = ["--undefined-only", "--format=just-symbols"].map(OsStr::new);
+    let undefined = run(llvm, "llvm-nm", &[options[0], options[1], archive.as_os_str()])?;
+    let is_llvms = |name: &&str| name.starts_with("LLVM") || name.contains("4llvm");
+    let symbols: BTreeSet<&str> = undefined.lines().filter(is_llvms).collect();
+    write(&list, &symbols.into_iter().map(|symbol| format!("{symbol}\n")).collect::<String>())?;
+    run(llvm, "llvm-objcopy", &["--weaken-symbols".as_ref(), list.as_ref(), archive.as_ref()])?;
+    Ok(())
+}
+
+fn write(file: &Path, text: &str) -> Result<(), String> {
+    std::fs::write(file, text).map_err(|error| format!("cannot write {}: {error}", file.display()))
+}
+
+fn build() -> Result<(), String> {
+    let llvm = LlvmConfig::find()?;
+    let libraries = llvm.ask("--libdir")?;
+    require(&Path::new(&llvm.ask("--includedir")?).join("llvm/Passes/PassBuilder.h"))?;
+    require(&Path::new(&libraries).join("libPollyISL.a"))?;
+    println!("cargo::rustc-env=FERRITE_LLVM={LLVM_MAJOR}");
+
+    compile_runtime(&llvm)?;
+    // Clippy links nothing, so it needs no shim.
+    if cfg!(clippy) {
+        return write(&output("weak-symbols"), "");
+    }
+    compile_shim(&llvm)?;
+    weaken_references(&llvm)?;
 
     // libLLVM exports `isl_*` symbols of its own, which would interpose those of a shared libisl.
     println!("cargo::rustc-link-search=native={libraries}");

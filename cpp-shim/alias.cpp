@@ -22,7 +22,8 @@ extern "C" bool ferrite_objects_disjoint(Analyses Of, const Value *A, const Valu
 extern "C" bool ferrite_objects_always_disjoint(Analyses Of, const Value *A, const Value *B) {
   BatchAAResults Batch(Of.get<AAManager>());
   Batch.enableCrossIterationMode();
-  return Batch.isNoAlias(MemoryLocation::getBeforeOrAfter(A), MemoryLocation::getBeforeOrAfter(B));
+  return Batch.alias(MemoryLocation::getBeforeOrAfter(A), MemoryLocation::getBeforeOrAfter(B)) ==
+         AliasResult::NoAlias;
 }
 
 /// Whether the source's types keep two accesses apart. They may be in different functions.
@@ -47,7 +48,7 @@ extern "C" unsigned char ferrite_touch_of(Analyses Of, const Instruction *I,
   ModRefInfo Touch = isa<StoreInst>(I) ? ModRefInfo::Mod : ModRefInfo::Ref;
   if (isa<CallBase>(I))
     Touch = Batch.getModRefInfo(I, Where);
-  else if (Batch.isNoAlias(Unscoped(I), Where))
+  else if (Batch.alias(Unscoped(I), Where) == AliasResult::NoAlias)
     Touch = ModRefInfo::NoModRef;
   return static_cast<unsigned char>(Touch & (Batch.getModRefInfoMask(Where) | ModRefInfo::Ref));
 }

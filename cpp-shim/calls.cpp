@@ -1,6 +1,7 @@
 // What attributes say about a call.
 
 #include "shim.h"
+#include "versions.h"
 
 #include "llvm/Analysis/MemoryBuiltins.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
@@ -35,7 +36,7 @@ extern "C" void ferrite_call_effects(Analyses Of, const CallBase *Call, CallEffe
   *Out = {static_cast<Touch>(Memory.getModRef(IRMemLocation::ArgMem)),
           static_cast<Touch>(Memory.getModRef(IRMemLocation::InaccessibleMem)),
           static_cast<Touch>(Memory.getModRef(IRMemLocation::Other)),
-          static_cast<Touch>(Memory.getModRef(IRMemLocation::ErrnoMem)),
+          static_cast<Touch>(Memory.getModRef(versions::Errno)),
           Call->doesNotThrow() && Call->willReturn(),
           !Call->doesNotThrow(),
           !Call->hasFnAttr(Attribute::NoSync),

@@ -15,8 +15,7 @@ using namespace llvm;
 extern "C" Value *ferrite_fold_load(const Module *M, Value *Pointer, int64_t Offset, Type *Loaded) {
   auto *Known = dyn_cast<Constant>(Pointer);
   const DataLayout &Layout = M->getDataLayout();
-  APInt Bytes(Layout.getIndexTypeSizeInBits(Pointer->getType()), Offset, /*isSigned=*/true,
-              /*implicitTrunc=*/true);
+  APInt Bytes = APInt(64, Offset).sextOrTrunc(Layout.getIndexTypeSizeInBits(Pointer->getType()));
   return Known ? ConstantFoldLoadFromConstPtr(Known, Loaded, Bytes, Layout) : nullptr;
 }
 
@@ -27,8 +26,8 @@ extern "C" Value *ferrite_fold_part(const Module *M, Value *Stored, int64_t Offs
 }
 
 /// What an instruction gives for these operands, or arguments. Null if LLVM cannot tell for sure.
-extern "C" Value *ferrite_fold_instruction(const Instruction *I, Value *const *Operands,
-                                           size_t Count, bool RoundsProducts) {
+extern "C" Value *ferrite_fold_instruction(Instruction *I, Value *const *Operands, size_t Count,
+                                           bool RoundsProducts) {
   SmallVector<Constant *> Known;
   for (Value *Operand : ArrayRef(Operands, Count))
     Known.push_back(cast<Constant>(Operand));

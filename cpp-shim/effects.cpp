@@ -1,6 +1,7 @@
-// The memory attribute of functions, whose encoding the C API does not give.
+// The attributes for memory and for captures, whose encoding the C API does not give.
 
 #include "shim.h"
+#include "versions.h"
 
 #include "llvm/IR/Function.h"
 #include "llvm/Support/ModRef.h"
@@ -11,19 +12,22 @@ namespace ferrite {
 enum class Memory : unsigned { Arguments, Allocator, Errno, All };
 } // namespace ferrite
 
-using ferrite::Memory;
+using namespace ferrite;
+
+extern "C" void ferrite_forbid_capture(Argument *A) { versions::addNoCapture(A); }
 
 /// Says that the function touches no memory, until `ferrite_allow_memory` adds some.
 extern "C" void ferrite_forbid_memory(Function *F) { F->setDoesNotAccessMemory(); }
 
 extern "C" void ferrite_allow_memory(Function *F, Memory Which) {
+  MemoryEffects Errno(versions::Errno, ModRefInfo::ModRef);
   MemoryEffects Added = MemoryEffects::unknown();
   if (Which == Memory::Arguments)
     Added = MemoryEffects::argMemOnly();
   else if (Which == Memory::Allocator)
-    Added = MemoryEffects::inaccessibleMemOnly() | MemoryEffects::errnoMemOnly();
+    Added = MemoryEffects::inaccessibleMemOnly() | Errno;
   else if (Which == Memory::Errno)
-    Added = MemoryEffects::errnoMemOnly();
+    Added = Errno;
   MemoryEffects All = F->getMemoryEffects() | Added;
   if (All != F->getMemoryEffects())
     F->setMemoryEffects(All);

@@ -1,6 +1,7 @@
 // Properties of instructions, and copies of them.
 
 #include "shim.h"
+#include "versions.h"
 
 #include "llvm-c/Core.h"
 #include "llvm/Analysis/ValueTracking.h"
@@ -35,7 +36,7 @@ extern "C" unsigned ferrite_gep_offset(const Module *M, const Value *V, int64_t 
   const auto *GEP = cast<GEPOperator>(V);
   const DataLayout &Layout = M->getDataLayout();
   unsigned Bits = Layout.getIndexTypeSizeInBits(GEP->getType());
-  SmallMapVector<Value *, APInt, 4> Indices;
+  versions::ScaledIndices Indices;
   APInt Offset(Bits, 0);
   if (Bits > 64 || !GEP->collectOffset(Layout, Bits, Indices, Offset))
     return 0;
@@ -54,7 +55,7 @@ extern "C" bool ferrite_is_lanewise_intrinsic(const Instruction *I) {
 /// Whether an operand stays scalar when the instruction is widened.
 extern "C" bool ferrite_operand_stays_scalar(const Instruction *I, unsigned Index) {
   const auto *Call = dyn_cast<IntrinsicInst>(I);
-  return Call && isVectorIntrinsicWithScalarOpAtArg(Call->getIntrinsicID(), Index, nullptr);
+  return Call && versions::isScalarOperand(Call->getIntrinsicID(), Index);
 }
 
 /// Inserts a copy of an instruction with new operands, or new arguments for a call. The copy keeps
@@ -90,8 +91,10 @@ extern "C" void ferrite_drop_undefined_behaviour(Instruction *I) {
 /// Inserts a call of an intrinsic, whose overload follows from the types.
 extern "C" Value *ferrite_call_intrinsic(IRBuilder<> *Builder, Text Name, Type *Result,
                                          Value *const *Arguments, size_t Count) {
-  return Builder->CreateIntrinsic(Result, Intrinsic::lookupIntrinsicID(Name.ref()),
-                                  ArrayRef(Arguments, Count));
+  Intrinsic::ID Which = versions::intrinsicNamed(Name.ref());
+  SmallVector<Value *> All(ArrayRef(Arguments, Count));
+  versions::completeArguments(*Builder, Which, All);
+  return Builder->CreateIntrinsic(Result, Which, All);
 }
 
 /// The length of a `memset`, `memcpy` or `memmove` that is not volatile. Null for anything else.
@@ -127,10 +130,10 @@ extern "C" const MDNode *ferrite_type_tag(const Instruction *I) {
 extern "C" void ferrite_set_pointer(Instruction *I, unsigned Index, Value *Pointer) {
   I->setOperand(Index, Pointer);
   if (auto *Copy = dyn_cast<MemTransferInst>(I))
-    Copy->setCalledFunction(Intrinsic::getOrInsertDeclaration(
-        I->getModule(), Copy->getIntrinsicID(),
-        {Copy->getRawDest()->getType(), Copy->getRawSource()->getType(),
-         Copy->getLength()->getType()}));
+    Copy->setCalledFunction(
+        versions::declare(I->getModule(), Copy->getIntrinsicID(),
+                          {Copy->getRawDest()->getType(), Copy->getRawSource()->getType(),
+                           Copy->getLength()->getType()}));
 }
 
 /// A new slot of bytes beside another, with its name, alignment and address space.
@@ -154,7 +157,7 @@ extern "C" Instruction *ferrite_block_part(MemIntrinsic *Whole, uint64_t Skipped
                                          Moved(Copy->getRawSource()),
                                          Aligned(Copy->getSourceAlign()), Length);
   Value *Byte = cast<MemSetInst>(Whole)->getValue();
-  if (Whole->isForceInlined())
+  if (Whole->getIntrinsicID() == Intrinsic::memset_inline)
     return Builder.CreateMemSetInline(To, Aligned(Whole->getDestAlign()), Byte, Length);
   return Builder.CreateMemSet(To, Byte, Length, Aligned(Whole->getDestAlign()));
 }

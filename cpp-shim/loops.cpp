@@ -30,6 +30,14 @@ extern "C" bool ferrite_loop_has_property(Analyses Of, BasicBlock *Header, Text 
   return findOptionMDForLoop(loopOf(Of, Header), Name.ref());
 }
 
+extern "C" void ferrite_loop_properties(Analyses Of, BasicBlock *Header, TextSink Sink) {
+  MDNode *All = loopOf(Of, Header)->getLoopID();
+  for (const MDOperand &Entry : All ? All->operands() : ArrayRef<MDOperand>())
+    if (auto *Property = dyn_cast_or_null<MDNode>(Entry); Property && Property->getNumOperands())
+      if (auto *Name = dyn_cast_or_null<MDString>(Property->getOperand(0)))
+        Sink(Name->getString());
+}
+
 extern "C" void ferrite_set_loop_property(Analyses Of, BasicBlock *Header, const char *Name) {
   addStringMetadataToLoop(loopOf(Of, Header), Name, 1);
 }

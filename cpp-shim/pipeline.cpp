@@ -19,7 +19,7 @@ struct Pipeline {
   FunctionPassManager *Functions;
 };
 
-enum class Point : unsigned { AfterInlining, OptimizerEarly };
+enum class Point : unsigned { Start, AfterInlining, OptimizerEarly, FullLink };
 
 struct Level {
   unsigned Speed;
@@ -84,6 +84,9 @@ void extend(Hooks Rust, Pipeline Target, Point At, OptimizationLevel Opt) {
 } // namespace
 
 extern "C" void ferrite_register(PassBuilder *Builder, Hooks Rust) {
+  Builder->registerPipelineStartEPCallback([=](ModulePassManager &Manager, OptimizationLevel Opt) {
+    extend(Rust, {&Manager, nullptr}, Point::Start, Opt);
+  });
   // The first peephole point after inlining is the first one built after CGSCCOptimizerLate.
   auto Inlined = std::make_shared<bool>(false);
   Builder->registerCGSCCOptimizerLateEPCallback(
@@ -93,9 +96,13 @@ extern "C" void ferrite_register(PassBuilder *Builder, Hooks Rust) {
       extend(Rust, {nullptr, &Manager}, Point::AfterInlining, Opt);
   });
   Builder->registerOptimizerEarlyEPCallback(
-      [=](ModulePassManager &Manager, OptimizationLevel Opt, ThinOrFullLTOPhase) {
+      [=](ModulePassManager &Manager, OptimizationLevel Opt, auto...) {
         *Inlined = false;
         extend(Rust, {&Manager, nullptr}, Point::OptimizerEarly, Opt);
+      });
+  Builder->registerFullLinkTimeOptimizationEarlyEPCallback(
+      [=](ModulePassManager &Manager, OptimizationLevel Opt) {
+        extend(Rust, {&Manager, nullptr}, Point::FullLink, Opt);
       });
 
   using Inner = ArrayRef<PassBuilder::PipelineElement>;
@@ -110,16 +117,31 @@ extern "C" void ferrite_register(PassBuilder *Builder, Hooks Rust) {
       });
 }
 
+/// Lets -print-after and the like find a pass by its name.
+extern "C" void ferrite_announce_pass(PassBuilder *Builder, Text Name) {
+  if (PassInstrumentationCallbacks *Callbacks = Builder->getPassInstrumentationCallbacks())
+    Callbacks->addClassToPassName(Name.ref(), Name.ref());
+}
+
 extern "C" bool ferrite_add_module_pass(Pipeline *Target, PassDescription Pass) {
   if (Target->Modules)
     Appender<Module>::append(*Target->Modules, Pass);
   return Target->Modules;
 }
 
+/// As with LLVM's own, a function pass may follow a module pass. An empty module pipeline refuses
+/// it: that is how LLVM asks for the kind of a pipeline's first pass.
 extern "C" bool ferrite_add_function_pass(Pipeline *Target, PassDescription Pass) {
-  if (Target->Functions)
+  if (Target->Functions) {
     Appender<Function>::append(*Target->Functions, Pass);
-  return Target->Functions;
+    return true;
+  }
+  if (Target->Modules->isEmpty())
+    return false;
+  FunctionPassManager Inner;
+  Appender<Function>::append(Inner, Pass);
+  Target->Modules->addPass(createModuleToFunctionPassAdaptor(std::move(Inner)));
+  return true;
 }
 
 extern "C" bool ferrite_run_passes(Analyses Of, Text Passes) {

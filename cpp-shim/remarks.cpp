@@ -1,6 +1,7 @@
 // Optimization remarks, warnings, and the names that they use.
 
 #include "shim.h"
+#include "versions.h"
 
 #include "llvm-c/Core.h"
 #include "llvm/Analysis/OptimizationRemarkEmitter.h"
@@ -18,15 +19,26 @@ struct Place {
   const BasicBlock *Block;
   const DILocation *Location;
 };
+
+struct RemarkArgument {
+  Text Key;
+  Text Value;
+  const DILocation *Location;
+};
 } // namespace ferrite
 
 namespace {
 
-template <typename Remark> void emit(const char *Pass, Text Name, Place At, Text Message) {
+template <typename Remark>
+void emit(const char *Pass, Text Name, Place At, ArrayRef<RemarkArgument> Message) {
   // An emitter of its own needs no cached analysis, so it works while the function changes.
   OptimizationRemarkEmitter Emitter(At.Block->getParent());
   Remark R(Pass, Name.ref(), DebugLoc(At.Location), At.Block);
-  R << Message.ref();
+  for (const RemarkArgument &Given : Message) {
+    ore::NV Argument(Given.Key.ref(), Given.Value.ref());
+    Argument.Loc = DebugLoc(Given.Location);
+    R << Argument;
+  }
   Emitter.emit(R);
 }
 
@@ -37,7 +49,8 @@ extern "C" bool ferrite_remarks_wanted(Function *F, const char *Pass) {
 }
 
 extern "C" void ferrite_remark(RemarkKind Kind, const char *Pass, Text Name, Place At,
-                               Text Message) {
+                               const RemarkArgument *Arguments, size_t Count) {
+  ArrayRef Message(Arguments, Count);
   switch (Kind) {
   case RemarkKind::Passed:
     return emit<OptimizationRemark>(Pass, Name, At, Message);
@@ -49,7 +62,7 @@ extern "C" void ferrite_remark(RemarkKind Kind, const char *Pass, Text Name, Pla
 }
 
 extern "C" void ferrite_warn(LLVMContext *Context, Text Message) {
-  Context->diagnose(DiagnosticInfoGeneric(Message.ref(), DS_Warning));
+  versions::warn(*Context, Message.ref());
 }
 
 /// A symbol as the source spells it. The caller disposes of the message.

@@ -21,6 +21,14 @@ struct Text {
   llvm::StringRef ref() const { return {Data, Size}; }
 };
 
+/// Takes any number of strings.
+struct TextSink {
+  void *State;
+  void (*Take)(void *State, Text);
+
+  void operator()(llvm::StringRef S) const { Take(State, Text::of(S)); }
+};
+
 /// A function, with the manager that caches its analyses.
 struct Analyses {
   llvm::Function *F;

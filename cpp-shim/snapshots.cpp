@@ -1,6 +1,7 @@
 // A copy of a function, from which it can be put back as it was.
 
 #include "shim.h"
+#include "versions.h"
 
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/InstIterator.h"
@@ -39,7 +40,7 @@ extern "C" Snapshot *ferrite_take_snapshot(Function *F) {
   SmallVector<BasicBlock *> Blocks;
   std::vector<std::pair<WeakVH, BasicBlock *>> Labels;
   for (BasicBlock &Block : *F) {
-    Blocks.push_back(CloneBasicBlock(&Block, Copies, "", Copy.get(), nullptr, /*MapAtoms=*/false));
+    Blocks.push_back(versions::cloneBlock(&Block, Copies, Copy.get()));
     Copies[&Block] = Blocks.back();
     if (BlockAddress *Address = BlockAddress::lookup(&Block)) {
       Copies[Address] = Address;

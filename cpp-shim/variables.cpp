@@ -1,6 +1,7 @@
 // What debug information says about variables and their members.
 
 #include "shim.h"
+#include "versions.h"
 
 #include "llvm/BinaryFormat/Dwarf.h"
 #include "llvm/IR/DebugInfo.h"
@@ -39,7 +40,7 @@ extern "C" void ferrite_variable_of(Value *V, Variable *Out) {
     Found = All.empty() ? nullptr : All.front()->getVariable();
   } else if (!isa<Constant>(V)) {
     SmallVector<DbgVariableRecord *> Records;
-    findDbgUsers(V, Records);
+    versions::findRecords(V, Records);
     // Records come newest first, and the oldest is the declaration.
     Found = Records.empty() ? nullptr : Records.back()->getVariable();
   }

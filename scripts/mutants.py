@@ -100,7 +100,7 @@ def build(mutant: Mutant) -> Path:
                 copy.parent.mkdir(parents=True, exist_ok=True)
                 copy.write_bytes(text)
     # isl is optimized in any case, so an unoptimized build is fast enough.
-    settings = {"CARGO_PROFILE_DEV_DEBUG": "0", "RUSTFLAGS": "-Awarnings"}
+    settings = {"CARGO_INCREMENTAL": "1", "RUSTFLAGS": "-Awarnings"}
     command = ["cargo", "build", "--quiet", "--target-dir", "build"]
     subprocess.run(command, cwd=COPY, env={**os.environ, **settings}, check=True)
     return COPY / "build" / "debug" / "libferrite.so"

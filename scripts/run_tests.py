@@ -26,7 +26,7 @@ def tally(passed: int, failed: int, status: int) -> Tally:
 
 def run_unit_tests() -> Tally:
     passed = failed = 0
-    command = ["cargo", "test", "--release", "--quiet"]
+    command = ["cargo", "test", "--quiet"]
     with subprocess.Popen(command, cwd=ROOT, stdout=subprocess.PIPE, text=True) as cargo:
         for line in cargo.stdout or ():
             print(line, end="", flush=True)

@@ -6,6 +6,7 @@ mod isl;
 mod llvm;
 mod logging;
 mod loops;
+mod opt_out;
 mod options;
 mod panics;
 mod stand_ins;
@@ -13,6 +14,7 @@ mod transfers;
 
 use std::ffi::c_char;
 
+use llvm::host;
 use llvm::pipeline::{self, Level, Pass, PassBuilder, Plugin, Point};
 
 struct Ferrite;
@@ -23,23 +25,26 @@ impl Plugin for Ferrite {
             return Vec::new();
         }
         match point {
+            Point::Start => vec![&opt_out::MARK],
             Point::AfterInlining => vec![&constants::EARLY, &loops::CAPTURE],
             Point::OptimizerEarly => vec![&constants::LATE, &transfers::SPLIT, &loops::BIND],
+            Point::FullLink => vec![&constants::LATE, &transfers::SPLIT, &loops::OPTIMIZE],
         }
     }
 
-    fn pass_named(name: &str) -> Option<&'static Pass> {
-        let all = [
+    fn named_passes() -> Vec<&'static Pass> {
+        vec![
+            &opt_out::MARK,
             &loops::OPTIMIZE,
             &loops::PRINT,
             &loops::PRINT_FORWARDING,
+            &loops::DRAW,
             &loops::CAPTURE,
             &loops::BIND,
             &transfers::SPLIT,
             &transfers::PRINT,
             &constants::FORWARD,
-        ];
-        all.into_iter().find(|pass| pass.name == name)
+        ]
     }
 }
 
@@ -50,19 +55,28 @@ struct PluginInfo {
     name: *const c_char,
     version: *const c_char,
     register: extern "C" fn(&mut PassBuilder),
+    #[cfg(not(feature = "llvm19"))]
     before_code_generation: Option<extern "C" fn()>,
 }
 
 #[unsafe(export_name = "llvmGetPassPluginInfo")]
 extern "C" fn plugin_info() -> PluginInfo {
+    host::require_fit();
     logging::start();
     PluginInfo {
-        api_version: 2,
+        api_version: host::PLUGIN_API,
         name: c"ferrite".as_ptr(),
         version: concat!(env!("CARGO_PKG_VERSION"), "\0").as_ptr().cast(),
         register: pipeline::register::<Ferrite>,
+        #[cfg(not(feature = "llvm19"))]
         before_code_generation: None,
     }
+}
+
+/// Called by the shim, when the library is loaded.
+#[unsafe(no_mangle)]
+extern "C" fn ferrite_host_fits() -> bool {
+    host::mismatch().is_none()
 }
 
 /// Called by the shim's parser of `-ferrite-disable`.

@@ -44,6 +44,7 @@ pub struct Options {
     pub trace: bool,
     pub threads: bool,
     pub stats: bool,
+    pub dump: bool,
     pub read_only_scalars: bool,
     pub unprofitable_scalars: bool,
     /// Constraints on parameters, or nothing.
@@ -59,6 +60,7 @@ impl Options {
             force: llvm::options::force(),
             trace: llvm::options::trace(),
             threads: llvm::options::threads(),
+            dump: llvm::options::dump(),
             stats: llvm::options::stats(),
             read_only_scalars: llvm::options::read_only_scalars(),
             unprofitable_scalars: llvm::options::unprofitable_scalars(),

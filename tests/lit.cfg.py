@@ -25,6 +25,13 @@ llvm_bin = subprocess.check_output([llvm_config, "--bindir"], text=True).strip()
 llvm_lib = subprocess.check_output([llvm_config, "--libdir"], text=True).strip()
 config.environment["PATH"] = os.pathsep.join([llvm_bin, config.environment["PATH"]])
 
+# For the tests that run cargo. The build has fetched all that they need.
+for tool in ("cargo", "rustup"):
+    variable = f"{tool.upper()}_HOME"
+    config.environment[variable] = os.environ.get(variable, str(Path.home() / f".{tool}"))
+config.environment["CARGO_NET_OFFLINE"] = "true"
+config.environment["LLVM_CONFIG"] = str(Path(llvm_bin) / "llvm-config")
+
 library = Path(lit_config.params.get("plugin", target / "release" / "libferrite.so")).resolve()
 if not library.exists():
     lit_config.fatal(f"{library} is missing; run `make` first")
@@ -66,6 +73,9 @@ config.substitutions += [
     ("%scops", printer("scops")),
     ("%forwarding", printer("forwarding")),
     ("%plugin", plugin),
+    ("%product", shlex.quote(str(tests / "support" / "product.c"))),
+    ("%root", shlex.quote(str(tests.parent))),
+    ("%llvm-share", shlex.quote(str(Path(llvm_bin).parent / "share"))),
     ("%ferrite", f"clang -fpass-plugin={plugin}"),
     ("%libomp", f"-fopenmp -Wl,-rpath,{shlex.quote(llvm_lib)}"),
     ("%opt", f"opt -load-pass-plugin={plugin}"),
@@ -83,3 +93,12 @@ if "AArch64" in subprocess.check_output([llvm_config, "--targets-built"], text=T
     config.available_features.add("compiles-aarch64")
     if runs_aarch64():
         config.available_features.add("runs-aarch64")
+
+if shutil.which("dpkg-deb"):
+    config.available_features.add("dpkg")
+if shutil.which("opt-14"):
+    config.available_features.add("llvm14")
+if shutil.which("clang-19") and shutil.which("llvm-config-19"):
+    config.available_features.add("llvm19")
+if "LLVM version: 22." in subprocess.check_output(["rustc", "-vV"], text=True):
+    config.available_features.add("rustc-fits")

@@ -3,9 +3,11 @@
 use std::fmt;
 
 use crate::llvm::Instruction;
+use crate::opt_out;
 
 #[derive(Clone, Copy)]
 pub enum Reason {
+    OptedOut,
     Escapes,
     ReturnsTwice,
     /// With the number of loads that it blocks.
@@ -24,6 +26,7 @@ impl Reason {
     /// The remark's name, which is part of the public interface.
     pub fn name(self) -> &'static str {
         match self {
+            Self::OptedOut => "OptedOut",
             Self::Escapes => "Escapes",
             Self::ReturnsTwice => "ReturnsTwice",
             Self::Overwritten(_) => "Overwritten",
@@ -37,6 +40,7 @@ impl fmt::Display for Rejection {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let culprit = self.culprit.description();
         match self.reason {
+            Reason::OptedOut => f.write_str(opt_out::REASON),
             Reason::Escapes => write!(f, "its address escapes through {culprit}"),
             Reason::ReturnsTwice => write!(f, "{culprit} can return twice"),
             Reason::Overwritten(1) => write!(f, "{culprit} may overwrite what 1 load reads"),

@@ -6,16 +6,18 @@ use super::flow::Facts;
 use super::limits::{self, Exhausted};
 use super::rejection::{Reason, Rejection};
 use super::slots::{Role, Slot, Slots};
-use crate::llvm::{Instruction, Place, RemarkKind, Remarks, counted};
+use crate::llvm::{Instruction, Message, Place, RemarkKind, Remarks};
 
 const REMARKS: Remarks = Remarks(c"ferrite-constants");
 
 /// `'settings' (1264 bytes)`, or `a slot of 1264 bytes`.
-fn name(slot: Instruction) -> String {
+fn name(slot: Instruction) -> Message {
     let bytes = slot.slot_bytes().expect("it is a slot");
-    slot.value()
-        .source_name()
-        .map_or(format!("a slot of {bytes} bytes"), |name| format!("'{name}' ({bytes} bytes)"))
+    let size = Message::default().value("Bytes", bytes).words(" bytes");
+    match slot.value().source_name() {
+        Some(name) => Message::new("'").value("Variable", name).words("' (").then(size).words(")"),
+        None => Message::new("a slot of ").then(size),
+    }
 }
 
 /// A slot has no place in the source, but its first use does.
@@ -24,40 +26,43 @@ fn place(slot: &Slot) -> Place {
     places.min_by_key(|place| place.line().unwrap_or(u32::MAX)).unwrap_or(slot.alloca.place())
 }
 
-fn passed(slot: &Slot, remark: &str, message: impl FnOnce(String) -> String) {
+fn passed(slot: &Slot, remark: &str, message: impl FnOnce(Message) -> Message) {
     if REMARKS.wanted(slot.alloca.block().function()) {
-        REMARKS.emit(RemarkKind::Passed, remark, place(slot), &message(name(slot.alloca)));
+        REMARKS.emit(RemarkKind::Passed, remark, place(slot), message(name(slot.alloca)));
     }
 }
 
 pub fn forwarded(slot: &Slot, loads: usize) {
     passed(slot, "Forwarded", |name| {
-        format!("{} of {name} replaced by constants", counted(loads, "load"))
+        let loads = Message::default().count("Loads", loads, "load");
+        loads.words(" of ").then(name).words(" replaced by constants")
     });
 }
 
 pub fn promoted(slot: &Slot, reads: usize) {
     passed(slot, "Promoted", |name| {
-        format!("{name} became a constant global for {}", counted(reads, "read"))
+        name.words(" became a constant global for ").count("Reads", reads, "read")
     });
 }
 
 pub fn split(slot: &Slot, indexed: i64) {
     passed(slot, "Split", |name| {
-        format!("{name} split: only {indexed} bytes are indexed at run time")
+        let bytes = name.words(" split: only ").value("IndexedBytes", indexed);
+        bytes.words(" bytes are indexed at run time")
     });
 }
 
 pub fn deleted(slot: &Slot) {
-    passed(slot, "Deleted", |name| format!("{name} deleted, since nothing reads it"));
+    passed(slot, "Deleted", |name| name.words(" deleted, since nothing reads it"));
 }
 
 pub fn missed(why: &Rejection) {
     if why.slot.slot_bytes() >= Some(limits::REPORTED_BYTES)
         && REMARKS.wanted(why.slot.block().function())
     {
-        let message = format!("constants in {} not forwarded: {why}", name(why.slot));
-        REMARKS.emit(RemarkKind::Missed, why.reason.name(), why.culprit.place(), &message);
+        let subject = Message::new("constants in ").then(name(why.slot));
+        let message = subject.words(" not forwarded: ").value("Reason", why);
+        REMARKS.emit(RemarkKind::Missed, why.reason.name(), why.culprit.place(), message);
     }
 }
 

@@ -5,6 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::limits;
 use super::rejection::{Reason, Rejection};
 use crate::llvm::{Analyses, Instruction, Opcode, Value};
+use crate::opt_out;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct SlotId(pub usize);
@@ -66,6 +67,12 @@ impl Slots {
                 continue;
             };
             match Slot::survey(alloca, bytes) {
+                (slot, _) if opt_out::covers_instruction(alloca) => {
+                    let load = slot.with_role(Role::Read).next().filter(|_| slot.gets_constants());
+                    let miss =
+                        |culprit| Rejection { slot: alloca, reason: Reason::OptedOut, culprit };
+                    misses.extend(load.map(|load| miss(load.user)));
+                }
                 (slot, None) => candidates.push(slot),
                 (slot, Some(culprit)) if slot.gets_constants() && slot.is_loaded() => {
                     misses.push(Rejection { slot: alloca, reason: Reason::Escapes, culprit });

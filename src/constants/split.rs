@@ -142,9 +142,9 @@ impl Split<'_> {
         for marker in
             self.slot.uses.iter().map(|each| each.user).filter(|user| user.is_lifetime_marker())
         {
-            homes.iter().for_each(|&(home, _)| {
-                _ = Builder::before(marker).copy(marker, marker.ty(), &[home])
-            });
+            for &(home, _) in &homes {
+                Builder::before(marker).intrinsic(&marker.mnemonic(), marker.ty(), &[home]);
+            }
         }
 
         for Reach { of: Use { user, operand, .. }, bytes, .. } in &self.reaches {

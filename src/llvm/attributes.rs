@@ -7,6 +7,7 @@ use llvm_sys::prelude::LLVMAttributeRef;
 use super::{Function, Value, copy_string};
 
 unsafe extern "C" {
+    fn ferrite_forbid_capture(parameter: Value);
     fn ferrite_forbid_memory(function: Function);
     fn ferrite_allow_memory(function: Function, which: Memory);
 }
@@ -23,18 +24,22 @@ pub enum Memory {
     All,
 }
 
+/// Those that LLVM 19 lacks. No function has them there.
+const RECENT: [&str; 2] = ["sanitize_alloc_token", "sanitize_type"];
+
 /// The number of one of LLVM's own attributes, such as `nounwind`.
 fn kind(name: &str) -> u32 {
     // SAFETY: the name comes with its length.
     let kind = unsafe { LLVMGetEnumAttributeKindForName(name.as_ptr().cast(), name.len()) };
-    assert!(kind != 0, "LLVM has the attribute {name}");
+    assert!(kind != 0 || RECENT.contains(&name), "LLVM has the attribute {name}");
     kind
 }
 
 impl Function {
     fn attribute(self, name: &str) -> Option<LLVMAttributeRef> {
+        let kind = Some(kind(name)).filter(|&kind| kind != 0)?;
         // SAFETY: the handle is a function.
-        Some(unsafe { LLVMGetEnumAttributeAtIndex(self.0, ON_FUNCTION, kind(name)) })
+        Some(unsafe { LLVMGetEnumAttributeAtIndex(self.0, ON_FUNCTION, kind) })
             .filter(|attribute| !attribute.is_null())
     }
 
@@ -64,10 +69,14 @@ impl Function {
         unsafe { LLVMRemoveEnumAttributeAtIndex(self.0, ON_FUNCTION, kind(name)) }
     }
 
-    /// An attribute that takes a number gets zero, so `captures` means `captures(none)`.
     pub fn add_parameter_attribute(self, parameter: usize, name: &str) {
         assert!(parameter < self.parameters().len());
         self.add_at(parameter as u32 + 1, name);
+    }
+
+    pub fn forbid_capture(self, parameter: usize) {
+        // SAFETY: the value is a parameter.
+        unsafe { ferrite_forbid_capture(self.parameters()[parameter]) }
     }
 
     pub fn is_restrict_parameter(self, value: Value) -> bool {

@@ -1,8 +1,8 @@
 //! Computing with constants.
 
-use llvm_sys::core::LLVMConstStringInContext2;
 use llvm_sys::prelude::LLVMModuleRef;
 
+use super::recent::ferrite_constant_bytes;
 use super::{Block, Instruction, Module, Opcode, Type, Value};
 
 unsafe extern "C" {
@@ -36,9 +36,7 @@ impl Module {
 
     pub fn constant_bytes(self, bytes: &[u8]) -> Value {
         // SAFETY: the bytes come with their count.
-        Value(unsafe {
-            LLVMConstStringInContext2(self.context(), bytes.as_ptr().cast(), bytes.len(), 1)
-        })
+        unsafe { ferrite_constant_bytes(self.context(), super::Text::of_bytes(bytes)) }
     }
 
     /// Whether this is a number, a pointer or a vector of them, with no bits of padding.

@@ -9,7 +9,8 @@ use llvm_sys::target::{
 use llvm_sys::{LLVMLinkage, LLVMUnnamedAddr};
 use std::ffi::CStr;
 
-use super::{Instruction, Opcode, Type, Value, c_string, list};
+use super::recent::{ferrite_global_named, ferrite_pointer_type};
+use super::{Instruction, Opcode, Text, Type, Value, c_string, list};
 
 #[repr(transparent)]
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -43,23 +44,19 @@ impl Module {
             .collect()
     }
 
+    fn global(self, name: &str) -> Option<Value> {
+        // SAFETY: the handle is valid.
+        unsafe { ferrite_global_named(self.0, Text::new(name)) }.present()
+    }
+
     pub fn function(self, name: &str) -> Option<Function> {
-        // SAFETY: the name comes with its length.
-        let found =
-            unsafe { LLVMGetNamedFunctionWithLength(self.0, name.as_ptr().cast(), name.len()) };
-        (!found.is_null()).then_some(Function(found))
+        self.global(name)?.as_function()
     }
 
     /// Whether a call of `name` would reach something other than the library's function.
     pub fn shadows(self, name: &str) -> bool {
-        let (data, size) = (name.as_ptr().cast(), name.len());
-        // SAFETY: the name comes with its length.
-        let is_data = unsafe {
-            !LLVMGetNamedGlobalWithLength(self.0, data, size).is_null()
-                || !LLVMGetNamedGlobalAlias(self.0, data, size).is_null()
-                || !LLVMGetNamedGlobalIFunc(self.0, data, size).is_null()
-        };
-        is_data || self.function(name).is_some_and(|function| !function.is_declaration())
+        self.global(name)
+            .is_some_and(|own| !own.as_function().is_some_and(Function::is_declaration))
     }
 
     /// Declares an external function. LLVM makes the name unique.
@@ -100,7 +97,7 @@ impl Module {
 
     pub fn pointer_type(self) -> Type {
         // SAFETY: the context is valid.
-        Type(unsafe { LLVMPointerTypeInContext(self.context(), 0) })
+        unsafe { ferrite_pointer_type(self.context()) }
     }
 
     pub fn void_type(self) -> Type {

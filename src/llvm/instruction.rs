@@ -4,6 +4,7 @@ use llvm_sys::core::*;
 use llvm_sys::prelude::LLVMValueRef;
 use llvm_sys::{LLVMAtomicOrdering, LLVMIntPredicate, LLVMOpcode};
 
+use super::recent::*;
 use super::{Block, Function, Type, Value};
 
 unsafe extern "C" {
@@ -181,9 +182,7 @@ impl Instruction {
         assert_eq!(self.opcode(), Opcode::Switch);
         let targets = (0..).zip(self.block().successors()).skip(1);
         // SAFETY: each successor of a `switch` but the first has a constant.
-        targets
-            .map(|(index, to)| (Value(unsafe { LLVMGetSwitchCaseValue(self.0, index) }), to))
-            .collect()
+        targets.map(|(index, to)| (unsafe { ferrite_case_value(self, index) }, to)).collect()
     }
 
     /// An integer comparison, as `left predicate right`.
@@ -225,27 +224,25 @@ impl Instruction {
     pub fn has_no_signed_wrap(self) -> bool {
         use Opcode::*;
         // SAFETY: these opcodes have the flag.
-        matches!(self.opcode(), Add | Sub | Mul | Shl | Trunc) && unsafe { LLVMGetNSW(self.0) } != 0
+        matches!(self.opcode(), Add | Sub | Mul | Shl | Trunc)
+            && unsafe { ferrite_has_no_signed_wrap(self) }
     }
 
     /// Whether this is an `or` of operands with no common bits, and so an addition.
     pub fn is_disjoint_or(self) -> bool {
         // SAFETY: `or` has the flag.
-        self.opcode() == Opcode::Or && unsafe { LLVMGetIsDisjoint(self.0) } != 0
+        self.opcode() == Opcode::Or && unsafe { ferrite_is_disjoint(self) }
     }
 
     /// Whether this is a `zext` that promises an operand which is not negative.
     pub fn extends_non_negative(self) -> bool {
         // SAFETY: `zext` has the flag.
-        self.opcode() == Opcode::ZExt && unsafe { LLVMGetNNeg(self.0) } != 0
+        self.opcode() == Opcode::ZExt && unsafe { ferrite_is_non_negative(self) }
     }
 
     pub fn allows_reassociation(self) -> bool {
-        // SAFETY: the flags are read only from instructions that have them.
-        unsafe {
-            LLVMCanValueUseFastMathFlags(self.0) != 0
-                && LLVMGetFastMathFlags(self.0) & llvm_sys::LLVMFastMathAllowReassoc != 0
-        }
+        // SAFETY: the handle is an instruction.
+        unsafe { ferrite_allows_reassociation(self) }
     }
 
     /// The address and the type of what a load reads or a store writes.
@@ -283,8 +280,22 @@ impl Instruction {
         }
     }
 
+    /// `olt`, say, if this compares floating-point numbers.
+    pub fn float_predicate(self) -> Option<String> {
+        // SAFETY: the instruction is such a comparison.
+        let predicate =
+            (self.opcode() == Opcode::FCmp).then(|| unsafe { LLVMGetFCmpPredicate(self.0) })?;
+        Some(format!("{predicate:?}").trim_start_matches("LLVMReal").to_lowercase())
+    }
+
     pub fn is_lifetime_marker(self) -> bool {
         self.calls_intrinsic("llvm.lifetime.start") || self.calls_intrinsic("llvm.lifetime.end")
+    }
+
+    /// The slot of a lifetime marker.
+    pub fn marked_slot(self) -> Value {
+        assert!(self.is_lifetime_marker());
+        *self.operands().last().expect("a marker has a slot")
     }
 
     /// The length of a `memset`, `memcpy` or `memmove` that is not volatile.

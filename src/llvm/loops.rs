@@ -5,7 +5,7 @@ use std::ffi::{CStr, c_char};
 
 use llvm_sys::prelude::LLVMMetadataRef;
 
-use super::{Analyses, Block, Instruction, Place, Text};
+use super::{Analyses, Block, Instruction, Place, Text, TextSink};
 
 unsafe extern "C" {
     fn ferrite_loop_header(of: Analyses, block: Block) -> Block;
@@ -13,6 +13,7 @@ unsafe extern "C" {
     fn ferrite_loop_range(of: Analyses, header: Block, ends: &mut [LLVMMetadataRef; 2]);
     fn ferrite_mark_parallel(latch: Instruction, header: Block);
     fn ferrite_loop_has_property(of: Analyses, header: Block, name: Text) -> bool;
+    fn ferrite_loop_properties(of: Analyses, header: Block, sink: TextSink);
     fn ferrite_set_loop_property(of: Analyses, header: Block, name: *const c_char);
 }
 
@@ -52,6 +53,11 @@ pub struct LoopForest {
 impl LoopForest {
     pub fn innermost(&self, block: Block) -> Option<Loop> {
         self.innermost.get(&block).copied()
+    }
+
+    /// In no fixed order.
+    pub fn all(&self) -> impl Iterator<Item = Loop> {
+        self.blocks.keys().copied()
     }
 
     pub fn headed_by(&self, block: Block) -> Option<Loop> {
@@ -133,6 +139,13 @@ impl Analyses {
         assert_eq!(self.innermost_loop(of.header), Some(of));
         // SAFETY: the loop still exists.
         unsafe { ferrite_loop_has_property(self, of.header, Text::new(&name.to_string_lossy())) }
+    }
+
+    /// The names of all such entries.
+    pub fn loop_properties(self, of: Loop) -> Vec<String> {
+        assert_eq!(self.innermost_loop(of.header), Some(of));
+        // SAFETY: the loop still exists.
+        TextSink::collect(|sink| unsafe { ferrite_loop_properties(self, of.header, sink) })
     }
 
     pub fn set_loop_property(self, of: Loop, name: &CStr) {

@@ -7,6 +7,7 @@
 
 mod alias;
 mod analyses;
+mod annotations;
 mod attributes;
 mod builder;
 mod calls;
@@ -15,12 +16,15 @@ mod dominators;
 mod folding;
 mod function;
 mod globals;
+pub mod host;
 mod instruction;
 mod lines;
 mod loops;
 mod memory_ssa;
+mod messages;
 pub mod options;
 pub mod pipeline;
+mod recent;
 mod remarks;
 mod scalar_evolution;
 mod slots;
@@ -39,14 +43,15 @@ pub use instruction::{Instruction, Opcode, Predicate};
 pub use lines::Lines;
 pub use loops::{Loop, LoopForest};
 pub use memory_ssa::Origin;
-pub use remarks::{Place, RemarkKind, Remarks, counted};
+pub use messages::Message;
+pub use remarks::{Place, RemarkKind, Remarks};
 pub use scalar_evolution::{Evolution, EvolutionKind, EvolutionParts};
 pub use snapshots::Snapshot;
 pub use target::Target;
 pub use types::Type;
 pub use value::Value;
 
-use std::ffi::{CStr, CString, c_char};
+use std::ffi::{CStr, CString, c_char, c_void};
 use std::marker::PhantomData;
 
 // The host supplies LLVM to the plugin, but a test has no host.
@@ -75,6 +80,25 @@ impl<'a> Text<'a> {
     pub fn to_owned(self) -> String {
         // SAFETY: a `Text` borrows `size` bytes at `data`.
         unsafe { copy_string(self.data, self.size) }
+    }
+}
+
+/// Takes any number of strings from the shim.
+#[repr(C)]
+struct TextSink {
+    strings: *mut c_void,
+    take: extern "C" fn(*mut c_void, Text),
+}
+
+impl TextSink {
+    fn collect(fill: impl FnOnce(Self)) -> Vec<String> {
+        extern "C" fn take(strings: *mut c_void, text: Text) {
+            // SAFETY: it is the vector below, and the shim keeps no sink.
+            unsafe { &mut *strings.cast::<Vec<String>>() }.push(text.to_owned());
+        }
+        let mut strings: Vec<String> = Vec::new();
+        fill(Self { strings: (&raw mut strings).cast(), take });
+        strings
     }
 }
 

@@ -3,16 +3,23 @@
 use super::Text;
 
 unsafe extern "C" {
+    safe fn ferrite_has_options() -> bool;
     safe fn ferrite_option_force() -> bool;
     safe fn ferrite_option_trace() -> bool;
     safe fn ferrite_option_threads() -> bool;
     safe fn ferrite_option_constants_limit() -> u64;
     safe fn ferrite_option_disables(name: Text) -> bool;
     safe fn ferrite_option_context() -> Text<'static>;
+    safe fn ferrite_option_dump() -> bool;
     safe fn ferrite_option_stats() -> bool;
     safe fn ferrite_option_read_only_scalars() -> bool;
     safe fn ferrite_option_unprofitable_scalars() -> bool;
     safe fn ferrite_option_test_panic() -> bool;
+}
+
+/// False if another copy of the plugin was loaded first. No value may then be asked for.
+pub fn are_registered() -> bool {
+    ferrite_has_options()
 }
 
 pub fn force() -> bool {
@@ -38,6 +45,10 @@ pub fn constants_limit() -> u64 {
 
 pub fn context() -> String {
     ferrite_option_context().to_owned()
+}
+
+pub fn dump() -> bool {
+    ferrite_option_dump()
 }
 
 pub fn stats() -> bool {

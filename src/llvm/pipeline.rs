@@ -2,11 +2,12 @@
 
 use std::ffi::c_void;
 
-use super::{Analyses, Function, Module, Text};
+use super::{Analyses, Function, Module, Text, options};
 use crate::panics;
 
 unsafe extern "C" {
     fn ferrite_register(builder: &mut PassBuilder, hooks: Hooks);
+    fn ferrite_announce_pass(builder: &mut PassBuilder, name: Text<'static>);
     fn ferrite_add_module_pass(pipeline: &mut Pipeline, pass: Description) -> bool;
     fn ferrite_add_function_pass(pipeline: &mut Pipeline, pass: Description) -> bool;
 }
@@ -24,10 +25,14 @@ pub struct Pipeline([u8; 0]);
 #[derive(Clone, Copy)]
 #[expect(dead_code, reason = "the shim constructs these")]
 pub enum Point {
+    /// Before LLVM's own passes, in a compile step. It takes module passes.
+    Start,
     /// The first peephole point after inlining. It takes function passes.
     AfterInlining,
     /// Between simplification and vectorization. It takes module passes.
     OptimizerEarly,
+    /// The start of a link with full LTO, which has none of the others. It takes module passes.
+    FullLink,
 }
 
 /// `-O2` is speed 2 and size 0; `-Os` is speed 2 and size 1.
@@ -56,8 +61,8 @@ pub struct Pass {
 pub trait Plugin {
     /// The passes to run at a point of the default pipeline.
     fn passes_at(point: Point, level: Level) -> Vec<&'static Pass>;
-    /// The pass that `-passes=<name>` means.
-    fn pass_named(name: &str) -> Option<&'static Pass>;
+    /// Those that `-passes` can name.
+    fn named_passes() -> Vec<&'static Pass>;
 }
 
 #[repr(C)]
@@ -81,7 +86,15 @@ pub extern "C" fn register<P: Plugin>(builder: &mut PassBuilder) {
         }
     }
     extern "C" fn parse<P: Plugin>(pipeline: &mut Pipeline, name: Text) -> bool {
-        P::pass_named(&name.to_owned()).is_some_and(|pass| pipeline.add(pass))
+        let name = name.to_owned();
+        P::named_passes().into_iter().any(|pass| pass.name == name && pipeline.add(pass))
+    }
+    if !options::are_registered() {
+        return;
+    }
+    for pass in P::named_passes() {
+        // SAFETY: the name is static.
+        unsafe { ferrite_announce_pass(builder, Text::new(pass.name)) }
     }
     // SAFETY: the hooks are plain functions, which live as long as the library.
     unsafe { ferrite_register(builder, Hooks { extend: extend::<P>, parse: parse::<P> }) }

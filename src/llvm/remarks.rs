@@ -4,13 +4,36 @@ use llvm_sys::debuginfo::{LLVMDILocationGetLine, LLVMInstructionGetDebugLoc};
 use llvm_sys::prelude::{LLVMContextRef, LLVMMetadataRef};
 use std::ffi::{CStr, c_char};
 
-use super::{Block, Function, Instruction, Module, Opcode, Text};
+use super::messages::Part;
+use super::{Block, Function, Instruction, Message, Module, Opcode, Text};
 
 unsafe extern "C" {
     fn ferrite_remarks_wanted(function: Function, pass: *const c_char) -> bool;
-    fn ferrite_remark(kind: RemarkKind, pass: *const c_char, name: Text, at: Place, message: Text);
+    fn ferrite_remark(
+        kind: RemarkKind,
+        pass: *const c_char,
+        name: Text,
+        at: Place,
+        arguments: *const Argument,
+        count: usize,
+    );
     fn ferrite_warn(context: LLVMContextRef, message: Text);
     fn ferrite_demangle(symbol: Text) -> *mut c_char;
+}
+
+#[repr(C)]
+struct Argument<'a> {
+    key: Text<'a>,
+    text: Text<'a>,
+    /// May be null.
+    location: LLVMMetadataRef,
+}
+
+impl<'a> Argument<'a> {
+    fn of(part: &'a Part) -> Self {
+        let location = part.place.map_or(std::ptr::null_mut(), |place| place.location);
+        Self { key: Text::new(part.key), text: Text::new(&part.text), location }
+    }
 }
 
 /// Which of `-Rpass`, `-Rpass-missed` and `-Rpass-analysis` shows a remark.
@@ -32,12 +55,12 @@ impl Remarks {
         unsafe { ferrite_remarks_wanted(function, self.0.as_ptr()) }
     }
 
-    pub fn emit(self, kind: RemarkKind, name: &str, at: Place, message: &str) {
+    pub fn emit(self, kind: RemarkKind, name: &str, at: Place, message: Message) {
         if self.wanted(at.block.function()) {
+            let arguments: Vec<Argument> = message.0.iter().map(Argument::of).collect();
+            let (data, count) = (arguments.as_ptr(), arguments.len());
             // SAFETY: the pass's name is static, and the other strings outlive the call.
-            unsafe {
-                ferrite_remark(kind, self.0.as_ptr(), Text::new(name), at, Text::new(message))
-            }
+            unsafe { ferrite_remark(kind, self.0.as_ptr(), Text::new(name), at, data, count) }
         }
     }
 }
@@ -56,11 +79,6 @@ pub struct Place {
     pub(super) block: Block,
     /// Null without debug information.
     pub(super) location: LLVMMetadataRef,
-}
-
-/// `1 load`, or `2 loads`.
-pub fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 impl Place {

@@ -5,6 +5,7 @@ use llvm_sys::core::*;
 use llvm_sys::prelude::LLVMTypeRef;
 
 use super::Value;
+use super::recent::{ferrite_array_type, ferrite_type_kind};
 
 #[repr(transparent)]
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
@@ -13,7 +14,7 @@ pub struct Type(pub(super) LLVMTypeRef);
 impl Type {
     fn kind(self) -> Kind {
         // SAFETY: the handle is valid.
-        unsafe { LLVMGetTypeKind(self.0) }
+        unsafe { ferrite_type_kind(self) }
     }
 
     pub fn integer_bits(self) -> Option<u32> {
@@ -82,7 +83,7 @@ impl Type {
     pub fn array(self, length: usize) -> Self {
         assert!(self.is_plain_data());
         // SAFETY: just checked.
-        Self(unsafe { LLVMArrayType2(self.0, length as u64) })
+        unsafe { ferrite_array_type(self, length as u64) }
     }
 
     /// A vector's element, or else the type itself.

@@ -4,6 +4,7 @@ use llvm_sys::core::*;
 use llvm_sys::prelude::{LLVMModuleRef, LLVMUseRef, LLVMValueRef};
 use std::ffi::{c_char, c_void};
 
+use super::recent::{ferrite_constant_field, ferrite_gep_flags};
 use super::{Function, Instruction, Module, Type, copy_string, list};
 
 unsafe extern "C" {
@@ -79,6 +80,14 @@ impl Value {
         unsafe { super::take_message(ferrite_print_operand(self)) }
     }
 
+    /// An operand without its type, or else the instruction that has no value.
+    pub fn label(self) -> String {
+        match self.as_instruction().filter(|each| each.ty().is_void()) {
+            Some(instruction) => instruction.mnemonic(),
+            None => self.as_operand().trim_start_matches(&self.ty().to_string()).trim().into(),
+        }
+    }
+
     pub fn is_null(self) -> bool {
         self.is(LLVMIsAConstantPointerNull)
     }
@@ -112,7 +121,7 @@ impl Value {
     pub fn constant_field(self, index: u32) -> Option<Self> {
         (self.is_constant() && self.ty().is_aggregate())
             // SAFETY: the value is a constant. LLVM answers null for an index that is out of range.
-            .then(|| Self(unsafe { LLVMGetAggregateElement(self.0, index) }).present())?
+            .then(|| unsafe { ferrite_constant_field(self, index) }.present())?
     }
 
     /// Splits a `getelementptr` instruction or constant.
@@ -138,7 +147,7 @@ impl Value {
                 (&raw mut indices).cast(),
                 push,
             );
-            let flags = LLVMGEPGetNoWrapFlags(self.0);
+            let flags = ferrite_gep_flags(self);
             (bits > 0).then(|| Offset {
                 pointer: Self(LLVMGetOperand(self.0, 0)),
                 constant,

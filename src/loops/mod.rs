@@ -9,6 +9,7 @@ mod culprit;
 mod deferral;
 mod dependences;
 mod detect;
+mod dot;
 mod emit;
 mod expr;
 mod limits;
@@ -17,6 +18,7 @@ mod model;
 mod optimize;
 mod plan;
 mod polyhedra;
+mod pragmas;
 mod print;
 mod reductions;
 mod rejection;
@@ -24,6 +26,7 @@ mod report;
 mod sanitizers;
 mod schedule;
 mod stats;
+mod survey;
 mod verify;
 mod walk;
 
@@ -35,6 +38,7 @@ use crate::llvm::{Analyses, Function};
 use crate::options::{Feature, Options};
 use crate::panics;
 use model::Purpose;
+use pragmas::Stage;
 
 /// Runs just after inlining, where the IR still mirrors the source.
 pub static CAPTURE: Pass =
@@ -44,7 +48,9 @@ pub static CAPTURE: Pass =
 pub static BIND: Pass = Pass {
     name: "ferrite-loops-bind",
     required: true,
-    run: Run::Module(|functions| capture_and_bind(&functions, deferral::resume)),
+    run: Run::Module(|functions| {
+        capture_and_bind(&functions, Stage::BeforeUnrolling, deferral::resume)
+    }),
 };
 
 /// Both steps at once.
@@ -52,7 +58,7 @@ pub static OPTIMIZE: Pass = Pass {
     name: "ferrite-loops",
     required: false,
     run: Run::Module(|functions| {
-        capture_and_bind(&functions, |function| !function.is_declaration())
+        capture_and_bind(&functions, Stage::Unknown, |function| !function.is_declaration())
     }),
 };
 
@@ -68,9 +74,18 @@ pub static PRINT_FORWARDING: Pass = Pass {
     run: Run::Function(|analyses| print_scops(analyses, Purpose::ShowForwarding)),
 };
 
-fn capture(analyses: Analyses) -> bool {
+pub static DRAW: Pass = Pass {
+    name: "dot-ferrite-scops",
+    required: true,
+    run: Run::Function(|analyses| {
+        dot::write(analyses, &Options::from_command_line());
+        false
+    }),
+};
+
+fn capture(analyses: Analyses, stage: Stage) -> bool {
     let (function, options) = (analyses.function, Options::from_command_line());
-    let optimize = |checkpoint: &_| optimize::function(analyses, &options, checkpoint);
+    let optimize = |checkpoint: &_| optimize::function(analyses, &options, stage, checkpoint);
     options.allows(Feature::Loops)
         && function.wants_speed()
         && !is_generated(function)
@@ -78,12 +93,12 @@ fn capture(analyses: Analyses) -> bool {
 }
 
 fn capture_or_defer(analyses: Analyses) -> bool {
-    !deferral::defer(analyses) && capture(analyses)
+    !deferral::defer(analyses) && capture(analyses, Stage::BeforeUnrolling)
 }
 
-fn capture_and_bind(functions: &[Analyses], is_due: fn(Function) -> bool) -> bool {
+fn capture_and_bind(functions: &[Analyses], stage: Stage, is_due: fn(Function) -> bool) -> bool {
     let due = functions.iter().filter(|analyses| is_due(analyses.function));
-    let captured = due.filter(|&&analyses| capture(analyses)).count();
+    let captured = due.filter(|&&analyses| capture(analyses, stage)).count();
     let stats = stats::take();
     if Options::from_command_line().stats {
         eprint!("{stats}");

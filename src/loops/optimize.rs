@@ -6,7 +6,8 @@ use super::budget::Budget;
 use super::detect::Region;
 use super::machine::Machine;
 use super::model::{Purpose, Scop, Task};
-use super::plan::Plan;
+use super::plan::{Listing, Plan};
+use super::pragmas::{Pragmas, Stage};
 use super::rejection::{Reason, Rejection, Result, TOO_MUCH_CODE};
 use super::schedule::Schedule;
 use super::walk::{Visitor, Walker};
@@ -20,6 +21,7 @@ struct Optimizer<'o> {
     task: Task<'o>,
     checkpoint: &'o Checkpoint,
     budget: Budget<'o>,
+    pragmas: Pragmas,
     /// The loops that a remark has placed in a SCoP.
     announced: HashSet<Loop>,
     changed: bool,
@@ -56,11 +58,17 @@ impl Kernels {
 }
 
 /// Returns whether the function changed.
-pub fn function(analyses: Analyses, options: &Options, checkpoint: &Checkpoint) -> bool {
+pub fn function(
+    analyses: Analyses,
+    options: &Options,
+    stage: Stage,
+    checkpoint: &Checkpoint,
+) -> bool {
     let forest = &analyses.loops();
     let task = Task { analyses, forest, options, purpose: Purpose::Optimize };
     let (budget, announced) = (Budget::new(forest), HashSet::new());
-    let mut optimizer = Optimizer { task, checkpoint, budget, announced, changed: false };
+    let pragmas = Pragmas::of(analyses, forest, stage);
+    let mut optimizer = Optimizer { task, checkpoint, budget, pragmas, announced, changed: false };
     Walker { analyses, forest }.walk(None, &mut optimizer);
     optimizer.changed
 }
@@ -107,6 +115,7 @@ impl Visitor for Optimizer<'_> {
 impl Optimizer<'_> {
     /// An error means that smaller regions are worth a try.
     fn optimize(&mut self, region: &Region) -> Result<()> {
+        self.pragmas.check(region)?;
         // Forced, the sanitizers can test Ferrite's own code.
         if !self.task.options.force {
             sanitizers::check(self.task.analyses.function)?;
@@ -165,6 +174,13 @@ impl Optimizer<'_> {
                 let job = emit::Job { analyses, machine, region, scop: &scop, plan: &plan, trace };
                 stats::count_emitted(emit::capture(&job)?);
                 self.changed = true;
+                if options.dump {
+                    let place = report::place(analyses, nests[0]);
+                    let listing = Listing { scop: &scop, plan: &plan };
+                    let text = format!("// The new nest in {place}\n{listing}\n");
+                    // In one piece, since other back ends may print too.
+                    eprint!("{text}");
+                }
                 for &source in &nests {
                     stats::count_optimized();
                     report::optimized(analyses, source, schedule.changes_of(&scop, source));
@@ -224,7 +240,7 @@ impl Optimizer<'_> {
                 Err(Reason::Call("a function that sets errno".into()).into())
             }
             Ok(plan) => {
-                tracing::debug!(heap_bytes = plan.heap_bytes, "planned\n{}", plan.code);
+                tracing::debug!("planned\n{}", Listing { scop, plan: &plan });
                 Ok(Verdict::Capture(schedule, Box::new(plan)))
             }
         }

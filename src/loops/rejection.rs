@@ -4,6 +4,7 @@ use std::fmt;
 
 use crate::isl::Exhausted;
 use crate::llvm::Instruction;
+use crate::opt_out;
 
 #[derive(Clone, PartialEq, Debug)]
 pub enum Reason {
@@ -11,6 +12,8 @@ pub enum Reason {
     RestrictedRegisters,
     Sanitizer(&'static str),
     StrictFloatingPoint,
+    OptedOut,
+    Pragma(&'static str),
     SingleLoop,
     SeveralExits,
     ErrorOnData,
@@ -44,6 +47,8 @@ impl Reason {
             Self::RestrictedRegisters => "RestrictedRegisters",
             Self::Sanitizer(_) => "Sanitizer",
             Self::StrictFloatingPoint => "StrictFloatingPoint",
+            Self::OptedOut => "OptedOut",
+            Self::Pragma(_) => "Pragma",
             Self::SingleLoop => "SingleLoop",
             Self::SeveralExits => "SeveralExits",
             Self::ErrorOnData => "ErrorOnData",
@@ -79,6 +84,7 @@ impl fmt::Display for Reason {
             Self::UnsupportedTarget => "the target is not a 64-bit CPU that Ferrite knows",
             Self::RestrictedRegisters => "the function may not use the vector registers freely",
             Self::StrictFloatingPoint => "the function uses the floating-point environment",
+            Self::OptedOut => opt_out::REASON,
             Self::SingleLoop => "a single loop has nothing to reorder",
             Self::SeveralExits => "a loop does not have exactly one way out",
             Self::UnsplittableEdge => "it is entered by an asm goto or a computed goto",
@@ -112,6 +118,7 @@ impl fmt::Display for Reason {
             Self::Sanitizer(name) => {
                 return write!(f, "-fsanitize={name} needs the original's own accesses");
             }
+            Self::Pragma(kind) => return write!(f, "a loop has its own '{kind}' pragma"),
             Self::TooLarge(what) => return write!(f, "it has too many {what}"),
             Self::MixedElements(array) => {
                 return write!(

@@ -4,7 +4,7 @@ use super::culprit;
 use super::detect::Region;
 use super::model::Scop;
 use super::rejection::Rejection;
-use crate::llvm::{Analyses, Instruction, Loop, Place, RemarkKind, Remarks};
+use crate::llvm::{Analyses, Instruction, Loop, Message, Place, RemarkKind, Remarks};
 
 const REMARKS: Remarks = Remarks(c"ferrite-loops");
 
@@ -19,47 +19,43 @@ pub fn scop(analyses: Analyses, region: &Region, scop: &Scop, dismissal: Option<
     }
     let (begin, [_, end]) =
         (start(analyses, region.first().source), analyses.loop_range(region.last().source));
-    REMARKS.emit(RemarkKind::Analysis, "ScopBegins", begin, "SCoP begins here");
+    REMARKS.emit(RemarkKind::Analysis, "ScopBegins", begin, Message::new("SCoP begins here"));
     for (at, assumption) in scop.listed_assumptions() {
         let place = at.map(Instruction::place).filter(|place| place.line().is_some());
         REMARKS.emit(
             RemarkKind::Analysis,
             "Assumption",
             place.unwrap_or(begin),
-            &assumption.describe(scop),
+            Message::default().value("Assumption", assumption.describe(scop)),
         );
     }
-    let dismissed = dismissal.map(|why| format!(" but was dismissed: {}", why.reason));
-    REMARKS.emit(
-        RemarkKind::Analysis,
-        "ScopEnds",
-        end,
-        &format!("SCoP ends here{}", dismissed.unwrap_or_default()),
-    );
+    let mut message = Message::new("SCoP ends here");
+    if let Some(why) = dismissal {
+        message = message.words(" but was dismissed: ").value("Reason", &why.reason);
+    }
+    REMARKS.emit(RemarkKind::Analysis, "ScopEnds", end, message);
 }
 
 pub fn optimized(analyses: Analyses, source: Loop, changes: &[String]) {
-    let changes = if changes.is_empty() {
-        "regenerated in the same order".into()
-    } else {
-        changes.join(", ")
-    };
-    REMARKS.emit(
-        RemarkKind::Passed,
-        "Optimized",
-        start(analyses, source),
-        &format!("loop nest optimized: {changes}"),
-    );
+    let unchanged = changes.is_empty().then_some("regenerated in the same order");
+    let changes = changes.iter().map(String::as_str).chain(unchanged);
+    let message = Message::new("loop nest optimized: ")
+        .list(changes.map(|change| Message::default().value("Change", change)), ", ");
+    REMARKS.emit(RemarkKind::Passed, "Optimized", start(analyses, source), message);
 }
 
 pub fn missed(analyses: Analyses, source: Loop, why: &Rejection) {
-    if REMARKS.wanted(analyses.function) {
-        let line = why.at.map(|at| at.place().suffix()).unwrap_or_default();
-        let variable =
-            culprit::variable(why).map(|name| format!("; see '{name}'")).unwrap_or_default();
-        let message = format!("loop nest not optimized: {}{line}{variable}", why.reason);
-        REMARKS.emit(RemarkKind::Missed, why.reason.name(), start(analyses, source), &message);
+    if !REMARKS.wanted(analyses.function) {
+        return;
     }
+    let mut message = Message::new("loop nest not optimized: ").value("Reason", &why.reason);
+    if let Some(at) = why.at {
+        message = message.line(at.place());
+    }
+    if let Some(name) = culprit::variable(why) {
+        message = message.words("; see '").value("Variable", name).words("'");
+    }
+    REMARKS.emit(RemarkKind::Missed, why.reason.name(), start(analyses, source), message);
 }
 
 pub fn place(analyses: Analyses, source: Loop) -> String {

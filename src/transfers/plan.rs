@@ -9,6 +9,7 @@ use super::rise::{Attempt, Rise};
 use super::sink::{Sinker, Window};
 use super::{emit, report};
 use crate::llvm::{Analyses, Instruction};
+use crate::opt_out;
 use crate::options::Options;
 
 pub struct Plan {
@@ -96,6 +97,9 @@ fn issuable(host: &Host) -> Vec<Offload> {
     let mut offloads = Vec::new();
     for (call, recovered) in offload::recover_all(host) {
         let checked = recovered.and_then(|offload| {
+            if opt_out::covers_instruction(call) {
+                return Err(Rejection::OptedOut);
+            }
             offload.check()?;
             emit::Runtime::suits(host.analyses)
                 .then_some(offload)

@@ -3,10 +3,12 @@
 use std::fmt;
 
 use crate::llvm::Instruction;
+use crate::opt_out;
 
 #[derive(Clone)]
 pub enum Rejection {
     UnsupportedTarget,
+    OptedOut,
     Nowait,
     UnknownArrays(&'static str),
     Mapper,
@@ -23,6 +25,7 @@ impl Rejection {
     pub fn name(&self) -> &'static str {
         match self {
             Self::UnsupportedTarget => "UnsupportedTarget",
+            Self::OptedOut => "OptedOut",
             Self::Nowait => "Nowait",
             Self::UnknownArrays(_) => "UnknownArrays",
             Self::Mapper => "Mapper",
@@ -42,6 +45,7 @@ impl fmt::Display for Rejection {
             Self::UnsupportedTarget => f.write_str(
                 "the host is freestanding, or not the system that the plugin was built for",
             ),
+            Self::OptedOut => f.write_str(opt_out::REASON),
             Self::Nowait => f.write_str("it is asynchronous already"),
             Self::UnknownArrays(what) => write!(f, "its {what} could not be recovered"),
             Self::Mapper => f.write_str("it has a user-defined mapper"),

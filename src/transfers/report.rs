@@ -3,33 +3,37 @@
 use super::host::Work;
 use super::offload::Kind;
 use super::plan::Split;
-use super::rejection::Rejection;
-use crate::llvm::{Instruction, RemarkKind, Remarks, counted};
+use super::rejection::{Rejection, Stop};
+use crate::llvm::{Instruction, Message, RemarkKind, Remarks};
 
 const REMARKS: Remarks = Remarks(c"ferrite-transfers");
 
 pub fn missed(call: Instruction, noun: &str, why: &Rejection) {
-    REMARKS.emit(RemarkKind::Missed, why.name(), call.place(), &format!("{noun} not split: {why}"));
+    let subject = Message::default().value("Transfer", noun);
+    let message = subject.words(" not split: ").value("Reason", why);
+    REMARKS.emit(RemarkKind::Missed, why.name(), call.place(), message);
 }
 
 pub fn split(split: &Split) {
     let Split { offload, attempts, above, window, .. } = split;
-    let mut parts = vec![match attempts.last() {
-        Some(earliest) => {
-            format!("the issue rises over {}, and stops at {above}", listed(&earliest.work))
-        }
-        None => format!("the issue stops at {above}"),
-    }];
+    let issue = match attempts.last() {
+        Some(earliest) => passing("the issue rises over ", &earliest.work),
+        None => Message::new("the issue stops at "),
+    };
+    let mut parts = vec![issue.then(stop("IssueStop", above))];
     if offload.kind != Kind::Launch {
-        let mut stops: Vec<String> = Vec::new();
-        for stop in window.waits.iter().map(|(_, stop)| stop.to_string()) {
-            stops.extend((!stops.contains(&stop)).then_some(stop));
+        let mut stops: Vec<&Stop> = Vec::new();
+        for (_, next) in &window.waits {
+            let is_new = stops.iter().all(|known| known.to_string() != next.to_string());
+            stops.extend(is_new.then_some(next));
         }
-        let stops =
-            if stops.is_empty() { "no end of any path".into() } else { stops.join(", or at ") };
-        parts.push(match &window.work[..] {
-            [] => format!("the wait meets no work before {stops}"),
-            work => format!("the wait sinks over {}, and stops at {stops}", listed(work)),
+        let wait = match &window.work[..] {
+            [] => Message::new("the wait meets no work before "),
+            work => passing("the wait sinks over ", work),
+        };
+        parts.push(match stops.is_empty() {
+            true => wait.words("no end of any path"),
+            false => wait.list(stops.into_iter().map(|each| stop("WaitStop", each)), ", or at "),
         });
     }
     let formulas = attempts
@@ -37,19 +41,29 @@ pub fn split(split: &Split) {
         .map(|attempt| &attempt.formula)
         .into_iter()
         .chain(window.tests.iter().map(|(_, test)| test));
-    match formulas.map(|formula| formula.ranges.len()).sum() {
-        0 => {}
-        ranges => parts.push(format!("{} tested at run time", counted(ranges, "range"))),
+    let ranges = formulas.map(|formula| formula.ranges.len()).sum();
+    if ranges > 0 {
+        parts
+            .push(Message::default().count("Ranges", ranges, "range").words(" tested at run time"));
     }
-    let message = format!("{} split: {}", offload.noun(), parts.join("; "));
-    REMARKS.emit(RemarkKind::Passed, "Split", offload.call.place(), &message);
+    let subject = Message::default().value("Transfer", offload.noun());
+    let message = subject.words(" split: ").list(parts, "; ");
+    REMARKS.emit(RemarkKind::Passed, "Split", offload.call.place(), message);
 }
 
-fn listed(work: &[Work]) -> String {
-    let kinds =
-        [(Work::Loop, "loop"), (Work::Call, "call"), (Work::ParallelRegion, "parallel region")];
-    let counts =
-        kinds.map(|(kind, noun)| (work.iter().filter(|&&each| each == kind).count(), noun));
-    let present = counts.into_iter().filter(|&(count, _)| count > 0);
-    present.map(|(count, noun)| counted(count, noun)).collect::<Vec<_>>().join(" and ")
+fn stop(key: &'static str, stop: &Stop) -> Message {
+    Message::default().value_at(key, stop, stop.at.place())
+}
+
+fn passing(start: &str, work: &[Work]) -> Message {
+    let kinds = [
+        (Work::Loop, "Loops", "loop"),
+        (Work::Call, "Calls", "call"),
+        (Work::ParallelRegion, "ParallelRegions", "parallel region"),
+    ];
+    let counts = kinds.into_iter().filter_map(|(kind, key, noun)| {
+        let count = work.iter().filter(|&&each| each == kind).count();
+        (count > 0).then(|| Message::default().count(key, count, noun))
+    });
+    Message::new(start).list(counts, " and ").words(", and stops at ")
 }

@@ -24,7 +24,7 @@ impl Flow<'_> {
                 self.clobber(user, &self.places(user.operand(0), user), length, memory);
             }
             _ if user.is_lifetime_marker() => {
-                let whole = self.locator.whole(user.operand(0)).all;
+                let whole = self.locator.whole(user.marked_slot()).all;
                 whole.into_iter().for_each(|place| {
                     memory.write(place.bytes(ALL, self.slots), Contents::Undefined)
                 });

@@ -106,7 +106,7 @@ impl Interface {
         }) {
             // No element is touched until the checks have shown the arrays to be apart.
             function.add_parameter_attribute(index, "noalias");
-            function.add_parameter_attribute(index, "captures");
+            function.forbid_capture(index);
             if !scop.is_written(array) || scop.array(array).has_table() {
                 function.add_parameter_attribute(index, "readonly");
             }

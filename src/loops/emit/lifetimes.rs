@@ -53,7 +53,7 @@ impl Lifetimes {
         let markers = region.instructions().filter(|each| each.is_lifetime_marker());
         let (inside, mut seen) = (region.blocks().into_iter().collect(), HashSet::new());
         let slots: Vec<Slot> = markers
-            .map(|marker| marker.operand(0))
+            .map(|marker| marker.marked_slot())
             .filter(|&address| !address.is_constant() && seen.insert(address))
             .map(|address| Slot::of(address, region, &inside))
             .collect();
@@ -99,7 +99,8 @@ fn markers(address: Value) -> impl Iterator<Item = Instruction> {
 fn live_at_ends(address: Value) -> HashSet<Block> {
     let marked: HashSet<Block> = markers(address).map(Instruction::block).collect();
     let ends_alive = |block: &Block| {
-        let is_own = |each: &Instruction| each.is_lifetime_marker() && each.operand(0) == address;
+        let is_own =
+            |each: &Instruction| each.is_lifetime_marker() && each.marked_slot() == address;
         block.instructions().filter(is_own).last().is_some_and(|last| last.calls_intrinsic(START))
     };
     let mut pending: Vec<Block> = marked.iter().copied().filter(ends_alive).collect();

@@ -61,7 +61,7 @@ impl<'c> Scop<'c> {
     }
 
     /// Puts the source's names in place of `p0` and the like.
-    fn with_names(&self, text: &str) -> String {
+    pub fn with_names(&self, text: &str) -> String {
         let name_of = |word: &str| {
             let index =
                 (0..self.parameters.len()).find(|&at| ParameterId(at).to_string() == word)?;

@@ -9,7 +9,6 @@ use super::{
     StatementId, Storage, common_depth,
 };
 use crate::isl::{Dim, Set};
-use crate::llvm::Value;
 use crate::loops::expr::ParameterId;
 
 impl Display for StatementId {
@@ -183,21 +182,13 @@ impl Scop<'_> {
             writeln!(f, "    schedule {}", self.source_schedule(id))?;
             statement.all_accesses().try_for_each(|access| self.write_access(f, access))?;
             for phi in enclosed.iter().flat_map(|enclosed| enclosed.merged_phis()) {
-                writeln!(f, "    must-write phi {}", label(phi.value()))?;
+                writeln!(f, "    must-write phi {}", phi.value().label())?;
             }
             for each in &statement.uses {
-                writeln!(f, "    uses {}: {}", label(each.value), each.kind)?;
+                writeln!(f, "    uses {}: {}", each.value.label(), each.kind)?;
             }
         }
         Ok(())
-    }
-}
-
-/// An operand without its type, or else the instruction that has no value.
-fn label(value: Value) -> String {
-    match value.as_instruction().filter(|each| each.ty().is_void()) {
-        Some(instruction) => instruction.mnemonic(),
-        None => value.as_operand().trim_start_matches(&value.ty().to_string()).trim().into(),
     }
 }
 

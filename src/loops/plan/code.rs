@@ -1,6 +1,5 @@
-//! The new version of a SCoP, as plain loops, tests and statements. It prints as pseudo-C.
+//! The new version of a SCoP, as plain loops, tests and statements.
 
-use std::fmt::{self, Display, Formatter};
 use std::rc::Rc;
 
 use crate::loops::expr::{Atom, Condition, Expr, Interval, VariableId};
@@ -270,72 +269,5 @@ impl Code {
             Self::Tile(tile, ..) => Some(tile.instance.statement),
             _ => None,
         })
-    }
-
-    fn write(&self, f: &mut Formatter, depth: usize) -> fmt::Result {
-        let indent = "  ".repeat(depth);
-        match self {
-            Self::Block(parts) => parts.iter().try_for_each(|part| part.write(f, depth)),
-            Self::For(Loop { variable: c, first, last, step, .. }, body) => {
-                writeln!(f, "{indent}for ({c} = {first}; {c} <= {last}; {c} += {step})")?;
-                body.write(f, depth + 1)
-            }
-            Self::If(condition, arms) => {
-                writeln!(f, "{indent}if ({condition})")?;
-                arms[0].write(f, depth + 1)?;
-                if !matches!(&arms[1], Self::Block(parts) if parts.is_empty()) {
-                    writeln!(f, "{indent}else")?;
-                }
-                arms[1].write(f, depth + 1)
-            }
-            Self::IfNan(_, arms) => {
-                writeln!(f, "{indent}if (an accumulator is a NaN)")?;
-                arms[0].write(f, depth + 1)?;
-                writeln!(f, "{indent}else")?;
-                arms[1].write(f, depth + 1)
-            }
-            Self::Let(variable, value) => writeln!(f, "{indent}{variable} = {value}"),
-            Self::Run(instance) => writeln!(f, "{indent}{}", instance.statement),
-            Self::Lanes(Span { variable, width }, instances) => {
-                instances.iter().try_for_each(|each| {
-                    writeln!(f, "{indent}{} in {width} lanes of {variable}", each.statement)
-                })
-            }
-            Self::Steps { variable, count, body, .. } => {
-                writeln!(f, "{indent}for ({count} steps of {variable}, transposed)")?;
-                body.write(f, depth + 1)
-            }
-            Self::Held(_, held, body) => {
-                let names: Vec<String> =
-                    held.iter().map(|(each, _)| each.statement.to_string()).collect();
-                writeln!(f, "{indent}with the elements of {} in registers", names.join(", "))?;
-                body.write(f, depth + 1)
-            }
-            Self::Threads(Team { range: Interval { first, last }, .. }, body) => {
-                writeln!(
-                    f,
-                    "{indent}threads ({}..{} of {first}..{last})",
-                    Team::FIRST,
-                    Team::LAST
-                )?;
-                body.write(f, depth + 1)
-            }
-            Self::Prefetch(_) => Ok(()),
-            Self::Pack(_, Extent::Padding) => writeln!(f, "{indent}pad"),
-            Self::Pack(pack, _) => writeln!(
-                f,
-                "{indent}pack operand {} of {}",
-                pack.operand.0, pack.instance.statement
-            ),
-            Self::Tile(tile, phase, coverage) => {
-                writeln!(f, "{indent}{coverage:?} {phase:?} of {}", tile.instance.statement)
-            }
-        }
-    }
-}
-
-impl Display for Code {
-    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
-        self.write(f, 0)
     }
 }

@@ -7,6 +7,7 @@ mod clamps;
 mod code;
 mod kernel;
 mod lanes;
+mod listing;
 mod magnitude;
 mod prefetches;
 mod ranges;
@@ -21,6 +22,7 @@ pub use checks::{Check, Requirement};
 pub use code::{
     Address, Code, Coverage, Extent, Instance, Loop, Pack, Phase, RegisterTile, Role, Span, Team,
 };
+pub use listing::Listing;
 pub use rows::{Entries, RowSet};
 pub use storage::ALIGNMENT;
 

@@ -1,0 +1,33 @@
+// Annotations of functions and of instructions.
+
+#include "shim.h"
+
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/Constants.h"
+#include "llvm/IR/Module.h"
+
+using namespace llvm;
+using namespace ferrite;
+
+extern "C" void ferrite_function_annotations(Function *F, TextSink Sink) {
+  GlobalVariable *All = F->getParent()->getNamedGlobal("llvm.global.annotations");
+  if (!All || !All->hasInitializer())
+    return;
+  for (User *Entry : F->users()) {
+    StringRef Name;
+    if (isa<ConstantStruct>(Entry) && Entry->getNumOperands() > 1 &&
+        is_contained(Entry->users(), All->getInitializer()) &&
+        getConstantStringInfo(Entry->getOperand(1), Name))
+      Sink(Name);
+  }
+}
+
+extern "C" bool ferrite_has_annotation(const Instruction *I, Text Name) {
+  const MDNode *All = I->getMetadata(LLVMContext::MD_annotation);
+  return All &&
+         any_of(All->operands(), [&](const MDOperand &Each) { return Each.equalsStr(Name.ref()); });
+}
+
+extern "C" void ferrite_annotate(Instruction *I, Text Name) {
+  I->addAnnotationMetadata(Name.ref());
+}

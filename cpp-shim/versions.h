@@ -1,0 +1,121 @@
+// All that differs between LLVM 19 and 22. The rest of Ferrite is written for 22.
+
+#ifndef FERRITE_VERSIONS_H
+#define FERRITE_VERSIONS_H
+
+#include "llvm-c/Core.h"
+#include "llvm/Analysis/AliasAnalysis.h"
+#include "llvm/Analysis/VectorUtils.h"
+#include "llvm/Config/llvm-config.h"
+#include "llvm/IR/DebugInfo.h"
+#include "llvm/IR/DiagnosticInfo.h"
+#include "llvm/IR/DiagnosticPrinter.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/Transforms/Utils/Cloning.h"
+
+namespace ferrite::versions {
+
+using namespace llvm;
+
+#if LLVM_VERSION_MAJOR >= 22
+
+using ScaledIndices = SmallMapVector<Value *, APInt, 4>;
+
+constexpr IRMemLocation Errno = IRMemLocation::ErrnoMem;
+
+inline void warn(LLVMContext &Context, StringRef Message) {
+  Context.diagnose(DiagnosticInfoGeneric(Message, DS_Warning));
+}
+
+inline void addNoCapture(Argument *A) {
+  A->addAttr(Attribute::getWithCaptureInfo(A->getContext(), CaptureInfo::none()));
+}
+
+inline LLVMTypeKind typeKind(LLVMTypeRef Type) { return LLVMGetTypeKind(Type); }
+
+inline bool isScalarOperand(Intrinsic::ID Which, unsigned Index) {
+  return isVectorIntrinsicWithScalarOpAtArg(Which, Index, nullptr);
+}
+
+inline Intrinsic::ID intrinsicNamed(StringRef Name) { return Intrinsic::lookupIntrinsicID(Name); }
+
+inline Function *declare(Module *M, Intrinsic::ID Which, ArrayRef<Type *> Overload) {
+  return Intrinsic::getOrInsertDeclaration(M, Which, Overload);
+}
+
+inline void completeArguments(IRBuilder<> &, Intrinsic::ID, SmallVectorImpl<Value *> &) {}
+
+inline BasicBlock *cloneBlock(BasicBlock *Block, ValueToValueMapTy &Copies, Function *Into) {
+  return CloneBasicBlock(Block, Copies, "", Into, nullptr, /*MapAtoms=*/false);
+}
+
+inline void findRecords(Value *V, SmallVectorImpl<DbgVariableRecord *> &Records) {
+  findDbgUsers(V, Records);
+}
+
+#else
+
+using ScaledIndices = MapVector<Value *, APInt>;
+
+/// `errno` has no location of its own.
+constexpr IRMemLocation Errno = IRMemLocation::Other;
+
+inline void warn(LLVMContext &Context, StringRef Message) {
+  struct Warning final : DiagnosticInfo {
+    StringRef Message;
+    explicit Warning(StringRef Message)
+        : DiagnosticInfo(DK_FirstPluginKind, DS_Warning), Message(Message) {}
+    void print(DiagnosticPrinter &Printer) const override { Printer << Message; }
+  };
+  Context.diagnose(Warning(Message));
+}
+
+inline void addNoCapture(Argument *A) { A->addAttr(Attribute::NoCapture); }
+
+/// Rust's enum lacks MMX. AMX stands in: no pass touches either.
+inline LLVMTypeKind typeKind(LLVMTypeRef Type) {
+  LLVMTypeKind Kind = LLVMGetTypeKind(Type);
+  return Kind == LLVMX86_MMXTypeKind ? LLVMX86_AMXTypeKind : Kind;
+}
+
+inline bool isScalarOperand(Intrinsic::ID Which, unsigned Index) {
+  return isVectorIntrinsicWithScalarOpAtArg(Which, Index);
+}
+
+inline Intrinsic::ID intrinsicNamed(StringRef Name) { return Function::lookupIntrinsicID(Name); }
+
+inline Function *declare(Module *M, Intrinsic::ID Which, ArrayRef<Type *> Overload) {
+  return Intrinsic::getDeclaration(M, Which, Overload);
+}
+
+/// Adds the arguments that LLVM 22 has dropped: a masked access's alignment, and a slot's size.
+inline void completeArguments(IRBuilder<> &Builder, Intrinsic::ID Which,
+                              SmallVectorImpl<Value *> &Arguments) {
+  if (Which == Intrinsic::masked_load) {
+    Arguments.insert(Arguments.begin() + 1, Builder.getInt32(1));
+  } else if (Which == Intrinsic::masked_store || Which == Intrinsic::masked_scatter) {
+    Arguments.insert(Arguments.begin() + 2, Builder.getInt32(1));
+  } else if (Which == Intrinsic::lifetime_start || Which == Intrinsic::lifetime_end) {
+    auto *Slot = dyn_cast<AllocaInst>(Arguments[0]);
+    auto Size = Slot ? Slot->getAllocationSize(Slot->getDataLayout()) : std::nullopt;
+    Arguments.insert(Arguments.begin(),
+                     Builder.getInt64(Size && Size->isFixed() ? Size->getFixedValue() : -1));
+  }
+}
+
+inline BasicBlock *cloneBlock(BasicBlock *Block, ValueToValueMapTy &Copies, Function *Into) {
+  Into->IsNewDbgInfoFormat = Block->IsNewDbgInfoFormat;
+  return CloneBasicBlock(Block, Copies, "", Into);
+}
+
+inline void findRecords(Value *V, SmallVectorImpl<DbgVariableRecord *> &Records) {
+  SmallVector<DbgVariableIntrinsic *> Intrinsics;
+  findDbgUsers(Intrinsics, V, &Records);
+}
+
+#endif
+
+} // namespace ferrite::versions
+
+#endif
