@@ -1,8 +1,15 @@
-export LLVM_CONFIG ?= llvm-config-22
+# 22, or 19.
+LLVM_VERSION = 22
+export LLVM_CONFIG ?= llvm-config-$(LLVM_VERSION)
+PREFIX ?= /usr/local
 
-PLUGIN := target/release/libferrite.so
+TARGET_DIR := $(if $(filter 19,$(LLVM_VERSION)),target/llvm19,target)
+FEATURES := $(if $(filter 19,$(LLVM_VERSION)),--features llvm19)
+PLUGIN := $(TARGET_DIR)/release/libferrite.so
 VENV_BIN := target/venv/bin
-SHIM := $(wildcard cpp-shim/*.cpp cpp-shim/*.h)
+SHIM_SOURCES := $(wildcard cpp-shim/*.cpp)
+SHIM := $(SHIM_SOURCES) $(wildcard cpp-shim/*.h)
+RUST_INPUTS := tests/hosts/Inputs/product.rs
 RUNTIME := $(wildcard runtime/*.c runtime/*.h)
 
 # Expanded on use, because setup may have to install LLVM first.
@@ -10,15 +17,26 @@ LLVM_BIN = $(shell $(LLVM_CONFIG) --bindir)
 # As system headers, LLVM's own are not linted.
 SHIM_FLAGS = -xc++ $(patsubst -I%,-isystem %,$(shell $(LLVM_CONFIG) --cxxflags))
 
-.PHONY: build demo test bench fuzz mutants lint format clean setup-build setup-demo setup-test setup-bench
+.PHONY: build demo install uninstall package test bench fuzz mutants lint format clean
+.PHONY: setup-build setup-demo setup-test setup-bench
 # Two setups at once would fight over the package manager's lock.
 .NOTPARALLEL:
 
 build: setup-build
-	cargo build --release
+	cargo build --release --target-dir $(TARGET_DIR) $(FEATURES)
 
 demo: setup-demo build
 	@scripts/demo $(PLUGIN)
+
+# After `make`, `sudo make install` must work where root has no Rust.
+install: $(if $(and $(wildcard $(PLUGIN)),$(shell cargo --version >/dev/null 2>&1 || echo none)),,build)
+	@scripts/install $(LLVM_VERSION) "$(PREFIX)" "$(DESTDIR)" $(PLUGIN)
+
+uninstall:
+	@scripts/install $(LLVM_VERSION) "$(PREFIX)" "$(DESTDIR)" --remove
+
+package: build
+	@scripts/package $(LLVM_VERSION) $(PLUGIN) target/dist
 
 test: lint build
 	@LD_LIBRARY_PATH=$$($(LLVM_CONFIG) --libdir)$${LD_LIBRARY_PATH:+:$$LD_LIBRARY_PATH} \
@@ -35,9 +53,12 @@ mutants: setup-test
 
 lint: setup-test
 	cargo fmt --check
-	cargo clippy --release --all-targets -- -D warnings
+	rustfmt --edition=2024 --check $(RUST_INPUTS)
+	clippy-driver --edition=2024 -D warnings --emit=metadata --out-dir target $(RUST_INPUTS)
+	cargo clippy --all-targets -- -D warnings
 	$(LLVM_BIN)/clang-format --dry-run --Werror $(SHIM) $(RUNTIME)
-	printf '%s\n' $(SHIM) | xargs -P 2 -I {} $(LLVM_BIN)/clang-tidy --quiet {} -- $(SHIM_FLAGS)
+	$(LLVM_BIN)/clang-tidy --quiet $(firstword $(SHIM_SOURCES)) -- $(SHIM_FLAGS) \
+		$(addprefix -include ,$(filter-out $(firstword $(SHIM_SOURCES)),$(SHIM_SOURCES)))
 	$(LLVM_BIN)/clang-tidy --quiet $(filter %.c,$(RUNTIME)) -- -Wall -Wextra
 	$(VENV_BIN)/ruff check
 	$(VENV_BIN)/ruff format --check
@@ -46,6 +67,7 @@ lint: setup-test
 
 format: setup-test
 	cargo fmt
+	rustfmt --edition=2024 $(RUST_INPUTS)
 	$(LLVM_BIN)/clang-format -i $(SHIM) $(RUNTIME)
 	$(VENV_BIN)/ruff check --select I --fix
 	$(VENV_BIN)/ruff format
@@ -54,4 +76,4 @@ clean:
 	rm -rf target
 
 setup-build setup-demo setup-test setup-bench: setup-%:
-	@scripts/setup $*
+	@scripts/setup $* $(LLVM_VERSION)

@@ -1,0 +1,38 @@
+# For FetchContent and add_subdirectory: builds the plugin with cargo, for the parent's compiler.
+cmake_minimum_required(VERSION 3.20)
+project(Ferrite NONE)
+
+if(CMAKE_SOURCE_DIR STREQUAL PROJECT_SOURCE_DIR)
+  message(FATAL_ERROR "This file is for use from another project. To build Ferrite itself, run make.")
+endif()
+
+include(packaging/FerriteTarget.cmake)
+_ferrite_find_host(compiler llvm)
+if(NOT llvm MATCHES "^(22|19)$")
+  message(FATAL_ERROR "${_ferrite_no_host}")
+endif()
+
+file(REAL_PATH "${compiler}" compiler)
+cmake_path(GET compiler PARENT_PATH compiler_folder)
+find_program(FERRITE_LLVM_CONFIG NAMES llvm-config-${llvm} llvm-config NAMES_PER_DIR
+  HINTS "${compiler_folder}" REQUIRED DOC "The llvm-config of the compiler's LLVM")
+find_program(FERRITE_CARGO cargo PATHS "$ENV{HOME}/.cargo/bin" REQUIRED DOC "Rust's cargo")
+
+set(features "")
+if(llvm EQUAL 19)
+  set(features --features llvm19)
+endif()
+set(plugin "${PROJECT_BINARY_DIR}/target/release/libferrite.so")
+add_custom_target(ferrite-plugin
+  COMMAND "${CMAKE_COMMAND}" -E env "LLVM_CONFIG=${FERRITE_LLVM_CONFIG}"
+    "${FERRITE_CARGO}" build --release --locked ${features} --target-dir "${PROJECT_BINARY_DIR}/target"
+  WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"
+  BYPRODUCTS "${plugin}"
+  COMMENT "Building Ferrite for LLVM ${llvm}"
+  USES_TERMINAL VERBATIM)
+
+# An imported target need not be exported along with the targets that link it.
+add_library(Ferrite::Ferrite INTERFACE IMPORTED GLOBAL)
+add_dependencies(Ferrite::Ferrite ferrite-plugin)
+_ferrite_add_flag(Ferrite::Ferrite "${plugin}")
+set(Ferrite_PLUGIN "${plugin}" CACHE INTERNAL "The path of the plugin")
