@@ -25,7 +25,7 @@ pub enum Memory {
 }
 
 /// Those that LLVM 19 lacks. No function has them there.
-const RECENT: [&str; 2] = ["sanitize_alloc_token", "sanitize_type"];
+const RECENT: [&str; 3] = ["sanitize_alloc_token", "sanitize_realtime", "sanitize_type"];
 
 /// The number of one of LLVM's own attributes, such as `nounwind`.
 fn kind(name: &str) -> u32 {

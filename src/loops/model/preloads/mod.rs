@@ -327,6 +327,9 @@ impl<'c> Planner<'_, 'c> {
             self.polyhedra.is_inhabited(&place.opening)?,
             outer(reached.unwrap_or(place.domain.clone())),
         );
+        if reached.is_empty()? {
+            return Err(Setback::Doubts(vec![load]));
+        }
         let is_safe = Condition::all([holds, self.polyhedra.is_inhabited(&reached)?]);
         let span = Span {
             base: Some(table),
