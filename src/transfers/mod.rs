@@ -33,6 +33,9 @@ use crate::llvm::pipeline::{Pass, Run};
 use crate::options::{Feature, Options};
 use crate::panics;
 
+/// On a function whose transfers are split, so that a link step leaves them alone.
+const DONE: &str = "ferrite-split";
+
 pub static SPLIT: Pass =
     Pass { name: "ferrite-transfers", required: false, run: Run::Module(split) };
 
@@ -53,6 +56,7 @@ fn split(functions: Vec<Analyses>) -> bool {
     let plans: Vec<plan::Plan> = functions
         .into_iter()
         .filter(|analyses| callers.contains(&analyses.function) && analyses.function.wants_speed())
+        .filter(|analyses| analyses.function.setting(DONE).is_none())
         .filter_map(plan)
         .filter(|plan| !plan.splits.is_empty())
         .collect();
@@ -64,6 +68,7 @@ fn split(functions: Vec<Analyses>) -> bool {
         panics::transact(plan.analyses, SPLIT.name, |checkpoint| {
             checkpoint.save();
             emit::function(plan, &runtime, &options);
+            plan.analyses.function.set_setting(DONE, "");
         });
     }
     runtime.finish();
