@@ -13,11 +13,16 @@ extern "C" void ferrite_function_annotations(Function *F, TextSink Sink) {
   GlobalVariable *All = F->getParent()->getNamedGlobal("llvm.global.annotations");
   if (!All || !All->hasInitializer())
     return;
-  for (User *Entry : F->users()) {
+  SmallVector<User *> Pending(F->users());
+  while (!Pending.empty()) {
+    User *Entry = Pending.pop_back_val();
     StringRef Name;
-    if (isa<ConstantStruct>(Entry) && Entry->getNumOperands() > 1 &&
-        is_contained(Entry->users(), All->getInitializer()) &&
-        getConstantStringInfo(Entry->getOperand(1), Name))
+    // On a GPU, the entry may hold the function's address in another address space.
+    if (isa<ConstantExpr>(Entry))
+      append_range(Pending, Entry->users());
+    else if (isa<ConstantStruct>(Entry) && Entry->getNumOperands() > 1 &&
+             is_contained(Entry->users(), All->getInitializer()) &&
+             getConstantStringInfo(Entry->getOperand(1), Name))
       Sink(Name);
   }
 }

@@ -7,7 +7,7 @@ use std::collections::HashMap;
 
 use super::detect::Region;
 use super::rejection::{Reason, Result};
-use crate::llvm::{Analyses, Loop, LoopForest};
+use crate::llvm::{Analyses, Function, Instruction, Loop, LoopForest};
 use crate::opt_out;
 
 /// What follows `llvm.loop.` in the properties that pragmas give.
@@ -18,14 +18,14 @@ const KINDS: [&str; 6] =
 const NO_UNROLL: &str = "llvm.loop.unroll.disable";
 /// Only LLVM's vectorizer gives this one.
 const NO_REMAINDER: &str = "llvm.loop.unroll.runtime.disable";
-/// Tells the source's loops from those that the compiler makes, in languages that have it.
+/// Only a loop of the source has this one, though not each does.
 const PROGRESS: &str = "llvm.loop.mustprogress";
 
 /// When a function is looked at.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Stage {
     BeforeUnrolling,
-    /// LLVM's unroller may have left remainder loops, which have `NO_UNROLL` and nothing else.
+    /// LLVM's unroller may have left remainders: a second loop, with `NO_UNROLL` and nothing else.
     Unknown,
 }
 
@@ -35,22 +35,22 @@ impl Pragmas {
     pub fn of(analyses: Analyses, forest: &LoopForest, stage: Stage) -> Self {
         let loops: Vec<(Loop, Vec<String>)> =
             forest.all().map(|source| (source, analyses.loop_properties(source))).collect();
-        let has = |names: &[String], wanted: &str| names.iter().any(|name| name == wanted);
-        let is_silent = |names: &[String]| !names.iter().any(|name| kind(name) == Some("unroll"));
-        let some_may_unroll = [false, true].map(|progress| {
-            loops.iter().any(|(_, names)| has(names, PROGRESS) == progress && is_silent(names))
-        });
-        let is_pragma = |name: &str, names: &[String]| match name {
+        let names = || loops.iter().map(|(_, names)| names);
+        let may_be_flag = names().flatten().any(|name| name == NO_UNROLL)
+            && all_have_unroll_property(analyses.function, names());
+        let is_pragma = |source: Loop, name: &str, names: &[String]| match name {
             NO_REMAINDER => false,
-            NO_UNROLL if stage == Stage::Unknown && names.len() == 1 => false,
-            NO_UNROLL => some_may_unroll[usize::from(has(names, PROGRESS))],
+            NO_UNROLL => {
+                let has_sibling = forest.children(forest.parent(source)).len() > 1;
+                !(may_be_flag || stage == Stage::Unknown && names.len() == 1 && has_sibling)
+            }
             _ => true,
         };
         let steered = |(source, names): &(Loop, Vec<String>)| {
             if opt_out::covers_loop(analyses, *source) {
                 return Some((*source, Reason::OptedOut));
             }
-            let mut pragmas = names.iter().filter(|name| is_pragma(name, names));
+            let mut pragmas = names.iter().filter(|name| is_pragma(*source, name, names));
             Some((*source, Reason::Pragma(pragmas.find_map(|name| kind(name))?)))
         };
         Self(loops.iter().filter_map(steered).collect())
@@ -64,6 +64,19 @@ impl Pragmas {
             None => Ok(()),
         }
     }
+}
+
+/// The loops that OpenMP makes never have one, and do not count.
+fn all_have_unroll_property<'l>(
+    function: Function,
+    mut loops: impl Iterator<Item = &'l Vec<String>>,
+) -> bool {
+    let mut callees = function.instructions().filter_map(Instruction::callee);
+    let has_openmp = callees.any(|callee| callee.name().starts_with("__kmpc_"));
+    loops.all(|names| {
+        names.iter().any(|name| kind(name) == Some("unroll"))
+            || has_openmp && !names.iter().any(|name| name == PROGRESS)
+    })
 }
 
 fn kind(property: &str) -> Option<&'static str> {

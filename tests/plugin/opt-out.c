@@ -15,6 +15,9 @@
 // RUN:   | %opt -passes='function(sroa),ferrite-loops' -pass-remarks-missed=ferrite -disable-output 2>&1 \
 // RUN:   | grep -c "has the attribute"
 //
+// RUN: %ferrite -O3 --target=amdgcn-amd-amdhsa -mcpu=gfx90a -nogpulib %{out} %{remarks} -S %s -o %t.s 2>&1 \
+// RUN:   | grep 'not forwarded: its function has the attribute'
+//
 // RUN: %ferrite %{flags} '-DMARK=__attribute__((annotate("no_ferrite")))' -o %t.o 2>&1 \
 // RUN:   | FileCheck %s --check-prefix=MISSPELT
 // MISSPELT: warning: ferrite: 'no_ferrite' on '{{.*}}' is ignored; write 'ferrite-disable'

@@ -5,6 +5,8 @@
 //
 // A flag that marks every loop is no pragma.
 // RUN: %same %product -fno-unroll-loops | FileCheck %s --check-prefix=FLAG
+// RUN: %ferrite -O3 -std=gnu99 -fopenmp -fno-unroll-loops -DOPENMP -Wno-pass-failed -I %S/../support \
+// RUN:   -Rpass=ferrite -Rpass-missed=ferrite -c %s -o %t.o 2>&1 | FileCheck %s --check-prefix=OPENMP
 // FLAG: loop nest optimized
 
 #include "check.h"
@@ -38,6 +40,16 @@ NOINLINE void around(int steps, int n) {
     for (int j = 0; j < n; j++)
       for (int i = 0; i < n; i++) a[i][j] += b[i][j];
 }
+
+#ifdef OPENMP
+void shared(int count, int n, double c[][N][N]) {
+#pragma omp parallel for
+  for (int t = 0; t < count; t++)
+    for (int j = 0; j < n; j++)
+      for (int i = 0; i < n; i++) c[t][i][j] *= 2;
+  // OPENMP: pragmas.c:[[@LINE-4]]:{{.*}} loop nest optimized
+}
+#endif
 
 int main(void) {
   int n = opaque(N);
