@@ -25,6 +25,17 @@ void product(int n, double c[n][n], double a[n][n], double b[n][n]) {
       for (int k = 0; k < n; k++) c[i][j] += a[i][k] * b[k][j];
 }
 
+// CHECK: // The new nest in powers:
+// CHECK: = fmuladd({{.*}}, ..., ...); // S0
+void powers(int n, double a[n][n]) {
+  for (int j = 0; j < n; j++)
+    for (int i = 0; i < n; i++) {
+      double x = a[i][j];
+      x = x * x + x, x = x * x + x, x = x * x + x, x = x * x + x, x = x * x + x, x = x * x + x;
+      a[i][j] = x;
+    }
+}
+
 // CHECK-NOT: The new nest
 void untouched(int n, double *a) {
   for (int i = 0; i < n; i++) a[i] *= 2;

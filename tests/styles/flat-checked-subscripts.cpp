@@ -16,6 +16,12 @@ NOINLINE void product(long n, long ld, Cells &c, const Cells &a) {
       for (long k = 0; k < n; k++) c.at(i * n + j) += a.at(i * ld + k) * a.at(k * ld + j);
 }
 
+NOINLINE void twice(long n, Cells &c) {
+  // CHECK: :[[@LINE+1]]:{{.*}} loop nest optimized: cleared for the vectorizer
+  for (long i = 0; i < n; i++)
+    for (long j = 0; j < n; j++) c.at(i * n + j) *= 2;
+}
+
 NOINLINE void gather(long n, Cells &c, const Cells &a, const long *order) {
   // CHECK: :[[@LINE+1]]:{{.*}} not optimized: an assertion or a throw depends on data
   for (long j = 0; j < n; j++)
@@ -27,6 +33,7 @@ static void run(long n, long ld, long c_size, long a_size) {
   fill(a.data(), a.size());
   try {
     product(opaque(n), opaque(ld), c, a);
+    twice(opaque(n), c);
   } catch (const std::out_of_range &) {
     puts("threw");
   }

@@ -63,9 +63,12 @@ impl<'c> Scop<'c> {
     /// Puts the source's names in place of `p0` and the like.
     pub fn with_names(&self, text: &str) -> String {
         let name_of = |word: &str| {
+            // isl writes a coefficient with no sign of multiplication.
+            let (factor, word) = word.split_at(word.find(|c: char| !c.is_ascii_digit())?);
             let index =
                 (0..self.parameters.len()).find(|&at| ParameterId(at).to_string() == word)?;
-            self.parameter_name(ParameterId(index))
+            let name = self.parameter_name(ParameterId(index))?;
+            Some(if factor.is_empty() { name } else { format!("{factor}*{name}") })
         };
         let words = text.split_inclusive(|c: char| !c.is_alphanumeric()).map(|piece| {
             let word = piece.trim_end_matches(|c: char| !c.is_alphanumeric());
@@ -96,6 +99,9 @@ impl<'c> Assumption<'_, 'c> {
                 ..
             }) => {
                 format!("{risk}: {} == 0", named(expr))
+            }
+            Self::InRange(Obligation { risk: risk @ Risk::Error, expr, .. }) => {
+                format!("{risk}: {} >= 0", named(expr))
             }
             Self::InRange(Obligation { risk, expr, .. }) => format!("{risk}: {}", named(expr)),
             Self::Shape(array) => {

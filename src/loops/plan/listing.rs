@@ -10,8 +10,8 @@ use crate::llvm::{Instruction, Opcode, Predicate, Value};
 use crate::loops::expr::Interval;
 use crate::loops::model::{ArrayId, Node, NodeId, Scop};
 
-/// How deep an expression is shown. Shared operands are repeated, so its text could double each level.
-const DEPTH: usize = 12;
+/// The operations that one expression shows. Shared ones are repeated, and could be millions.
+const OPERATIONS: usize = 100;
 
 pub struct Listing<'l> {
     pub scop: &'l Scop<'l>,
@@ -171,21 +171,22 @@ impl Tree<'_> {
     }
 
     fn whole(&self, id: NodeId) -> String {
-        self.node(id, 0)
+        self.node(id, true, &mut { OPERATIONS })
     }
 
     /// Any node but the root is in parentheses if it has an operator.
-    fn node(&self, id: NodeId, depth: usize) -> String {
+    fn node(&self, id: NodeId, is_root: bool, operations_left: &mut usize) -> String {
         if let Some((_, buffer)) = self.packed.iter().find(|(node, _)| *node == id) {
             return self.address(buffer);
         }
         let node = self.scop.statement(self.instance.statement).node(id);
-        if depth == DEPTH && !node.operands().is_empty() {
-            return "...".into();
+        if !node.operands().is_empty() {
+            let Some(fewer) = operations_left.checked_sub(1) else { return "...".into() };
+            *operations_left = fewer;
         }
         let parts: Vec<String> =
-            node.operands().iter().map(|&each| self.node(each, depth + 1)).collect();
-        let grouped = |text: String| if depth == 0 { text } else { format!("({text})") };
+            node.operands().iter().map(|&each| self.node(each, false, operations_left)).collect();
+        let grouped = |text: String| if is_root { text } else { format!("({text})") };
         let infix = |operator: &str| grouped(parts.join(&format!(" {operator} ")));
         let chosen = || grouped(format!("{} ? {} : {}", parts[0], parts[1], parts[2]));
         match node {

@@ -52,6 +52,7 @@ pub fn is_obstructed(scop: &Scop) -> bool {
     scop.preloads.iter().any(|preload| {
         preload.overwritten_by.iter().any(|&array| scop.array(array).base().is_some())
     }) || scop.assumptions.invalid.iter().any(|(risk, ..)| *risk == Risk::Error)
+        || scop.assumptions.polynomial.iter().any(|(each, ..)| each.risk == Risk::Error)
 }
 
 fn describe(kernel: &Kernel) -> String {
