@@ -6,6 +6,7 @@ PREFIX ?= /usr/local
 TARGET_DIR := $(if $(filter 19,$(LLVM_VERSION)),target/llvm19,target)
 FEATURES := $(if $(filter 19,$(LLVM_VERSION)),--features llvm19)
 PLUGIN := $(TARGET_DIR)/release/libferrite.so
+BUILD := cargo build --release --target-dir $(TARGET_DIR) $(FEATURES)
 VENV_BIN := target/venv/bin
 SHIM_SOURCES := $(wildcard cpp-shim/*.cpp)
 SHIM := $(SHIM_SOURCES) $(wildcard cpp-shim/*.h)
@@ -23,7 +24,7 @@ SHIM_FLAGS = -xc++ $(patsubst -I%,-isystem %,$(shell $(LLVM_CONFIG) --cxxflags))
 .NOTPARALLEL:
 
 build: setup-build
-	cargo build --release --target-dir $(TARGET_DIR) $(FEATURES)
+	$(BUILD)
 
 demo: setup-demo build
 	@scripts/demo $(PLUGIN)
@@ -38,7 +39,10 @@ uninstall:
 package: build
 	@scripts/package $(LLVM_VERSION) $(PLUGIN) target/dist
 
-test: lint build
+# On a fresh machine, the plugin builds while the tests' tools are being installed.
+test: setup-build
+	@$(BUILD) --quiet & build=$$!; \
+		$(MAKE) --no-print-directory lint; status=$$?; wait $$build && exit $$status
 	@LD_LIBRARY_PATH=$$($(LLVM_CONFIG) --libdir)$${LD_LIBRARY_PATH:+:$$LD_LIBRARY_PATH} \
 		scripts/run_tests.py $(LLVM_BIN)/lit
 
