@@ -76,7 +76,7 @@ fn shim_sources() -> Vec<PathBuf> {
 fn compile_runtime(llvm: &LlvmConfig) -> Result<(), String> {
     let target = cargo("TARGET");
     println!("cargo::rustc-env=FERRITE_TARGET={target}");
-    for name in ["rows", "threads", "transfers"] {
+    for name in ["residency", "rows", "threads", "transfers"] {
         let (source, bitcode) = (format!("runtime/{name}.c"), output(&format!("{name}.bc")));
         let flags = ["-O2", "-fPIC", "-emit-llvm", "-c", &source, "-target", &target];
         // They are vectorized in the user's module, for its target.

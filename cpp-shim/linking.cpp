@@ -1,10 +1,12 @@
-// Linking bitcode into a module.
+// Linking bitcode into a module, and symbols for the linker.
 
 #include "shim.h"
 
 #include "llvm/Bitcode/BitcodeReader.h"
+#include "llvm/IR/Constants.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Linker/Linker.h"
+#include "llvm/Transforms/Utils/ModuleUtils.h"
 
 using namespace llvm;
 using namespace ferrite;
@@ -20,4 +22,11 @@ extern "C" bool ferrite_link_bitcode(Module *M, Text Bitcode) {
   Added.setTargetTriple(M->getTargetTriple());
   Added.setDataLayout(M->getDataLayout());
   return !Linker::linkModules(*M, std::move(*Parsed));
+}
+
+/// Adds a local symbol that no pass removes.
+extern "C" void ferrite_add_marker(Module *M, Text Name) {
+  Constant *Byte = ConstantInt::get(Type::getInt8Ty(M->getContext()), 0);
+  appendToCompilerUsed(*M, new GlobalVariable(*M, Byte->getType(), /*isConstant=*/true,
+                                              GlobalValue::InternalLinkage, Byte, Name.ref()));
 }

@@ -17,25 +17,6 @@
 #include <time.h>
 #include <unistd.h>
 
-// Declared here, so that building the plugin needs no OpenMP headers.
-int omp_get_default_device(void);
-int omp_get_num_devices(void);
-int omp_target_is_present(const void *address, int device);
-int omp_get_proc_bind(void);
-int omp_get_num_places(void);
-int omp_get_place_num_procs(int place);
-void omp_get_place_proc_ids(int place, int *processors);
-
-enum {
-  TO = 0x1,
-  FROM = 0x2,
-  ALWAYS = 0x4,
-  PTR_AND_OBJ = 0x10,
-  PRIVATE = 0x80,
-  LITERAL = 0x100,
-  ATTACH = 0x4000
-};
-
 enum {
   /// A loop that issues faster than the device copies waits here, and so uses bounded memory.
   LONGEST_QUEUE = 32,
@@ -43,11 +24,6 @@ enum {
   LEAST_GAIN_NANOSECONDS = 100000,
   LONGEST_PAUSE = 1024,
 };
-
-typedef struct {
-  uintptr_t begin;
-  uintptr_t end;
-} Bytes;
 
 struct Transfer {
   Transfer *next;
@@ -69,14 +45,6 @@ static int64_t now(void) {
 static void trace(const Site *site, const char *event, const char *check) {
   if (site->name)
     dprintf(STDERR_FILENO, "ferrite: %s: %s%s\n", site->name, event, check);
-}
-
-static Bytes bytes_at(const void *address, int64_t size) {
-  return (Bytes){(uintptr_t)address, (uintptr_t)address + (uintptr_t)size};
-}
-
-static bool meets(Bytes bytes, const Range *range) {
-  return bytes.begin < bytes.end && bytes.begin < range->end && range->begin < bytes.end;
 }
 
 static bool downloads(const Site *site, int64_t type) {
@@ -103,15 +71,6 @@ static bool conflicts(const Transfer *transfer, const Range *ranges, int64_t cou
       if (entry_conflicts(transfer, index, range))
         return true;
   return false;
-}
-
-static bool premises_hold(const Range *ranges, int64_t count) {
-  for (const Range *premise = ranges; premise < ranges + count; premise++)
-    for (const Range *other = ranges; (premise->use & IS_PREMISE) && other < ranges + count;
-         other++)
-      if ((other->use & WRITES) && meets((Bytes){premise->begin, premise->end}, other))
-        return false;
-  return true;
 }
 
 /// How far the mapping at an address can extend in one direction. It has no gaps, so any byte that
@@ -152,7 +111,7 @@ static void bound_mappings(Transfer *transfer) {
 
 static Transfer *new_transfer(Site *site, const Arguments *given, int64_t device) {
   size_t count = (size_t)given->count, array = count * sizeof(int64_t);
-  Transfer *transfer = malloc(sizeof(Transfer) + (count * sizeof(Bytes)) + (3 * array));
+  Transfer *transfer = malloc(sizeof(Transfer) + (count * sizeof(Bytes)) + (4 * array));
   if (!transfer)
     return NULL;
   *transfer = (Transfer){.site = site, .arguments = *given, .mappings = (Bytes *)(transfer + 1)};
@@ -163,6 +122,7 @@ static Transfer *new_transfer(Site *site, const Arguments *given, int64_t device
   transfer->arguments.bases = (void **)memcpy(arrays, (void *)given->bases, array);
   transfer->arguments.pointers = (void **)memcpy(arrays + array, (void *)given->pointers, array);
   transfer->arguments.sizes = memcpy(arrays + (2 * array), given->sizes, array);
+  transfer->arguments.types = memcpy(arrays + (3 * array), given->types, array);
   return transfer;
 }
 

@@ -4,11 +4,11 @@
 #ifndef FERRITE_TRANSFERS_H
 #define FERRITE_TRANSFERS_H
 
-#include <pthread.h>
-#include <stdint.h>
+#include "offload.h"
 
-typedef void Entry(void *location, int64_t device, int32_t count, void **bases, void **pointers,
-                   int64_t *sizes, int64_t *types, void **names, void **mappers);
+#include <pthread.h>
+#include <stdbool.h>
+#include <stdint.h>
 
 enum { BEGIN, END, UPDATE };
 
@@ -51,6 +51,28 @@ typedef struct {
   uintptr_t end;
   int64_t use;
 } Range;
+
+typedef struct {
+  uintptr_t begin;
+  uintptr_t end;
+} Bytes;
+
+static inline Bytes bytes_at(const void *address, int64_t size) {
+  return (Bytes){(uintptr_t)address, (uintptr_t)address + (uintptr_t)size};
+}
+
+static inline bool meets(Bytes bytes, const Range *range) {
+  return bytes.begin < bytes.end && bytes.begin < range->end && range->begin < bytes.end;
+}
+
+static inline bool premises_hold(const Range *ranges, int64_t count) {
+  for (const Range *premise = ranges; premise < ranges + count; premise++)
+    for (const Range *other = ranges; (premise->use & IS_PREMISE) && other < ranges + count;
+         other++)
+      if ((other->use & WRITES) && meets((Bytes){premise->begin, premise->end}, other))
+        return false;
+  return true;
+}
 
 typedef struct Transfer Transfer;
 

@@ -17,10 +17,11 @@ pub enum Feature {
     Packing,
     Descriptors,
     Transfers,
+    Residency,
     Constants,
 }
 
-const FEATURES: [(Feature, &str); 11] = [
+const FEATURES: [(Feature, &str); 12] = [
     (Feature::Loops, "loops"),
     (Feature::Fission, "fission"),
     (Feature::Fusion, "fusion"),
@@ -31,6 +32,7 @@ const FEATURES: [(Feature, &str); 11] = [
     (Feature::Packing, "packing"),
     (Feature::Descriptors, "descriptors"),
     (Feature::Transfers, "transfers"),
+    (Feature::Residency, "residency"),
     (Feature::Constants, "constants"),
 ];
 

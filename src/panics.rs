@@ -1,7 +1,7 @@
 //! Keeps a panic from reaching the host, which would abort the user's compiler, and from leaving a
 //! function half changed.
 
-use std::cell::{Cell, OnceCell};
+use std::cell::{Cell, RefCell};
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::Once;
 
@@ -14,13 +14,18 @@ thread_local! {
 /// The state that a function returns to if a pass fails.
 pub struct Checkpoint {
     analyses: Analyses,
-    snapshot: OnceCell<Snapshot>,
+    snapshot: RefCell<Option<Snapshot>>,
 }
 
 impl Checkpoint {
     /// Comes before each change. Most functions have none, and are never copied.
     pub fn save(&self) {
-        self.snapshot.get_or_init(|| Snapshot::take(self.analyses));
+        self.snapshot.borrow_mut().get_or_insert_with(|| Snapshot::take(self.analyses));
+    }
+
+    /// Takes all changes back. No handle into the function may be used again.
+    pub fn undo(&self) {
+        self.snapshot.take().into_iter().for_each(Snapshot::restore);
     }
 }
 
@@ -53,15 +58,15 @@ pub fn transact<T>(
     pass: &str,
     work: impl FnOnce(&Checkpoint) -> T,
 ) -> Option<T> {
-    let checkpoint = Checkpoint { analyses, snapshot: OnceCell::new() };
+    let checkpoint = Checkpoint { analyses, snapshot: RefCell::default() };
     let outcome = catch(|| {
         let result = work(&checkpoint);
-        let has_changed = checkpoint.snapshot.get().is_some();
+        let has_changed = checkpoint.snapshot.borrow().is_some();
         assert!(!(has_changed && llvm::options::test_panic()), "-ferrite-test-panic was given");
         result
     });
     let recover = |message: String| {
-        checkpoint.snapshot.into_inner().into_iter().for_each(Snapshot::restore);
+        checkpoint.undo();
         let what = format!("{pass}, so function '{}' stays as it was", analyses.function.name());
         warn(analyses.function.module(), &what, &message);
     };

@@ -148,6 +148,13 @@ impl Function {
         unsafe { !LLVMGetFirstUse(self.0).is_null() }
     }
 
+    /// Whether no other module can name it.
+    pub fn is_internal(self) -> bool {
+        // SAFETY: a function is a global.
+        let linkage = unsafe { LLVMGetLinkage(self.0) };
+        matches!(linkage, LLVMLinkage::LLVMInternalLinkage | LLVMLinkage::LLVMPrivateLinkage)
+    }
+
     pub fn has_personality(self) -> bool {
         // SAFETY: the handle is a function.
         unsafe { LLVMHasPersonalityFn(self.0) != 0 }

@@ -5,12 +5,14 @@ use llvm_sys::prelude::LLVMModuleRef;
 use llvm_sys::{LLVMLinkage, LLVMUnnamedAddr};
 
 use std::collections::HashSet;
+use std::ffi::CStr;
 
 use super::{Function, Module, Text, Value, c_string, list};
 
 unsafe extern "C" {
     fn ferrite_is_known_when_linking(address: Value) -> bool;
     fn ferrite_is_for_kernel(module: LLVMModuleRef) -> bool;
+    fn ferrite_add_marker(module: LLVMModuleRef, name: Text);
     fn ferrite_link_bitcode(module: LLVMModuleRef, bitcode: Text) -> bool;
 }
 
@@ -62,16 +64,47 @@ impl Module {
         global
     }
 
+    /// Adds a local symbol that stays until the object file is written, and stands for no data.
+    pub fn add_marker(self, name: &str) {
+        // SAFETY: LLVM copies the name.
+        unsafe { ferrite_add_marker(self.0, Text::new(name)) }
+    }
+
+    fn variables(self) -> Vec<Value> {
+        // SAFETY: nothing changes the list during the walk.
+        unsafe { list(LLVMGetFirstGlobal(self.0), |global| LLVMGetNextGlobal(global)) }
+            .map(Value)
+            .collect()
+    }
+
+    /// The constants in a section of the object file.
+    pub fn constants_in(self, section: &CStr) -> Vec<Value> {
+        // SAFETY: the value is a global, and the string is only compared.
+        let is_inside = |global: &Value| unsafe {
+            let name = LLVMGetSection(global.0);
+            !name.is_null() && CStr::from_ptr(name) == section
+        };
+        self.variables()
+            .into_iter()
+            .filter(|each| each.is_constant_memory())
+            .filter(is_inside)
+            .collect()
+    }
+
     /// The size of all variables in an address space.
     pub fn bytes_in(self, space: u32) -> i64 {
-        // SAFETY: nothing changes the list during the walk, and each item is a global.
-        unsafe {
-            let globals = list(LLVMGetFirstGlobal(self.0), |global| LLVMGetNextGlobal(global));
-            let inside =
-                globals.filter(|&global| Value(global).ty().address_space() == Some(space));
-            let types = inside.map(|global| super::Type(LLVMGlobalGetValueType(global)));
-            types.filter(|ty| ty.is_plain_data()).map(|ty| self.size_of(ty)).sum()
-        }
+        let inside = self
+            .variables()
+            .into_iter()
+            .filter(|global| global.ty().address_space() == Some(space));
+        // SAFETY: each is a global.
+        let types = inside.map(|global| super::Type(unsafe { LLVMGlobalGetValueType(global.0) }));
+        types.filter(|ty| ty.is_plain_data()).map(|ty| self.size_of(ty)).sum()
+    }
+
+    pub fn has_flag(self, name: &str) -> bool {
+        // SAFETY: the name comes with its length.
+        !unsafe { LLVMGetModuleFlag(self.0, name.as_ptr().cast(), name.len()) }.is_null()
     }
 
     /// Whether the module is built with `-mcmodel=kernel`.
@@ -101,6 +134,22 @@ impl Module {
 }
 
 impl Value {
+    /// Shows `reader` the contents of a constant global, if that is an array of bytes.
+    pub fn read_bytes<T>(self, reader: impl FnOnce(&[u8]) -> T) -> Option<T> {
+        // SAFETY: each call is made on the kind of value that it needs. The context owns the bytes.
+        unsafe {
+            let contents =
+                self.is_constant_memory().then(|| Self(LLVMGetInitializer(self.0)))?.present()?;
+            (!LLVMIsAConstantDataArray(contents.0).is_null()
+                && LLVMIsConstantString(contents.0) != 0)
+                .then(|| {
+                    let mut size = 0;
+                    let data = LLVMGetAsString(contents.0, &mut size);
+                    reader(std::slice::from_raw_parts(data.cast(), size))
+                })
+        }
+    }
+
     /// Lets a global share its address with an equal one.
     pub fn allow_merging(self) {
         assert!(self.is_constant_memory());

@@ -17,6 +17,7 @@ mod folding;
 mod function;
 mod globals;
 pub mod host;
+mod inlining;
 mod instruction;
 mod lines;
 mod loops;

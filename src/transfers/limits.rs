@@ -41,3 +41,14 @@ pub const LEAST_BYTES: i64 = 1 << 20;
 
 /// A loop that runs fewer instructions, or a `memset` of fewer words, ends before a thread starts.
 pub const LEAST_WORK: i64 = 50_000;
+
+/// A section of a constant size up to this is a scalar or a small struct, which the host uses between
+/// kernels. It does not stay on the device.
+pub const SCALAR_BYTES: i64 = 64;
+
+/// Helpers within helpers that are inlined, to bring their launches together.
+pub const HELPER_DEPTH: usize = 4;
+
+/// Instructions of one such helper, and of all that are inlined into one function.
+pub const HELPER_SIZE: usize = 2_000;
+pub const INLINED_SIZE: usize = 20_000;

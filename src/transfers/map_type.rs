@@ -9,9 +9,12 @@ pub const TO: i64 = 0x1;
 pub const FROM: i64 = 0x2;
 pub const ALWAYS: i64 = 0x4;
 pub const PTR_AND_OBJ: i64 = 0x10;
+pub const TARGET_PARAM: i64 = 0x20;
 pub const RETURN_PARAM: i64 = 0x40;
 pub const PRIVATE: i64 = 0x80;
 pub const LITERAL: i64 = 0x100;
+pub const CLOSE: i64 = 0x400;
+pub const PRESENT: i64 = 0x1000;
 pub const ATTACH: i64 = 0x4000;
 pub const NON_CONTIG: i64 = 0x1000_0000_0000;
 
@@ -23,13 +26,13 @@ const NAMES: [(i64, &str); 15] = [
     (ALWAYS, "always"),
     (0x8, "delete"),
     (PTR_AND_OBJ, "ptr-and-obj"),
-    (0x20, "target-param"),
+    (TARGET_PARAM, "target-param"),
     (RETURN_PARAM, "return-param"),
     (PRIVATE, "private"),
     (LITERAL, "literal"),
     (0x200, "implicit"),
-    (0x400, "close"),
-    (0x1000, "present"),
+    (CLOSE, "close"),
+    (PRESENT, "present"),
     (0x2000, "hold"),
     (ATTACH, "attach"),
     (NON_CONTIG, "non-contiguous"),

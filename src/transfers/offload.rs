@@ -189,20 +189,25 @@ impl Offload {
             _ if unknown != 0 => Rejection::UnknownFlags(unknown),
             _ if has(flag::NON_CONTIG) => Rejection::NonContiguous,
             Kind::Begin | Kind::Launch if has(flag::RETURN_PARAM) => Rejection::DevicePointer,
-            Kind::Launch if has(flag::ALWAYS) => Rejection::Always,
             _ => return Ok(()),
         })
     }
 
-    /// The same without attachments of pointers that are never on a device. Those do nothing, but
-    /// would make the transfer depend on the pointer's variable.
+    /// The same without idle attachments, which would make the transfer depend on the pointer's variable.
     pub fn without_idle_attachments(mut self, host: &Host) -> Self {
-        for entry in self.entries.iter_mut().filter(|entry| entry.ty.has(flag::ATTACH)) {
-            if entry.base.values.iter().all(|&variable| host.is_never_mapped(variable)) {
-                entry.ty = MapType::IGNORED;
-            }
+        for entry in self.entries.iter_mut().filter(|entry| entry.is_idle_attachment(host)) {
+            entry.ty = MapType::IGNORED;
         }
         self
+    }
+
+    /// Whether an entry is a section that is no struct, no member of one, and no pointer's target.
+    pub fn stands_alone(&self, index: usize) -> bool {
+        let entry = &self.entries[index];
+        entry.is_section()
+            && !entry.ty.has(flag::PTR_AND_OBJ)
+            && entry.ty.parent().is_none()
+            && self.entries.iter().all(|other| other.ty.parent() != Some(index))
     }
 
     /// Of a launch, only what precedes the kernel counts.
@@ -246,6 +251,12 @@ impl Offload {
 }
 
 impl Entry {
+    /// Whether it attaches a pointer that is never on a device, and so does nothing.
+    pub fn is_idle_attachment(&self, host: &Host) -> bool {
+        self.ty.has(flag::ATTACH)
+            && self.base.values.iter().all(|&variable| host.is_never_mapped(variable))
+    }
+
     /// Whether `pointer` and `size` give bytes of the host that get a copy on the device.
     pub fn is_section(&self) -> bool {
         !self.ty.is_ignored() && !self.ty.has(flag::ATTACH)

@@ -3,11 +3,12 @@
 use std::collections::{HashMap, HashSet};
 
 use super::host::Host;
+use super::map_type::ALWAYS;
 use super::offload::{self, Kind, Offload};
 use super::rejection::{Rejection, Stop};
 use super::rise::{Attempt, Rise};
 use super::sink::{Sinker, Window};
-use super::{emit, report};
+use super::{emit, report, residency};
 use crate::llvm::{Analyses, Instruction};
 use crate::opt_out;
 use crate::options::Options;
@@ -92,20 +93,27 @@ impl Plan {
     }
 }
 
+/// Whether a call may be changed at all, and what it touches is known.
+pub fn check(host: &Host, offload: &Offload) -> Result<(), Rejection> {
+    if opt_out::covers_instruction(offload.call) {
+        return Err(Rejection::OptedOut);
+    }
+    offload.check()?;
+    emit::Runtime::suits(host.analyses).then_some(()).ok_or(Rejection::UnsupportedTarget)
+}
+
 /// The calls that another thread could make, each after those that dominate it.
 fn issuable(host: &Host) -> Vec<Offload> {
     let mut offloads = Vec::new();
     for (call, recovered) in offload::recover_all(host) {
-        let checked = recovered.and_then(|offload| {
-            if opt_out::covers_instruction(call) {
-                return Err(Rejection::OptedOut);
+        match recovered.and_then(|offload| check(host, &offload).map(|()| offload)) {
+            _ if residency::manages(call) => {}
+            Ok(offload)
+                if offload.kind == Kind::Launch
+                    && offload.entries.iter().any(|entry| entry.ty.has(ALWAYS)) =>
+            {
+                report::missed(call, "transfer", &Rejection::Always)
             }
-            offload.check()?;
-            emit::Runtime::suits(host.analyses)
-                .then_some(offload)
-                .ok_or(Rejection::UnsupportedTarget)
-        });
-        match checked {
             Ok(offload) => offloads.push(offload.without_idle_attachments(host)),
             Err(why) => report::missed(call, "transfer", &why),
         }

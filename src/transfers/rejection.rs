@@ -84,6 +84,7 @@ pub enum Cause {
     /// It computes an argument, of this entry if of any.
     Argument(Option<usize>),
     MayNotReach,
+    MayThrow,
     TopOfLoop,
     Start,
     End,
@@ -118,6 +119,7 @@ impl fmt::Display for Stop {
             Cause::MayTouch(_) => write!(f, "{what}, which may touch the mapped data"),
             Cause::Argument(_) => write!(f, "{what}, which gives it an argument"),
             Cause::MayNotReach => write!(f, "a branch{line} from which it is not sure to run"),
+            Cause::MayThrow => write!(f, "{what}, which may throw"),
             Cause::TopOfLoop => write!(f, "the top of its loop{line}"),
             Cause::Start => f.write_str("the function's start"),
             Cause::End => write!(f, "the function's end{line}"),

@@ -6,7 +6,7 @@ use super::plan::Split;
 use super::rejection::{Rejection, Stop};
 use crate::llvm::{Instruction, Message, RemarkKind, Remarks};
 
-const REMARKS: Remarks = Remarks(c"ferrite-transfers");
+pub const REMARKS: Remarks = Remarks(c"ferrite-transfers");
 
 pub fn missed(call: Instruction, noun: &str, why: &Rejection) {
     let subject = Message::default().value("Transfer", noun);

@@ -256,7 +256,7 @@ fn guarded_loop(forest: &LoopForest, branch: Instruction) -> Option<Loop> {
 }
 
 /// Whether code can be put on the edges into a loop.
-fn has_plain_entry(forest: &LoopForest, of: Loop) -> bool {
+pub fn has_plain_entry(forest: &LoopForest, of: Loop) -> bool {
     let mut outside =
         of.header().predecessors().into_iter().filter(|&from| !forest.contains(of, from));
     !of.header().is_landing_pad() && outside.all(Block::has_splittable_edges)

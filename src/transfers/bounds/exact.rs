@@ -63,12 +63,7 @@ impl<'b> Builder<'b> {
         if instruction.opcode() == Opcode::Load {
             return self.load(value, instruction);
         }
-        // Other calls, such as one for a thread-local address, may depend on where they are made.
-        let is_copyable = instruction.is_pure()
-            && instruction.is_speculatable()
-            && !matches!(instruction.opcode(), Opcode::Phi | Opcode::Alloca)
-            && (!instruction.is_call() || instruction.is_lanewise_intrinsic());
-        is_copyable.then_some(()).ok_or(instruction)?;
+        instruction.is_copyable_anywhere().then_some(()).ok_or(instruction)?;
         let operands =
             instruction.operands().into_iter().map(|operand| self.exact(&value.beside(operand)));
         let operands = operands.collect::<Result<Vec<_>, _>>()?;

@@ -5,7 +5,7 @@
 
 use std::collections::HashMap;
 
-use super::Emitter;
+use super::Writer;
 use super::runtime::Range;
 use crate::llvm::{Arithmetic, Builder, Value};
 use crate::transfers::bounds::{Formula, Node, NodeId, Operator};
@@ -17,9 +17,18 @@ struct Span {
     is_lost: Value,
 }
 
+/// How a formula's loads reach the host's memory.
+pub trait Memory {
+    /// An address that can always be loaded from.
+    fn any_word(&self) -> Value;
+    /// Emits what must come before a load of at most a word.
+    fn prepare_load(&self, address: Value);
+}
+
 /// What has been emitted stays known, so each use must be dominated by the one before.
 pub struct Evaluator<'e> {
-    emitter: &'e Emitter<'e>,
+    writer: &'e Writer,
+    memory: &'e dyn Memory,
     builder: &'e Builder,
     formula: &'e Formula,
     values: HashMap<NodeId, Value>,
@@ -33,10 +42,11 @@ impl Span {
 }
 
 impl<'e> Evaluator<'e> {
-    pub fn new(emitter: &'e Emitter, formula: &'e Formula) -> Self {
+    pub fn new(writer: &'e Writer, memory: &'e dyn Memory, formula: &'e Formula) -> Self {
         Self {
-            emitter,
-            builder: &emitter.builder,
+            writer,
+            memory,
+            builder: &writer.builder,
             formula,
             values: HashMap::new(),
             spans: HashMap::new(),
@@ -59,9 +69,10 @@ impl<'e> Evaluator<'e> {
             Node::Load { original, address, tests } => {
                 let mut address = self.value(*address);
                 for &test in tests {
-                    address = self.builder.select(self.outcome(test), address, self.emitter.stream);
+                    address =
+                        self.builder.select(self.outcome(test), address, self.memory.any_word());
                 }
-                self.emitter.wait_for_download_to(address);
+                self.memory.prepare_load(address);
                 self.builder.load(original.ty(), address, Some(1))
             }
             _ => unreachable!("a span is not one value"),
@@ -124,7 +135,7 @@ impl<'e> Evaluator<'e> {
             Node::Between(least, most) => {
                 Span { most: builder.index(most), ..point(builder.index(least)) }
             }
-            Node::Iteration(of) => point(self.emitter.iterations[&of]),
+            Node::Iteration(of) => point(self.writer.iterations[&of]),
             Node::Operation(operator, [a, b]) => {
                 let (a, b) = (self.span(a), self.span(b));
                 self.operation(operator, a, b)

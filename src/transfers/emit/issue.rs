@@ -15,9 +15,10 @@ impl Emitter<'_> {
     /// Transfers must come in their order, since attempts at one place are emitted in this one.
     pub(super) fn attempts(&self, split: &Split, all: &[Split]) {
         for attempt in &split.attempts {
-            self.before(attempt.before, || {
+            self.writer.before(attempt.before, || {
                 let is_pending = self.builder.not(self.is_issued(&split.offload));
-                self.when(is_pending, |skip| self.attempt(&split.offload, attempt, all, skip));
+                self.writer
+                    .when(is_pending, |skip| self.attempt(&split.offload, attempt, all, skip));
             });
         }
     }
@@ -31,18 +32,18 @@ impl Emitter<'_> {
     }
 
     fn attempt(&self, offload: &Offload, attempt: &Attempt, all: &[Split], skip: Block) {
-        let (builder, mut evaluator) = (&self.builder, Evaluator::new(self, &attempt.formula));
+        let (builder, mut evaluator) = (self.builder, self.evaluator(&attempt.formula));
         builder.locate_at(offload.call.place());
         for other in all.iter().filter(|other| attempt.overtaken.contains(&other.offload.call)) {
-            self.require(self.is_issued(&other.offload), skip);
+            self.writer.require(self.is_issued(&other.offload), skip);
         }
         for &condition in &attempt.conditions {
-            self.require(evaluator.outcome(condition), skip);
+            self.writer.require(evaluator.outcome(condition), skip);
         }
         let mut sizes = copied_sizes(offload, attempt, &mut evaluator);
         // A small transfer is worth issuing if a large one can then follow it.
         for (other, later) in dependents(offload, attempt, all) {
-            sizes.extend(copied_sizes(other, later, &mut Evaluator::new(self, &later.formula)));
+            sizes.extend(copied_sizes(other, later, &mut self.evaluator(&later.formula)));
         }
         let is_large = self.pass_size_check(sizes, skip);
 
@@ -62,7 +63,7 @@ impl Emitter<'_> {
 
     /// Small transfers leave here at once. A program that traces goes on, to report them.
     fn pass_size_check(&self, sizes: Vec<Value>, skip: Block) -> Value {
-        let builder = &self.builder;
+        let builder = self.builder;
         if self.options.force {
             return builder.boolean(true);
         }
@@ -71,7 +72,8 @@ impl Emitter<'_> {
             .fold(builder.index(0), |sum, size| builder.arithmetic(Arithmetic::Add, sum, size));
         let is_large = builder.at_most(builder.index(limits::LEAST_BYTES), bytes);
         if !self.options.trace {
-            self.require(builder.arithmetic(Arithmetic::Or, is_large, self.is_active()), skip);
+            self.writer
+                .require(builder.arithmetic(Arithmetic::Or, is_large, self.is_active()), skip);
         }
         is_large
     }
@@ -91,11 +93,11 @@ impl Emitter<'_> {
             count: offload.entries.len(),
             arrays: [bases, pointers, sizes, site.types, names],
         };
-        self.runtime.issue(&self.builder, [self.stream, site.record], &arguments, is_large, ranges)
+        self.runtime.issue(self.builder, [self.stream, site.record], &arguments, is_large, ranges)
     }
 
     pub(super) fn replace_call(&self, split: &Split) {
-        let (builder, offload) = (&self.builder, &split.offload);
+        let (builder, offload) = (self.builder, &split.offload);
         let after = offload.call.next().expect("a call is no terminator");
         let take_flag = || {
             let was_issued = self.is_issued(offload);
@@ -103,16 +105,18 @@ impl Emitter<'_> {
             was_issued
         };
         if offload.kind == Kind::Launch {
-            self.before(offload.call, || self.wait(None));
-            return self.before(after, || self.when(take_flag(), |_| self.end_launch(offload)));
+            self.writer.before(offload.call, || self.wait(None));
+            return self
+                .writer
+                .before(after, || self.writer.when(take_flag(), |_| self.end_launch(offload)));
         }
 
         builder.move_to(after.cut_before());
         builder.jump(after.block());
-        self.before(offload.call, || {
-            self.require(builder.not(take_flag()), after.block());
+        self.writer.before(offload.call, || {
+            self.writer.require(builder.not(take_flag()), after.block());
             if split.sinks {
-                self.when(builder.boolean(true), |in_place| {
+                self.writer.when(builder.boolean(true), |in_place| {
                     let word = builder.module.integer_type(64);
                     let size = |(index, _)| {
                         builder.load(
@@ -131,7 +135,7 @@ impl Emitter<'_> {
                         is_large,
                         &[],
                     );
-                    self.require(builder.not(issued), after.block());
+                    self.writer.require(builder.not(issued), after.block());
                 });
             }
             self.wait(None);
@@ -141,7 +145,7 @@ impl Emitter<'_> {
     /// Gives back the references that the early upload took. After a failed launch the host runs
     /// the kernel, and its data is the current one.
     fn end_launch(&self, offload: &Offload) {
-        let (builder, module) = (&self.builder, self.builder.module);
+        let (builder, module) = (self.builder, self.builder.module);
         let status = offload.call.value();
         let discarding = runtime::type_array(
             module,

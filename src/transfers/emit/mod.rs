@@ -2,29 +2,29 @@
 
 mod formula;
 mod issue;
-mod runtime;
+pub mod runtime;
+mod writer;
 
+pub use formula::{Evaluator, Memory};
 pub use runtime::Runtime;
+pub use writer::{Writer, instructions_at};
 
 use std::collections::{HashMap, HashSet};
 
-use super::bounds::{Formula, Node, Point};
+use super::bounds::{Formula, Point};
 use super::plan::{Plan, Split};
-
 use super::report;
-use crate::llvm::{Analyses, Arithmetic, Block, Builder, Instruction, Loop, Value};
+use crate::llvm::{Arithmetic, Builder, Instruction, Value};
 use crate::options::Options;
-use formula::Evaluator;
 
 struct Emitter<'e> {
-    builder: Builder,
+    writer: &'e Writer,
+    builder: &'e Builder,
     runtime: &'e Runtime,
     options: &'e Options,
     /// The function's one `Stream`.
     stream: Value,
     sites: HashMap<Instruction, Site>,
-    /// For some loops, how often they have repeated.
-    iterations: HashMap<Loop, Value>,
     has_download: bool,
 }
 
@@ -46,9 +46,10 @@ pub fn function(plan: &Plan, runtime: &Runtime, options: &Options) {
         tests.clone().map(|(point, _)| *point).chain(waits.clone().map(|(_, (point, _))| *point));
     let places = instructions_at(analyses, points);
 
-    let mut emitter = Emitter::start(plan, runtime, options);
+    let mut writer = Writer::new(analyses);
     let attempts = splits.iter().flat_map(|split| &split.attempts).map(|attempt| &attempt.formula);
-    emitter.count_iterations(analyses, tests.clone().map(|(_, formula)| formula).chain(attempts));
+    writer.count_iterations(analyses, tests.clone().map(|(_, formula)| formula).chain(attempts));
+    let emitter = Emitter::start(plan, &writer, runtime, options);
 
     // At one place, waits come before tests, and those before attempts.
     let mut done = HashSet::new();
@@ -56,13 +57,13 @@ pub fn function(plan: &Plan, runtime: &Runtime, options: &Options) {
         let is_own = !split.sinks || stop.cause.entry().is_some();
         let site = is_own.then(|| emitter.sites[&split.offload.call].record);
         if done.insert((*point, site)) {
-            emitter.before(places[point], || emitter.wait(site));
+            writer.before(places[point], || emitter.wait(site));
         }
     }
     let mut emitted: Vec<&(Point, Formula)> = Vec::new();
     for test @ (point, formula) in tests {
         if !emitted.contains(&test) {
-            emitter.before(places[point], || emitter.test(formula));
+            writer.before(places[point], || emitter.test(formula));
             emitted.push(test);
         }
     }
@@ -71,138 +72,62 @@ pub fn function(plan: &Plan, runtime: &Runtime, options: &Options) {
     analyses.forget();
 }
 
-/// The instruction that code for each point goes before. A loop gets a new block for it.
-fn instructions_at(
-    analyses: Analyses,
-    points: impl Iterator<Item = Point>,
-) -> HashMap<Point, Instruction> {
-    let mut places = HashMap::new();
-    for point in points {
-        places.entry(point).or_insert_with(|| match point {
-            Point::Before(instruction) => instruction,
-            Point::Entering(entered) => {
-                let (_, outside) = edges_into(analyses, entered);
-                analyses.split_predecessors(entered.header(), &outside, ".ferrite").terminator()
-            }
-        });
-    }
-    places
-}
-
-/// The blocks that jump to a loop's header: from inside it, and from outside.
-fn edges_into(analyses: Analyses, of: Loop) -> (Vec<Block>, Vec<Block>) {
-    of.header()
-        .predecessors()
-        .into_iter()
-        .partition(|&from| analyses.dominators(from).any(|block| block == of.header()))
-}
-
 impl<'e> Emitter<'e> {
-    fn start(plan: &Plan, runtime: &'e Runtime, options: &'e Options) -> Self {
-        let entry = plan.analyses.function.entry();
-        let (builder, module) = (Builder::at_end_of(entry), entry.function().module());
+    fn start(plan: &Plan, writer: &'e Writer, runtime: &'e Runtime, options: &'e Options) -> Self {
+        let (builder, module) = (&writer.builder, writer.builder.module);
         let word = module.integer_type(64);
-        let cleared = |ty, zero| {
-            let slot = builder.slot(ty);
-            builder.move_before(
-                slot.as_instruction().and_then(Instruction::next).expect("the block goes on"),
-            );
-            builder.store(zero, slot, None);
-            slot
-        };
-        let stream = cleared(word.array(runtime::STREAM_WORDS), word.zero());
+        let stream = writer.slot_with(word.array(runtime::STREAM_WORDS), &[word.zero()]);
         let site = |split: &Split| {
             let offload = &split.offload;
-            let name = match options.trace {
-                true => builder.text(&offload.call.place().label()),
-                false => module.pointer_type().zero(),
-            };
             let mut attempts = plan.splits.iter().flat_map(|other| &other.attempts);
             let is_overtaken = attempts.any(|attempt| attempt.overtaken.contains(&offload.call));
             let site = Site {
-                record: runtime::site(module, offload, name, options.force, is_overtaken),
+                record: module.add_variable(
+                    "ferrite.site",
+                    runtime::site(builder, offload, options, is_overtaken),
+                    0,
+                ),
                 types: runtime::type_array(module, offload.entries.iter().map(|entry| entry.ty)),
-                is_issued: cleared(module.integer_type(1), builder.boolean(false)),
+                is_issued: writer.slot_with(module.integer_type(1), &[builder.boolean(false)]),
             };
             (offload.call, site)
         };
         let sites = plan.splits.iter().map(site).collect();
         let has_download = plan.splits.iter().any(|split| split.offload.has_download());
-        Self { builder, runtime, options, stream, sites, iterations: HashMap::new(), has_download }
-    }
-
-    fn count_iterations<'f>(
-        &mut self,
-        analyses: Analyses,
-        formulas: impl Iterator<Item = &'f Formula>,
-    ) {
-        let builder = &self.builder;
-        for node in formulas.flat_map(|formula| &formula.nodes) {
-            let &Node::Iteration(of) = node else { continue };
-            self.iterations.entry(of).or_insert_with(|| {
-                let (header, (inside, _)) = (of.header(), edges_into(analyses, of));
-                builder.move_before(header.instructions().next().expect("the block is complete"));
-                let count = builder.phi(builder.index(0).ty(), &[]);
-                builder.move_before(header.start());
-                let next = builder.arithmetic(Arithmetic::Add, count.value(), builder.index(1));
-                for from in header.predecessors() {
-                    let value = if inside.contains(&from) { next } else { builder.index(0) };
-                    let edges = from.successors().into_iter().filter(|&to| to == header);
-                    edges.for_each(|_| count.add_incoming(value, from));
-                }
-                count.value()
-            });
-        }
-    }
-
-    /// Puts what `code` emits, which may have blocks of its own, before an instruction.
-    fn before(&self, instruction: Instruction, code: impl FnOnce()) {
-        self.builder.move_to(instruction.cut_before());
-        self.builder.locate_at(instruction.place());
-        code();
-        self.builder.jump(instruction.block());
-    }
-
-    /// `code` gets the block that follows, and may jump there itself.
-    fn when(&self, condition: Value, code: impl FnOnce(Block)) {
-        let (then, after) =
-            (self.builder.new_block("ferrite.then"), self.builder.new_block("ferrite.after"));
-        self.builder.branch(condition, then, after);
-        self.builder.move_to(then);
-        code(after);
-        self.builder.jump(after);
-        self.builder.move_to(after);
-    }
-
-    /// Goes on only if the condition holds.
-    fn require(&self, condition: Value, otherwise: Block) {
-        let onwards = self.builder.new_block("ferrite.passed");
-        self.builder.branch(condition, onwards, otherwise);
-        self.builder.move_to(onwards);
+        Self { writer, builder, runtime, options, stream, sites, has_download }
     }
 
     fn is_active(&self) -> Value {
-        let zero = self.builder.index(0);
-        self.builder.not(self.builder.equal(self.builder.load(zero.ty(), self.stream, None), zero))
+        self.writer.is_set(self.stream)
     }
 
     fn wait(&self, site: Option<Value>) {
-        self.when(self.is_active(), |_| self.runtime.wait(&self.builder, self.stream, site));
+        self.writer.when(self.is_active(), |_| self.runtime.wait(self.builder, self.stream, site));
     }
 
     fn test(&self, formula: &Formula) {
-        self.when(self.is_active(), |after| {
-            let ranges = Evaluator::new(self, formula).ranges();
+        self.writer.when(self.is_active(), |after| {
+            let ranges = self.evaluator(formula).ranges();
             // A load for the ranges may have ended the stream.
-            self.require(self.is_active(), after);
-            self.runtime.wait_for_ranges(&self.builder, self.stream, &ranges);
+            self.writer.require(self.is_active(), after);
+            self.runtime.wait_for_ranges(self.builder, self.stream, &ranges);
         });
     }
 
-    /// Lets a formula load a word that a transfer in flight may be about to write.
-    fn wait_for_download_to(&self, address: Value) {
+    fn evaluator<'f>(&'f self, formula: &'f Formula) -> Evaluator<'f> {
+        Evaluator::new(self.writer, self, formula)
+    }
+}
+
+impl Memory for Emitter<'_> {
+    fn any_word(&self) -> Value {
+        self.stream
+    }
+
+    /// A transfer in flight may be about to write it.
+    fn prepare_load(&self, address: Value) {
         if self.has_download {
-            self.when(self.is_active(), |_| {
+            self.writer.when(self.is_active(), |_| {
                 let begin = self.builder.address_of(address);
                 let end = self.builder.arithmetic(Arithmetic::Add, begin, self.builder.index(8));
                 let range = runtime::Range {
@@ -212,7 +137,7 @@ impl<'e> Emitter<'e> {
                     may_hold_pointer: true,
                     is_premise: false,
                 };
-                self.runtime.wait_for_ranges(&self.builder, self.stream, &[range]);
+                self.runtime.wait_for_ranges(self.builder, self.stream, &[range]);
             });
         }
     }

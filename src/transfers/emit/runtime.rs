@@ -2,6 +2,7 @@
 
 use crate::generated;
 use crate::llvm::{Analyses, Builder, Function, Module, Value};
+use crate::options::Options;
 use crate::transfers::map_type::MapType;
 use crate::transfers::offload::{self, Kind, Offload};
 
@@ -37,6 +38,13 @@ pub struct Arguments {
     pub arrays: [Value; 5],
 }
 
+impl Arguments {
+    pub fn on_stack(&self, builder: &Builder) -> Value {
+        let fields = [self.location, self.device, builder.index(self.count as i64)];
+        words(builder, &[&fields[..], &self.arrays].concat())
+    }
+}
+
 impl Runtime {
     /// The helpers are compiled with the headers of one system, and call its C library by name.
     pub fn suits(analyses: Analyses) -> bool {
@@ -47,20 +55,17 @@ impl Runtime {
             && !HELPERS.iter().any(|name| module.function(name).is_some() || module.shadows(name))
     }
 
-    pub fn link(module: Module) -> Self {
-        let all = module.link(BITCODE);
-        let [issue, wait_for_ranges, wait] = HELPERS.map(|name| {
-            let helper = module.function(name).expect("the runtime defines it");
-            helper.make_internal();
-            helper.rename(&name.replace("ferrite_", "ferrite."));
-            helper
-        });
+    /// `users` are other helpers, which may call these.
+    pub fn link(module: Module, users: Vec<Function>) -> Self {
+        let all = [users, module.link(BITCODE)].concat();
+        let [issue, wait_for_ranges, wait] = HELPERS.map(|name| hide(module, name));
         Self { issue, wait_for_ranges, wait, all }
     }
 
     /// Comes after the last call is made.
     pub fn finish(self) {
         generated::adapt(&self.all);
+        self.all.into_iter().for_each(generated::mark);
     }
 
     /// Returns whether the transfer was issued.
@@ -73,8 +78,7 @@ impl Runtime {
         ranges: &[Range],
     ) -> Value {
         let word = builder.module.integer_type(64);
-        let fields = [call.location, call.device, builder.index(call.count as i64)];
-        let arguments = words(builder, &[&fields[..], &call.arrays].concat());
+        let arguments = call.on_stack(builder);
         let [ranges, count] = range_array(builder, ranges);
         let is_large = builder.zero_extend(is_large, word);
         let issued =
@@ -93,25 +97,29 @@ impl Runtime {
     }
 }
 
-/// A `Site`. `name` is null unless the program traces.
-pub fn site(
-    module: Module,
-    offload: &Offload,
-    name: Value,
-    is_forced: bool,
-    is_overtaken: bool,
-) -> Value {
+/// Keeps a helper that was linked in to the module.
+pub fn hide(module: Module, name: &str) -> Function {
+    let helper = module.function(name).expect("the runtime defines it");
+    helper.make_internal();
+    helper.rename(&name.replace("ferrite_", "ferrite."));
+    helper
+}
+
+/// What a `Site` starts as.
+pub fn site(builder: &Builder, offload: &Offload, options: &Options, is_overtaken: bool) -> Value {
+    let module = builder.module;
+    let name = match options.trace {
+        true => builder.text(&offload.call.place().label()),
+        false => module.pointer_type().zero(),
+    };
     let (entry, kind) = match offload.kind {
         Kind::Launch => (data_entry_point(module, offload::BEGIN), 0),
         kind => (offload.call.callee().expect("the call is direct"), kind as i64),
     };
-    let [kind, is_forced, is_overtaken, zero] = [kind, is_forced.into(), is_overtaken.into(), 0]
-        .map(|n| module.integer_type(64).constant(n));
-    module.add_variable(
-        "ferrite.site",
-        module.constant_struct(&[entry.value(), kind, name, is_forced, is_overtaken, zero, zero]),
-        0,
-    )
+    let [kind, is_forced, is_overtaken, zero] =
+        [kind, options.force.into(), is_overtaken.into(), 0]
+            .map(|n| module.integer_type(64).constant(n));
+    module.constant_struct(&[entry.value(), kind, name, is_forced, is_overtaken, zero, zero])
 }
 
 pub fn data_entry_point(module: Module, name: &str) -> Function {
@@ -138,7 +146,8 @@ pub fn words(builder: &Builder, values: &[Value]) -> Value {
     slot
 }
 
-fn range_array(builder: &Builder, ranges: &[Range]) -> [Value; 2] {
+/// The address and the number of some `Range`s.
+pub fn range_array(builder: &Builder, ranges: &[Range]) -> [Value; 2] {
     let fields = |range: &Range| {
         let flags = [range.writes, range.may_hold_pointer, range.is_premise];
         [

@@ -3,11 +3,15 @@
 use std::rc::Rc;
 
 use super::frames::{Framed, body_of};
+use super::services::{Service, service};
 use super::{Host, Objects, openmp};
 use crate::llvm::{Function, Instruction, Loop, Opcode, Type, Value};
 use crate::transfers::limits;
 use crate::transfers::offload::Kind;
 use crate::transfers::rejection::{Cause, Stop};
+
+/// The size of a `timespec` and of a `timeval`.
+const TIME_BYTES: i64 = 16;
 
 /// Something that may take long enough to hide a copy.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -44,6 +48,8 @@ pub struct Effect {
     pub accesses: Vec<Access>,
     pub work: Option<Work>,
     pub may_not_end: bool,
+    /// Whether a service in it may throw.
+    pub may_unwind: bool,
 }
 
 impl Access {
@@ -178,6 +184,10 @@ impl Survey<'_> {
         if let Some(body) = body_of(call) {
             return self.body(call, body);
         }
+        if let Some(service) = self.host.passes_services.then(|| service(call)).flatten() {
+            self.service(call, service);
+            return Ok(());
+        }
         if openmp::is_runtime_call(call) {
             if openmp::is_solitary(call) {
                 // The first is a constant place in the source, and the others are loop bounds.
@@ -205,6 +215,20 @@ impl Survey<'_> {
             return unknown;
         }
         Ok(())
+    }
+
+    fn service(&mut self, call: Instruction, service: Service) {
+        for (index, pointer) in call.operands().into_iter().enumerate() {
+            if pointer.ty().address_space().is_some() && service != Service::Prints(Some(index)) {
+                let (extent, writes) = match service {
+                    Service::Prints(_) => (Extent::Unbounded, false),
+                    Service::Tells => (Extent::Bytes(TIME_BYTES), true),
+                };
+                self.access(call, pointer, extent, writes, true);
+            }
+        }
+        let around = self.host.around(call);
+        self.effect.may_unwind |= service != Service::Tells && around.call_effects(call).may_unwind;
     }
 
     /// Returns whether the attributes of a call say enough.
@@ -284,6 +308,6 @@ impl Survey<'_> {
 }
 
 /// Numbers that cannot be part of a pointer, or of an array descriptor, are never restored.
-fn may_hold_pointer(ty: Type) -> bool {
+pub fn may_hold_pointer(ty: Type) -> bool {
     !ty.scalar().is_float_or_double() && !matches!(ty.scalar().integer_bits(), Some(16 | 32))
 }

@@ -4,12 +4,13 @@ mod effects;
 mod frames;
 mod objects;
 mod openmp;
+mod services;
 mod slots;
 
-pub use effects::{Access, Effect, Extent, Work};
-pub use frames::Framed;
+pub use effects::{Access, Effect, Extent, Work, may_hold_pointer};
+pub use frames::{Framed, body_of};
 pub use objects::Objects;
-pub use openmp::{ShareBound, share_bound, shares_work};
+pub use openmp::{ShareBound, THREAD_PARAMETERS, forked, share_bound, shares_work};
 pub use slots::Contents;
 
 use std::cell::{Cell, RefCell};
@@ -25,6 +26,8 @@ pub struct Host {
     pub slots: slots::Slots,
     /// Whether every loop counts as work.
     pub is_forced: bool,
+    /// Whether printing and reading a clock count as plain accesses, and not as barriers.
+    passes_services: bool,
     forests: RefCell<HashMap<Function, Rc<LoopForest>>>,
     effects: RefCell<HashMap<Instruction, Rc<Effect>>>,
     steps: Cell<usize>,
@@ -36,10 +39,15 @@ impl Host {
             analyses,
             slots: slots::Slots::default(),
             is_forced,
+            passes_services: false,
             forests: RefCell::default(),
             effects: RefCell::default(),
             steps: Cell::new(0),
         }
+    }
+
+    pub fn passing_services(self) -> Self {
+        Self { passes_services: true, ..self }
     }
 
     pub fn module(&self) -> Module {

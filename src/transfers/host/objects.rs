@@ -8,7 +8,7 @@ use crate::llvm::{Function, Opcode, Value};
 use crate::transfers::limits;
 
 /// What a called function allocates for itself is left out, since no transfer can be using it.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, PartialEq)]
 pub struct Objects {
     /// Pointers of the function with the transfer, for alias analysis to judge.
     pub roots: Vec<Value>,

@@ -138,9 +138,14 @@ impl Host {
         self.private_slot(Framed::top(pointer).anchor(self.module()).0.value).is_some()
     }
 
+    /// Whether a store puts an address where only an offload call reads it.
+    pub fn is_offload_store(&self, store: Instruction) -> bool {
+        self.slots.offload_stores.borrow().contains_key(&store)
+    }
+
     /// Whether this is a slot whose address no load can give.
     pub(super) fn is_unaliased(&self, root: Value) -> bool {
-        let is_offload = |leak: &Instruction| self.slots.offload_stores.borrow().contains_key(leak);
+        let is_offload = |&leak: &Instruction| self.is_offload_store(leak);
         self.private_slot(root).is_some()
             || self.slot(root).is_some_and(|slot| slot.leaks.iter().all(is_offload))
     }

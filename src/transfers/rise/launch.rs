@@ -11,7 +11,7 @@
 use super::Rise;
 use crate::llvm::Value;
 use crate::transfers::host::{Contents, Framed, Host};
-use crate::transfers::map_type::{self as flag, MapType};
+use crate::transfers::map_type::MapType;
 use crate::transfers::offload::{Entry, Offload};
 
 /// A section's pointer and size.
@@ -24,18 +24,13 @@ pub fn best_rise(
     climb: impl Fn(Offload, Vec<Reserved>) -> Rise,
 ) -> Rise {
     let entries = &launch.entries;
-    let stands_alone = |index: usize| {
-        let entry: &Entry = &entries[index];
-        entry.is_section()
-            && !entry.ty.has(flag::PTR_AND_OBJ)
-            && entry.ty.parent().is_none()
-            && entries.iter().all(|other| other.ty.parent() != Some(index))
-    };
     let is_empty = |entry: &Entry| entry.size.exactly().and_then(Value::as_integer) == Some(0);
     let has_no_upload =
         |&index: &usize| !launch.uploads(&entries[index]) || is_empty(&entries[index]);
-    let mut staying: Vec<usize> =
-        (0..entries.len()).filter(|&index| stands_alone(index)).filter(has_no_upload).collect();
+    let mut staying: Vec<usize> = (0..entries.len())
+        .filter(|&index| launch.stands_alone(index))
+        .filter(has_no_upload)
+        .collect();
 
     let objects =
         |entry: &Entry| host.objects(entry.pointer.values.iter().copied().map(Framed::top));
@@ -57,8 +52,11 @@ pub fn best_rise(
     };
 
     let mut rise = try_without(&staying).unwrap_or_else(|| climb(launch.clone(), Vec::new()));
-    while let Some(blocked) =
-        rise.stop.cause.entry().filter(|&index| stands_alone(index) && !staying.contains(&index))
+    while let Some(blocked) = rise
+        .stop
+        .cause
+        .entry()
+        .filter(|&index| launch.stands_alone(index) && !staying.contains(&index))
     {
         staying.push(blocked);
         let is_better = |other: &Rise| {

@@ -1,0 +1,80 @@
+// What the code that keeps arrays on a device calls. src/transfers/residency/runtime.rs has the
+// twins of these types, as arrays of 64-bit words.
+
+#ifndef FERRITE_RESIDENCY_H
+#define FERRITE_RESIDENCY_H
+
+#include "transfers.h"
+
+/// What analysis knows of one map entry.
+enum {
+  /// A plain section that may be worth keeping.
+  MAY_STAY = 1,
+  /// The kernel may write through its pointer.
+  IS_WRITTEN = 2,
+  /// Another launch may map a little more of the same array.
+  MAY_GROW = 4,
+  /// It attaches a pointer that is never on a device.
+  IS_IDLE = 8,
+  /// The bits from here on number the section. Sets of sections are 64-bit masks.
+  SECTION_SHIFT = 8,
+};
+
+/// One launch in the source. All threads share it.
+typedef struct {
+  /// For the upload that runs ahead of it. It has the name for a trace, too.
+  Site site;
+  /// Whether asynchronous kernels may be running beside it.
+  int64_t has_company;
+  /// How often in a row it has kept small arrays in vain, and how many runs it now goes without.
+  _Atomic int64_t misses;
+  _Atomic int64_t pause;
+  int64_t facts[];
+} Kernel;
+
+typedef struct Resident Resident;
+
+enum { MOST_ENTRIES = 256 };
+
+/// The arrays that one run of a function keeps on devices. Its first three words are zero at first.
+typedef struct {
+  Resident *first;
+  /// Set once keeping arrays has failed. All further launches run as they did.
+  int64_t is_off;
+  Stream stream;
+  /// The launch in progress, if it has roles. The runtime overwrites the count in its block.
+  bool is_prepared;
+  Arguments running;
+  uint8_t roles[MOST_ENTRIES];
+  /// Those that the stream is uploading for the next launch.
+  Resident *arriving;
+} Residence;
+
+_Static_assert(sizeof(Residence) <= 72 * sizeof(int64_t), "the caller has room for a residence");
+
+/// What the host is about to do to some bytes.
+typedef enum { READ, WRITE, OVERWRITE, MAYBE_FREE, FREE } Use;
+
+/// Gives the device what the launch would have uploaded, and takes a reference that keeps it there.
+void ferrite_before_launch(Residence *residence, Kernel *kernel, void *location, int64_t device,
+                           const LaunchBlock *block);
+
+/// Comes next, if at all. Starts the uploads of the launch that is sure to follow this one.
+void ferrite_upload_ahead(Residence *residence, Kernel *next, const Arguments *arguments);
+
+/// Notes what the launch would have downloaded. If it failed, the host gets all its data back.
+void ferrite_after_launch(Residence *residence, int32_t status);
+
+/// Prepares for a use of some bytes. With a negative size, `FREE` is of the allocation that starts
+/// at `begin`, and the other uses may be of any byte of the `sections`.
+void ferrite_host_uses(Residence *residence, int64_t use, uintptr_t begin, int64_t size,
+                       uint64_t sections);
+
+/// The same for what a loop or a call reads and writes.
+void ferrite_host_uses_ranges(Residence *residence, const Range *ranges, int64_t count,
+                              uint64_t sections);
+
+/// Gives the host all its data back, and the devices their memory.
+void ferrite_release(Residence *residence);
+
+#endif

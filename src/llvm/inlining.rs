@@ -1,0 +1,37 @@
+//! Inlining.
+
+use llvm_sys::core::{LLVMGetCalledFunctionType, LLVMGlobalGetValueType};
+
+use super::{Analyses, Function, Instruction};
+
+unsafe extern "C" {
+    fn ferrite_may_inline(of: Analyses, call: Instruction) -> bool;
+    fn ferrite_inline(call: Instruction) -> bool;
+}
+
+impl Analyses {
+    /// Whether attributes and the callee's code allow it, whatever its size.
+    pub fn may_inline(self, call: Instruction) -> bool {
+        let fits = |callee: Function| {
+            callee.has_final_body() && callee != self.function && call.calls_with_type_of(callee)
+        };
+        // SAFETY: the call is a direct one, of a function with a body.
+        call.callee().is_some_and(fits) && unsafe { ferrite_may_inline(self, call) }
+    }
+
+    /// Returns whether it did. The call's handle must not be used again then.
+    pub fn inline(self, call: Instruction) -> bool {
+        // SAFETY: just checked.
+        let is_inlined = self.may_inline(call) && unsafe { ferrite_inline(call) };
+        self.forget();
+        is_inlined
+    }
+}
+
+impl Instruction {
+    fn calls_with_type_of(self, callee: Function) -> bool {
+        // SAFETY: the instruction is a call, and a function is a global.
+        self.is_call()
+            && unsafe { LLVMGetCalledFunctionType(self.0) == LLVMGlobalGetValueType(callee.0) }
+    }
+}

@@ -1,0 +1,130 @@
+//! Library calls that print, or read a clock or a setting. They cannot tell where an array is.
+//!
+//! A standard stream is taken to touch nothing of the program's but the call's arguments.
+
+use crate::llvm::{Instruction, Opcode, Value};
+use crate::transfers::limits;
+
+/// What a service does with the memory that its arguments point to.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Service {
+    /// It reads from all but the stream, which is the argument at this position.
+    Prints(Option<usize>),
+    /// It fills a small struct, if it takes one.
+    Tells,
+}
+
+const QUERIES: [&str; 13] = [
+    "MPI_Wtime",
+    "_ZNSt6chrono3_V212steady_clock3nowEv",
+    "_ZNSt6chrono3_V212system_clock3nowEv",
+    "clock",
+    "clock_gettime",
+    "gettimeofday",
+    "omp_get_default_device",
+    "omp_get_initial_device",
+    "omp_get_num_devices",
+    "omp_get_wtick",
+    "omp_get_wtime",
+    "omp_set_default_device",
+    "time",
+];
+
+/// Each with the positions of its stream and of its format.
+const PRINTERS: [(&str, Option<usize>, Option<usize>); 11] = [
+    ("__fprintf_chk", Some(0), Some(2)),
+    ("__printf_chk", None, Some(1)),
+    ("fflush", Some(0), None),
+    ("fprintf", Some(0), Some(1)),
+    ("fputc", Some(1), None),
+    ("fputs", Some(1), None),
+    ("fwrite", Some(3), None),
+    ("printf", None, Some(0)),
+    ("putc", Some(1), None),
+    ("putchar", None, None),
+    ("puts", None, None),
+];
+
+/// Prefixes of what C++ calls for `<<` with numbers and text. Each takes the stream and returns it.
+const INSERTERS: [&str; 7] = [
+    "_ZNSo3putEc",
+    "_ZNSo5flushEv",
+    "_ZNSo9_M_insertI",
+    "_ZNSolsEi",
+    "_ZNSolsEs",
+    "_ZSt16__ostream_insertIcSt11char_traitsIcEE",
+    "_ZStlsISt11char_traitsIcEERSt13basic_ostreamIcT_ES5_",
+];
+
+pub fn service(call: Instruction) -> Option<Service> {
+    let (name, arguments) = (declared_name(call)?, call.operands());
+    if QUERIES.contains(&&*name) {
+        return Some(Service::Tells);
+    }
+    if is_inserter(call) {
+        return is_cxx_stream(*arguments.first()?).then_some(Service::Prints(Some(0)));
+    }
+    let &(_, stream, format) = PRINTERS.iter().find(|(known, ..)| *known == name)?;
+    let holds = |position: Option<usize>, test: fn(Value) -> bool| {
+        position
+            .is_none_or(|position| arguments.get(position).is_some_and(|&argument| test(argument)))
+    };
+    (holds(stream, is_c_stream) && holds(format, only_reads)).then_some(Service::Prints(stream))
+}
+
+fn declared_name(call: Instruction) -> Option<String> {
+    Some(call.callee().filter(|callee| callee.is_declaration())?.name())
+}
+
+fn is_inserter(call: Instruction) -> bool {
+    declared_name(call).is_some_and(|name| INSERTERS.iter().any(|prefix| name.starts_with(prefix)))
+}
+
+fn is_c_stream(stream: Value) -> bool {
+    let variable = stream
+        .as_instruction()
+        .filter(|load| load.opcode() == Opcode::Load)
+        .map(|load| load.operand(0));
+    variable.is_some_and(|global| {
+        global.is_constant() && matches!(&*global.name(), "stdout" | "stderr")
+    })
+}
+
+fn is_cxx_stream(stream: Value) -> bool {
+    let mut pending = vec![stream];
+    for _ in 0..limits::ORIGINS {
+        let Some(stream) = pending.pop() else { return true };
+        match stream.as_instruction() {
+            Some(phi) if phi.opcode() == Opcode::Phi => pending.extend(phi.operands()),
+            Some(call) if is_inserter(call) => pending.extend(call.operands().first()),
+            None if stream.is_constant()
+                && matches!(&*stream.name(), "_ZSt4cout" | "_ZSt4cerr" | "_ZSt4clog") => {}
+            _ => return false,
+        }
+    }
+    false
+}
+
+fn only_reads(format: Value) -> bool {
+    format.read_bytes(|text| !has_count(text)) == Some(true)
+}
+
+/// Whether a format may have `%n`, which writes.
+fn has_count(format: &[u8]) -> bool {
+    let is_modifier = |byte: &&u8| !byte.is_ascii_alphabetic() || b"IhlLqjzZtw".contains(byte);
+    format
+        .split(|&byte| byte == b'%')
+        .skip(1)
+        .any(|rest| rest.iter().find(|byte| !is_modifier(byte)) == Some(&b'n'))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_count_is_found_behind_its_modifiers() {
+        assert!([&b"%n"[..], b"a%d%lln", b"%2$hhn"].into_iter().all(has_count));
+        assert!(![&b"n"[..], b"%d n", b"%.3f norm", b"%lf\n"].into_iter().any(has_count));
+    }
+}

@@ -1,0 +1,320 @@
+//! Finds which of its pointers a kernel writes through.
+//!
+//! This is a points-to analysis of all that the kernel calls, with no regard to the order of
+//! instructions. It needs no notion of escape: a write through a pointer of unknown origin, or a
+//! call of unknown code, leaves the kernel without a record.
+
+use std::collections::{BTreeSet, HashMap};
+
+use super::Given;
+use crate::generated;
+use crate::llvm::{Analyses, Function, Instruction, Opcode, Value};
+use crate::transfers::host::{THREAD_PARAMETERS, forked, may_hold_pointer};
+use crate::transfers::limits;
+
+/// These write only numbers in the caller's own variables, or its private copies for a reduction.
+const BOOKKEEPING: [&str; 21] = [
+    "__kmpc_barrier",
+    "__kmpc_critical",
+    "__kmpc_dispatch_",
+    "__kmpc_distribute_static_",
+    "__kmpc_end_",
+    "__kmpc_flush",
+    "__kmpc_for_static_",
+    "__kmpc_free_shared",
+    "__kmpc_get_hardware_",
+    "__kmpc_global_thread_num",
+    "__kmpc_masked",
+    "__kmpc_master",
+    "__kmpc_nvptx_parallel_reduce_",
+    "__kmpc_nvptx_teams_reduce_",
+    "__kmpc_ordered",
+    "__kmpc_push_",
+    "__kmpc_reduc",
+    "__kmpc_serialized_parallel",
+    "__kmpc_single",
+    "__kmpc_target_deinit",
+    "__kmpc_target_init",
+];
+
+/// A parallel region on a GPU. It takes its body and an array of its arguments at these positions.
+const GPU_FORKS: [&str; 2] = ["__kmpc_parallel_51", "__kmpc_parallel_60"];
+const GPU_BODY: usize = 5;
+const GPU_ARGUMENTS: usize = 7;
+
+const WORD: i64 = 8;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Object {
+    Given(Given),
+    /// A variable or an allocation of the kernel's own.
+    Own(Value),
+    /// A variable of the device. It is always present, so no launch maps it.
+    Global,
+    Unknown,
+}
+
+/// Where a pointer may point, each with the offset if there is just one.
+type Targets = HashMap<Object, Option<i64>>;
+
+struct Analysis {
+    analyses: Analyses,
+    functions: Vec<Function>,
+    targets: HashMap<Value, Targets>,
+    /// The pointers in each of the kernel's own objects, by their offset if that is known.
+    contents: HashMap<Value, HashMap<Option<i64>, Targets>>,
+    written: BTreeSet<Given>,
+    /// The writes to other memory that could change a pointer there.
+    clobbers: Vec<Instruction>,
+    has_grown: bool,
+    steps: usize,
+}
+
+/// `None` if the kernel may write anything.
+pub fn of(analyses: Analyses) -> Option<BTreeSet<Given>> {
+    let parameters = analyses.function.parameters().into_iter().enumerate();
+    let given = |(index, parameter)| {
+        (parameter, [(Object::Given(Given::Parameter(index)), Some(0))].into())
+    };
+    let mut analysis = Analysis {
+        analyses,
+        functions: vec![analyses.function],
+        targets: parameters.map(given).collect(),
+        contents: HashMap::new(),
+        written: BTreeSet::new(),
+        clobbers: Vec::new(),
+        has_grown: true,
+        steps: 0,
+    };
+    while std::mem::take(&mut analysis.has_grown) {
+        let mut next = 0;
+        while let Some(&function) = analysis.functions.get(next) {
+            function.instructions().try_for_each(|each| analysis.instruction(each))?;
+            next += 1;
+        }
+    }
+    Some(analysis.written)
+}
+
+fn only(object: Object) -> Targets {
+    [(object, Some(0))].into()
+}
+
+/// Returns whether that changed anything.
+fn merge(known: &mut Targets, more: Targets) -> bool {
+    more.into_iter().fold(false, |has_grown, (object, offset)| {
+        let merged = known.get(&object).map_or(offset, |&old| old.filter(|_| old == offset));
+        has_grown | (known.insert(object, merged) != Some(merged))
+    })
+}
+
+fn is_pointer(value: Value) -> bool {
+    value.ty().scalar().address_space().is_some()
+}
+
+impl Analysis {
+    fn targets_of(&self, value: Value) -> Targets {
+        match value {
+            _ if value.ty().address_space().is_none() => only(Object::Unknown),
+            _ if value.is_null() || value.is_undefined() => Targets::new(),
+            _ if value.is_constant() => only(Object::Global),
+            _ => self.targets.get(&value).cloned().unwrap_or_default(),
+        }
+    }
+
+    fn moved(&self, pointer: Value, by: Option<i64>) -> Targets {
+        let mut targets = self.targets_of(pointer);
+        targets
+            .values_mut()
+            .for_each(|offset| *offset = offset.zip(by).and_then(|(at, by)| at.checked_add(by)));
+        targets
+    }
+
+    fn add(&mut self, pointer: Value, more: Targets) {
+        if pointer.ty().address_space().is_some() {
+            self.steps += more.len();
+            self.has_grown |= merge(self.targets.entry(pointer).or_default(), more);
+        }
+    }
+
+    fn instruction(&mut self, instruction: Instruction) -> Option<()> {
+        self.steps += 1;
+        (self.steps <= limits::STEPS).then_some(())?;
+        let (value, module) = (instruction.value(), self.analyses.function.module());
+        match instruction.opcode() {
+            Opcode::Call | Opcode::Invoke => self.call(instruction)?,
+            Opcode::Store => {
+                self.store(instruction, instruction.operand(1), instruction.operand(0))?
+            }
+            Opcode::AtomicRmw | Opcode::CmpXchg => {
+                self.store(instruction, instruction.operand(0), *instruction.operands().last()?)?;
+                self.add(value, only(Object::Unknown));
+            }
+            Opcode::Load if value.ty().address_space().is_some() => {
+                let loaded = self.loaded(instruction, self.targets_of(instruction.operand(0)));
+                self.add(value, loaded);
+            }
+            Opcode::Alloca => self.add(value, only(Object::Own(value))),
+            Opcode::GetElementPtr => {
+                let by = value
+                    .as_offset(module)
+                    .filter(|gep| gep.indices.is_empty())
+                    .map(|gep| gep.constant);
+                self.add(value, self.moved(instruction.operand(0), by));
+            }
+            Opcode::Phi | Opcode::Select | Opcode::Freeze | Opcode::AddrSpaceCast => {
+                for operand in instruction.operands().into_iter().filter(|&each| is_pointer(each)) {
+                    self.add(value, self.targets_of(operand));
+                }
+            }
+            Opcode::Br
+            | Opcode::Switch
+            | Opcode::Return
+            | Opcode::Unreachable
+            | Opcode::Fence
+            | Opcode::Load => {}
+            _ if instruction.is_pure() => self.add(value, only(Object::Unknown)),
+            _ => return None,
+        }
+        Some(())
+    }
+
+    fn loaded(&mut self, load: Instruction, places: Targets) -> Targets {
+        let mut loaded = Targets::new();
+        for (object, offset) in places {
+            let field = offset.and_then(|offset| u32::try_from(offset).ok());
+            match (object, field) {
+                (Object::Own(own), _) => {
+                    for (&at, held) in self.contents.get(&own).into_iter().flatten() {
+                        self.steps += 1;
+                        if at
+                            .zip(offset)
+                            .is_none_or(|(at, offset)| at.abs_diff(offset) < WORD as u64)
+                        {
+                            merge(&mut loaded, held.clone());
+                        }
+                    }
+                }
+                (Object::Given(Given::Parameter(index)), Some(field)) if self.is_intact(load) => {
+                    merge(&mut loaded, only(Object::Given(Given::Field(index, field))));
+                }
+                _ => _ = merge(&mut loaded, only(Object::Unknown)),
+            }
+        }
+        loaded
+    }
+
+    /// Whether a load of mapped data gives what was there at the launch.
+    fn is_intact(&mut self, load: Instruction) -> bool {
+        self.steps += self.clobbers.len();
+        self.clobbers.iter().all(|&write| self.analyses.types_disjoint(load, write))
+    }
+
+    fn store(&mut self, by: Instruction, pointer: Value, value: Value) -> Option<()> {
+        let (ty, module) = (value.ty(), self.analyses.function.module());
+        let is_word = ty.is_plain_data() && module.size_of(ty) <= WORD;
+        let held = may_hold_pointer(ty).then(|| self.targets_of(value));
+        self.write(by, self.moved(pointer, is_word.then_some(0)), held)
+    }
+
+    /// `held` is `None` if what is written is no part of a pointer.
+    fn write(&mut self, by: Instruction, places: Targets, held: Option<Targets>) -> Option<()> {
+        for (object, offset) in places {
+            match (object, &held) {
+                (Object::Unknown, _) => return None,
+                (Object::Own(own), Some(held)) => {
+                    let cell = self.contents.entry(own).or_default().entry(offset).or_default();
+                    self.has_grown |= merge(cell, held.clone());
+                }
+                (Object::Given(given), _) => {
+                    self.written.insert(given);
+                    self.steps += self.clobbers.len();
+                    if held.is_some() && !self.clobbers.contains(&by) {
+                        self.clobbers.push(by);
+                        self.has_grown = true;
+                    }
+                }
+                (Object::Own(_) | Object::Global, _) => {}
+            }
+        }
+        Some(())
+    }
+
+    fn call(&mut self, call: Instruction) -> Option<()> {
+        let (arguments, name) =
+            (call.operands(), call.callee().map(Function::name).unwrap_or_default());
+        let given =
+            |arguments: &[Value]| arguments.iter().map(|&each| self.targets_of(each)).collect();
+        if let Some(body) = forked(call) {
+            return self.enter(body, THREAD_PARAMETERS, given(&arguments[3..]));
+        }
+        if GPU_FORKS.contains(&&*name) {
+            let (body, array) =
+                (arguments.get(GPU_BODY)?.as_function()?, *arguments.get(GPU_ARGUMENTS)?);
+            let count = body.parameters().len().checked_sub(THREAD_PARAMETERS)? as i64;
+            let given = (0..count)
+                .map(|index| self.loaded(call, self.moved(array, Some(WORD * index))))
+                .collect();
+            return self.enter(body, THREAD_PARAMETERS, given);
+        }
+        let analyses = self.analyses.of(call.block().function());
+        if name == "__kmpc_alloc_shared"
+            || call.calls_intrinsic("llvm.stacksave")
+            || analyses.allocates(call)
+        {
+            self.add(call.value(), only(Object::Own(call.value())));
+            return Some(());
+        }
+        let is_bookkeeping = BOOKKEEPING.iter().any(|prefix| name.starts_with(prefix));
+        match call.callee() {
+            // An optimized nest writes what its original does, which is still beside it.
+            Some(callee) if generated::is_generated(callee) && callee.is_declaration() => {
+                return Some(());
+            }
+            Some(callee) if callee.has_final_body() && !is_bookkeeping => {
+                self.enter(callee, 0, given(&arguments))?;
+                let ends = callee.blocks().into_iter().map(|block| block.terminator());
+                let results = ends
+                    .filter(|end| end.opcode() == Opcode::Return)
+                    .flat_map(Instruction::operands);
+                results.for_each(|result| self.add(call.value(), self.targets_of(result)));
+                return Some(());
+            }
+            _ => self.add(call.value(), only(Object::Unknown)),
+        }
+        let has_no_pointer = !arguments.iter().any(|&each| is_pointer(each));
+        let is_built_in =
+            name.starts_with("omp_") || call.callee().is_some_and(Function::is_intrinsic);
+        if is_bookkeeping
+            || is_built_in && has_no_pointer
+            || call.is_lifetime_marker()
+            || name == "__assert_fail"
+        {
+            return Some(());
+        }
+        let effects = analyses.call_effects(call);
+        (!effects.others.writes() || call.calls_intrinsic("llvm.stackrestore")).then_some(())?;
+        for (index, pointer) in arguments.into_iter().enumerate() {
+            if is_pointer(pointer) && call.writes_through(index) {
+                self.write(call, self.moved(pointer, None), Some(only(Object::Unknown)))?;
+            }
+        }
+        Some(())
+    }
+
+    /// The runtime fills the first `skipped` parameters.
+    fn enter(&mut self, body: Function, skipped: usize, given: Vec<Targets>) -> Option<()> {
+        let parameters = body.parameters();
+        (body.has_final_body() && parameters.len() <= skipped + given.len()).then_some(())?;
+        let all = std::iter::repeat_n(only(Object::Global), skipped).chain(given);
+        parameters
+            .into_iter()
+            .zip(all)
+            .for_each(|(parameter, targets)| self.add(parameter, targets));
+        self.steps += self.functions.len();
+        if !self.functions.contains(&body) {
+            self.functions.push(body);
+        }
+        Some(())
+    }
+}

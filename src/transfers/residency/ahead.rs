@@ -1,0 +1,227 @@
+//! Computes, before one launch, the arguments of the launch that is sure to follow it.
+//!
+//! It follows one path between the two, which may go round a loop, and copies the instructions on
+//! it that the arguments and the branches need. So the early upload is one that the original makes.
+
+use std::collections::HashMap;
+
+use super::flow::{Flow, Step, StepId, after_success};
+use super::kernels::Kernel;
+use crate::llvm::{Instruction, Opcode, Value};
+use crate::transfers::bounds::{Formula, Node, NodeId, Point};
+use crate::transfers::host::{Access, Contents, Extent, Framed, Host, Objects};
+use crate::transfers::limits;
+use crate::transfers::map_type as flag;
+
+pub struct Ahead {
+    pub running: StepId,
+    pub next: StepId,
+    pub formula: Formula,
+    /// Outcomes of branches, from the first, without which the next launch would not follow.
+    pub conditions: Vec<(NodeId, bool)>,
+    /// The location, the device and the names.
+    pub call: [NodeId; 3],
+    /// The base, the pointer and the size of each entry that is no plain value.
+    pub entries: Vec<Option<[NodeId; 3]>>,
+}
+
+struct Forecast<'f> {
+    host: &'f Host,
+    /// From the running launch to the next, both included.
+    path: Vec<Instruction>,
+    positions: HashMap<Value, usize>,
+    /// What the running launch may download to.
+    downloads: Objects,
+    formula: Formula,
+    known: HashMap<(Value, bool), NodeId>,
+    /// The branches so far, each with its position.
+    conditions: Vec<(usize, (NodeId, bool))>,
+}
+
+impl Ahead {
+    pub fn of(host: &Host, flow: &Flow, kernels: &[Kernel], running: StepId) -> Option<Self> {
+        let steps = nearest_launch(host, flow, running)?;
+        let next = *steps.last()?;
+        let path: Vec<Instruction> = steps.iter().map(|&id| flow.steps[id].point.next()).collect();
+        let positions = positions(&path);
+        let (from, to) = (&kernels[running].offload, &kernels[next].offload);
+        let effects = || steps.iter().flat_map(|&id| flow.steps[id].effects());
+        let is_spoiled = |objects: &Objects| {
+            let mut writes =
+                effects().flat_map(|effect| &effect.accesses).filter(|access| access.writes);
+            writes.any(|write| !host.are_apart(&write.objects, objects))
+        };
+        let uploads = || {
+            kernels[next].sections.iter().filter(|section| to.uploads(&to.entries[section.entry]))
+        };
+        // What the running launch maps too is there already.
+        let is_new = |entry: usize| {
+            let pointer = &to.entries[entry].pointer.values;
+            pointer.iter().any(|value| positions.contains_key(value))
+                || from.entries.iter().all(|other| other.pointer.values != *pointer)
+        };
+        let is_worthwhile = uploads().any(|section| is_new(section.entry))
+            && (host.is_forced || !to.is_surely_small())
+            && !uploads().any(|section| is_spoiled(&section.objects))
+            && effects()
+                .all(|effect| effect.work.is_none() && !effect.may_not_end && !effect.may_unwind);
+        (is_worthwhile && host.afford(limits::TEST_STEPS)).then_some(())?;
+
+        let downloads =
+            from.entries.iter().filter(|entry| entry.is_section() && entry.ty.has(flag::FROM));
+        let mut forecast = Forecast {
+            host,
+            positions,
+            path,
+            downloads: host.objects(
+                downloads.flat_map(|entry| entry.pointer.values.iter().copied().map(Framed::top)),
+            ),
+            formula: Formula::default(),
+            known: HashMap::new(),
+            conditions: Vec::new(),
+        };
+        forecast.follow_branches()?;
+        let end = forecast.path.len() - 1;
+        let mut at_end = |value: Value| forecast.value(value, end, 0);
+        let call = [at_end(to.location)?, at_end(to.device)?, at_end(to.names)?];
+        let mut cell = |contents: &Contents| at_end(contents.exactly()?);
+        let entries = to.entries.iter().map(|entry| match entry.ty.has(flag::LITERAL) {
+            true => Some(None),
+            false => Some(Some([cell(&entry.base)?, cell(&entry.pointer)?, cell(&entry.size)?])),
+        });
+        let entries = entries.collect::<Option<_>>()?;
+        let conditions = forecast.conditions.into_iter().map(|(_, condition)| condition).collect();
+        Some(Self { running, next, formula: forecast.formula, conditions, call, entries })
+    }
+}
+
+/// The shortest path from a launch to one, past single instructions.
+fn nearest_launch(host: &Host, flow: &Flow, running: StepId) -> Option<Vec<StepId>> {
+    let onwards =
+        |step: &Step| if step.effects().is_empty() { Vec::new() } else { step.forwards() };
+    let is_single = |id: StepId| matches!(flow.steps[id].point, Point::Before(_)) && host.afford(1);
+    let reached = flow.reach(flow.steps[running].forwards(), onwards, is_single);
+    let order: HashMap<StepId, usize> =
+        reached.iter().copied().zip(0..).filter(|&(id, _)| !flow.is_launch(id)).collect();
+    let mut path = vec![*reached.iter().find(|&&id| flow.is_launch(id))?];
+    loop {
+        let previous = &flow.steps[*path.last()?].previous;
+        if previous.contains(&running) {
+            path.push(running);
+            path.reverse();
+            return Some(path);
+        }
+        path.push(*previous.iter().filter(|id| order.contains_key(id)).min_by_key(|id| order[id])?);
+    }
+}
+
+/// Where the path defines each value. A phi is defined by the branch into its block.
+fn positions(path: &[Instruction]) -> HashMap<Value, usize> {
+    let mut positions = HashMap::new();
+    for (position, pair) in path.windows(2).enumerate() {
+        positions.insert(pair[0].value(), position);
+        if pair[0].next().is_none() {
+            positions.extend(pair[1].block().phis().map(|phi| (phi.value(), position)));
+        }
+    }
+    positions
+}
+
+impl Forecast<'_> {
+    fn follow_branches(&mut self) -> Option<()> {
+        for position in 1..self.path.len() - 1 {
+            let (branch, to) = (self.path[position], self.path[position + 1].block());
+            match (branch.opcode(), branch.branch_condition()) {
+                (Opcode::Br, Some(condition))
+                    if after_success(branch, self.path[0]) != Some(to) =>
+                {
+                    let test = self.value(condition, position, 0)?;
+                    self.conditions.push((position, (test, branch.block().successors()[0] == to)));
+                }
+                (Opcode::Br, _) => {}
+                _ => branch.next().map(|_| ())?,
+            }
+        }
+        Some(())
+    }
+
+    fn node(&mut self, node: Node) -> NodeId {
+        self.formula.nodes.push(node);
+        NodeId(self.formula.nodes.len() - 1)
+    }
+
+    /// What a value is for the instruction at a position. Until the path defines it, it is what it
+    /// was at the running launch.
+    fn value(&mut self, value: Value, user: usize, depth: usize) -> Option<NodeId> {
+        let position = self.positions.get(&value).copied().filter(|&position| position < user);
+        if let Some(&known) = self.known.get(&(value, position.is_some())) {
+            return Some(known);
+        }
+        (depth < limits::OPERAND_DEPTH && self.host.afford(1)).then_some(())?;
+        let id = match (position, value.as_instruction()) {
+            (Some(position), Some(instruction)) => self.copy(instruction, position, depth + 1)?,
+            (_, Some(earlier)) if !self.host.analyses.dominates(earlier, self.path[0]) => {
+                return None;
+            }
+            _ => self.node(Node::Value(value)),
+        };
+        self.known.insert((value, position.is_some()), id);
+        Some(id)
+    }
+
+    fn copy(&mut self, instruction: Instruction, position: usize, depth: usize) -> Option<NodeId> {
+        match instruction.opcode() {
+            Opcode::Phi => {
+                self.value(instruction.incoming_from(self.path[position].block())?, position, depth)
+            }
+            Opcode::Load => self.load(instruction, position, depth),
+            _ if instruction.is_copyable_anywhere() => {
+                let operands = instruction
+                    .operands()
+                    .into_iter()
+                    .map(|operand| self.value(operand, position, depth));
+                let operands = operands.collect::<Option<_>>()?;
+                Some(self.node(Node::Copy(instruction, operands)))
+            }
+            _ => None,
+        }
+    }
+
+    fn load(&mut self, load: Instruction, position: usize, depth: usize) -> Option<NodeId> {
+        let (host, module, pointer) = (self.host, self.host.module(), Framed::top(load.operand(0)));
+        let is_word = load.ty().is_plain_data() && module.size_of(load.ty()) <= 8;
+        (is_word && pointer.value.ty().address_space() == Some(0)).then_some(())?;
+        let (objects, place) = (host.objects([pointer.clone()]), pointer.anchor(module));
+        // An address that the path computes may be another one at an earlier store.
+        let is_fixed = !self.positions.contains_key(&place.0.value);
+        let is_beside = |write: &Access| match (write.pointer.anchor(module), write.extent) {
+            ((anchor, at), Extent::Bytes(size)) if is_fixed && anchor == place.0 => {
+                at.saturating_add(size) <= place.1
+                    || place.1.saturating_add(module.size_of(load.ty())) <= at
+            }
+            _ => {
+                host.analyses.types_disjoint(load, write.origin())
+                    || host.are_apart(&objects, &write.objects)
+            }
+        };
+        for earlier in (1..position).rev() {
+            let writer = self.path[earlier];
+            host.afford(1).then_some(())?;
+            if !host.effect(writer).accesses.iter().filter(|access| access.writes).all(is_beside) {
+                let (address, ty) = writer.accessed()?;
+                (is_fixed && ty == load.ty() && Framed::top(address).anchor(module) == place)
+                    .then_some(())?;
+                return self.value(writer.operand(0), earlier, depth);
+            }
+        }
+        host.are_apart(&objects, &self.downloads).then_some(())?;
+        let address = self.value(pointer.value, position, depth)?;
+        let tests = self
+            .conditions
+            .iter()
+            .filter(|(at, _)| *at < position)
+            .map(|&(_, test)| test)
+            .collect();
+        Some(self.node(Node::Load { original: load, address, tests }))
+    }
+}

@@ -1,0 +1,195 @@
+//! The paths that lead on from the launches, each up to the first thing that needs all arrays back.
+//!
+//! A step is one instruction, or a whole loop that has no launch.
+
+use std::collections::{HashMap, HashSet};
+use std::rc::Rc;
+
+use super::kernels::Kernel;
+use crate::llvm::{Block, Instruction, Loop, LoopForest, Opcode, Predicate};
+use crate::transfers::bounds::Point;
+use crate::transfers::host::{Effect, Host};
+use crate::transfers::rejection::{Cause, Stop};
+use crate::transfers::sink::has_plain_entry;
+
+/// The first steps are the launches, with the numbers of their kernels.
+pub type StepId = usize;
+
+pub struct Step {
+    pub point: Point,
+    pub action: Action,
+    pub next: Vec<StepId>,
+    pub previous: Vec<StepId>,
+}
+
+pub enum Action {
+    Launch,
+    Work(Vec<Rc<Effect>>),
+    Barrier(Stop),
+}
+
+pub struct Flow {
+    pub steps: Vec<Step>,
+    ids: HashMap<Point, StepId>,
+}
+
+struct Tracer<'t> {
+    host: &'t Host,
+    forest: Rc<LoopForest>,
+    launches: HashSet<Instruction>,
+    /// The loops around those.
+    open: HashSet<Loop>,
+}
+
+impl Flow {
+    pub fn of(host: &Host, kernels: &[Kernel]) -> Self {
+        let forest = host.forest(host.analyses.function);
+        let calls = kernels.iter().map(|kernel| kernel.offload.call);
+        let open = calls.clone().flat_map(|call| forest.around(call.block())).collect();
+        let tracer = Tracer { host, forest, launches: calls.clone().collect(), open };
+        let mut flow = Self { steps: Vec::new(), ids: HashMap::new() };
+        calls.for_each(|call| _ = flow.step(&tracer, Point::Before(call)));
+        let mut from = 0;
+        while let Some(step) = flow.steps.get(from) {
+            if !matches!(step.action, Action::Barrier(_)) {
+                for point in tracer.after(step.point) {
+                    let to = flow.step(&tracer, point);
+                    flow.steps[from].next.push(to);
+                    flow.steps[to].previous.push(from);
+                }
+            }
+            from += 1;
+        }
+        flow
+    }
+
+    fn step(&mut self, tracer: &Tracer, point: Point) -> StepId {
+        *self.ids.entry(point).or_insert_with(|| {
+            let action = tracer.action(point).unwrap_or_else(Action::Barrier);
+            self.steps.push(Step { point, action, next: Vec::new(), previous: Vec::new() });
+            self.steps.len() - 1
+        })
+    }
+
+    pub fn at(&self, point: Point) -> Option<StepId> {
+        self.ids.get(&point).copied()
+    }
+
+    pub fn is_launch(&self, id: StepId) -> bool {
+        matches!(self.steps[id].action, Action::Launch)
+    }
+
+    /// The steps that the seeds lead to, through those that `admits` takes. Nearer ones come first.
+    pub fn reach<I: IntoIterator<Item = StepId>>(
+        &self,
+        seeds: impl IntoIterator<Item = StepId>,
+        ways: impl Fn(&Step) -> I,
+        admits: impl Fn(StepId) -> bool,
+    ) -> Vec<StepId> {
+        let (mut found, mut seen) = (Vec::new(), HashSet::new());
+        let mut is_new = |&id: &StepId| admits(id) && seen.insert(id);
+        found.extend(seeds.into_iter().filter(&mut is_new));
+        let mut next = 0;
+        while let Some(&id) = found.get(next) {
+            found.extend(ways(&self.steps[id]).into_iter().filter(&mut is_new));
+            next += 1;
+        }
+        found
+    }
+}
+
+impl Step {
+    pub fn forwards(&self) -> Vec<StepId> {
+        self.next.clone()
+    }
+
+    pub fn backwards(&self) -> Vec<StepId> {
+        self.previous.clone()
+    }
+
+    pub fn effects(&self) -> &[Rc<Effect>] {
+        match &self.action {
+            Action::Work(effects) => effects,
+            _ => &[],
+        }
+    }
+}
+
+impl Tracer<'_> {
+    fn action(&self, point: Point) -> Result<Action, Stop> {
+        let instructions: Vec<Instruction> = match point {
+            Point::Before(call) if self.launches.contains(&call) => return Ok(Action::Launch),
+            Point::Before(end) if matches!(end.opcode(), Opcode::Return | Opcode::Resume) => {
+                return Err(Cause::End.at(end));
+            }
+            // No code can be put before this loop.
+            Point::Before(inside) if self.closed_loop(inside.block()).is_some() => {
+                return Err(Cause::Limit.at(inside));
+            }
+            Point::Before(instruction) => vec![instruction],
+            Point::Entering(entered) => {
+                self.forest.blocks(entered).iter().flat_map(|block| block.instructions()).collect()
+            }
+        };
+        instructions
+            .into_iter()
+            .map(|each| self.effect(each))
+            .collect::<Result<_, _>>()
+            .map(Action::Work)
+    }
+
+    fn effect(&self, instruction: Instruction) -> Result<Rc<Effect>, Stop> {
+        let effect = self.host.effect(instruction);
+        // An exception that leaves `main` ends the program. Any other must pass a release.
+        let leaves_unseen = effect.may_unwind
+            && instruction.opcode() == Opcode::Call
+            && self.host.analyses.call_effects(instruction).may_unwind
+            && self.host.analyses.function.name() != "main";
+        match &effect.barrier {
+            Some(stop) => Err(stop.clone()),
+            None if leaves_unseen => Err(Cause::MayThrow.at(instruction)),
+            None => Ok(effect),
+        }
+    }
+
+    fn closed_loop(&self, block: Block) -> Option<Loop> {
+        self.forest.innermost(block).filter(|around| !self.open.contains(around))
+    }
+
+    fn entering(&self, block: Block) -> Point {
+        match self.closed_loop(block).filter(|&entered| has_plain_entry(&self.forest, entered)) {
+            Some(entered) => Point::Entering(entered),
+            None => Point::Before(block.start()),
+        }
+    }
+
+    fn after(&self, point: Point) -> Vec<Point> {
+        let blocks = match point {
+            Point::Entering(entered) => self.forest.exits(entered).map(|(_, to)| to).collect(),
+            Point::Before(instruction) => match instruction.next() {
+                Some(next) => return vec![Point::Before(next)],
+                None => self
+                    .after_success(instruction)
+                    .map_or(instruction.block().successors(), |way| vec![way]),
+            },
+        };
+        blocks.into_iter().map(|block| self.entering(block)).collect()
+    }
+
+    /// The way of a branch on the status of a launch. The other has nothing left on a device.
+    fn after_success(&self, branch: Instruction) -> Option<Block> {
+        let mut earlier = std::iter::successors(branch.previous(), |each| each.previous());
+        after_success(branch, earlier.find(|each| self.launches.contains(each))?)
+    }
+}
+
+/// Where a branch goes if the launch succeeds, if that is what it tests.
+pub fn after_success(branch: Instruction, launch: Instruction) -> Option<Block> {
+    let (status, predicate, other) = branch.branch_condition()?.as_instruction()?.comparison()?;
+    (status == launch.value() && other.as_integer() == Some(0)).then_some(())?;
+    match predicate {
+        Predicate::Equal => Some(branch.block().successors()[0]),
+        Predicate::NotEqual => Some(branch.block().successors()[1]),
+        Predicate::Less { .. } => None,
+    }
+}

@@ -1,0 +1,133 @@
+//! Where memory ends its life. What a device still has of it then needs no download.
+
+use std::collections::HashSet;
+
+use super::guards::Kept;
+use crate::llvm::{Instruction, Opcode, Value};
+use crate::transfers::host::{Framed, Host, body_of, forked};
+use crate::transfers::limits;
+
+/// The forms of `delete` whose second argument is the size.
+const SIZED_DELETES: [&str; 2] = ["_ZdlPvm", "_ZdaPvm"];
+
+/// Each allocator, with the arguments whose product is the size.
+const ALLOCATORS: [(&str, &[usize]); 5] = [
+    ("malloc", &[0]),
+    ("calloc", &[0, 1]),
+    ("aligned_alloc", &[1]),
+    ("_Znwm", &[0]),
+    ("_Znam", &[0]),
+];
+
+/// The end of the allocation or the variable that starts at `pointer`.
+pub struct Free {
+    pub pointer: Value,
+    /// What it may be, each with the factors of its size. If it is none of them, that is unknown.
+    pub candidates: Vec<(Value, Vec<Value>)>,
+    pub sections: u64,
+}
+
+/// What ends with an instruction, of the memory that may be kept.
+pub fn at(host: &Host, kept: &Kept, end: Instruction) -> Option<Vec<Free>> {
+    let analyses = host.analyses;
+    let pointers = match end.opcode() {
+        Opcode::Return => {
+            let ends_here =
+                |&root: &Value| is_available(host, root, end) && dies_with_function(host, root);
+            kept.roots().into_iter().filter(ends_here).collect()
+        }
+        _ if end.calls_intrinsic("llvm.lifetime.end") => vec![end.marked_slot()],
+        _ if end.is_call() && end.ty().is_void() && body_of(end).is_none() => {
+            vec![analyses.freed_pointer(end)?]
+        }
+        _ => return None,
+    };
+    let free = |pointer: Value| {
+        let objects = host.objects([Framed::top(pointer)]);
+        let is_sized = end
+            .callee()
+            .is_some_and(|callee| SIZED_DELETES.iter().any(|name| callee.name().starts_with(name)));
+        let roots = objects.roots.iter().filter(|&&root| is_available(host, root, end));
+        let candidates = match is_sized {
+            true => vec![(pointer, vec![end.operand(1)])],
+            false => roots.filter_map(|&root| Some((root, size(host, root)?))).collect(),
+        };
+        Free { pointer, candidates, sections: kept.mask(host, &objects, true) }
+    };
+    Some(pointers.into_iter().map(free).filter(|free| free.sections != 0).collect())
+}
+
+fn is_available(host: &Host, root: Value, at: Instruction) -> bool {
+    root.as_instruction().is_some_and(|maker| host.analyses.dominates(maker, at))
+}
+
+fn size(host: &Host, root: Value) -> Option<Vec<Value>> {
+    let (maker, word) = (root.as_instruction()?, host.module().integer_type(64));
+    if maker.opcode() == Opcode::Alloca {
+        return Some(vec![word.constant(maker.slot_bytes()?)]);
+    }
+    let name = maker.callee().filter(|_| host.analyses.allocates(maker))?.name();
+    let (_, factors) = ALLOCATORS.iter().find(|(known, _)| *known == name)?;
+    factors
+        .iter()
+        .map(|&index| maker.operands().get(index).copied().filter(|factor| factor.ty() == word))
+        .collect()
+}
+
+/// Whether it is a variable, or an allocation that nothing can reach after the return.
+fn dies_with_function(host: &Host, root: Value) -> bool {
+    let is_slot = root.as_instruction().is_some_and(|maker| maker.opcode() == Opcode::Alloca);
+    size(host, root).is_some() && (is_slot || stays_inside(host, root).is_some())
+}
+
+fn stays_inside(host: &Host, root: Value) -> Option<()> {
+    let (mut pending, mut seen) = (vec![root], HashSet::new());
+    while let Some(pointer) = pending.pop() {
+        (seen.len() <= limits::ACCESSES).then_some(())?;
+        for (user, index) in pointer.uses().into_iter().filter(|&each| seen.insert(each)) {
+            host.afford(1).then_some(())?;
+            match user.opcode() {
+                Opcode::Load | Opcode::ICmp => {}
+                Opcode::GetElementPtr | Opcode::Phi | Opcode::Select => pending.push(user.value()),
+                Opcode::Store if index == 1 || host.is_offload_store(user) => {}
+                Opcode::Store => pending.extend(loads_of_variable(host, user.operand(1))?),
+                Opcode::Call | Opcode::Invoke if index < user.operands().len() => {
+                    match body_of(user) {
+                        Some(body) if forked(user).is_some() => {
+                            pending.push(*body.parameters().get(index.checked_sub(1)?)?)
+                        }
+                        Some(body) => pending.push(body.parameters()[index]),
+                        None => (!user.may_capture_argument(index)).then_some(())?,
+                    }
+                }
+                _ => return None,
+            }
+        }
+    }
+    Some(())
+}
+
+/// All that can read a pointer's own variable.
+fn loads_of_variable(host: &Host, slot: Value) -> Option<Vec<Value>> {
+    slot.as_instruction().filter(|slot| slot.opcode() == Opcode::Alloca)?;
+    let (mut loads, mut pending) = (Vec::new(), vec![slot]);
+    for _ in 0..limits::ORIGINS {
+        let Some(address) = pending.pop() else { return Some(loads) };
+        for (user, index) in address.uses() {
+            match user.opcode() {
+                Opcode::Load if user.ty().address_space().is_some() => loads.push(user.value()),
+                Opcode::Store
+                    if index == 1 || host.is_offload_store(user) && host.is_never_mapped(slot) => {}
+                _ if user.is_lifetime_marker() => {}
+                // A parallel region takes its shared variables by their addresses.
+                _ => pending.push(
+                    *body_of(user)
+                        .filter(|_| forked(user).is_some())?
+                        .parameters()
+                        .get(index.checked_sub(1)?)?,
+                ),
+            }
+        }
+    }
+    None
+}

@@ -1,0 +1,197 @@
+//! What the host must announce before one step, so that it finds its data as the original would.
+
+use std::collections::HashSet;
+
+use super::flow::Step;
+use super::frees::{self, Free};
+use super::kernels::Kernel;
+use crate::llvm::{Instruction, Opcode, Value};
+use crate::transfers::bounds::{Builder, Formula, Point};
+use crate::transfers::host::{Access, Extent, Host, Objects};
+use crate::transfers::limits;
+use crate::transfers::map_type as flag;
+
+/// The sections that may be on a device, by what they point into.
+#[derive(Default)]
+pub struct Kept(Vec<Group>);
+
+struct Group {
+    objects: Objects,
+    sections: u64,
+    /// Those whose download may be pending.
+    downloads: u64,
+}
+
+/// In the order of `Use` in `runtime/residency.h`.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Use {
+    Read,
+    Write,
+    /// A write of every byte, which so needs no download first.
+    Overwrite,
+    MaybeFree,
+    Free,
+}
+
+pub struct Touch {
+    pub how: Use,
+    /// An address and a length. Without them, it is anywhere in the sections.
+    pub bytes: Option<(Value, Value)>,
+    pub sections: u64,
+}
+
+#[derive(Default)]
+pub struct Guard {
+    /// The ranges of a loop or a call, with the sections that they may meet.
+    pub ranges: Option<(Formula, u64)>,
+    pub touches: Vec<Touch>,
+    pub frees: Vec<Free>,
+}
+
+impl Kept {
+    pub fn of<'k>(kernels: impl Iterator<Item = &'k Kernel>) -> Self {
+        let mut groups: Vec<Group> = Vec::new();
+        for (kernel, section) in
+            kernels.flat_map(|kernel| kernel.sections.iter().map(move |each| (kernel, each)))
+        {
+            let objects = section.objects.clone();
+            let known =
+                groups.iter().position(|group| group.objects == objects).unwrap_or_else(|| {
+                    groups.push(Group { objects, sections: 0, downloads: 0 });
+                    groups.len() - 1
+                });
+            groups[known].sections |= 1 << section.bit;
+            groups[known].downloads |=
+                u64::from(kernel.entry(section).ty.has(flag::FROM)) << section.bit;
+        }
+        Self(groups)
+    }
+
+    /// The sections that an access matters to.
+    pub fn mask(&self, host: &Host, objects: &Objects, writes: bool) -> u64 {
+        let near = self.0.iter().filter(|group| !host.are_apart(objects, &group.objects));
+        near.fold(0, |mask, group| mask | if writes { group.sections } else { group.downloads })
+    }
+
+    pub fn downloads(&self) -> u64 {
+        self.0.iter().fold(0, |mask, group| mask | group.downloads)
+    }
+
+    pub fn roots(&self) -> Vec<Value> {
+        let mut seen = HashSet::new();
+        self.0
+            .iter()
+            .flat_map(|group| &group.objects.roots)
+            .copied()
+            .filter(|&root| seen.insert(root))
+            .collect()
+    }
+}
+
+impl Guard {
+    pub fn of(host: &Host, kept: &Kept, step: &Step) -> Self {
+        if let Point::Before(end) = step.point
+            && let Some(frees) = frees::at(host, kept, end)
+        {
+            return Self { frees, ..Self::default() };
+        }
+        let accesses: Vec<&Access> =
+            step.effects().iter().flat_map(|effect| &effect.accesses).collect();
+        let masks = accesses
+            .iter()
+            .map(|&access| (access, kept.mask(host, &access.objects, access.writes)));
+        let suspects: Vec<(&Access, u64)> = masks.filter(|&(_, mask)| mask != 0).collect();
+        match step.point {
+            _ if suspects.is_empty() => Self::default(),
+            Point::Before(instruction) if is_plain(instruction) => {
+                Self::exact(host, instruction, suspects)
+            }
+            point => Self::bounded(host, point, &accesses, suspects),
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.ranges.is_none() && self.touches.is_empty() && self.frees.is_empty()
+    }
+
+    /// Those that it may update.
+    pub fn sections(&self) -> u64 {
+        let touched = self.touches.iter().map(|touch| touch.sections);
+        touched
+            .chain(self.ranges.as_ref().map(|&(_, sections)| sections))
+            .fold(0, |all, mask| all | mask)
+    }
+
+    fn exact(host: &Host, instruction: Instruction, mut suspects: Vec<(&Access, u64)>) -> Self {
+        // A copy may overwrite what it reads.
+        suspects.sort_by_key(|(access, _)| access.writes);
+        let module = host.module();
+        let touch = |(access, sections): (&Access, u64)| {
+            let length = match (access.extent, instruction.accessed()) {
+                (Extent::Bytes(_), Some((_, ty))) => {
+                    Some(module.integer_type(64).constant(module.store_size_of(ty)))
+                }
+                (Extent::Length(length), _) => Some(length),
+                _ => None,
+            };
+            let pointer = Some(access.pointer.value)
+                .filter(|pointer| pointer.ty().address_space() == Some(0));
+            Touch {
+                how: if access.writes { Use::Overwrite } else { Use::Read },
+                bytes: pointer.zip(length),
+                sections,
+            }
+        };
+        Self { touches: suspects.into_iter().map(touch).collect(), ..Self::default() }
+    }
+
+    fn bounded(host: &Host, point: Point, work: &[&Access], suspects: Vec<(&Access, u64)>) -> Self {
+        let sure = match point {
+            Point::Before(call) => call,
+            Point::Entering(entered) => entered.header().terminator(),
+        };
+        let mut builder = Builder::new(host, point, work, sure);
+        let is_affordable = host.afford(limits::TEST_STEPS);
+        let (mut covered, mut loose): (Vec<_>, Vec<_>) =
+            suspects.into_iter().partition(|&(access, _)| {
+                is_affordable && how(access) != Use::MaybeFree && builder.cover(access, true)
+            });
+        let formula = builder
+            .finish()
+            .ok()
+            .filter(|formula| !covered.is_empty() && formula.ranges.len() <= limits::RANGES);
+        if formula.is_none() {
+            loose.append(&mut covered);
+        }
+        let union = |accesses: &[(&Access, u64)], only: Option<Use>| {
+            let chosen =
+                accesses.iter().filter(|(access, _)| only.is_none_or(|only| how(access) == only));
+            chosen.fold(0, |all, (_, mask)| all | mask)
+        };
+        let anywhere = |how| Touch { how, bytes: None, sections: union(&loose, Some(how)) };
+        let touches = [Use::Read, Use::Write, Use::MaybeFree]
+            .map(anywhere)
+            .into_iter()
+            .filter(|touch| touch.sections != 0);
+        Self {
+            ranges: formula.map(|formula| (formula, union(&covered, None))),
+            touches: touches.collect(),
+            frees: Vec::new(),
+        }
+    }
+}
+
+/// Whether an instruction names its own bytes, and is sure to touch them all.
+fn is_plain(instruction: Instruction) -> bool {
+    matches!(instruction.opcode(), Opcode::Load | Opcode::Store)
+        || instruction.block_length().is_some()
+}
+
+/// A `free`, or the end of a variable, is known as a write with no bounds.
+fn how(access: &Access) -> Use {
+    match (access.writes, access.extent) {
+        (false, _) => Use::Read,
+        (true, Extent::Unbounded) => Use::MaybeFree,
+        (true, _) => Use::Write,
+    }
+}

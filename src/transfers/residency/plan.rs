@@ -1,0 +1,130 @@
+//! Decides which launches of a function keep their arrays, and what goes around them.
+
+use std::collections::HashSet;
+
+use super::ahead::Ahead;
+use super::flow::{Action, Flow, Step, StepId};
+use super::frees;
+use super::guards::{Guard, Kept};
+use super::kernels::{self, Kernel};
+use super::regions::{self, Choice, Region};
+use crate::llvm::{Analyses, Instruction};
+use crate::options::Options;
+use crate::transfers::bounds::Point;
+use crate::transfers::host::Host;
+use crate::transfers::records::Records;
+use crate::transfers::rejection::Rejection;
+
+pub struct Plan {
+    pub host: Host,
+    pub flow: Flow,
+    /// All that could be managed. Each has only the sections that stay.
+    pub all: Vec<Kernel>,
+    pub regions: Vec<(Region, Verdict)>,
+    pub rejected: Vec<(Instruction, Rejection)>,
+    pub aheads: Vec<Ahead>,
+    pub guards: Vec<(StepId, Guard)>,
+    pub releases: Vec<StepId>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Verdict {
+    Managed,
+    /// Its launches map no array that could stay.
+    NoArrays,
+    NoReuse,
+    BetterSplit,
+}
+
+impl Plan {
+    pub fn of(analyses: Analyses, records: &Records, options: &Options) -> Self {
+        let host = Host::new(analyses, options.force).passing_services();
+        let (mut all, mut rejected) = (Vec::new(), Vec::new());
+        for (call, kernel) in kernels::all(&host, records) {
+            match kernel {
+                Ok(kernel) => all.push(kernel),
+                Err(why) => rejected.push((call, why)),
+            }
+        }
+        let flow = Flow::of(&host, &all);
+        let (regions, aheads, guards, releases) = Default::default();
+        let mut plan = Self { host, flow, all, regions, rejected, aheads, guards, releases };
+        for region in regions::all(&plan.host, &plan.flow, plan.all.len()) {
+            let verdict = plan.choose(&region);
+            plan.regions.push((region, verdict));
+        }
+        plan.guard_and_release();
+        plan
+    }
+
+    pub fn managed(&self) -> impl Iterator<Item = StepId> {
+        let regions = self.regions.iter().filter(|(_, verdict)| *verdict == Verdict::Managed);
+        regions.flat_map(|(region, _)| region.kernels.iter().copied())
+    }
+
+    pub fn kernels(&self) -> impl Iterator<Item = &Kernel> {
+        self.managed().map(|id| &self.all[id])
+    }
+
+    fn choose(&mut self, region: &Region) -> Verdict {
+        let (host, flow) = (&self.host, &self.flow);
+        if region.kernels.iter().all(|&id| self.all[id].sections.is_empty()) {
+            return Verdict::NoArrays;
+        }
+        let aheads: Vec<Ahead> =
+            region.kernels.iter().filter_map(|&id| Ahead::of(host, flow, &self.all, id)).collect();
+        let choice = Choice { host, flow, region, kernels: &self.all, aheads: &aheads };
+        let worthwhile = choice.worthwhile();
+        if worthwhile.is_empty() {
+            return Verdict::NoReuse;
+        }
+        if choice.is_better_split() {
+            return Verdict::BetterSplit;
+        }
+        for &id in &region.kernels {
+            let mut indices = 0..;
+            self.all[id].sections.retain_mut(|section| {
+                let may_grow = indices.next().and_then(|index| worthwhile.get(&(id, index)));
+                may_grow.map(|&may_grow| section.may_grow = may_grow).is_some()
+            });
+        }
+        self.aheads.extend(aheads);
+        Verdict::Managed
+    }
+
+    /// Arrays stay for as long as a launch may follow, or a `free` that would spare a download.
+    fn guard_and_release(&mut self) {
+        let (host, flow, kept) = (&self.host, &self.flow, Kept::of(self.kernels()));
+        let reached = flow.reach(self.managed(), Step::forwards, |_| true);
+        let spares_download = |&id: &StepId| match flow.steps[id].point {
+            Point::Before(end) => frees::at(host, &kept, end)
+                .into_iter()
+                .flatten()
+                .any(|free| free.sections & kept.downloads() != 0),
+            Point::Entering(_) => false,
+        };
+        let goals = reached.iter().copied().filter(spares_download).chain(self.managed());
+        let useful: HashSet<StepId> =
+            flow.reach(goals, Step::backwards, |_| true).into_iter().collect();
+        let onwards = |step: &Step| {
+            flow.at(step.point)
+                .filter(|id| useful.contains(id))
+                .map_or(Vec::new(), |_| step.forwards())
+        };
+        let (mut guards, mut releases) = (Vec::new(), Vec::new());
+        for id in flow.reach(self.managed(), onwards, |_| true) {
+            let step = &flow.steps[id];
+            if useful.contains(&id) {
+                guards.extend(
+                    Some(Guard::of(host, &kept, step))
+                        .filter(|guard| !guard.is_empty())
+                        .map(|guard| (id, guard)),
+                );
+            }
+            if !useful.contains(&id) || matches!(step.action, Action::Barrier(_)) {
+                releases.push(id);
+            }
+        }
+        (self.guards, self.releases) = (guards, releases);
+    }
+}

@@ -1,0 +1,172 @@
+//! Groups the launches that follow each other with no barrier between, and chooses their sections.
+
+use std::collections::{HashMap, HashSet};
+
+use super::ahead::Ahead;
+use super::flow::{Flow, Step, StepId};
+use super::kernels::{Kernel, Section};
+use super::refills;
+use crate::llvm::{EvolutionKind, Loop, Opcode, Value};
+use crate::transfers::bounds::Point;
+use crate::transfers::host::Host;
+use crate::transfers::map_type as flag;
+use crate::transfers::rise::Rise;
+
+pub struct Region {
+    pub kernels: Vec<StepId>,
+    /// Those launches, and the steps on the paths between them.
+    pub steps: Vec<StepId>,
+    /// For each kernel that a path leads back to, the outermost loop of such a path.
+    pub loops: HashMap<StepId, Loop>,
+}
+
+/// A section, by the numbers of its kernel and of its place in that.
+type SectionId = (StepId, usize);
+
+pub fn all(host: &Host, flow: &Flow, kernels: usize) -> Vec<Region> {
+    let between: HashSet<StepId> =
+        flow.reach(0..kernels, Step::backwards, |_| true).into_iter().collect();
+    let (mut regions, mut placed) = (Vec::new(), HashSet::new());
+    for first in 0..kernels {
+        if !placed.contains(&first) {
+            let neighbours = |step: &Step| [step.forwards(), step.backwards()].concat();
+            let mut steps = flow.reach([first], neighbours, |id| between.contains(&id));
+            steps.sort_unstable();
+            let kernels: Vec<StepId> =
+                steps.iter().copied().take_while(|&id| id < kernels).collect();
+            placed.extend(kernels.iter().copied());
+            regions.push(Region { loops: loops(host, flow, &kernels), kernels, steps });
+        }
+    }
+    regions
+}
+
+fn loops(host: &Host, flow: &Flow, kernels: &[StepId]) -> HashMap<StepId, Loop> {
+    let (forest, mut loops) = (host.forest(host.analyses.function), HashMap::new());
+    let block = |id: StepId| flow.steps[id].point.next().block();
+    for &kernel in kernels {
+        let Some(outermost) = forest.around(block(kernel)).last() else { continue };
+        if loops.contains_key(&kernel) {
+            continue;
+        }
+        let is_inside = |id| forest.contains(outermost, block(id)) && host.afford(1);
+        let later: HashSet<StepId> = flow
+            .reach(flow.steps[kernel].forwards(), Step::forwards, is_inside)
+            .into_iter()
+            .collect();
+        let cycle: HashSet<StepId> =
+            flow.reach([kernel], Step::backwards, |id| later.contains(&id)).into_iter().collect();
+        let is_passed = |around: &Loop| {
+            flow.at(Point::Before(around.header().start())).is_some_and(|id| cycle.contains(&id))
+        };
+        for &member in cycle.iter().filter(|&&id| flow.is_launch(id)) {
+            loops.extend(
+                forest
+                    .around(block(member))
+                    .filter(is_passed)
+                    .last()
+                    .map(|around| (member, around)),
+            );
+        }
+    }
+    loops
+}
+
+/// A region with all that is known of it.
+pub struct Choice<'c> {
+    pub host: &'c Host,
+    pub flow: &'c Flow,
+    pub region: &'c Region,
+    pub kernels: &'c [Kernel],
+    pub aheads: &'c [Ahead],
+}
+
+impl Choice<'_> {
+    fn section(&self, (kernel, index): SectionId) -> &Section {
+        &self.kernels[kernel].sections[index]
+    }
+
+    fn sections(&self) -> impl Iterator<Item = SectionId> {
+        let of = |&kernel: &StepId| {
+            (0..self.kernels[kernel].sections.len()).map(move |index| (kernel, index))
+        };
+        self.region.kernels.iter().flat_map(of)
+    }
+
+    /// The sections that may find what this one leaves, or leave what it finds.
+    fn partners(&self, own: SectionId) -> impl Iterator<Item = SectionId> {
+        self.sections().take_while(|_| self.host.afford(1)).filter(move |&other| {
+            (other.0 != own.0 || self.region.loops.contains_key(&own.0))
+                && !self.host.are_apart(&self.section(own).objects, &self.section(other).objects)
+        })
+    }
+
+    /// Those of them that are not merely arrays that analysis cannot tell apart.
+    fn relatives(&self, own: SectionId) -> impl Iterator<Item = SectionId> {
+        let is_loaded =
+            |root: &Value| root.as_instruction().is_some_and(|it| it.opcode() == Opcode::Load);
+        self.partners(own).filter(move |&other| {
+            let (a, b) = (&self.section(own).objects, &self.section(other).objects);
+            let is_shared =
+                |root| b.roots.contains(root) || is_loaded(root) && b.roots.iter().any(is_loaded);
+            !a.is_listed() || !b.is_listed() || a.roots.iter().any(is_shared)
+        })
+    }
+
+    fn uploads(&self, id: SectionId) -> bool {
+        self.kernels[id.0].entry(self.section(id)).ty.has(flag::TO)
+    }
+
+    /// The sections that are worth keeping, each with whether it may grow.
+    pub fn worthwhile(&self) -> HashMap<SectionId, bool> {
+        let is_early =
+            |id: SectionId| self.uploads(id) && self.aheads.iter().any(|ahead| ahead.next == id.0);
+        let kept = self.sections().filter(|&id| self.partners(id).next().is_some() || is_early(id));
+        kept.map(|id| (id, self.relatives(id).any(|other| self.differ(id, other)))).collect()
+    }
+
+    fn differ(&self, a: SectionId, b: SectionId) -> bool {
+        let [a, b] = [a, b].map(|id| self.kernels[id.0].entry(self.section(id)));
+        let [x, y] =
+            [a, b].map(|entry| entry.size.exactly().map(|size| self.host.analyses.evolution(size)));
+        x != y
+            && (a.base.values != a.pointer.values
+                || self.is_constant_apart(a.size.exactly(), b.size.exactly()))
+    }
+
+    /// Sizes that are loaded again for each launch only seem to differ.
+    fn is_constant_apart(&self, a: Option<Value>, b: Option<Value>) -> bool {
+        a.zip(b)
+            .is_some_and(|(a, b)| refills::typical(self.host, a) < refills::typical(self.host, b))
+    }
+
+    /// Whether it gains more to overlap the uploads with the host's work, which is one or the other.
+    pub fn is_better_split(&self) -> bool {
+        let is_reused = |id: SectionId| {
+            let (kernel, section) = (&self.kernels[id.0], self.section(id));
+            self.uploads(id)
+                && self.relatives(id).any(|other| other != id || !self.moves(id))
+                && !refills::is_refilled(
+                    self.host,
+                    self.flow,
+                    self.region,
+                    kernel.entry(section),
+                    section,
+                )
+        };
+        let would_split = |&kernel: &StepId| {
+            let rise = Rise::of(self.host, &self.kernels[kernel].offload, &HashMap::new());
+            !rise.attempts.is_empty() && (self.host.is_forced || !rise.offload.is_surely_small())
+        };
+        !self.sections().any(is_reused) && self.region.kernels.iter().any(would_split)
+    }
+
+    /// Whether each iteration maps another part of the array.
+    fn moves(&self, id: SectionId) -> bool {
+        let analyses = self.host.analyses;
+        let pointer = self.kernels[id.0].entry(self.section(id)).pointer.exactly();
+        pointer.is_some_and(|pointer| {
+            analyses.parts(analyses.evolution(pointer)).kind == EvolutionKind::Recurrence
+        })
+    }
+}

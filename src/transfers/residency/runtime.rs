@@ -1,0 +1,114 @@
+//! Calls of the helpers in `runtime/residency.c`, whose header has the layouts that are built here.
+
+use super::guards::Use;
+use super::kernels::Kernel;
+use crate::llvm::{Builder, Function, Instruction, Module, Value};
+use crate::options::Options;
+use crate::transfers::emit::runtime::{self as streams, Arguments, Range};
+
+const BITCODE: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/residency.bc"));
+
+const BEFORE: &str = "ferrite_before_launch";
+const AHEAD: &str = "ferrite_upload_ahead";
+const AFTER: &str = "ferrite_after_launch";
+const USES: &str = "ferrite_host_uses";
+const USES_RANGES: &str = "ferrite_host_uses_ranges";
+const RELEASE: &str = "ferrite_release";
+const HELPERS: [&str; 6] = [BEFORE, AHEAD, AFTER, USES, USES_RANGES, RELEASE];
+
+const BLOCK_PARAMETER: usize = 4;
+
+/// Room for a `Residence` in 64-bit words, and how many of them start as zero.
+pub const RESIDENCE_WORDS: usize = 72;
+pub const CLEARED_WORDS: usize = 3;
+
+const MAY_STAY: i64 = 1;
+const IS_WRITTEN: i64 = 2;
+const MAY_GROW: i64 = 4;
+const IS_IDLE: i64 = 8;
+const SECTION_SHIFT: u32 = 8;
+
+/// What creates the task of a `nowait` construct.
+const TARGET_TASK: &str = "__kmpc_omp_target_task_alloc";
+
+pub fn is_free_in(module: Module) -> bool {
+    !HELPERS.iter().any(|name| module.function(name).is_some() || module.shadows(name))
+}
+
+/// Defines the helpers, and returns them. They call those for streams.
+pub fn link(module: Module) -> Vec<Function> {
+    let all = module.link(BITCODE);
+    HELPERS.into_iter().for_each(|name| _ = streams::hide(module, name));
+    all
+}
+
+/// A `Kernel`.
+pub fn record(builder: &Builder, kernel: &Kernel, options: &Options) -> Value {
+    let module = builder.module;
+    let facts = (0..kernel.offload.entries.len()).map(|entry| {
+        let section = kernel.sections.iter().find(|section| section.entry == entry);
+        let stays = section.map_or(0, |section| {
+            MAY_STAY
+                | (MAY_GROW * i64::from(section.may_grow))
+                | (i64::from(section.bit) << SECTION_SHIFT)
+        });
+        stays
+            | (IS_IDLE * i64::from(kernel.idle_attachments.contains(&entry)))
+            | (IS_WRITTEN * i64::from(kernel.writes_through(entry)))
+    });
+    let numbers = [module.function(TARGET_TASK).is_some().into(), 0, 0].into_iter().chain(facts);
+    let site = streams::site(builder, &kernel.offload, options, false);
+    let fields: Vec<Value> =
+        [site].into_iter().chain(numbers.map(|number| builder.index(number))).collect();
+    module.add_variable("ferrite.kernel", module.constant_struct(&fields), 0)
+}
+
+/// Calls on one `Residence`.
+pub struct Calls<'c> {
+    pub builder: &'c Builder,
+    pub residence: Value,
+}
+
+impl Calls<'_> {
+    fn call(&self, name: &str, arguments: &[Value]) -> Function {
+        let arguments = [&[self.residence], arguments].concat();
+        let call = self.builder.call_library(name, self.builder.module.void_type(), &arguments);
+        let helper =
+            call.as_instruction().and_then(Instruction::callee).expect("the call is direct");
+        helper.add_attribute("nounwind");
+        helper
+    }
+
+    pub fn before(&self, record: Value, launch: Instruction) {
+        let helper =
+            self.call(BEFORE, &[record, launch.operand(0), launch.operand(1), launch.operand(5)]);
+        // The splitting of other transfers needs to know that the argument block stays as it is.
+        helper.forbid_capture(BLOCK_PARAMETER);
+        helper.add_parameter_attribute(BLOCK_PARAMETER, "readonly");
+    }
+
+    pub fn upload_ahead(&self, next: Value, arguments: &Arguments) {
+        self.call(AHEAD, &[next, arguments.on_stack(self.builder)]);
+    }
+
+    pub fn after(&self, launch: Instruction) {
+        self.call(AFTER, &[launch.value()]);
+    }
+
+    /// Without an address and a size, see the header.
+    pub fn host_uses(&self, how: Use, pointer: Option<Value>, size: Option<Value>, sections: u64) {
+        let builder = self.builder;
+        let begin = pointer.map_or(builder.index(0), |pointer| builder.address_of(pointer));
+        let size = size.map_or(builder.index(-1), |size| builder.zero_extend(size, begin.ty()));
+        self.call(USES, &[builder.index(how as i64), begin, size, builder.index(sections as i64)]);
+    }
+
+    pub fn host_uses_ranges(&self, ranges: &[Range], sections: u64) {
+        let [ranges, count] = streams::range_array(self.builder, ranges);
+        self.call(USES_RANGES, &[ranges, count, self.builder.index(sections as i64)]);
+    }
+
+    pub fn release(&self) {
+        self.call(RELEASE, &[]);
+    }
+}
