@@ -12,6 +12,7 @@ import compilation
 import constants
 import host
 import measure
+import ports
 import report
 import transfers
 from measure import Compiler, Program
@@ -22,6 +23,7 @@ from suite import (
     find_hazards,
     find_kernels,
     find_offload_programs,
+    find_ports,
     find_struct_programs,
     is_chosen,
 )
@@ -105,9 +107,11 @@ def main() -> int:
     with_ferrite = Configuration.FERRITE in arguments.only
     hazard_sources = find_hazards(arguments.filters) if with_ferrite else []
     offload_sources = find_offload_programs(arguments.filters) if with_ferrite else []
+    port_sources = find_ports(arguments.filters) if with_ferrite else []
     struct_sources = find_struct_programs(arguments.filters) if with_ferrite else []
     times_compiler = with_ferrite and is_chosen("compilation/", arguments.filters)
-    if not (kernels or hazard_sources or offload_sources or struct_sources or times_compiler):
+    sources = [*hazard_sources, *offload_sources, *port_sources, *struct_sources]
+    if not (kernels or sources or times_compiler):
         sys.exit(f"no program's name contains {' or '.join(arguments.filters)}")
 
     compiler = make_compiler(arguments)
@@ -138,6 +142,8 @@ def main() -> int:
     problems += [f"{h.name}: {h.outcome}" for h in hazards if isinstance(h.outcome, CommandError)]
     if offload_sources:
         problems += transfers.run(compiler, offload_sources, arguments.rounds)
+    if port_sources:
+        problems += ports.run(compiler, port_sources, arguments.rounds)
     if struct_sources:
         problems += constants.run(compiler, struct_sources, arguments.rounds)
     if times_compiler:

@@ -123,6 +123,10 @@ def find_offload_programs(filters: list[str]) -> list[Path]:
     return _find_sources(BENCH / "offload", filters)
 
 
+def find_ports(filters: list[str]) -> list[Path]:
+    return _find_sources(BENCH / "ports", filters)
+
+
 def find_struct_programs(filters: list[str]) -> list[Path]:
     return _find_sources(BENCH / "constants", filters)
 

@@ -42,7 +42,7 @@ def run(compiler: Compiler, sources: list[Path], rounds: int) -> list[str]:
     """Prints the table, and returns what went wrong."""
     lines, problems = [], []
     for source in sources:
-        versions = _build(compiler, source)
+        versions = build(compiler, source, has_version_by_hand="BY_HAND" in source.read_text())
         length = _balanced_length(versions[BLOCKING]) if BY_HAND in versions else SMALL_WORK_LENGTH
         for _ in range(rounds):
             for binding in BINDINGS:
@@ -61,11 +61,12 @@ def run(compiler: Compiler, sources: list[Path], rounds: int) -> list[str]:
     return problems
 
 
-def _build(compiler: Compiler, source: Path) -> dict[str, Version]:
+def build(compiler: Compiler, source: Path, has_version_by_hand: bool) -> dict[str, Version]:
     triple = process.run([compiler.clang, "-dumpmachine"], COMPILE_LIMIT_SECONDS).output.strip()
     common = ["-O2", "-D_GNU_SOURCE", "-fopenmp", f"-fopenmp-targets={triple}", "-lm"]
+    common += ["--driver-mode=g++"] if source.suffix == ".cpp" else []
     variants = {BLOCKING: [], FERRITE: [f"-fpass-plugin={compiler.plugin}"]}
-    if "BY_HAND" in source.read_text():
+    if has_version_by_hand:
         variants[BY_HAND] = ["-DBY_HAND"]
     versions = {}
     for name, flags in variants.items():
