@@ -68,7 +68,7 @@ class Comparer:
                 if summary := _disagreement(expected.setdefault(name, result), result):
                     details = f"{built.command}\n{result.command}\n{_diff(expected[name], result)}"
                     comparison.differences.append(Difference(build, name, summary, details))
-                if self.kind.ran and self.kind.ran in result.stderr:
+                if self.kind.ran and re.search(self.kind.ran, result.stderr):
                     comparison.ran.add(name)
         return comparison
 
@@ -99,7 +99,16 @@ def _disagreement(expected: Finished, result: Finished) -> str | None:
         return result.ending
     if not result.stdout:
         return f"no output, and {result.ending}"
-    return "other output" if result.stdout != expected.stdout else None
+    if result.stdout != expected.stdout:
+        return "other output"
+    pairs = zip(_copied_bytes(result), _copied_bytes(expected), strict=True)
+    return "more bytes copied" if any(own > plain for own, plain in pairs) else None
+
+
+def _copied_bytes(result: Finished) -> list[int]:
+    """Of each call in an offload program. A launch that fails may have had its upload."""
+    calls = [log for log in result.stderr.split("call ended\n") if "launch failed" not in log]
+    return [sum(map(int, re.findall(r"Copying data from .*Size=(\d+)", log))) for log in calls]
 
 
 def _diff(expected: Finished, result: Finished) -> str:

@@ -24,7 +24,7 @@ class Kind:
     cases_per_file: int
     # A case counts as transformed if this pass has a remark on it.
     remarks: str
-    # What -ferrite-trace prints when the new code really runs, if the pass traces.
+    # A pattern for what -ferrite-trace prints when the new code really runs, if the pass traces.
     ran: str | None
     # The start of each file. Headers in fuzz/include can be included.
     prelude: str

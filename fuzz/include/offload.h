@@ -5,8 +5,10 @@
 #include "lockstep.h"
 
 #include <omp.h>
+#include <setjmp.h>
 #include <stdint.h>
 #include <string.h>
+#include <unwind.h>
 
 #define NOINLINE __attribute__((noinline))
 
@@ -35,6 +37,53 @@ BULK uint64_t digest(const void *buffer, size_t bytes) {
   for (; at < bytes; at++)
     hash = hash * 257 + ((const unsigned char *)buffer)[at];
   return hash;
+}
+
+void __tgt_set_info_flag(uint32_t);
+int __real___tgt_target_kernel(void *, int64_t, int32_t, int32_t, void *, void *);
+
+// The runtime logs each copy.
+__attribute__((constructor)) static void log_copies(void) { __tgt_set_info_flag(32); }
+
+static int launches_to_failure;
+
+int __wrap___tgt_target_kernel(void *location, int64_t device, int32_t teams, int32_t threads,
+                               void *kernel, void *arguments) {
+  if (--launches_to_failure != 0)
+    return __real___tgt_target_kernel(location, device, teams, threads, kernel, arguments);
+  fputs("launch failed\n", stderr);
+  return -1;
+}
+
+// An exception in C: it runs each cleanup on the way to CATCH.
+static jmp_buf catcher;
+static uintptr_t catcher_frame;
+
+#define CATCH(statement)                                                                           \
+  do {                                                                                             \
+    catcher_frame = (uintptr_t)__builtin_frame_address(0);                                         \
+    if (!setjmp(catcher))                                                                          \
+      statement;                                                                                   \
+    fputs("call ended\n", stderr);                                                                 \
+  } while (0)
+
+static _Unwind_Reason_Code stop_at_catcher(int version, _Unwind_Action actions, uint64_t kind,
+                                           struct _Unwind_Exception *exception,
+                                           struct _Unwind_Context *context, void *unused) {
+  if (_Unwind_GetCFA(context) >= catcher_frame)
+    longjmp(catcher, 1);
+  return _URC_NO_REASON;
+}
+
+UNOPTIMIZED static void throw_out(void) {
+  static struct _Unwind_Exception exception;
+  _Unwind_ForcedUnwind(&exception, stop_at_catcher, NULL);
+}
+
+static void show_word(const void **watched) {
+  uint64_t word;
+  memcpy(&word, *watched, sizeof word);
+  printf("cleanup %016lx\n", word);
 }
 
 // The host's devices keep their memory in this process.

@@ -1,7 +1,7 @@
 """C functions that mix OpenMP transfers and kernels with the host's own work.
 
-A new kind of statement is one function in `host`, `directives` or `control`, and a row of that
-file's MAKERS. Each call runs twice: with every copy as early as it can be, and as late.
+A new kind of statement is one function in `host`, `directives`, `kernels` or `control`, and a row
+of that file's MAKERS. Each call runs twice: with every copy as early as it can be, and as late.
 """
 
 import functools
@@ -12,25 +12,58 @@ from pathlib import Path
 from choices import Choices
 from kind import Kind, Settings
 
-from . import control, directives, host
-from .frame import choose_frame
+from . import control, directives, host, kernels
+from .frame import Frame, choose_frame
 from .function import Function, Maker, Place
 from .source import source
 
-# What lockstep.h stands in for.
-WRAPPED = ("pthread_create", "pthread_join", "pthread_cond_wait", "pthread_mutex_unlock")
+# What lockstep.h and offload.h stand in for.
+WRAPPED = (
+    "pthread_create",
+    "pthread_join",
+    "pthread_cond_wait",
+    "pthread_mutex_unlock",
+    "__tgt_target_kernel",
+)
 
 
 def _case(choices: Choices, name: str) -> str:
-    makers = host.MAKERS + directives.MAKERS + control.MAKERS
-    function = Function(choices, choose_frame(choices, name), makers)
+    frame = choose_frame(choices, name)
+    function = (_first_port if choices.chance(0.6) else _with_directives)(choices, frame)
+    return source(function)
+
+
+def _with_directives(choices: Choices, frame: Frame) -> Function:
+    makers = host.MAKERS + directives.MAKERS + kernels.MAKERS + control.MAKERS
+    function = Function(choices, frame, makers)
     # Most transfers copy nothing until something is present.
     opening: list[Maker] = [directives.enter_data]
     opening += [directives.attach] if choices.chance(0.4) else []
     before, after = [None] * choices.between(0, 2), [None] * choices.between(0, 7)
     for maker in [*before, *opening, *after, host.sweep]:
         function.add(function.body, Place(), maker)
-    return source(function)
+    return function
+
+
+def _first_port(choices: Choices, frame: Frame) -> Function:
+    """Mostly kernels that map their own arrays, in a loop and in a row."""
+    makers = [
+        *_scaled(kernels.MAKERS, 6),
+        *_scaled(host.MAKERS, 0.5),
+        (5, host.swap),
+        (5, host.scalar),
+    ]
+    makers += _scaled(directives.MAKERS, 0.08) + control.MAKERS
+    function = Function(choices, frame, makers, statements_per_block=5)
+    opening = choices.weighted((6, []), (2, [directives.enter_data]), (1, [directives.attach]))
+    before, after = [None] * choices.between(0, 2), [None] * choices.between(0, 4)
+    for maker in [*opening, *before, control.loop, kernels.kernel, *after]:
+        function.add(function.body, Place(), maker)
+    return function
+
+
+def _scaled(makers: list[tuple[float, Maker]], factor: float) -> list[tuple[float, Maker]]:
+    return [(weight * factor, maker) for weight, maker in makers]
 
 
 @functools.cache
@@ -41,7 +74,7 @@ def _triple() -> str:
 
 
 def _settings(choices: Choices) -> Settings:
-    flags = ["-fopenmp", f"-fopenmp-targets={_triple()}"]
+    flags = ["-fexceptions", "-fopenmp", f"-fopenmp-targets={_triple()}"]
     flags += [f"-Wl,--wrap={name}" for name in WRAPPED]
     # The linker would otherwise read all of libLLVM, which libomptarget needs.
     flags += ["-Wl,--allow-shlib-undefined"]
@@ -59,7 +92,7 @@ KIND = Kind(
     suffix=".c",
     cases_per_file=50,
     remarks="ferrite-transfers",
-    ran="transfer issued",
+    ran=r": (transfer issued|array kept)",
     prelude='#include "offload.h"\n',
     case=_case,
     settings=_settings,

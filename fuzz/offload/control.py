@@ -1,4 +1,4 @@
-"""Branches, loops and returns."""
+"""Branches, loops, returns and exceptions."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -46,6 +46,11 @@ def loop(function: Function, place: Place) -> Statement | None:
             machine.integers["k"] = trip
             body.run(machine)
 
+    if function.choices.chance(0.25):
+        # No analysis can count its trips.
+        return Statement(
+            [f"for (long k = 0; (k * k ^ {trips} * {trips}) != 0; k++) {{", body, "}"], run
+        )
     return Statement([f"for (long k = 0; k < {trips}; k++) {{", body, "}"], run)
 
 
@@ -57,6 +62,9 @@ def early_return(function: Function, place: Place) -> Statement | None:
     def run(machine: Machine) -> None:
         machine.has_returned = test.holds(machine)
 
+    if function.choices.chance(0.4):
+        function.throws = True
+        return Statement([f"if ({test.text}) throw_out();"], run)
     return Statement([f"if ({test.text}) return sum;"], run)
 
 

@@ -1,4 +1,4 @@
-"""Statements that map, copy or compute on a device."""
+"""Statements that map or copy."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -54,7 +54,7 @@ class Directive:
             )
 
 
-def _can_join(section: Section, others: list[Section]) -> bool:
+def can_join(section: Section, others: list[Section]) -> bool:
     """Clang refuses two sections of one variable, or a struct beside its member."""
     bases = {other.base for other in others}
     rivals = {RECORD: MEMBERS, POINTER: MEMBERS} | dict.fromkeys(MEMBERS, (RECORD, POINTER))
@@ -69,12 +69,12 @@ def _maps(
     for _ in range(choices.weighted((6, 1), (3, 2), (1, 3))):
         is_record = function.frame.has_record() and choices.chance(0.2)
         section = WHOLE_RECORD if is_record else function.section(place, reuse)
-        if _can_join(section, sections):
+        if can_join(section, sections):
             sections.append(section)
     return [(section, choices.weighted(*types)) for section in sections]
 
 
-def _directive(
+def choose_directive(
     function: Function, place: Place, name: str, maps: list[tuple[Section, str]]
 ) -> Directive:
     device = function.choices.weighted((14, None), (2, "d"), (1, "0"), (1, "1"))
@@ -94,19 +94,19 @@ def _alone(function: Function, directive: Directive) -> Statement:
 
 def enter_data(function: Function, place: Place) -> Statement:
     maps = _maps(function, place, ENTERING, 0.15)
-    return _alone(function, _directive(function, place, "enter data", maps))
+    return _alone(function, choose_directive(function, place, "enter data", maps))
 
 
 def attach(function: Function, place: Place) -> Statement | None:
     if not function.frame.has_record():
         return None
     maps = [(WHOLE_RECORD, "to"), (function.section(place, 0)._replace(base=POINTER), "to")]
-    return _alone(function, _directive(function, place, "enter data", maps))
+    return _alone(function, choose_directive(function, place, "enter data", maps))
 
 
 def exit_data(function: Function, place: Place) -> Statement:
     maps = _maps(function, place, EXITING, 0.95)
-    return _alone(function, _directive(function, place, "exit data", maps))
+    return _alone(function, choose_directive(function, place, "exit data", maps))
 
 
 def update(function: Function, place: Place) -> Statement:
@@ -114,14 +114,14 @@ def update(function: Function, place: Place) -> Statement:
     # Clang refuses to update the record and its pointer's target at once.
     if {RECORD, POINTER} <= {section.base for section, _ in maps}:
         maps = maps[:1]
-    return _alone(function, _directive(function, place, "update", maps))
+    return _alone(function, choose_directive(function, place, "update", maps))
 
 
 def enter_and_exit(function: Function, place: Place) -> Statement | None:
     """Unlike an entry alone, this can map an array that dies with the function."""
     if place.depth >= DEEPEST:
         return None
-    enter = _directive(function, place, "enter data", _maps(function, place, ENTERING, 0.15))
+    enter = choose_directive(function, place, "enter data", _maps(function, place, ENTERING, 0.15))
     maps = [(section, function.choices.weighted(*EXITING)) for section, _ in enter.maps]
     leave, body = Directive("exit data", maps, enter.device, enter.test), Block()
 
@@ -137,7 +137,7 @@ def enter_and_exit(function: Function, place: Place) -> Statement | None:
 def data_region(function: Function, place: Place) -> Statement | None:
     if place.depth >= DEEPEST:
         return None
-    directive = _directive(function, place, "data", _maps(function, place, SCOPED, 0.25))
+    directive = choose_directive(function, place, "data", _maps(function, place, SCOPED, 0.25))
     body = Block(is_region=True)
     # The block must be valid while it is empty, so it cannot wait for a kernel to fill these.
     unfilled = [(section, "to") for section, map_type in directive.maps if map_type == "from"]
@@ -157,41 +157,6 @@ def data_region(function: Function, place: Place) -> Statement | None:
     return Statement([str(directive), "{", body, "}"], run, mapped=directive.sections())
 
 
-def kernel(function: Function, place: Place) -> Statement:
-    choices = function.choices
-    target = function.section(place, 0.6)
-    source = function.section(place, 0.4)._replace(length=target.length)
-    maps = [(target, choices.weighted(*SCOPED))]
-    if _can_join(source, [target]):
-        maps.append((source, choices.weighted((6, "to"), (2, "tofrom"), (1, "alloc"))))
-    else:
-        source = target
-    if POINTER in (target.base, source.base):
-        maps.append((WHOLE_RECORD, "to"))
-    directive = _directive(function, place, "", choices.shuffled(maps))
-    overwrites = maps[0][1] in ("from", "alloc")
-    step = f"{target.at('i')} {'=' if overwrites else '+='} {source.at('i')} * 3 + i;"
-    pragma = str(directive)
-    if choices.chance(0.15):
-        pragma, step = f"{pragma} map(tofrom: sum)", f"sum += {step}"
-
-    def run(machine: Machine) -> None:
-        entries, device = directive.entries(machine), directive.target(machine)
-        if not device:
-            return
-        device.begin(entries)
-        for entry in entries:
-            if entry.pointer is not None:
-                device.follow(entry.pointer, entry.span)
-        for section in [source] if overwrites else [source, target]:
-            device.read(machine.span(section))
-        device.write(machine.span(target))
-        machine.receive(device.end(entries))
-
-    text = [pragma, f"for (long i = 0; i < {target.length}; i++) {step}"]
-    return Statement(text, run, mapped=directive.sections())
-
-
 def set_default_device(function: Function, place: Place) -> Statement:
     number = function.choices.between(0, 1)
 
@@ -208,6 +173,5 @@ MAKERS: list[tuple[float, Maker]] = [
     (11, update),
     (3, enter_and_exit),
     (4, data_region),
-    (9, kernel),
     (0.5, set_default_device),
 ]

@@ -81,8 +81,9 @@ def _call(
     integers = {
         "n": n,
         "m": choices.weighted((3, n), (2, n // 2), (1, 0)),
-        "trips": choices.pick([2, 1, 3, 0]),
+        "trips": choices.pick([2, 1, 3, 0, 4]),
         "flags": choices.between(0, 7),
         "d": choices.weighted((3, 0), (3, 1), (2, DEVICES - 1), (1, HOST)),
     }
-    return Call(integers, pointers, choices.weighted((3, 0), (1, 1)))
+    failing = choices.between(1, 5) if choices.chance(0.15) else 0
+    return Call(integers, pointers, choices.weighted((3, 0), (1, 1)), failing)

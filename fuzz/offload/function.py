@@ -60,12 +60,20 @@ Maker = Callable[["Function", Place], Statement | None]
 
 
 class Function:
-    def __init__(self, choices: Choices, frame: Frame, makers: list[tuple[float, Maker]]) -> None:
+    def __init__(
+        self,
+        choices: Choices,
+        frame: Frame,
+        makers: list[tuple[float, Maker]],
+        statements_per_block: int = 3,
+    ) -> None:
         self.choices = choices
         self.frame = frame
         self.body = Block()
         self.definitions: list[str] = []
+        self.throws = False
         self._makers = makers
+        self._statements_per_block = statements_per_block
         self._mapped: list[Section] = []
 
     def outcomes(self) -> list[Machine]:
@@ -92,7 +100,7 @@ class Function:
             if isinstance(inner, Block):
                 in_loop = place.in_loop or inner.is_loop
                 inside = Place(place.depth + 1, in_loop, place.in_region or inner.is_region)
-                for _ in range(self.choices.between(1, 3)):
+                for _ in range(self.choices.between(1, self._statements_per_block)):
                     self.add(inner, inside)
 
     def _accepts(self, block: Block, statement: Statement) -> bool:
@@ -121,11 +129,13 @@ class Function:
             return Section(base, "0", str(self.frame.capacity))
         return Section(base, choices.weighted(*starts), choices.weighted(*lengths))
 
-    def outlined(self, statement: Statement, section: Section, text: list[str]) -> Statement:
-        """Replaces a statement's text with a call of a helper, whose section is p[0:count]."""
-        name = f"{self.frame.name}_helper{len(self.definitions)}"
-        attribute = self.choices.pick(["static", "static NOINLINE"])
-        head = f"{attribute} void {name}({self.frame.element} *p, long count) {{"
+    def outlined(
+        self, statement: Statement, section: Section, text: list[str], other: Section | None = None
+    ) -> Statement:
+        """Replaces a statement's text with a call of a helper, which has p[0:count] and q."""
+        name, element = f"{self.frame.name}_helper{len(self.definitions)}", self.frame.element
+        attribute = self.choices.pick(["static", "static NOINLINE", "extern"])
+        head = f"{attribute} void {name}({element} *p, long count, {element} *q) {{"
         definition = "\n".join([head, *(f"  {line}" for line in text), "}"])
-        call = f"{name}({section.first()}, {section.length});"
+        call = f"{name}({section.first()}, {section.length}, {(other or section).first()});"
         return replace(statement, text=[call], definitions=[definition])

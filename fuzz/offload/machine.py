@@ -54,6 +54,8 @@ class Call:
     integers: dict[str, int]
     pointers: dict[str, Pointer]
     default_device: int
+    # The number of the launch that fails, from one.
+    failing: int
 
 
 class Machine:
@@ -65,6 +67,12 @@ class Machine:
         self.devices = [Device() for _ in range(DEVICES)]
         self.has_returned = False
         self.has_moved_pointer = False
+        self._launches_to_failure = call.failing
+
+    def launch(self) -> bool:
+        """Returns whether it succeeds."""
+        self._launches_to_failure -= 1
+        return self._launches_to_failure != 0
 
     def value(self, term: str) -> int:
         return TERMS[term](self.integers) if term in TERMS else int(term)

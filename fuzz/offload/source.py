@@ -33,6 +33,8 @@ def _callee(function: Function) -> Iterator[str]:
     parameters += [f"long {name}" for name in INTEGERS]
     yield f"NOINLINE unsigned long {frame.name}_run({', '.join(parameters)}) {{"
     yield "  unsigned long sum = 0;"
+    if function.throws:
+        yield f"  const void *watched __attribute__((cleanup(show_word))) = {PARAMETERS[0]};"
     if STACK in frame.own:
         yield f"  {frame.element} {STACK}[{frame.capacity}];"
     if HEAP in frame.own:
@@ -76,7 +78,8 @@ def _call(frame: Frame, call: Call) -> Iterator[str]:
         arguments.append(RECORD)
     arguments += [str(call.integers[name]) for name in INTEGERS]
     yield f"omp_set_default_device({call.default_device});"
-    yield f'printf("result %lu\\n", {frame.name}_run({", ".join(arguments)}));'
+    yield f"launches_to_failure = {call.failing};"
+    yield f'CATCH(printf("result %lu\\n", {frame.name}_run({", ".join(arguments)})));'
     yield "expect_no_worker();"
     if frame.has_record():
         tests = ", ".join(f"{POINTER} == {name}" for name in arguments[: len(PARAMETERS)])
