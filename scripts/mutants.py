@@ -70,6 +70,16 @@ MUTANTS = [
         ["transfers"],
     ),
     Mutant(
+        "skip the update of a kept array",
+        [Edit("src/transfers/residency/emit.rs", "|| emitter.guard(guard)", "|| ()")],
+        ["transfers"],
+    ),
+    Mutant(
+        "ignore what a kernel writes",
+        [Edit("src/transfers/records/writes.rs", "self.written.insert(given);", "")],
+        ["transfers"],
+    ),
+    Mutant(
         "ignore a store to a struct",
         [
             Edit(

@@ -74,10 +74,7 @@ fn outlined_from(function: Function) -> impl Iterator<Item = Function> {
 }
 
 fn mark_contents(analyses: Analyses) {
-    for block in analyses.function.blocks() {
-        let headed = analyses.innermost_loop(block).filter(|source| source.header() == block);
-        headed.into_iter().for_each(|source| analyses.set_loop_property(source, ON_LOOP));
-        let is_subject = |each: &Instruction| each.is_call() || each.opcode() == Opcode::Alloca;
-        block.instructions().filter(is_subject).for_each(|each| each.annotate(NAME));
-    }
+    analyses.loops().all().for_each(|source| analyses.set_loop_property(source, ON_LOOP));
+    let is_subject = |each: &Instruction| each.is_call() || each.opcode() == Opcode::Alloca;
+    analyses.function.instructions().filter(is_subject).for_each(|each| each.annotate(NAME));
 }

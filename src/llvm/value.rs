@@ -159,6 +159,15 @@ impl Value {
         }
     }
 
+    /// The operand of a constant `addrspacecast`.
+    pub fn cast_constant(self) -> Option<Self> {
+        let is_cast = self.is(LLVMIsAConstantExpr)
+            // SAFETY: the value is a constant expression.
+            && unsafe { LLVMGetConstOpcode(self.0) } == llvm_sys::LLVMOpcode::LLVMAddrSpaceCast;
+        // SAFETY: a cast has an operand.
+        is_cast.then(|| Self(unsafe { LLVMGetOperand(self.0, 0) }))
+    }
+
     /// The value's name in the IR, which may be empty.
     pub fn name(self) -> String {
         let mut size = 0;

@@ -1,5 +1,7 @@
 //! The remarks of `ferrite-transfers`.
 
+use std::collections::HashSet;
+
 use super::host::Work;
 use super::offload::Kind;
 use super::plan::Split;
@@ -22,11 +24,9 @@ pub fn split(split: &Split) {
     };
     let mut parts = vec![issue.then(stop("IssueStop", above))];
     if offload.kind != Kind::Launch {
-        let mut stops: Vec<&Stop> = Vec::new();
-        for (_, next) in &window.waits {
-            let is_new = stops.iter().all(|known| known.to_string() != next.to_string());
-            stops.extend(is_new.then_some(next));
-        }
+        let mut texts = HashSet::new();
+        let stops = window.waits.iter().map(|(_, stop)| stop);
+        let stops: Vec<&Stop> = stops.filter(|stop| texts.insert(stop.to_string())).collect();
         let wait = match &window.work[..] {
             [] => Message::new("the wait meets no work before "),
             work => passing("the wait sinks over ", work),

@@ -25,6 +25,9 @@ static _Thread_local bool is_worker;
 static _Thread_local cpu_set_t creator_processors;
 static atomic_bool was_issued, has_begun, needs_wait;
 static bool launches_fail, threads_fail, reports_devices, reports_signals, reports_affinity;
+static bool holds_kernel, allocations_fail;
+static atomic_int launches_to_failure;
+static void (*launch_watcher)(void);
 static void *held_page;
 static _Atomic(const volatile double *) watched;
 static double watched_value;
@@ -64,8 +67,16 @@ void hold_copy_until_change(const double *last) {
   watched = last;
 }
 
+void hold_next_kernel(void) {
+  was_issued = has_begun = false;
+  holds_kernel = true;
+}
+
 void hold_copy_until_wait(void) { needs_wait = true; }
 void fail_launches(int fail) { launches_fail = fail; }
+void watch_launches(void (*watcher)(void)) { launch_watcher = watcher; }
+void fail_launch(int number) { launches_to_failure = number; }
+void fail_device_allocations(int fail) { allocations_fail = fail; }
 void fail_threads(int fail) { threads_fail = fail; }
 void report_devices(void) { reports_devices = true; }
 void report_signals(void) { reports_signals = true; }
@@ -123,9 +134,23 @@ int __real___tgt_target_kernel(void *, int64_t, int32_t, int32_t, void *, void *
 
 int __wrap___tgt_target_kernel(void *location, int64_t device, int32_t teams, int32_t threads,
                                void *kernel, void *arguments) {
-  if (launches_fail)
+  if (launches_fail || --launches_to_failure == 0)
     return -1;
+  if (launch_watcher)
+    launch_watcher();
+  if (holds_kernel) {
+    for (int waited = 0; was_issued && !has_begun;)
+      be_patient(&waited, "deadlock: the copy never began\n");
+    say(was_issued ? "order: copy began before kernel\n" : "order: kernel began first\n");
+    holds_kernel = false;
+  }
   return __real___tgt_target_kernel(location, device, teams, threads, kernel, arguments);
+}
+
+void *__real_omp_target_alloc(size_t, int);
+
+void *__wrap_omp_target_alloc(size_t size, int device) {
+  return allocations_fail ? NULL : __real_omp_target_alloc(size, device);
 }
 
 int __real_pthread_cond_wait(pthread_cond_t *, pthread_mutex_t *);

@@ -19,7 +19,18 @@ void hold_copy_until_change(const double *last);
 // Holds the next issued copy until the host waits for it.
 void hold_copy_until_wait(void);
 
+// Holds the next launch until a copy has begun on another thread, and prints "order: copy began
+// before kernel", or "order: kernel began first" if nothing was issued.
+void hold_next_kernel(void);
+
+// Calls this before each launch, unless it is null.
+void watch_launches(void (*watcher)(void));
+
+// Fails one launch, counting from one.
+void fail_launch(int number);
+
 void fail_launches(int fail);
+void fail_device_allocations(int fail);
 void fail_threads(int fail);
 
 // Each issued call prints "worker: device <number>".

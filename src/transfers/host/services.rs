@@ -1,6 +1,6 @@
 //! Library calls that print, or read a clock or a setting. They cannot tell where an array is.
 //!
-//! A standard stream is taken to touch nothing of the program's but the call's arguments.
+//! A standard stream, or one from `fopen`, is taken to touch nothing of the program's but the call's arguments.
 
 use crate::llvm::{Instruction, Opcode, Value};
 use crate::transfers::limits;
@@ -80,27 +80,38 @@ fn is_inserter(call: Instruction) -> bool {
     declared_name(call).is_some_and(|name| INSERTERS.iter().any(|prefix| name.starts_with(prefix)))
 }
 
+/// A standard stream or a file. One from `fmemopen` or the like could reach an array.
 fn is_c_stream(stream: Value) -> bool {
-    let variable = stream
-        .as_instruction()
-        .filter(|load| load.opcode() == Opcode::Load)
-        .map(|load| load.operand(0));
-    variable.is_some_and(|global| {
-        global.is_constant() && matches!(&*global.name(), "stdout" | "stderr")
+    all_origins(stream, |origin| {
+        let maker = origin.as_instruction()?;
+        let is_standard =
+            maker.opcode() == Opcode::Load && is_named(maker.operand(0), &["stdout", "stderr"]);
+        let is_file = matches!(declared_name(maker).as_deref(), Some("fopen" | "fopen64"));
+        (is_standard || is_file).then(Vec::new)
     })
 }
 
 fn is_cxx_stream(stream: Value) -> bool {
-    let mut pending = vec![stream];
+    all_origins(stream, |origin| match origin.as_instruction() {
+        Some(call) => is_inserter(call).then(|| call.operands().into_iter().take(1).collect()),
+        None => is_named(origin, &["_ZSt4cout", "_ZSt4cerr", "_ZSt4clog"]).then(Vec::new),
+    })
+}
+
+fn is_named(global: Value, names: &[&str]) -> bool {
+    global.is_constant() && names.contains(&&*global.name())
+}
+
+/// Whether `accept` takes all that a value may be. It answers with more values to ask about.
+fn all_origins(value: Value, accept: impl Fn(Value) -> Option<Vec<Value>>) -> bool {
+    let mut pending = vec![value];
     for _ in 0..limits::ORIGINS {
-        let Some(stream) = pending.pop() else { return true };
-        match stream.as_instruction() {
-            Some(phi) if phi.opcode() == Opcode::Phi => pending.extend(phi.operands()),
-            Some(call) if is_inserter(call) => pending.extend(call.operands().first()),
-            None if stream.is_constant()
-                && matches!(&*stream.name(), "_ZSt4cout" | "_ZSt4cerr" | "_ZSt4clog") => {}
-            _ => return false,
-        }
+        let Some(value) = pending.pop() else { return true };
+        let phi = value.as_instruction().filter(|phi| phi.opcode() == Opcode::Phi);
+        let Some(more) = phi.map(Instruction::operands).or_else(|| accept(value)) else {
+            return false;
+        };
+        pending.extend(more);
     }
     false
 }

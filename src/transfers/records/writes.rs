@@ -42,6 +42,9 @@ const GPU_FORKS: [&str; 2] = ["__kmpc_parallel_51", "__kmpc_parallel_60"];
 const GPU_BODY: usize = 5;
 const GPU_ARGUMENTS: usize = 7;
 
+/// A GPU's memory for one team, which holds nothing when a kernel starts. Shared variables go there.
+const TEAM_SPACE: u32 = 3;
+
 const WORD: i64 = 8;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -117,8 +120,19 @@ impl Analysis {
         match value {
             _ if value.ty().address_space().is_none() => only(Object::Unknown),
             _ if value.is_null() || value.is_undefined() => Targets::new(),
-            _ if value.is_constant() => only(Object::Global),
+            _ if value.is_constant() => self.targets_of_constant(value),
             _ => self.targets.get(&value).cloned().unwrap_or_default(),
+        }
+    }
+
+    fn targets_of_constant(&self, value: Value) -> Targets {
+        match (value.cast_constant(), value.as_offset(self.analyses.function.module())) {
+            (Some(operand), _) => self.targets_of(operand),
+            (_, Some(gep)) => {
+                self.moved(gep.pointer, gep.indices.is_empty().then_some(gep.constant))
+            }
+            _ if value.ty().address_space() == Some(TEAM_SPACE) => only(Object::Own(value)),
+            _ => only(Object::Global),
         }
     }
 

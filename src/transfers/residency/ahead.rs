@@ -6,7 +6,8 @@
 use std::collections::HashMap;
 
 use super::flow::{Flow, Step, StepId, after_success};
-use super::kernels::Kernel;
+use super::guesses;
+use super::kernels::{Kernel, Section};
 use crate::llvm::{Instruction, Opcode, Value};
 use crate::transfers::bounds::{Formula, Node, NodeId, Point};
 use crate::transfers::host::{Access, Contents, Extent, Framed, Host, Objects};
@@ -55,12 +56,19 @@ impl Ahead {
             kernels[next].sections.iter().filter(|section| to.uploads(&to.entries[section.entry]))
         };
         // What the running launch maps too is there already.
-        let is_new = |entry: usize| {
-            let pointer = &to.entries[entry].pointer.values;
-            pointer.iter().any(|value| positions.contains_key(value))
-                || from.entries.iter().all(|other| other.pointer.values != *pointer)
+        let is_new = |section: &Section| {
+            let is_shared = |root| {
+                !positions.contains_key(root)
+                    && kernels[running]
+                        .sections
+                        .iter()
+                        .any(|other| other.objects.roots.contains(root))
+            };
+            guesses::moves(host, &to.entries[section.entry])
+                || !section.objects.is_listed()
+                || !section.objects.roots.iter().all(is_shared)
         };
-        let is_worthwhile = uploads().any(|section| is_new(section.entry))
+        let is_worthwhile = uploads().any(is_new)
             && (host.is_forced || !to.is_surely_small())
             && !uploads().any(|section| is_spoiled(&section.objects))
             && effects()

@@ -6,11 +6,14 @@ use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use super::kernels::Kernel;
-use crate::llvm::{Block, Instruction, Loop, LoopForest, Opcode, Predicate};
+use crate::llvm::{Block, Instruction, Loop, LoopForest, Opcode, Predicate, Value};
 use crate::transfers::bounds::Point;
 use crate::transfers::host::{Effect, Host};
 use crate::transfers::rejection::{Cause, Stop};
 use crate::transfers::sink::has_plain_entry;
+
+/// The operations between a launch's status and a branch that are looked through.
+const DEEPEST_TEST: usize = 4;
 
 /// The first steps are the launches, with the numbers of their kernels.
 pub type StepId = usize;
@@ -183,13 +186,35 @@ impl Tracer<'_> {
     }
 }
 
-/// Where a branch goes if the launch succeeds, if that is what it tests.
+/// Where a branch goes if the launch succeeds, if that decides it.
 pub fn after_success(branch: Instruction, launch: Instruction) -> Option<Block> {
-    let (status, predicate, other) = branch.branch_condition()?.as_instruction()?.comparison()?;
-    (status == launch.value() && other.as_integer() == Some(0)).then_some(())?;
-    match predicate {
-        Predicate::Equal => Some(branch.block().successors()[0]),
-        Predicate::NotEqual => Some(branch.block().successors()[1]),
-        Predicate::Less { .. } => None,
+    let holds = on_success(branch.branch_condition()?, launch, 0)?;
+    Some(branch.block().successors()[usize::from(!holds)])
+}
+
+/// LLVM merges the test of the status with the first test of the host's version.
+fn on_success(condition: Value, launch: Instruction, depth: usize) -> Option<bool> {
+    let Some(test) = condition.as_instruction() else { return Some(condition.as_integer()? != 0) };
+    let operand = |index| {
+        (depth < DEEPEST_TEST).then(|| on_success(test.operand(index), launch, depth + 1))?
+    };
+    match test.opcode() {
+        Opcode::And => [operand(0), operand(1)].contains(&Some(false)).then_some(false),
+        Opcode::Or => [operand(0), operand(1)].contains(&Some(true)).then_some(true),
+        Opcode::Select => match operand(0) {
+            Some(holds) => operand(if holds { 1 } else { 2 }),
+            None => operand(1).filter(|&both| operand(2) == Some(both)),
+        },
+        _ => match test
+            .comparison()
+            .filter(|&(status, _, other)| {
+                status == launch.value() && other.as_integer() == Some(0)
+            })?
+            .1
+        {
+            Predicate::Equal => Some(true),
+            Predicate::NotEqual => Some(false),
+            Predicate::Less { .. } => None,
+        },
     }
 }

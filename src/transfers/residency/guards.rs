@@ -46,6 +46,8 @@ pub struct Guard {
     pub ranges: Option<(Formula, u64)>,
     pub touches: Vec<Touch>,
     pub frees: Vec<Free>,
+    /// An access that it is for.
+    pub cause: Option<Instruction>,
 }
 
 impl Kept {
@@ -101,13 +103,15 @@ impl Guard {
             .iter()
             .map(|&access| (access, kept.mask(host, &access.objects, access.writes)));
         let suspects: Vec<(&Access, u64)> = masks.filter(|&(_, mask)| mask != 0).collect();
-        match step.point {
+        let cause = suspects.first().map(|(access, _)| access.origin());
+        let guard = match step.point {
             _ if suspects.is_empty() => Self::default(),
             Point::Before(instruction) if is_plain(instruction) => {
                 Self::exact(host, instruction, suspects)
             }
             point => Self::bounded(host, point, &accesses, suspects),
-        }
+        };
+        Self { cause, ..guard }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -176,7 +180,7 @@ impl Guard {
         Self {
             ranges: formula.map(|formula| (formula, union(&covered, None))),
             touches: touches.collect(),
-            frees: Vec::new(),
+            ..Self::default()
         }
     }
 }

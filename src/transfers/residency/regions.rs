@@ -4,9 +4,9 @@ use std::collections::{HashMap, HashSet};
 
 use super::ahead::Ahead;
 use super::flow::{Flow, Step, StepId};
+use super::guesses;
 use super::kernels::{Kernel, Section};
-use super::refills;
-use crate::llvm::{EvolutionKind, Loop, Opcode, Value};
+use crate::llvm::{Loop, Opcode, Value};
 use crate::transfers::bounds::Point;
 use crate::transfers::host::Host;
 use crate::transfers::map_type as flag;
@@ -122,22 +122,20 @@ impl Choice<'_> {
         let is_early =
             |id: SectionId| self.uploads(id) && self.aheads.iter().any(|ahead| ahead.next == id.0);
         let kept = self.sections().filter(|&id| self.partners(id).next().is_some() || is_early(id));
-        kept.map(|id| (id, self.relatives(id).any(|other| self.differ(id, other)))).collect()
+        kept.map(|id| (id, self.relatives(id).any(|other| self.extends(other, id)))).collect()
     }
 
-    fn differ(&self, a: SectionId, b: SectionId) -> bool {
-        let [a, b] = [a, b].map(|id| self.kernels[id.0].entry(self.section(id)));
-        let [x, y] =
-            [a, b].map(|entry| entry.size.exactly().map(|size| self.host.analyses.evolution(size)));
-        x != y
-            && (a.base.values != a.pointer.values
-                || self.is_constant_apart(a.size.exactly(), b.size.exactly()))
-    }
-
-    /// Sizes that are loaded again for each launch only seem to differ.
-    fn is_constant_apart(&self, a: Option<Value>, b: Option<Value>) -> bool {
-        a.zip(b)
-            .is_some_and(|(a, b)| refills::typical(self.host, a) < refills::typical(self.host, b))
+    /// Whether the other seems to stick out of this one.
+    fn extends(&self, other: SectionId, own: SectionId) -> bool {
+        let ends = |id: SectionId| {
+            let entry = self.kernels[id.0].entry(self.section(id));
+            let [start, size] = [entry.pointer.exactly()?, entry.size.exactly()?]
+                .map(|value| guesses::typical(self.host, value));
+            Some((start, start + size))
+        };
+        ends(own).zip(ends(other)).is_some_and(|(own, other)| {
+            other.0 < own.1 && own.0 < other.1 && (other.0 < own.0 || own.1 < other.1)
+        })
     }
 
     /// Whether it gains more to overlap the uploads with the host's work, which is one or the other.
@@ -145,8 +143,10 @@ impl Choice<'_> {
         let is_reused = |id: SectionId| {
             let (kernel, section) = (&self.kernels[id.0], self.section(id));
             self.uploads(id)
-                && self.relatives(id).any(|other| other != id || !self.moves(id))
-                && !refills::is_refilled(
+                && self
+                    .relatives(id)
+                    .any(|other| other != id || !guesses::moves(self.host, kernel.entry(section)))
+                && !guesses::is_refilled(
                     self.host,
                     self.flow,
                     self.region,
@@ -155,18 +155,13 @@ impl Choice<'_> {
                 )
         };
         let would_split = |&kernel: &StepId| {
-            let rise = Rise::of(self.host, &self.kernels[kernel].offload, &HashMap::new());
+            let rise = Rise::of(
+                self.host,
+                &self.kernels[kernel].offload.clone().without_idle_attachments(self.host),
+                &HashMap::new(),
+            );
             !rise.attempts.is_empty() && (self.host.is_forced || !rise.offload.is_surely_small())
         };
         !self.sections().any(is_reused) && self.region.kernels.iter().any(would_split)
-    }
-
-    /// Whether each iteration maps another part of the array.
-    fn moves(&self, id: SectionId) -> bool {
-        let analyses = self.host.analyses;
-        let pointer = self.kernels[id.0].entry(self.section(id)).pointer.exactly();
-        pointer.is_some_and(|pointer| {
-            analyses.parts(analyses.evolution(pointer)).kind == EvolutionKind::Recurrence
-        })
     }
 }

@@ -1,12 +1,13 @@
 //! The remarks that say which array stays on the device, across which loop, or why not.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 
 use super::flow::{Action, Step, StepId};
+use super::guards::Guard;
 use super::kernels::{Kernel, Section};
 use super::plan::{Plan, Verdict};
 use super::regions::Region;
-use crate::llvm::{Instruction, Message, RemarkKind};
+use crate::llvm::{Instruction, Message, Place, RemarkKind};
 use crate::transfers::map_type as flag;
 use crate::transfers::offload::Offload;
 use crate::transfers::rejection::{Cause, Stop};
@@ -19,8 +20,10 @@ pub fn gains(plan: &Plan) {
     if !REMARKS.wanted(plan.host.analyses.function) {
         return;
     }
+    // LLVM may have copied a launch.
+    let mut named = HashSet::new();
     for (region, _) in plan.regions.iter().filter(|(_, verdict)| *verdict == Verdict::Managed) {
-        let (steps, mut named) = (region.steps.iter().copied().collect(), HashSet::new());
+        let steps = region.steps.iter().copied().collect();
         for &id in &region.kernels {
             let kernel = &plan.all[id];
             for section in &kernel.sections {
@@ -65,43 +68,43 @@ fn stay(
     id: StepId,
     section: &Section,
 ) -> Message {
-    let start = Message::new(" stays on the device ");
-    let message = match region.loops.get(&id) {
-        Some(&around) => {
-            start.words("across the loop").line(plan.host.analyses.loop_range(around)[0])
-        }
-        None => start.words("between ").count("Kernels", region.kernels.len(), "kernel"),
+    let (analyses, start) = (plan.host.analyses, Message::new(" stays on the device "));
+    let Some(&around) = region.loops.get(&id) else {
+        return start
+            .words("between ")
+            .count("Kernels", region.kernels.len(), "kernel")
+            .then(updates(plan, steps, section));
     };
-    let touches = plan
-        .guards
-        .iter()
-        .filter(|(id, guard)| steps.contains(id) && guard.sections() & (1 << section.bit) != 0);
-    let releases = plan.releases.iter().filter(|&&id| {
-        let step = &plan.flow.steps[id];
-        region.loops.values().any(|&around| {
-            plan.host
-                .forest(plan.host.analyses.function)
-                .contains(around, step.point.next().block())
-        })
-    });
-    let mut lines = HashSet::new();
-    let places = touches
-        .map(|&(id, _)| plan.flow.steps[id].point.next().place())
-        .filter(|place| lines.insert(place.line()));
-    let places: Vec<Message> =
-        places.take(LISTED).map(|place| Message::new("an access").line(place)).collect();
-    let stops: Vec<Message> =
-        releases.filter_map(|&id| barrier_after(plan, id)).take(LISTED).map(stop).collect();
-    let part = |words: &str, items: Vec<Message>| {
-        if items.is_empty() {
-            Message::default()
-        } else {
-            Message::new(words).list(items, ", and ")
-        }
+    let forest = plan.host.forest(analyses.function);
+    let is_inside =
+        |&&id: &&StepId| forest.contains(around, plan.flow.steps[id].point.next().block());
+    let stops = plan.releases.iter().filter(is_inside).filter_map(|&id| barrier_after(plan, id));
+    let message = start.words("across the loop").line(analyses.loop_range(around)[0]);
+    message.then(updates(plan, steps, section)).then(listed("; it leaves before ", stops.map(stop)))
+}
+
+fn updates(plan: &Plan, steps: &HashSet<StepId>, section: &Section) -> Message {
+    let matters = |(id, guard): &&(StepId, Guard)| {
+        steps.contains(id) && guard.sections() & (1 << section.bit) != 0
     };
-    message
-        .then(part("; it is updated if the host needs that for ", places))
-        .then(part("; it leaves before ", stops))
+    let causes = plan.guards.iter().filter(matters).filter_map(|(_, guard)| guard.cause);
+    let mut places: BTreeMap<Option<u32>, Place> =
+        causes.map(|cause| (cause.place().line(), cause.place())).collect();
+    // An access that LLVM has moved has no line.
+    if places.len() > 1 {
+        places.remove(&None);
+    }
+    let accesses = places.into_values().map(|place| Message::new("an access").line(place));
+    listed("; it is updated if the host needs that for ", accesses)
+}
+
+fn listed(start: &str, items: impl Iterator<Item = Message>) -> Message {
+    let mut items = items.take(LISTED).peekable();
+    if items.peek().is_some() {
+        Message::new(start).list(items, ", and ")
+    } else {
+        Message::default()
+    }
 }
 
 /// Why the device's copy of a section is of no use after a launch.

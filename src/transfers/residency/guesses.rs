@@ -1,4 +1,4 @@
-//! Guesses whether the host rewrites a whole section between launches. Only profit depends on it.
+//! Guesses at how sections are used. Only profit depends on them.
 
 use super::flow::Flow;
 use super::kernels::Section;
@@ -12,6 +12,25 @@ use crate::transfers::offload::Entry;
 /// What every unknown number is taken to be. It tells a row from a grid.
 const TYPICAL: f64 = 1000.0;
 
+/// The share of a section that leaves too little to keep.
+const MOST: f64 = 0.9;
+
+/// Whether each iteration of some loop maps another part of the array.
+pub fn moves(host: &Host, entry: &Entry) -> bool {
+    let mut pending: Vec<Evolution> =
+        entry.pointer.values.iter().map(|&pointer| host.analyses.evolution(pointer)).collect();
+    while let Some(parts) =
+        pending.pop().filter(|_| host.afford(1)).map(|each| host.analyses.parts(each))
+    {
+        if parts.kind == Kind::Recurrence {
+            return true;
+        }
+        pending.extend(parts.operands);
+    }
+    false
+}
+
+/// Whether the host rewrites most of a section between launches.
 pub fn is_refilled(
     host: &Host,
     flow: &Flow,
@@ -27,7 +46,7 @@ pub fn is_refilled(
     region.steps.iter().take_while(|_| host.afford(1)).map(|&id| &flow.steps[id]).any(|step| {
         let mut writes =
             step.effects().iter().flat_map(|effect| &effect.accesses).filter(is_inside);
-        writes.any(|write| 2.0 * bytes(host, step.point, write) >= size)
+        writes.any(|write| bytes(host, step.point, write) >= MOST * size)
     })
 }
 

@@ -1,0 +1,47 @@
+// Whoever catches an exception, and each destructor on the way, finds the data on the host.
+//
+// RUN: %same %s %offload | FileCheck %s
+
+#include "Inputs/ports.h"
+
+#include <iostream>
+#include <stdexcept>
+
+struct Watcher {
+  double *a;
+  ~Watcher() { printf("%a\n", a[3]); }
+};
+
+NOINLINE void throws(double *a, long n, long last) {
+  Watcher watcher{a};
+  for (int step = 0; step < 10; step++) {
+    EACH(map(tofrom: a[0:n])) a[i] += 1;
+    if (step == last) throw std::runtime_error("diverged");
+  }
+}
+
+NOINLINE void prints(double *a, long n) {
+  Watcher watcher{a};
+  for (int step = 0; step < 10; step++) {
+    EACH(map(tofrom: a[0:n])) a[i] += 1;
+    if (step == 4) std::cout << "step " << step << '\n';
+  }
+}
+
+// Nothing here could give the arrays back if the stream threw.
+NOINLINE void prints_unguarded(double *a, long n) {
+  for (int step = 0; step < 10; step++) {
+    // CHECK: :[[@LINE+1]]:{{.*}} the kernel's arrays do not stay on the device: the host needs them back before {{.*}}, which may throw
+    EACH(map(tofrom: a[0:n])) a[i] += 1;
+    std::cout << step;
+  }
+}
+
+int main() {
+  // CHECK: throws: 1000 up, 1000 down
+  COUNT("throws", try { throws(A, N, 6); } catch (std::exception &) { puts("caught"); });
+  // CHECK: prints: 1000 up, 1000 down
+  COUNT("prints", prints(A, N));
+  // CHECK: unguarded: 10000 up, 10000 down
+  COUNT("unguarded", prints_unguarded(A, N));
+}
