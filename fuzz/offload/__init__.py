@@ -55,7 +55,9 @@ def _first_port(choices: Choices, frame: Frame) -> Function:
     ]
     makers += _scaled(directives.MAKERS, 0.08) + control.MAKERS
     function = Function(choices, frame, makers, statements_per_block=5)
-    opening: list[Maker] = choices.weighted((6, []), (2, [directives.enter_data]), (1, [directives.attach]))
+    opening: list[Maker] = choices.weighted(
+        (6, []), (2, [directives.enter_data]), (1, [directives.attach])
+    )
     before, after = [None] * choices.between(0, 2), [None] * choices.between(0, 4)
     for maker in [*opening, *before, control.loop, kernels.kernel, *after]:
         function.add(function.body, Place(), maker)

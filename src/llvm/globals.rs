@@ -107,6 +107,12 @@ impl Module {
         !unsafe { LLVMGetModuleFlag(self.0, name.as_ptr().cast(), name.len()) }.is_null()
     }
 
+    pub fn source_name(self) -> String {
+        let mut size = 0;
+        // SAFETY: LLVM returns a string and its size.
+        unsafe { super::copy_string(LLVMGetSourceFileName(self.0, &mut size), size) }
+    }
+
     /// Whether the module is built with `-mcmodel=kernel`.
     pub fn is_for_kernel(self) -> bool {
         // SAFETY: the handle is valid.

@@ -97,10 +97,11 @@ impl Runtime {
     }
 }
 
-/// Keeps a helper that was linked in to the module.
+/// Keeps a helper that was linked in to the module, and its code out of the program's functions.
 pub fn hide(module: Module, name: &str) -> Function {
     let helper = module.function(name).expect("the runtime defines it");
     helper.make_internal();
+    helper.add_attribute("noinline");
     helper.rename(&name.replace("ferrite_", "ferrite."));
     helper
 }

@@ -16,6 +16,9 @@ use crate::transfers::report::REMARKS;
 /// The places of each kind that one remark lists.
 const LISTED: usize = 3;
 
+/// What flang calls the source of every module.
+const FLANG_SOURCE: &str = "FIRModule";
+
 pub fn gains(plan: &Plan) {
     if !REMARKS.wanted(plan.host.analyses.function) {
         return;
@@ -198,11 +201,14 @@ fn missed(launch: Instruction, array: Option<&str>, why: Message) {
     REMARKS.emit(RemarkKind::Missed, "NotResident", launch.place(), subject.then(why));
 }
 
-/// clang gives the runtime `;a[0:n];file;line;column;;` whenever it tracks lines.
+/// clang gives the runtime `;a[0:n];file;line;column;;` whenever it tracks lines. flang puts the
+/// file first.
 fn name(offload: &Offload, entry: usize) -> String {
     let module = offload.call.block().function().module();
     let text = module.fold_load(offload.names, 8 * entry as i64, module.pointer_type());
-    let field = |bytes: &[u8]| Some(String::from_utf8_lossy(bytes).split(';').nth(1)?.to_owned());
+    let position = if module.source_name() == FLANG_SOURCE { 2 } else { 1 };
+    let field =
+        |bytes: &[u8]| Some(String::from_utf8_lossy(bytes).split(';').nth(position)?.to_owned());
     let name =
         text.and_then(|text| text.read_bytes(field)).flatten().filter(|name| name != "unknown");
     name.map_or(format!("map entry {entry}"), |name| format!("'{name}'"))

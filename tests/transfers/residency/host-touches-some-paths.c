@@ -59,7 +59,7 @@ NOINLINE void escapes(double *a, long n, long steps) {
 int main(void) {
   // CHECK: reads: 1000 up, 2000 down
   COUNT("reads", reads(A, N, 10, B));
-  // CHECK: edges: 1009 up, 1009 down
+  // CHECK: edges: 1009 up, 1008 down
   COUNT("edges", edges(A, N, 10));
   // CHECK: clears: 2000 up, 1000 down
   COUNT("clears", clears(A, N, 10));

@@ -1,0 +1,45 @@
+// A print needs only what it is given, unless its stream or its format could reach an array.
+//
+// RUN: %same %s %offload | FileCheck %s
+
+#include "Inputs/ports.h"
+
+#define STEP EACH(map(tofrom: a[0:n])) a[i] = a[i] * 0.5 + i
+
+NOINLINE void to_a_file(double *a, long n) {
+  FILE *file = fopen("/dev/null", "w");
+  for (int step = 0; step < 10; step++) {
+    STEP;
+    fprintf(file, "%d\n", step);
+    if (step == 4) fwrite(a, sizeof *a, n, stdout);
+  }
+  fclose(file);
+}
+
+NOINLINE void to_the_array(double *a, long n) {
+  FILE *file = fmemopen(a, 64, "r+");
+  setvbuf(file, NULL, _IONBF, 0);
+  for (int step = 0; step < 10; step++) {
+    // CHECK-DAG: :[[@LINE+1]]:{{.*}} the host needs them back before a call of 'fprintf' (line [[@LINE+2]])
+    STEP;
+    fprintf(file, "%d", step);
+  }
+  fclose(file);
+}
+
+NOINLINE void counts(double *a, long n) {
+  for (int step = 0; step < 10; step++) {
+    // CHECK-DAG: :[[@LINE+1]]:{{.*}} the host needs them back before a call of 'printf' (line [[@LINE+2]])
+    STEP;
+    printf("%d%hhn\n", step, (signed char *)a + 6);
+  }
+}
+
+int main(void) {
+  // CHECK: to a file: 1000 up, 2000 down
+  COUNT("to a file", to_a_file(A, N));
+  // CHECK: to the array: 10000 up, 10000 down
+  COUNT("to the array", to_the_array(A, N));
+  // CHECK: counts: 10000 up, 10000 down
+  COUNT("counts", counts(A, N));
+}
