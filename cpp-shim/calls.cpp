@@ -78,6 +78,17 @@ extern "C" bool ferrite_allocates(Analyses Of, const CallBase *Call) {
   return isAllocLikeFn(Call, &Of.get<TargetLibraryAnalysis>());
 }
 
+extern "C" bool ferrite_returns_unaliased(const CallBase *Call) {
+  return Call->returnDoesNotAlias();
+}
+
+/// Whether every exception of the call comes to a landing pad in its own function.
+extern "C" bool ferrite_sees_all_exceptions(const CallBase *Call) {
+  const auto *Invoke = dyn_cast<InvokeInst>(Call);
+  const LandingPadInst *Pad = Invoke ? Invoke->getLandingPadInst() : nullptr;
+  return Pad && (Pad->isCleanup() || any_of(Pad->operand_values(), IsaPred<ConstantPointerNull>));
+}
+
 /// Whether a call of the function is sure to run this body, or one from the same source.
 extern "C" bool ferrite_has_final_body(const Function *F) {
   return !F->isDeclaration() && !F->isInterposable();

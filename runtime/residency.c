@@ -338,12 +338,16 @@ static bool may_upload_much(const Launch *next) {
   return bytes >= (next->kernel->site.is_forced ? 1 : LARGE_BYTES);
 }
 
+int64_t ferrite_may_look_ahead(const Residence *residence) {
+  // No one maps a residence. Only unified memory has it on the device even so.
+  return residence->is_prepared && !omp_get_mapped_ptr(residence, (int)residence->running.device);
+}
+
 void ferrite_upload_ahead(Residence *residence, Kernel *next, const Arguments *arguments) {
   uint8_t roles[MOST_ENTRIES];
   Launch launch = {residence, next, *arguments, roles};
   int error = errno;
-  if (residence->is_prepared && may_upload_much(&launch) && find_device(&launch.call) &&
-      is_confined(&launch)) {
+  if (may_upload_much(&launch) && find_device(&launch.call) && is_confined(&launch)) {
     assign_roles(&launch, false);
     Launch running = {residence, NULL, residence->running, residence->roles};
     uintptr_t bytes = choose_ahead(&launch, &running.call), used = 0;
@@ -388,6 +392,12 @@ static void use_bytes(Residence *residence, Use use, Bytes bytes, uint64_t secti
       continue;
     if (use == FREE && bytes_with(ON_DEVICE, resident, bytes) > 0)
       note_gain(resident->user);
+    // Other threads that found it present count on the download at the last reference's end.
+    if (use != FREE && bytes_with(ON_DEVICE, resident, resident->bytes) > 0 &&
+        has_company(resident->user)) {
+      evict(residence, resident);
+      continue;
+    }
     // A write that only may happen must leave the other bytes their values.
     if (use == READ || use == WRITE)
       share_from(ON_DEVICE, resident, bytes);
@@ -401,7 +411,8 @@ static void use_bytes(Residence *residence, Use use, Bytes bytes, uint64_t secti
 /// Without its size, an allocation is known to hold only what was mapped through its own pointer.
 static void free_allocation(Residence *residence, uintptr_t begin, uint64_t sections) {
   for (Resident *resident = residence->first; resident; resident = resident->next)
-    if (resident->bytes.begin == begin || resident->base == begin)
+    if (resident->bytes.begin == begin ||
+        (resident->base == begin && resident->bytes.begin > begin))
       set_wholly(resident, ON_HOST);
   use_bytes(residence, MAYBE_FREE, (Bytes){begin, UINTPTR_MAX}, sections);
 }

@@ -59,6 +59,10 @@ typedef enum { READ, WRITE, OVERWRITE, MAYBE_FREE, FREE } Use;
 void ferrite_before_launch(Residence *residence, Kernel *kernel, void *location, int64_t device,
                            const LaunchBlock *block);
 
+/// Whether the kernel can change the host's memory only by its downloads. If not, the arguments of
+/// the next launch cannot be computed before it.
+int64_t ferrite_may_look_ahead(const Residence *residence);
+
 /// Comes next, if at all. Starts the uploads of the launch that is sure to follow this one.
 void ferrite_upload_ahead(Residence *residence, Kernel *next, const Arguments *arguments);
 

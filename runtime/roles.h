@@ -23,10 +23,13 @@ static inline void trace(const Kernel *kernel, const char *event, const char *ch
     dprintf(STDERR_FILENO, "ferrite: %s: %s%s\n", kernel->site.name, event, check);
 }
 
+/// Whether it is what a lambda has captured. The runtime looks that up, and puts it in the copy.
+static inline bool is_capture(int64_t type) { return (type & LITERAL) && (type & PTR_AND_OBJ); }
+
 /// The host's bytes that an entry maps, copies or reads. A value may be a host pointer.
 static inline Bytes bytes_of(const Arguments *call, int64_t index) {
   int64_t type = call->types[index];
-  if (type & LITERAL)
+  if ((type & LITERAL) && !is_capture(type))
     return bytes_at(call->pointers[index], 1);
   return bytes_at(type & ATTACH ? call->bases[index] : call->pointers[index], call->sizes[index]);
 }
@@ -51,17 +54,23 @@ static inline bool is_programs(const Launch *launch, const void *address) {
          omp_target_is_present(address, (int)launch->call.device);
 }
 
-/// Whether each pointer that the runtime only looks up will be found. One that is not reaches the
-/// kernel as it is, and some devices can follow it anywhere.
+static inline bool is_looked_up(const Arguments *call, int64_t index) {
+  int64_t type = call->types[index];
+  if (is_mapped(call, index))
+    return call->sizes[index] == 0;
+  return is_capture(type) || ((type & PRIVATE) && (type & ATTACH));
+}
+
+/// Whether each pointer that the runtime only looks up is within a mapped section. Any other may be
+/// found through the base of a mapping, which a kept array lacks. Or it reaches the kernel as it
+/// is, and some devices can follow it anywhere.
 static inline bool is_confined(const Launch *launch) {
   const Arguments *call = &launch->call;
   for (int64_t index = 0; index < call->count; index++) {
     const void *pointer = call->pointers[index];
-    int64_t type = call->types[index], size = call->sizes[index];
-    if (is_mapped(call, index) && size < 0)
+    if (is_mapped(call, index) && call->sizes[index] < 0)
       return false;
-    bool is_found =
-        !pointer || !(is_mapped(call, index) ? size == 0 : type & PRIVATE && type & ATTACH);
+    bool is_found = !pointer || !is_looked_up(call, index);
     for (int64_t other = 0; other < call->count && !is_found; other++)
       is_found = is_mapped(call, other) && points_into(pointer, bytes_of(call, other));
     if (!is_found && !is_programs(launch, pointer))

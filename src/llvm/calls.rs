@@ -13,6 +13,8 @@ unsafe extern "C" {
     fn ferrite_allocates(of: Analyses, call: Instruction) -> bool;
     fn ferrite_has_final_body(function: Function) -> bool;
     fn ferrite_returns_twice(call: Instruction) -> bool;
+    fn ferrite_returns_unaliased(call: Instruction) -> bool;
+    fn ferrite_sees_all_exceptions(call: Instruction) -> bool;
     fn ferrite_is_copyable_call(call: Instruction) -> bool;
 }
 
@@ -76,6 +78,18 @@ impl Instruction {
     pub fn returns_twice(self) -> bool {
         // SAFETY: the instruction is a call.
         self.is_call() && unsafe { ferrite_returns_twice(self) }
+    }
+
+    /// Whether this is a call whose result is `noalias`.
+    pub fn returns_unaliased(self) -> bool {
+        // SAFETY: the instruction is a call.
+        self.is_call() && unsafe { ferrite_returns_unaliased(self) }
+    }
+
+    /// Whether this is a call whose exceptions all come to a landing pad, whatever their type.
+    pub fn sees_all_exceptions(self) -> bool {
+        // SAFETY: the instruction is a call.
+        self.is_call() && unsafe { ferrite_sees_all_exceptions(self) }
     }
 
     /// Whether this is a call that another function may make as well.

@@ -46,9 +46,19 @@ pub const LEAST_WORK: i64 = 50_000;
 /// kernels. It does not stay on the device.
 pub const SCALAR_BYTES: i64 = 64;
 
+/// Uploads ahead in one function. LLVM hoists the addresses of their arguments out of the loop, and
+/// its register allocator then takes time for each in every block.
+pub const AHEADS: usize = 24;
+
+/// Other sections that one is compared with, to guess how it is used.
+pub const RELATIVES: usize = 64;
+
 /// Helpers within helpers that are inlined, to bring their launches together.
 pub const HELPER_DEPTH: usize = 4;
 
 /// Instructions of one such helper, and of all that are inlined into one function.
 pub const HELPER_SIZE: usize = 2_000;
 pub const INLINED_SIZE: usize = 20_000;
+
+/// Bytes of one such helper's variables. Its caller has them on the stack during all its other calls.
+pub const HELPER_FRAME: i64 = 4096;

@@ -55,6 +55,11 @@ impl MapType {
         self.has(LITERAL | PRIVATE)
     }
 
+    /// Whether it is a pointer that a lambda has captured, which the runtime translates in place.
+    pub fn is_capture(self) -> bool {
+        self.has(LITERAL) && self.has(PTR_AND_OBJ)
+    }
+
     /// The entry of the struct that this is a member of.
     pub fn parent(self) -> Option<usize> {
         ((self.0 as u64 >> MEMBER_SHIFT) as usize).checked_sub(1)

@@ -74,6 +74,7 @@ pub struct Stop {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Cause {
     UnknownCall,
+    Pool,
     Synchronization,
     Transfer,
     Launch,
@@ -112,6 +113,7 @@ impl fmt::Display for Stop {
         let line = self.at.place().suffix();
         match self.cause {
             Cause::UnknownCall => write!(f, "{what}, whose effects are unknown"),
+            Cause::Pool => write!(f, "{what}, which may hand out memory that was in use"),
             Cause::Synchronization => write!(f, "a volatile or atomic access{line}"),
             Cause::Transfer => write!(f, "another transfer{line}"),
             Cause::Launch => write!(f, "a kernel launch{line}"),

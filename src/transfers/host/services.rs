@@ -14,7 +14,7 @@ pub enum Service {
     Tells,
 }
 
-const QUERIES: [&str; 13] = [
+const QUERIES: [&str; 12] = [
     "MPI_Wtime",
     "_ZNSt6chrono3_V212steady_clock3nowEv",
     "_ZNSt6chrono3_V212system_clock3nowEv",
@@ -26,7 +26,6 @@ const QUERIES: [&str; 13] = [
     "omp_get_num_devices",
     "omp_get_wtick",
     "omp_get_wtime",
-    "omp_set_default_device",
     "time",
 ];
 
@@ -103,7 +102,7 @@ fn is_named(global: Value, names: &[&str]) -> bool {
 }
 
 /// Whether `accept` takes all that a value may be. It answers with more values to ask about.
-fn all_origins(value: Value, accept: impl Fn(Value) -> Option<Vec<Value>>) -> bool {
+pub fn all_origins(value: Value, accept: impl Fn(Value) -> Option<Vec<Value>>) -> bool {
     let mut pending = vec![value];
     for _ in 0..limits::ORIGINS {
         let Some(value) = pending.pop() else { return true };

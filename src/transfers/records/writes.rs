@@ -227,28 +227,40 @@ impl Analysis {
     fn store(&mut self, by: Instruction, pointer: Value, value: Value) -> Option<()> {
         let (ty, module) = (value.ty(), self.analyses.function.module());
         let is_word = ty.is_plain_data() && module.size_of(ty) <= WORD;
-        let held = may_hold_pointer(ty).then(|| self.targets_of(value));
-        self.write(by, self.moved(pointer, is_word.then_some(0)), held)
+        let mut places = self.moved(pointer, is_word.then_some(0));
+        // A narrow number within one word leaves a pointer in the next alone.
+        let size = if is_word { module.size_of(ty) } else { WORD };
+        for offset in places.values_mut().flatten().filter(|at| at.rem_euclid(WORD) + size <= WORD)
+        {
+            *offset -= offset.rem_euclid(WORD);
+        }
+        self.write(by, places, self.targets_of(value), may_hold_pointer(ty))
     }
 
-    /// `held` is `None` if what is written is no part of a pointer.
-    fn write(&mut self, by: Instruction, places: Targets, held: Option<Targets>) -> Option<()> {
+    /// `clobbers` says whether it could change a pointer in mapped data.
+    fn write(
+        &mut self,
+        by: Instruction,
+        places: Targets,
+        held: Targets,
+        clobbers: bool,
+    ) -> Option<()> {
         for (object, offset) in places {
-            match (object, &held) {
-                (Object::Unknown, _) => return None,
-                (Object::Own(own), Some(held)) => {
+            match object {
+                Object::Unknown => return None,
+                Object::Own(own) => {
                     let cell = self.contents.entry(own).or_default().entry(offset).or_default();
                     self.has_grown |= merge(cell, held.clone());
                 }
-                (Object::Given(given), _) => {
+                Object::Given(given) => {
                     self.written.insert(given);
                     self.steps += self.clobbers.len();
-                    if held.is_some() && !self.clobbers.contains(&by) {
+                    if clobbers && !self.clobbers.contains(&by) {
                         self.clobbers.push(by);
                         self.has_grown = true;
                     }
                 }
-                (Object::Own(_) | Object::Global, _) => {}
+                Object::Global => {}
             }
         }
         Some(())
@@ -310,7 +322,7 @@ impl Analysis {
         (!effects.others.writes() || call.calls_intrinsic("llvm.stackrestore")).then_some(())?;
         for (index, pointer) in arguments.into_iter().enumerate() {
             if is_pointer(pointer) && call.writes_through(index) {
-                self.write(call, self.moved(pointer, None), Some(only(Object::Unknown)))?;
+                self.write(call, self.moved(pointer, None), only(Object::Unknown), true)?;
             }
         }
         Some(())

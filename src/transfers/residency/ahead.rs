@@ -13,6 +13,7 @@ use crate::transfers::bounds::{Formula, Node, NodeId, Point};
 use crate::transfers::host::{Access, Contents, Extent, Framed, Host, Objects};
 use crate::transfers::limits;
 use crate::transfers::map_type as flag;
+use crate::transfers::offload::Entry;
 
 pub struct Ahead {
     pub running: StepId,
@@ -22,7 +23,7 @@ pub struct Ahead {
     pub conditions: Vec<(NodeId, bool)>,
     /// The location, the device and the names.
     pub call: [NodeId; 3],
-    /// The base, the pointer and the size of each entry that is no plain value.
+    /// The base, the pointer and the size of each entry that is no plain number.
     pub entries: Vec<Option<[NodeId; 3]>>,
 }
 
@@ -31,7 +32,7 @@ struct Forecast<'f> {
     /// From the running launch to the next, both included.
     path: Vec<Instruction>,
     positions: HashMap<Value, usize>,
-    /// What the running launch may download to.
+    /// What the running launch may download to, or reach by a pointer that both sides can follow.
     downloads: Objects,
     formula: Formula,
     known: HashMap<(Value, bool), NodeId>,
@@ -75,8 +76,10 @@ impl Ahead {
                 .all(|effect| effect.work.is_none() && !effect.may_not_end && !effect.may_unwind);
         (is_worthwhile && host.afford(limits::TEST_STEPS)).then_some(())?;
 
-        let downloads =
-            from.entries.iter().filter(|entry| entry.is_section() && entry.ty.has(flag::FROM));
+        let downloads = from.entries.iter().filter(|entry| match entry.ty.has(flag::LITERAL) {
+            true => !is_number(entry) && !entry.ty.is_capture(),
+            false => entry.is_section() && entry.ty.has(flag::FROM),
+        });
         let mut forecast = Forecast {
             host,
             positions,
@@ -93,7 +96,7 @@ impl Ahead {
         let mut at_end = |value: Value| forecast.value(value, end, 0);
         let call = [at_end(to.location)?, at_end(to.device)?, at_end(to.names)?];
         let mut cell = |contents: &Contents| at_end(contents.exactly()?);
-        let entries = to.entries.iter().map(|entry| match entry.ty.has(flag::LITERAL) {
+        let entries = to.entries.iter().map(|entry| match is_number(entry) {
             true => Some(None),
             false => Some(Some([cell(&entry.base)?, cell(&entry.pointer)?, cell(&entry.size)?])),
         });
@@ -101,6 +104,12 @@ impl Ahead {
         let conditions = forecast.conditions.into_iter().map(|(_, condition)| condition).collect();
         Some(Self { running, next, formula: forecast.formula, conditions, call, entries })
     }
+}
+
+/// A pointer that is passed by value may keep the section that it points into from staying.
+fn is_number(entry: &Entry) -> bool {
+    entry.ty.has(flag::LITERAL)
+        && entry.pointer.values.iter().all(|value| value.ty().address_space().is_none())
 }
 
 /// The shortest path from a launch to one, past single instructions.

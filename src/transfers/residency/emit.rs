@@ -92,7 +92,7 @@ impl Emitter<'_> {
 
     fn upload_ahead(&self, ahead: &Ahead, next: &Offload, record: Value) {
         let (writer, builder) = (self.writer, &self.writer.builder);
-        writer.when(builder.boolean(true), |skip| {
+        writer.when(self.calls.may_look_ahead(), |skip| {
             let mut evaluator = Evaluator::new(writer, self, &ahead.formula);
             for &condition in &ahead.conditions {
                 writer.require(evaluator.outcome(condition), skip);

@@ -145,7 +145,7 @@ impl Tracer<'_> {
         let effect = self.host.effect(instruction);
         // An exception that leaves `main` ends the program. Any other must pass a release.
         let leaves_unseen = effect.may_unwind
-            && instruction.opcode() == Opcode::Call
+            && !instruction.sees_all_exceptions()
             && self.host.analyses.call_effects(instruction).may_unwind
             && self.host.analyses.function.name() != "main";
         match &effect.barrier {

@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 
 use super::guards::Kept;
-use crate::llvm::{Instruction, Opcode, Value};
-use crate::transfers::host::{Framed, Host, body_of, forked};
+use crate::llvm::{Block, Instruction, Opcode, Value};
+use crate::transfers::host::{Framed, Host, Objects, body_of, forked};
 use crate::transfers::limits;
 
 /// The forms of `delete` whose second argument is the size.
@@ -22,7 +22,8 @@ const ALLOCATORS: [(&str, &[usize]); 5] = [
 /// The end of the allocation or the variable that starts at `pointer`.
 pub struct Free {
     pub pointer: Value,
-    /// What it may be, each with the factors of its size. If it is none of them, that is unknown.
+    /// What it may be, each with the factors of its size. It is the last one that has its address.
+    /// If none has, the size is unknown.
     pub candidates: Vec<(Value, Vec<Value>)>,
     pub sections: u64,
 }
@@ -47,14 +48,46 @@ pub fn at(host: &Host, kept: &Kept, end: Instruction) -> Option<Vec<Free>> {
         let is_sized = end
             .callee()
             .is_some_and(|callee| SIZED_DELETES.iter().any(|name| callee.name().starts_with(name)));
-        let roots = objects.roots.iter().filter(|&&root| is_available(host, root, end));
         let candidates = match is_sized {
             true => vec![(pointer, vec![end.operand(1)])],
-            false => roots.filter_map(|&root| Some((root, size(host, root)?))).collect(),
+            false => candidates(host, &objects, end).unwrap_or_default(),
         };
         Free { pointer, candidates, sections: kept.mask(host, &objects, true) }
     };
     Some(pointers.into_iter().map(free).filter(|free| free.sections != 0).collect())
+}
+
+/// An allocation that was freed earlier may have had the same address. It was then made before the
+/// one that ends here, so all must be known, and the order in which they last ran too.
+fn candidates(
+    host: &Host,
+    objects: &Objects,
+    end: Instruction,
+) -> Option<Vec<(Value, Vec<Value>)>> {
+    let roots = objects.roots.iter().filter(|root| !root.is_null());
+    let makers = roots.map(|&root| root.as_instruction().filter(|_| is_available(host, root, end)));
+    let mut makers: Vec<Instruction> = makers.collect::<Option<_>>()?;
+    let all = makers.clone();
+    makers.sort_by_cached_key(|&maker| {
+        all.iter().filter(|&&other| host.analyses.dominates(other, maker)).count()
+    });
+    let keep_step = |pair: &[Instruction]| !repeats_without(host, pair[1].block(), pair[0].block());
+    (objects.is_listed() && makers.windows(2).all(keep_step)).then_some(())?;
+    makers.into_iter().map(|maker| Some((maker.value(), size(host, maker.value())?))).collect()
+}
+
+/// Whether a block may run twice with no run of another between.
+fn repeats_without(host: &Host, block: Block, other: Block) -> bool {
+    let (mut pending, mut seen) = (block.successors(), HashSet::from([other]));
+    while let Some(next) = pending.pop() {
+        if seen.insert(next) {
+            if next == block || !host.afford(1) {
+                return true;
+            }
+            pending.extend(next.successors());
+        }
+    }
+    false
 }
 
 fn is_available(host: &Host, root: Value, at: Instruction) -> bool {
@@ -74,7 +107,8 @@ fn size(host: &Host, root: Value) -> Option<Vec<Value>> {
         .collect()
 }
 
-/// Whether it is a variable, or an allocation that nothing can reach after the return.
+/// Whether it is a variable, or an allocation that nothing frees, or can reach after the return. The
+/// address of a freed one may be another's by then.
 fn dies_with_function(host: &Host, root: Value) -> bool {
     let is_slot = root.as_instruction().is_some_and(|maker| maker.opcode() == Opcode::Alloca);
     size(host, root).is_some() && (is_slot || stays_inside(host, root).is_some())
@@ -97,7 +131,11 @@ fn stays_inside(host: &Host, root: Value) -> Option<()> {
                             pending.push(*body.parameters().get(index.checked_sub(1)?)?)
                         }
                         Some(body) => pending.push(body.parameters()[index]),
-                        None => (!user.may_capture_argument(index)).then_some(())?,
+                        None => {
+                            let may_free =
+                                user.writes_through(index) && user.block_length().is_none();
+                            (!may_free && !user.may_capture_argument(index)).then_some(())?
+                        }
                     }
                 }
                 _ => return None,

@@ -53,7 +53,9 @@ pub fn inline(analyses: Analyses, launchers: &HashSet<Function>, checkpoint: &Ch
         for call in calls {
             let callee = call.callee().expect("the call is direct");
             let size = callee.instructions().take(limits::HELPER_SIZE + 1).count();
-            let is_affordable = size <= limits::HELPER_SIZE && added + size <= limits::INLINED_SIZE;
+            let is_affordable = size <= limits::HELPER_SIZE
+                && added + size <= limits::INLINED_SIZE
+                && frame_bytes(callee) <= limits::HELPER_FRAME;
             if is_affordable
                 && is_subject(callee)
                 && !launches(callee).any(manages)
@@ -66,4 +68,8 @@ pub fn inline(analyses: Analyses, launchers: &HashSet<Function>, checkpoint: &Ch
         }
     }
     added > 0
+}
+
+fn frame_bytes(function: Function) -> i64 {
+    function.instructions().filter_map(Instruction::slot_bytes).fold(0, i64::saturating_add)
 }

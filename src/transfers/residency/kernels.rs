@@ -88,7 +88,8 @@ fn written(host: &Host, offload: &Offload, record: &Record) -> Option<HashSet<us
                 let (anchor, start) = base(&entries[entry_of(parameter)?])?;
                 let field = Some((anchor, start.checked_add(offset.into())?));
                 let attaches = |&index: &usize| {
-                    entries[index].ty.has(flag::ATTACH) && base(&entries[index]) == field
+                    let ty = entries[index].ty;
+                    (ty.has(flag::ATTACH) || ty.is_capture()) && base(&entries[index]) == field
                 };
                 let mut attachments = (0..entries.len()).filter(attaches).peekable();
                 attachments.peek()?;

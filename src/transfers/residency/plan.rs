@@ -12,6 +12,7 @@ use crate::llvm::{Analyses, Instruction};
 use crate::options::Options;
 use crate::transfers::bounds::Point;
 use crate::transfers::host::Host;
+use crate::transfers::limits;
 use crate::transfers::records::Records;
 use crate::transfers::rejection::Rejection;
 
@@ -34,6 +35,8 @@ pub enum Verdict {
     NoArrays,
     NoReuse,
     BetterSplit,
+    /// The work limit was reached, after which nearly every access would need a guard.
+    TooLarge,
 }
 
 impl Plan {
@@ -54,6 +57,10 @@ impl Plan {
             plan.regions.push((region, verdict));
         }
         plan.guard_and_release();
+        if !plan.host.afford(0) {
+            plan.regions.iter_mut().for_each(|(_, verdict)| *verdict = Verdict::TooLarge);
+            (plan.aheads, plan.guards, plan.releases) = Default::default();
+        }
         plan
     }
 
@@ -71,8 +78,8 @@ impl Plan {
         if region.kernels.iter().all(|&id| self.all[id].sections.is_empty()) {
             return Verdict::NoArrays;
         }
-        let aheads: Vec<Ahead> =
-            region.kernels.iter().filter_map(|&id| Ahead::of(host, flow, &self.all, id)).collect();
+        let aheads = region.kernels.iter().filter_map(|&id| Ahead::of(host, flow, &self.all, id));
+        let aheads: Vec<Ahead> = aheads.take(limits::AHEADS - self.aheads.len()).collect();
         let choice = Choice { host, flow, region, kernels: &self.all, aheads: &aheads };
         let worthwhile = choice.worthwhile();
         if worthwhile.is_empty() {

@@ -9,6 +9,7 @@ use super::kernels::{Kernel, Section};
 use crate::llvm::{Loop, Opcode, Value};
 use crate::transfers::bounds::Point;
 use crate::transfers::host::Host;
+use crate::transfers::limits;
 use crate::transfers::map_type as flag;
 use crate::transfers::rise::Rise;
 
@@ -105,7 +106,7 @@ impl Choice<'_> {
     fn relatives(&self, own: SectionId) -> impl Iterator<Item = SectionId> {
         let is_loaded =
             |root: &Value| root.as_instruction().is_some_and(|it| it.opcode() == Opcode::Load);
-        self.partners(own).filter(move |&other| {
+        self.partners(own).take(limits::RELATIVES).filter(move |&other| {
             let (a, b) = (&self.section(own).objects, &self.section(other).objects);
             let is_shared =
                 |root| b.roots.contains(root) || is_loaded(root) && b.roots.iter().any(is_loaded);

@@ -155,6 +155,7 @@ pub fn misses(plan: &Plan, is_shown: impl Fn(Instruction) -> bool) {
             let because = |reason: &str| Message::default().value("Reason", reason);
             let why = match verdict {
                 Verdict::NoArrays => None,
+                Verdict::TooLarge => Some(because("the function is past a work limit")),
                 Verdict::BetterSplit => Some(because(
                     "none is likely to be used again as it is, so the upload is split instead",
                 )),

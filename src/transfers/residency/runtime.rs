@@ -9,12 +9,13 @@ use crate::transfers::emit::runtime::{self as streams, Arguments, Range};
 const BITCODE: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/residency.bc"));
 
 const BEFORE: &str = "ferrite_before_launch";
+const LOOK: &str = "ferrite_may_look_ahead";
 const AHEAD: &str = "ferrite_upload_ahead";
 const AFTER: &str = "ferrite_after_launch";
 const USES: &str = "ferrite_host_uses";
 const USES_RANGES: &str = "ferrite_host_uses_ranges";
 const RELEASE: &str = "ferrite_release";
-const HELPERS: [&str; 6] = [BEFORE, AHEAD, AFTER, USES, USES_RANGES, RELEASE];
+const HELPERS: [&str; 7] = [BEFORE, LOOK, AHEAD, AFTER, USES, USES_RANGES, RELEASE];
 
 const BLOCK_PARAMETER: usize = 4;
 
@@ -69,14 +70,17 @@ pub struct Calls<'c> {
     pub residence: Value,
 }
 
+/// Returns what a new call calls, and notes that it does not throw.
+fn helper_of(call: Value) -> Function {
+    let helper = call.as_instruction().and_then(Instruction::callee).expect("the call is direct");
+    helper.add_attribute("nounwind");
+    helper
+}
+
 impl Calls<'_> {
     fn call(&self, name: &str, arguments: &[Value]) -> Function {
         let arguments = [&[self.residence], arguments].concat();
-        let call = self.builder.call_library(name, self.builder.module.void_type(), &arguments);
-        let helper =
-            call.as_instruction().and_then(Instruction::callee).expect("the call is direct");
-        helper.add_attribute("nounwind");
-        helper
+        helper_of(self.builder.call_library(name, self.builder.module.void_type(), &arguments))
     }
 
     pub fn before(&self, record: Value, launch: Instruction) {
@@ -85,6 +89,13 @@ impl Calls<'_> {
         // The splitting of other transfers needs to know that the argument block stays as it is.
         helper.forbid_capture(BLOCK_PARAMETER);
         helper.add_parameter_attribute(BLOCK_PARAMETER, "readonly");
+    }
+
+    pub fn may_look_ahead(&self) -> Value {
+        let (builder, word) = (self.builder, self.builder.module.integer_type(64));
+        let answer = builder.call_library(LOOK, word, &[self.residence]);
+        helper_of(answer);
+        builder.not(builder.equal(answer, word.zero()))
     }
 
     pub fn upload_ahead(&self, next: Value, arguments: &Arguments) {

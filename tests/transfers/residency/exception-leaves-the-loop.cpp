@@ -37,7 +37,24 @@ NOINLINE void prints_unguarded(double *a, long n) {
   }
 }
 
+// This handler is passed over, for all but an `int`.
+NOINLINE void catches_another(double *a, long n, int steps) {
+  try {
+    while (steps--) {
+      EACH(map(tofrom: a[0:n])) a[i] += 1;
+      std::clog << steps;
+    }
+  } catch (int) {
+    a[0] = 0;
+  }
+}
+
+struct Full : std::streambuf {};
+
 int main() {
+  std::clog.rdbuf(new Full), std::clog.exceptions(std::ios::badbit);
+  COUNT("another", try { catches_another(A, N, 10); } catch (std::exception &) { puts("caught"); });
+  std::clog.exceptions(std::ios::goodbit);
   // CHECK: throws: 1000 up, 1000 down
   COUNT("throws", try { throws(A, N, 6); } catch (std::exception &) { puts("caught"); });
   // CHECK: prints: 1000 up, 1000 down

@@ -1,4 +1,4 @@
-// Helpers with kernels are inlined, unless they forbid it.
+// Helpers with kernels are inlined, unless they forbid it or have large variables.
 //
 // RUN: %same %s %offload | FileCheck %s
 
@@ -21,7 +21,22 @@ NOINLINE void apart(double *a, double *b, long n, long steps) {
   for (long step = 0; step < steps; step++) add_apart(a, b, n), add_apart(b, a, n);
 }
 
+void add_table(double *x, long n) {
+  double table[N];
+  EACH(map(from: table) map(to: x[0:n])) table[i] = x[i];
+  EACH(map(to: table) map(from: x[0:n])) x[i] = table[n - 1 - i] + 1;
+}
+
+// With a table in each of its frames, this would overflow the stack.
+NOINLINE double descends(double *a, long n, long depth) {
+  if (depth > 0) return descends(a, n, depth - 1) / 2 + depth;
+  for (int step = 0; step < 5; step++) add_table(a, n), add_table(a + n, n);
+  return a[0];
+}
+
 int main(void) {
+  // CHECK: deep: 10000 up, 10000 down
+  COUNT("deep", printf("%a\n", descends(A, N, opaque(5000))));
   // CHECK: together: 2000 up, 2000 down
   COUNT("together", together(A, B, N, 5));
   // CHECK: apart: 20000 up, 10000 down

@@ -25,6 +25,22 @@ NOINLINE void written_between(double *a, double *b, long n) {
   EACH(map(to: b[0:n]) map(tofrom: a[0:n])) a[i] += b[i];
 }
 
+NOINLINE void chunks_on_devices(double *a, long n, long count) {
+  for (long chunk = 0; chunk < count; chunk++) {
+    double *part = a + chunk * n;
+    omp_set_default_device(chunk % omp_get_num_devices());
+    EACH(map(tofrom: part[0:n])) part[i] += chunk;
+  }
+}
+
+// A section does not stay if the kernel also gets a plain pointer to it.
+NOINLINE void chunks_by_value(double *a, long n, long count) {
+  for (long chunk = 0; chunk < count; chunk++) {
+    double *part = a + chunk * n, *same = part;
+    EACH(map(tofrom: part[0:n]) is_device_ptr(same)) part[i] += same != NULL;
+  }
+}
+
 int main(void) {
   // CHECK: ferrite: pair:{{[0-9]+}}: transfer issued
   // CHECK: order: copy began before kernel
@@ -44,4 +60,10 @@ int main(void) {
   // CHECK-NOT: issued
   // CHECK: chunks: 262144 up, 262144 down
   COUNT("chunks", chunks(A, N, opaque(2)));
+  // CHECK-NOT: issued
+  // CHECK: by value: 262144 up, 262144 down
+  COUNT("by value", chunks_by_value(A, N, opaque(2)));
+  // CHECK-NOT: issued
+  // CHECK: on devices: 262144 up, 262144 down
+  COUNT("on devices", chunks_on_devices(A, N, opaque(2)));
 }

@@ -33,3 +33,6 @@ KERNEL(external, TARGET(MAPS) elsewhere(b + (long)a[0]);)
 KERNEL(number, TARGET(MAPS) *(double *)((long)a ^ n) = b[0]++;)
 KERNEL(stashed, TARGET(MAPS) { *(double *volatile *)&stash = a; **(double *volatile *)&stash = b[0]++; })
 KERNEL(one_device, TARGET(MAPS) EACH b[i] += INPUT(a[i]);)
+
+union word { double *p; volatile int half[2]; };
+KERNEL(halves, TARGET(MAPS) { union word x = {a}, y; y.half[0] = x.half[0], y.half[1] = x.half[1]; *y.p = b[0]++; })

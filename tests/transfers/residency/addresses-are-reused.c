@@ -1,0 +1,77 @@
+// An array may come to lie where a dead one was. It keeps its own size, and its download.
+//
+// RUN: %same %s %offload -Wl,--wrap=malloc,--wrap=free | FileCheck %s
+
+#include "Inputs/ports.h"
+
+// Arrays come from a stack, so each takes the place of the last one freed.
+static double arena[8 * N], *top = arena;
+void *__real_malloc(size_t);
+void __real_free(void *);
+
+void *__wrap_malloc(size_t size) {
+  return size % (8 * N) ? __real_malloc(size) : (top += size / 8) - size / 8;
+}
+
+void __wrap_free(double *p) { p >= arena && p < arena + 8 * N ? (void)(top = p) : __real_free(p); }
+
+__attribute__((weak)) void make(double **result, long n) { fill(*result = (double *)malloc(8 * n), n); }
+
+NOINLINE void result_after_temporary(double **result, double *a, long n) {
+  double *t = malloc(8 * n);
+  EACH(map(from: t[0:n])) t[i] = i;
+  EACH(map(to: t[0:n]) map(tofrom: a[0:n])) a[i] += t[i];
+  free(t);
+  make(result, n);
+  double *out = *result;
+  for (int step = 0; step < 3; step++) EACH(map(tofrom: out[0:n])) out[i] += 1;
+}
+
+NOINLINE void pair_after_larger(double *result, long n, long steps) {
+  double *b = malloc(32 * n);
+  EACH(map(from: b[0:4 * n])) b[i] = i;
+  result[0] = b[7];
+  free(b);
+  double *a = malloc(8 * n);
+  b = malloc(8 * n);
+  for (long i = 0; i < n; i++) a[i] = i;
+  for (long step = 0; step < steps; step++) {
+    EACH(map(to: a[0:n]) map(from: b[0:n])) b[i] = a[i] + 1;
+    double *old = a;
+    a = b, b = old;
+  }
+  free(b);
+  result[1] = a[5];
+  free(a);
+}
+
+static void *spare;
+
+__attribute__((malloc)) NOINLINE void *from_pool(void) { return spare ? spare : malloc(8 * N); }
+
+__attribute__((malloc)) NOINLINE void *from_heap(void) { return malloc(8 * N); }
+
+#define TWO_TEMPORARIES(name, get)                                                                 \
+  NOINLINE void name(double *a, long n) {                                                          \
+    double *t = get();                                                                             \
+    EACH(map(from: t[0:n]) map(tofrom: a[0:n])) t[i] = a[i]++;                                     \
+    spare = t;                                                                                     \
+    double *u = get();                                                                             \
+    for (long i = 0; i < n; i++) u[i] = -i;                                                        \
+    EACH(map(to: u[0:n]) map(tofrom: a[0:n])) a[i] += u[i];                                        \
+  }
+
+TWO_TEMPORARIES(pooled, from_pool)
+TWO_TEMPORARIES(not_pooled, from_heap)
+
+int main(void) {
+  double *out;
+  // CHECK: result: 2000 up, 2000 down
+  COUNT("result", result_after_temporary(&out, A, N), show("out", out, 8 * N), free(out));
+  // CHECK: pair: 1000 up, 2 down
+  COUNT("pair", pair_after_larger(A, N, opaque(5)));
+  // CHECK: pooled: 3000 up, 3000 down
+  COUNT("pooled", pooled(A, N));
+  // CHECK: not pooled: 2000 up, 2000 down
+  COUNT("not pooled", not_pooled(A, N));
+}
