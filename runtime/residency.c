@@ -419,12 +419,15 @@ static void free_allocation(Residence *residence, uintptr_t begin, uint64_t sect
 
 void ferrite_host_uses(Residence *residence, int64_t use, uintptr_t begin, int64_t size,
                        uint64_t sections) {
+  // An allocation that has failed has its size too.
+  if (use == FREE && !begin)
+    return;
   int error = errno;
   if (size >= 0)
     use_bytes(residence, (Use)use, (Bytes){begin, begin + size}, sections);
   else if (use != FREE)
     use_bytes(residence, use == OVERWRITE ? WRITE : (Use)use, EVERYWHERE, sections);
-  else if (begin)
+  else
     free_allocation(residence, begin, sections);
   errno = error;
 }

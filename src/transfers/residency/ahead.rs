@@ -69,9 +69,13 @@ impl Ahead {
                 || !section.objects.is_listed()
                 || !section.objects.roots.iter().all(is_shared)
         };
+        // A guard cannot tell the uploads from other sections with their bits.
+        let bits = uploads().fold(0_u64, |bits, section| bits | 1 << section.bit);
+        let all = kernels.iter().flat_map(|kernel| &kernel.sections);
+        let mut sharing_bits = all.filter(|section| bits & 1 << section.bit != 0);
         let is_worthwhile = uploads().any(is_new)
             && (host.is_forced || !to.is_surely_small())
-            && !uploads().any(|section| is_spoiled(&section.objects))
+            && !sharing_bits.any(|section| is_spoiled(&section.objects))
             && effects()
                 .all(|effect| effect.work.is_none() && !effect.may_not_end && !effect.may_unwind);
         (is_worthwhile && host.afford(limits::TEST_STEPS)).then_some(())?;

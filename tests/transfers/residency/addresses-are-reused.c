@@ -45,6 +45,12 @@ NOINLINE void pair_after_larger(double *result, long n, long steps) {
   free(a);
 }
 
+NOINLINE void after_failure(double *a, long n, size_t too_many) {
+  double *t = calloc(too_many, 1), *used = t ? t : a;
+  for (int step = 0; step < 3; step++) EACH(map(tofrom: used[0:n])) used[i] += 1;
+  free(t);
+}
+
 static void *spare;
 
 __attribute__((malloc)) NOINLINE void *from_pool(void) { return spare ? spare : malloc(8 * N); }
@@ -70,6 +76,8 @@ int main(void) {
   COUNT("result", result_after_temporary(&out, A, N), show("out", out, 8 * N), free(out));
   // CHECK: pair: 1000 up, 2 down
   COUNT("pair", pair_after_larger(A, N, opaque(5)));
+  // CHECK: after a failure: 1000 up, 1000 down
+  COUNT("after a failure", after_failure(A, N, opaque(1L << 62)));
   // CHECK: pooled: 3000 up, 3000 down
   COUNT("pooled", pooled(A, N));
   // CHECK: not pooled: 2000 up, 2000 down
