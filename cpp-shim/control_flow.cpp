@@ -4,6 +4,9 @@
 
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/Dominators.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/Module.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/Local.h"
 #include "llvm/Transforms/Utils/SSAUpdater.h"
@@ -36,6 +39,28 @@ extern "C" void ferrite_add_definition(Instruction *Original, BasicBlock *Block,
 /// Moves an instruction, and all after it, into a new block that the old one jumps to.
 extern "C" BasicBlock *ferrite_split_before(Instruction *First) {
   return First->getParent()->splitBasicBlock(First);
+}
+
+/// Has the exceptions of some calls pass through a new block, and returns the `resume` that ends
+/// it.
+extern "C" Instruction *ferrite_add_cleanup(Function *F, CallInst *const *Calls, size_t Count) {
+  IRBuilder<> Builder(BasicBlock::Create(F->getContext(), "ferrite.cleanup", F));
+  // C's routine runs cleanups for any language, and needs no C++ library.
+  if (!F->hasPersonalityFn()) {
+    FunctionCallee Routine = F->getParent()->getOrInsertFunction(
+        "__gcc_personality_v0", FunctionType::get(Builder.getInt32Ty(), /*isVarArg=*/true));
+    F->setPersonalityFn(cast<Constant>(Routine.getCallee()));
+  }
+  Type *Exception = StructType::get(Builder.getPtrTy(), Builder.getInt32Ty());
+  for (Instruction &I : instructions(F))
+    if (isa<LandingPadInst>(I))
+      Exception = I.getType();
+  LandingPadInst *Pad = Builder.CreateLandingPad(Exception, 0);
+  Pad->setCleanup(true);
+  Instruction *Resume = Builder.CreateResume(Pad);
+  for (CallInst *Call : ArrayRef(Calls, Count))
+    changeToInvokeAndSplitBasicBlock(Call, Pad->getParent());
+  return Resume;
 }
 
 /// Makes branches on constants unconditional, and deletes what is then unreachable.

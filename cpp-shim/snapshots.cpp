@@ -26,6 +26,8 @@ struct Snapshot {
   /// What is added to the module later comes after these. The variable may be null.
   Function *LastFunction;
   GlobalVariable *LastVariable;
+  /// Or null.
+  Constant *Personality;
 };
 } // namespace ferrite
 
@@ -54,7 +56,8 @@ extern "C" Snapshot *ferrite_take_snapshot(Function *F) {
       Mapper.remapInstruction(I);
     }
   return new Snapshot{std::move(Copy), std::move(Labels), &M.getFunctionList().back(),
-                      M.global_empty() ? nullptr : &*std::prev(M.global_end())};
+                      M.global_empty() ? nullptr : &*std::prev(M.global_end()),
+                      F->hasPersonalityFn() ? F->getPersonalityFn() : nullptr};
 }
 
 extern "C" void ferrite_drop_snapshot(Snapshot *Taken) { delete Taken; }
@@ -98,6 +101,7 @@ extern "C" void ferrite_restore_snapshot(Analyses Of, Snapshot *Taken) {
   for (BasicBlock *Block : Changed)
     Block->eraseFromParent();
   F.setAttributes(Taken->Copy->getAttributes());
+  F.setPersonalityFn(Taken->Personality);
   for (Function &New : make_range(std::next(Taken->LastFunction->getIterator()), M.end()))
     Of.Manager->clear(New, New.getName());
   ferrite_erase_after(Taken->LastFunction, Taken->LastVariable);

@@ -13,6 +13,11 @@ unsafe extern "C" {
         suffix: *const c_char,
     ) -> Block;
     fn ferrite_split_before(first: Instruction) -> Block;
+    fn ferrite_add_cleanup(
+        function: Function,
+        calls: *const Instruction,
+        count: usize,
+    ) -> Instruction;
     fn ferrite_fold_branches(function: Function);
     fn ferrite_add_definition(original: Instruction, block: Block, other: Value);
 }
@@ -37,6 +42,15 @@ impl Analyses {
         unsafe { ferrite_fold_branches(self.function) };
         self.forget();
     }
+
+    /// Has the exceptions of some calls pass through a new block, and returns the `resume` that ends
+    /// it. The calls are replaced, so their handles may not be used again.
+    pub fn add_cleanup(self, calls: &[Instruction]) -> Instruction {
+        assert!(calls.iter().all(|call| call.opcode() == Opcode::Call));
+        // SAFETY: just checked, and `Instruction` is transparent.
+        unsafe { ferrite_add_cleanup(self.function, calls.as_ptr(), calls.len()) }
+    }
+
     /// Routes the edges from `predecessors` to `block` through a new block, which is returned.
     pub fn split_predecessors(self, block: Block, predecessors: &[Block], suffix: &str) -> Block {
         assert!(!block.is_landing_pad() && predecessors.iter().all(|b| b.has_splittable_edges()));

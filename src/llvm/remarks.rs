@@ -1,6 +1,9 @@
 //! Optimization remarks and warnings.
 
-use llvm_sys::debuginfo::{LLVMDILocationGetLine, LLVMInstructionGetDebugLoc};
+use llvm_sys::debuginfo::{
+    LLVMDILocationGetInlinedAt, LLVMDILocationGetLine, LLVMDILocationGetScope, LLVMDIScopeGetFile,
+    LLVMInstructionGetDebugLoc,
+};
 use llvm_sys::prelude::{LLVMContextRef, LLVMMetadataRef};
 use std::ffi::{CStr, c_char};
 
@@ -92,6 +95,21 @@ impl Place {
     pub fn suffix(self) -> String {
         self.line().map(|line| format!(" (line {line})")).unwrap_or_default()
     }
+
+    /// For code that was inlined from a header, the call in the file of another place, if there is one.
+    pub fn in_file_of(self, other: Self) -> Self {
+        let present = |location: LLVMMetadataRef| (!location.is_null()).then_some(location);
+        // SAFETY: each is a location, which lives as long as its context.
+        unsafe {
+            let file = |location| LLVMDIScopeGetFile(LLVMDILocationGetScope(location));
+            let mut calls = std::iter::successors(present(self.location), |&location| {
+                present(LLVMDILocationGetInlinedAt(location))
+            });
+            let found = calls.find(|&call| present(other.location).map(file) == Some(file(call)));
+            Self { location: found.unwrap_or(self.location), ..self }
+        }
+    }
+
     pub fn line(self) -> Option<u32> {
         // SAFETY: the metadata is a location, which lives as long as its context.
         let line =

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::frames::{Framed, body_of};
-use super::services::{Service, all_origins, service};
+use super::services::{Service, all_origins, is_new, service};
 use super::{Host, Objects, openmp};
 use crate::llvm::{Function, Instruction, Loop, Opcode, Type, Value};
 use crate::transfers::limits;
@@ -188,6 +188,11 @@ impl Survey<'_> {
             self.service(call, service);
             return Ok(());
         }
+        // `new` differs from `malloc` only in that it throws.
+        if self.host.passes_services && analyses.allocates(call) && is_new(call) {
+            self.effect.may_unwind |= analyses.call_effects(call).may_unwind;
+            return Ok(());
+        }
         if openmp::is_runtime_call(call) {
             if openmp::is_solitary(call) {
                 // The first is a constant place in the source, and the others are loop bounds.
@@ -221,6 +226,10 @@ impl Survey<'_> {
         for (index, pointer) in call.operands().into_iter().enumerate() {
             if pointer.ty().address_space().is_some() && service != Service::Prints(Some(index)) {
                 let (extent, writes) = match service {
+                    Service::Formats { is_limited: true } if index == 0 => {
+                        (Extent::Length(call.operand(1)), true)
+                    }
+                    Service::Formats { .. } => (Extent::Unbounded, index == 0),
                     Service::Prints(_) => (Extent::Unbounded, false),
                     Service::Tells => (Extent::Bytes(TIME_BYTES), true),
                 };
@@ -313,13 +322,14 @@ impl Survey<'_> {
 /// A pool may hand out an array that was given back to it with no `free`. Alias analysis would take
 /// the two to be apart.
 fn returns_new_memory(body: Function) -> bool {
-    let is_new = |origin: Value| match origin.as_instruction() {
+    let is_fresh = |origin: Value| match origin.as_instruction() {
         Some(offset) if offset.opcode() == Opcode::GetElementPtr => Some(vec![offset.operand(0)]),
         Some(call) => call.returns_unaliased().then(Vec::new),
         None => origin.is_null().then(Vec::new),
     };
     let ends = body.blocks().into_iter().map(|block| block.terminator());
-    ends.filter(|end| end.opcode() == Opcode::Return).all(|end| all_origins(end.operand(0), is_new))
+    ends.filter(|end| end.opcode() == Opcode::Return)
+        .all(|end| all_origins(end.operand(0), is_fresh))
 }
 
 /// Numbers that cannot be part of a pointer, or of an array descriptor, are never restored.

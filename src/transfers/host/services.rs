@@ -1,4 +1,4 @@
-//! Library calls that print, or read a clock or a setting. They cannot tell where an array is.
+//! Library calls that print, allocate, or read a clock, a setting or a random number. They cannot tell where an array is.
 //!
 //! A standard stream, or one from `fopen`, is taken to touch nothing of the program's but the call's arguments.
 
@@ -10,30 +10,40 @@ use crate::transfers::limits;
 pub enum Service {
     /// It reads from all but the stream, which is the argument at this position.
     Prints(Option<usize>),
+    /// It reads from all but the first, to which it writes up to the second's number of bytes, if that
+    /// is a limit.
+    Formats { is_limited: bool },
     /// It fills a small struct, if it takes one.
     Tells,
 }
 
-const QUERIES: [&str; 12] = [
+const QUERIES: [&str; 16] = [
     "MPI_Wtime",
     "_ZNSt6chrono3_V212steady_clock3nowEv",
     "_ZNSt6chrono3_V212system_clock3nowEv",
     "clock",
     "clock_gettime",
+    "drand48",
     "gettimeofday",
+    "lrand48",
     "omp_get_default_device",
     "omp_get_initial_device",
     "omp_get_num_devices",
     "omp_get_wtick",
     "omp_get_wtime",
+    "rand",
+    "random",
     "time",
 ];
 
 /// Each with the positions of its stream and of its format.
-const PRINTERS: [(&str, Option<usize>, Option<usize>); 11] = [
+const PRINTERS: [(&str, Option<usize>, Option<usize>); 14] = [
     ("__fprintf_chk", Some(0), Some(2)),
     ("__printf_chk", None, Some(1)),
+    ("fclose", Some(0), None),
     ("fflush", Some(0), None),
+    ("fopen", None, None),
+    ("fopen64", None, None),
     ("fprintf", Some(0), Some(1)),
     ("fputc", Some(1), None),
     ("fputs", Some(1), None),
@@ -42,6 +52,14 @@ const PRINTERS: [(&str, Option<usize>, Option<usize>); 11] = [
     ("putc", Some(1), None),
     ("putchar", None, None),
     ("puts", None, None),
+];
+
+/// Each with whether it has a limit, and with the position of its format.
+const FORMATTERS: [(&str, bool, usize); 4] = [
+    ("__snprintf_chk", true, 4),
+    ("__sprintf_chk", false, 3),
+    ("snprintf", true, 2),
+    ("sprintf", false, 1),
 ];
 
 /// Prefixes of what C++ calls for `<<` with numbers and text. Each takes the stream and returns it.
@@ -63,12 +81,20 @@ pub fn service(call: Instruction) -> Option<Service> {
     if is_inserter(call) {
         return is_cxx_stream(*arguments.first()?).then_some(Service::Prints(Some(0)));
     }
+    if let Some(&(_, is_limited, format)) = FORMATTERS.iter().find(|(known, ..)| *known == name) {
+        return only_reads(*arguments.get(format)?).then_some(Service::Formats { is_limited });
+    }
     let &(_, stream, format) = PRINTERS.iter().find(|(known, ..)| *known == name)?;
     let holds = |position: Option<usize>, test: fn(Value) -> bool| {
         position
             .is_none_or(|position| arguments.get(position).is_some_and(|&argument| test(argument)))
     };
     (holds(stream, is_c_stream) && holds(format, only_reads)).then_some(Service::Prints(stream))
+}
+
+/// Whether it calls a form of `operator new`.
+pub fn is_new(call: Instruction) -> bool {
+    declared_name(call).is_some_and(|name| name.starts_with("_Znwm") || name.starts_with("_Znam"))
 }
 
 fn declared_name(call: Instruction) -> Option<String> {

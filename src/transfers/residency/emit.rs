@@ -56,6 +56,11 @@ pub fn function(plan: &Plan, options: &Options) {
     for &id in &plan.releases {
         writer.before(places[&point(id)], || emitter.if_any_stays(|| emitter.calls.release()));
     }
+    if let Some(place) = plan.throwers.first().map(|call| call.place()) {
+        builder.move_before(analyses.add_cleanup(&plan.throwers));
+        builder.locate_at(place);
+        emitter.calls.release();
+    }
     analyses.forget();
 }
 

@@ -21,6 +21,8 @@ pub type StepId = usize;
 pub struct Step {
     pub point: Point,
     pub action: Action,
+    /// Its calls whose exceptions would leave the function at once.
+    pub throwers: Vec<Instruction>,
     pub next: Vec<StepId>,
     pub previous: Vec<StepId>,
 }
@@ -69,7 +71,16 @@ impl Flow {
     fn step(&mut self, tracer: &Tracer, point: Point) -> StepId {
         *self.ids.entry(point).or_insert_with(|| {
             let action = tracer.action(point).unwrap_or_else(Action::Barrier);
-            self.steps.push(Step { point, action, next: Vec::new(), previous: Vec::new() });
+            let mut throwers = tracer.instructions(point);
+            throwers
+                .retain(|&each| matches!(action, Action::Work(_)) && tracer.throws_unseen(each));
+            self.steps.push(Step {
+                point,
+                action,
+                throwers,
+                next: Vec::new(),
+                previous: Vec::new(),
+            });
             self.steps.len() - 1
         })
     }
@@ -120,37 +131,48 @@ impl Step {
 
 impl Tracer<'_> {
     fn action(&self, point: Point) -> Result<Action, Stop> {
-        let instructions: Vec<Instruction> = match point {
-            Point::Before(call) if self.launches.contains(&call) => return Ok(Action::Launch),
+        match point {
+            Point::Before(call) if self.launches.contains(&call) => Ok(Action::Launch),
             Point::Before(end) if matches!(end.opcode(), Opcode::Return | Opcode::Resume) => {
-                return Err(Cause::End.at(end));
+                Err(Cause::End.at(end))
             }
             // No code can be put before this loop.
             Point::Before(inside) if self.closed_loop(inside.block()).is_some() => {
-                return Err(Cause::Limit.at(inside));
+                Err(Cause::Limit.at(inside))
             }
+            _ => {
+                let effects = self.instructions(point).into_iter().map(|each| self.effect(each));
+                effects.collect::<Result<_, _>>().map(Action::Work)
+            }
+        }
+    }
+
+    fn instructions(&self, point: Point) -> Vec<Instruction> {
+        match point {
             Point::Before(instruction) => vec![instruction],
             Point::Entering(entered) => {
                 self.forest.blocks(entered).iter().flat_map(|block| block.instructions()).collect()
             }
-        };
-        instructions
-            .into_iter()
-            .map(|each| self.effect(each))
-            .collect::<Result<_, _>>()
-            .map(Action::Work)
+        }
+    }
+
+    /// An exception that leaves `main` ends the program. Any other must pass a release.
+    fn throws_unseen(&self, instruction: Instruction) -> bool {
+        self.host.effect(instruction).may_unwind
+            && !instruction.sees_all_exceptions()
+            && self.host.analyses.call_effects(instruction).may_unwind
+            && self.host.analyses.function.name() != "main"
     }
 
     fn effect(&self, instruction: Instruction) -> Result<Rc<Effect>, Stop> {
         let effect = self.host.effect(instruction);
-        // An exception that leaves `main` ends the program. Any other must pass a release.
-        let leaves_unseen = effect.may_unwind
-            && !instruction.sees_all_exceptions()
-            && self.host.analyses.call_effects(instruction).may_unwind
-            && self.host.analyses.function.name() != "main";
+        // A handler may count on getting only its own types, so it cannot be made a cleanup.
+        let has_handler = instruction.opcode() == Opcode::Invoke;
         match &effect.barrier {
             Some(stop) => Err(stop.clone()),
-            None if leaves_unseen => Err(Cause::MayThrow.at(instruction)),
+            None if has_handler && self.throws_unseen(instruction) => {
+                Err(Cause::MayThrow.at(instruction))
+            }
             None => Ok(effect),
         }
     }

@@ -26,6 +26,8 @@ pub struct Plan {
     pub aheads: Vec<Ahead>,
     pub guards: Vec<(StepId, Guard)>,
     pub releases: Vec<StepId>,
+    /// The calls that need a cleanup, to release on their way out.
+    pub throwers: Vec<Instruction>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -50,8 +52,9 @@ impl Plan {
             }
         }
         let flow = Flow::of(&host, &all);
-        let (regions, aheads, guards, releases) = Default::default();
-        let mut plan = Self { host, flow, all, regions, rejected, aheads, guards, releases };
+        let (regions, aheads, guards, releases, throwers) = Default::default();
+        let mut plan =
+            Self { host, flow, all, regions, rejected, aheads, guards, releases, throwers };
         for region in regions::all(&plan.host, &plan.flow, plan.all.len()) {
             let verdict = plan.choose(&region);
             plan.regions.push((region, verdict));
@@ -59,7 +62,7 @@ impl Plan {
         plan.guard_and_release();
         if !plan.host.afford(0) {
             plan.regions.iter_mut().for_each(|(_, verdict)| *verdict = Verdict::TooLarge);
-            (plan.aheads, plan.guards, plan.releases) = Default::default();
+            (plan.aheads, plan.guards, plan.releases, plan.throwers) = Default::default();
         }
         plan
     }
@@ -122,6 +125,7 @@ impl Plan {
         for id in flow.reach(self.managed(), onwards, |_| true) {
             let step = &flow.steps[id];
             if useful.contains(&id) {
+                self.throwers.extend(&step.throwers);
                 guards.extend(
                     Some(Guard::of(host, &kept, step))
                         .filter(|guard| !guard.is_empty())

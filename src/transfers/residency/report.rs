@@ -76,23 +76,26 @@ fn stay(
         return start
             .words("between ")
             .count("Kernels", region.kernels.len(), "kernel")
-            .then(updates(plan, steps, section));
+            .then(updates(plan, steps, id, section));
     };
     let forest = plan.host.forest(analyses.function);
     let is_inside =
         |&&id: &&StepId| forest.contains(around, plan.flow.steps[id].point.next().block());
     let stops = plan.releases.iter().filter(is_inside).filter_map(|&id| barrier_after(plan, id));
     let message = start.words("across the loop").line(analyses.loop_range(around)[0]);
-    message.then(updates(plan, steps, section)).then(listed("; it leaves before ", stops.map(stop)))
+    message
+        .then(updates(plan, steps, id, section))
+        .then(listed("; it leaves before ", stops.map(stop)))
 }
 
-fn updates(plan: &Plan, steps: &HashSet<StepId>, section: &Section) -> Message {
+fn updates(plan: &Plan, steps: &HashSet<StepId>, kernel: StepId, section: &Section) -> Message {
     let matters = |(id, guard): &&(StepId, Guard)| {
         steps.contains(id) && guard.sections() & (1 << section.bit) != 0
     };
     let causes = plan.guards.iter().filter(matters).filter_map(|(_, guard)| guard.cause);
-    let mut places: BTreeMap<Option<u32>, Place> =
-        causes.map(|cause| (cause.place().line(), cause.place())).collect();
+    let places =
+        causes.map(|cause| cause.place().in_file_of(plan.all[kernel].offload.call.place()));
+    let mut places: BTreeMap<Option<u32>, Place> = places.map(|at| (at.line(), at)).collect();
     // An access that LLVM has moved has no line.
     if places.len() > 1 {
         places.remove(&None);

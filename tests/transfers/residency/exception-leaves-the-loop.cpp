@@ -23,16 +23,20 @@ NOINLINE void throws(double *a, long n, long last) {
 NOINLINE void prints(double *a, long n) {
   Watcher watcher{a};
   for (int step = 0; step < 10; step++) {
+    // CHECK-DAG: :[[@LINE+1]]:{{.*}} it is updated if the host needs that for {{.*}}(line [[@LINE+3]])
     EACH(map(tofrom: a[0:n])) a[i] += 1;
     if (step == 4) std::cout << "step " << step << '\n';
+    std::swap(a[0], a[1]);
   }
 }
 
-// Nothing here could give the arrays back if the stream threw.
-NOINLINE void prints_unguarded(double *a, long n) {
+char *spare;
+
+// This gets a cleanup of its own.
+NOINLINE void prints_unguarded(double *a, long n, std::size_t bytes) {
   for (int step = 0; step < 10; step++) {
-    // CHECK: :[[@LINE+1]]:{{.*}} the kernel's arrays do not stay on the device: the host needs them back before {{.*}}, which may throw
     EACH(map(tofrom: a[0:n])) a[i] += 1;
+    if (step == 4) spare = new char[bytes];
     std::cout << step;
   }
 }
@@ -41,6 +45,7 @@ NOINLINE void prints_unguarded(double *a, long n) {
 NOINLINE void catches_another(double *a, long n, int steps) {
   try {
     while (steps--) {
+      // CHECK-DAG: :[[@LINE+1]]:{{.*}} the kernel's arrays do not stay on the device: the host needs them back before {{.*}}, which may throw
       EACH(map(tofrom: a[0:n])) a[i] += 1;
       std::clog << steps;
     }
@@ -57,8 +62,10 @@ int main() {
   std::clog.exceptions(std::ios::goodbit);
   // CHECK: throws: 1000 up, 1000 down
   COUNT("throws", try { throws(A, N, 6); } catch (std::exception &) { puts("caught"); });
-  // CHECK: prints: 1000 up, 1000 down
+  // CHECK: prints: 1018 up, 1018 down
   COUNT("prints", prints(A, N));
-  // CHECK: unguarded: 10000 up, 10000 down
-  COUNT("unguarded", prints_unguarded(A, N));
+  // CHECK: unguarded: 1000 up, 1000 down
+  COUNT("unguarded", prints_unguarded(A, N, 8));
+  // CHECK: no memory: 1000 up, 1000 down
+  COUNT("no memory", try { prints_unguarded(A, N, opaque(1L << 62)); } catch (std::bad_alloc &) { puts("caught"); });
 }

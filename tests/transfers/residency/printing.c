@@ -35,7 +35,34 @@ NOINLINE void counts(double *a, long n) {
   }
 }
 
+NOINLINE void snapshots(double *a, double *b, long n) {
+  for (int step = 0; step < 10; step++) {
+    int noise = rand() % 8;
+    EACH(map(tofrom: a[0:n], b[0:n])) a[i] += b[i]++ + noise;
+    if (step % 5 == 1) {
+      char name[32];
+      snprintf(name, sizeof name, "/dev/null%.*s", step, "");
+      FILE *file = fopen(name, "w");
+      for (long i = 0; i < n; i++) fprintf(file, "%g\n", a[i]);
+      fclose(file);
+    }
+  }
+}
+
+NOINLINE void formats_into(double *a, long n, size_t limit) {
+  for (int step = 0; step < 10; step++) {
+    STEP;
+    if (step == 4) snprintf((char *)a, limit, "%d", step);
+  }
+}
+
 int main(void) {
+  // CHECK: snapshots: 2000 up, 4000 down
+  COUNT("snapshots", snapshots(A, B, N));
+  // CHECK: formats: 1002 up, 1002 down
+  COUNT("formats", formats_into(A, N, opaque(16)));
+  // CHECK: no limit: 2000 up, 2000 down
+  COUNT("no limit", formats_into(A, N, opaque(SIZE_MAX)));
   // CHECK: to a file: 1000 up, 2000 down
   COUNT("to a file", to_a_file(A, N));
   // CHECK: to the array: 10000 up, 10000 down
