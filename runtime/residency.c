@@ -441,3 +441,10 @@ void ferrite_host_uses_ranges(Residence *residence, const Range *ranges, int64_t
               are_right ? (Bytes){range->begin, range->end} : EVERYWHERE, sections);
   errno = error;
 }
+
+void ferrite_host_prints(Residence *residence, FILE *stream) {
+  int error = errno;
+  if (!stream || fileno(stream) < 0)
+    ferrite_release(residence);
+  errno = error;
+}

@@ -6,6 +6,8 @@
 
 #include "transfers.h"
 
+#include <stdio.h>
+
 /// What analysis knows of one map entry.
 enum {
   /// A plain section that may be worth keeping.
@@ -77,6 +79,9 @@ void ferrite_host_uses(Residence *residence, int64_t use, uintptr_t begin, int64
 /// The same for what a loop or a call reads and writes.
 void ferrite_host_uses_ranges(Residence *residence, const Range *ranges, int64_t count,
                               uint64_t sections);
+
+/// Releases unless the stream is on a file. Any other may reach memory, or call the program.
+void ferrite_host_prints(Residence *residence, FILE *stream);
 
 /// Gives the host all its data back, and the devices their memory.
 void ferrite_release(Residence *residence);

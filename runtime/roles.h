@@ -5,7 +5,6 @@
 
 #include "resident.h"
 
-#include <stdio.h>
 #include <unistd.h>
 
 /// The role of an entry is its `TO` and `FROM`, with these.

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::frames::{Framed, body_of};
-use super::services::{Service, all_origins, is_new, service};
+use super::services::{Service, all_origins, doubtful_stream, is_new, service};
 use super::{Host, Objects, openmp};
 use crate::llvm::{Function, Instruction, Loop, Opcode, Type, Value};
 use crate::transfers::limits;
@@ -50,6 +50,8 @@ pub struct Effect {
     pub may_not_end: bool,
     /// Whether a service in it may throw.
     pub may_unwind: bool,
+    /// Those that it surely prints to, and that may be on memory. They are values of the function itself.
+    pub streams: Vec<Value>,
 }
 
 impl Access {
@@ -185,6 +187,10 @@ impl Survey<'_> {
             return self.body(call, body);
         }
         if let Some(service) = self.host.passes_services.then(|| service(call)).flatten() {
+            if let Some(value) = doubtful_stream(call, service) {
+                let Some(stream) = self.sure_operand(call, value) else { return unknown };
+                self.effect.streams.push(stream);
+            }
             self.service(call, service);
             return Ok(());
         }
@@ -220,6 +226,15 @@ impl Survey<'_> {
             return unknown;
         }
         Ok(())
+    }
+
+    /// An operand as a value of the outermost function, if each callee comes straight to its user.
+    fn sure_operand(&self, user: Instruction, value: Value) -> Option<Value> {
+        let mut inner = self.calls.iter().copied().chain([user]).skip(1);
+        inner.all(|each| each.block() == each.block().function().entry()).then_some(())?;
+        let operand = Framed { value, calls: self.calls.clone() };
+        let outermost = std::iter::successors(Some(operand), Framed::argument).last()?;
+        outermost.calls.is_empty().then_some(outermost.value)
     }
 
     fn service(&mut self, call: Instruction, service: Service) {

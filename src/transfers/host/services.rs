@@ -1,6 +1,6 @@
 //! Library calls that print, allocate, or read a clock, a setting or a random number. They cannot tell where an array is.
 //!
-//! A standard stream, or one from `fopen`, is taken to touch nothing of the program's but the call's arguments.
+//! A stream on a file is taken to touch nothing of the program's but the call's arguments.
 
 use crate::llvm::{Instruction, Opcode, Value};
 use crate::transfers::limits;
@@ -89,7 +89,14 @@ pub fn service(call: Instruction) -> Option<Service> {
         position
             .is_none_or(|position| arguments.get(position).is_some_and(|&argument| test(argument)))
     };
-    (holds(stream, is_c_stream) && holds(format, only_reads)).then_some(Service::Prints(stream))
+    let is_pointer = |stream: Value| stream.ty().address_space() == Some(0);
+    (holds(stream, is_pointer) && holds(format, only_reads)).then_some(Service::Prints(stream))
+}
+
+/// The stream of a print, if only a test at run time can show that it is on a file.
+pub fn doubtful_stream(call: Instruction, service: Service) -> Option<Value> {
+    let Service::Prints(Some(position)) = service else { return None };
+    Some(call.operand(position)).filter(|&stream| !is_inserter(call) && !is_c_stream(stream))
 }
 
 /// Whether it calls a form of `operator new`.

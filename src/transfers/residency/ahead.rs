@@ -76,6 +76,7 @@ impl Ahead {
         let is_worthwhile = uploads().any(is_new)
             && (host.is_forced || !to.is_surely_small())
             && !sharing_bits.any(|section| is_spoiled(&section.objects))
+            && effects().all(|effect| effect.streams.is_empty())
             && effects()
                 .all(|effect| effect.work.is_none() && !effect.may_not_end && !effect.may_unwind);
         (is_worthwhile && host.afford(limits::TEST_STEPS)).then_some(())?;

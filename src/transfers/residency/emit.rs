@@ -70,6 +70,7 @@ impl Emitter<'_> {
     }
 
     fn guard(&self, guard: &Guard) {
+        guard.streams.iter().for_each(|&stream| self.calls.host_prints(stream));
         if let Some((formula, sections)) = &guard.ranges {
             self.calls
                 .host_uses_ranges(&Evaluator::new(self.writer, self, formula).ranges(), *sections);

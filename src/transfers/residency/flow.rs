@@ -141,7 +141,8 @@ impl Tracer<'_> {
                 Err(Cause::Limit.at(inside))
             }
             _ => {
-                let effects = self.instructions(point).into_iter().map(|each| self.effect(each));
+                let effects =
+                    self.instructions(point).into_iter().map(|each| self.effect(point, each));
                 effects.collect::<Result<_, _>>().map(Action::Work)
             }
         }
@@ -164,12 +165,15 @@ impl Tracer<'_> {
             && self.host.analyses.function.name() != "main"
     }
 
-    fn effect(&self, instruction: Instruction) -> Result<Rc<Effect>, Stop> {
+    fn effect(&self, point: Point, instruction: Instruction) -> Result<Rc<Effect>, Stop> {
         let effect = self.host.effect(instruction);
         // A handler may count on getting only its own types, so it cannot be made a cleanup.
         let has_handler = instruction.opcode() == Opcode::Invoke;
+        // A loop may never use its stream, which then need not be valid.
+        let is_untestable = matches!(point, Point::Entering(_)) && !effect.streams.is_empty();
         match &effect.barrier {
             Some(stop) => Err(stop.clone()),
+            None if is_untestable => Err(Cause::UnknownCall.at(instruction)),
             None if has_handler && self.throws_unseen(instruction) => {
                 Err(Cause::MayThrow.at(instruction))
             }

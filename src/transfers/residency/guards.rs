@@ -46,6 +46,8 @@ pub struct Guard {
     pub ranges: Option<(Formula, u64)>,
     pub touches: Vec<Touch>,
     pub frees: Vec<Free>,
+    /// All arrays leave unless each of these is on a file.
+    pub streams: Vec<Value>,
     /// An access that it is for.
     pub cause: Option<Instruction>,
 }
@@ -111,11 +113,15 @@ impl Guard {
             }
             point => Self::bounded(host, point, &accesses, suspects),
         };
-        Self { cause, ..guard }
+        let streams = step.effects().iter().flat_map(|effect| &effect.streams).copied().collect();
+        Self { streams, cause, ..guard }
     }
 
     pub fn is_empty(&self) -> bool {
-        self.ranges.is_none() && self.touches.is_empty() && self.frees.is_empty()
+        self.ranges.is_none()
+            && self.touches.is_empty()
+            && self.frees.is_empty()
+            && self.streams.is_empty()
     }
 
     /// Those that it may update.

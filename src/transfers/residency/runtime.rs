@@ -14,8 +14,9 @@ const AHEAD: &str = "ferrite_upload_ahead";
 const AFTER: &str = "ferrite_after_launch";
 const USES: &str = "ferrite_host_uses";
 const USES_RANGES: &str = "ferrite_host_uses_ranges";
+const PRINTS: &str = "ferrite_host_prints";
 const RELEASE: &str = "ferrite_release";
-const HELPERS: [&str; 7] = [BEFORE, LOOK, AHEAD, AFTER, USES, USES_RANGES, RELEASE];
+const HELPERS: [&str; 8] = [BEFORE, LOOK, AHEAD, AFTER, USES, USES_RANGES, PRINTS, RELEASE];
 
 const BLOCK_PARAMETER: usize = 4;
 
@@ -117,6 +118,10 @@ impl Calls<'_> {
     pub fn host_uses_ranges(&self, ranges: &[Range], sections: u64) {
         let [ranges, count] = streams::range_array(self.builder, ranges);
         self.call(USES_RANGES, &[ranges, count, self.builder.index(sections as i64)]);
+    }
+
+    pub fn host_prints(&self, stream: Value) {
+        self.call(PRINTS, &[stream]);
     }
 
     pub fn release(&self) {

@@ -16,15 +16,30 @@ NOINLINE void to_a_file(double *a, long n) {
   fclose(file);
 }
 
-NOINLINE void to_the_array(double *a, long n) {
-  FILE *file = fmemopen(a, 64, "r+");
+NOINLINE void note(FILE *file, int step) { fprintf(file, "%d", step); }
+
+NOINLINE void to_any_stream(double *a, long n, FILE *file) {
   setvbuf(file, NULL, _IONBF, 0);
   for (int step = 0; step < 10; step++) {
-    // CHECK-DAG: :[[@LINE+1]]:{{.*}} the host needs them back before a call of 'fprintf' (line [[@LINE+2]])
     STEP;
-    fprintf(file, "%d", step);
+    note(file, step);
   }
   fclose(file);
+}
+
+NOINLINE void note_if(long wanted, FILE *file) {
+  if (wanted) fputc('.', file);
+}
+
+// No test may look at a stream that the program leaves alone.
+NOINLINE void never_prints(double *a, long n, FILE *file, long wanted) {
+  for (int step = 0; step < 10; step++) {
+    STEP;
+    for (long i = 0; i < n; i++)
+      if (a[i] == -1e9) fputc('.', file);
+    STEP;
+    note_if(wanted, file);
+  }
 }
 
 NOINLINE void counts(double *a, long n) {
@@ -66,7 +81,10 @@ int main(void) {
   // CHECK: to a file: 1000 up, 2000 down
   COUNT("to a file", to_a_file(A, N));
   // CHECK: to the array: 10000 up, 10000 down
-  COUNT("to the array", to_the_array(A, N));
+  COUNT("to the array", to_any_stream(A, N, fmemopen(A, 64, "r+")));
+  // CHECK: to the caller's file: 1000 up, 1000 down
+  COUNT("to the caller's file", to_any_stream(A, N, tmpfile()));
+  COUNT("never prints", never_prints(A, N, (FILE *)opaque(8), opaque(0)));
   // CHECK: counts: 10000 up, 10000 down
   COUNT("counts", counts(A, N));
 }
