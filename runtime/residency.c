@@ -239,7 +239,7 @@ static const char *prepare(Launch *launch, bool is_paused) {
   else
     assign_roles(launch, true);
   for (int64_t index = 0; index < call->count; index++)
-    if (!launch->roles[index])
+    if (!launch->roles[index] && !(launch->kernel->facts[index] & IS_NUMBER))
       leave_to_launch(launch, index);
   evict_idle(launch);
   launch->residence->is_off = !fits(launch);

@@ -18,6 +18,8 @@ enum {
   MAY_GROW = 4,
   /// It attaches a pointer that is never on a device.
   IS_IDLE = 8,
+  /// It passes a value that is no pointer, whatever that looks like.
+  IS_NUMBER = 16,
   /// The bits from here on number the section. Sets of sections are 64-bit masks.
   SECTION_SHIFT = 8,
 };

@@ -92,6 +92,8 @@ static inline const char *obstacle(const Launch *launch, int64_t index) {
   const Arguments *call = &launch->call;
   Bytes section = bytes_of(call, index);
   for (int64_t other = 0; other < call->count; other++) {
+    if (launch->kernel->facts[other] & IS_NUMBER)
+      continue;
     bool meets = overlap(section, bytes_of(call, other)) && !repeats(launch, index, other);
     if ((other != index && meets) || overlap(section, attached_by(call, other)))
       return "overlap";

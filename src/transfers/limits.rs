@@ -62,3 +62,6 @@ pub const INLINED_SIZE: usize = 20_000;
 
 /// Bytes of one such helper's variables. Its caller has them on the stack during all its other calls.
 pub const HELPER_FRAME: i64 = 4096;
+
+/// The same if the caller calls itself. It is the limit of LLVM's inliner.
+pub const RECURSIVE_HELPER_FRAME: i64 = 1024;

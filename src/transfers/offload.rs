@@ -257,6 +257,13 @@ impl Entry {
             && self.base.values.iter().all(|&variable| host.is_never_mapped(variable))
     }
 
+    /// Whether it passes a value that is no pointer.
+    pub fn is_number(&self) -> bool {
+        self.ty.has(flag::LITERAL)
+            && !self.ty.is_capture()
+            && self.pointer.values.iter().all(|value| value.ty().address_space().is_none())
+    }
+
     /// Whether `pointer` and `size` give bytes of the host that get a copy on the device.
     pub fn is_section(&self) -> bool {
         !self.ty.is_ignored() && !self.ty.has(flag::ATTACH)

@@ -186,7 +186,7 @@ impl Survey<'_> {
         if let Some(body) = body_of(call) {
             return self.body(call, body);
         }
-        if let Some(service) = self.host.passes_services.then(|| service(call)).flatten() {
+        if let Some(service) = self.host.keeps_arrays.then(|| service(call)).flatten() {
             if let Some(value) = doubtful_stream(call, service) {
                 let Some(stream) = self.sure_operand(call, value) else { return unknown };
                 self.effect.streams.push(stream);
@@ -195,7 +195,7 @@ impl Survey<'_> {
             return Ok(());
         }
         // `new` differs from `malloc` only in that it throws.
-        if self.host.passes_services && analyses.allocates(call) && is_new(call) {
+        if self.host.keeps_arrays && analyses.allocates(call) && is_new(call) {
             self.effect.may_unwind |= analyses.call_effects(call).may_unwind;
             return Ok(());
         }

@@ -26,8 +26,9 @@ pub struct Host {
     pub slots: slots::Slots,
     /// Whether every loop counts as work.
     pub is_forced: bool,
-    /// Whether printing and reading a clock count as plain accesses, and not as barriers.
-    passes_services: bool,
+    /// Whether the answers are for residency. `services` are then no barriers, and `restrict` proves
+    /// less.
+    keeps_arrays: bool,
     forests: RefCell<HashMap<Function, Rc<LoopForest>>>,
     effects: RefCell<HashMap<Instruction, Rc<Effect>>>,
     steps: Cell<usize>,
@@ -39,15 +40,15 @@ impl Host {
             analyses,
             slots: slots::Slots::default(),
             is_forced,
-            passes_services: false,
+            keeps_arrays: false,
             forests: RefCell::default(),
             effects: RefCell::default(),
             steps: Cell::new(0),
         }
     }
 
-    pub fn passing_services(self) -> Self {
-        Self { passes_services: true, ..self }
+    pub fn keeping_arrays(self) -> Self {
+        Self { keeps_arrays: true, ..self }
     }
 
     pub fn module(&self) -> Module {

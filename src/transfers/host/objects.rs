@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::Host;
 use super::frames::Framed;
-use crate::llvm::{Function, Opcode, Value};
+use crate::llvm::{Function, Instruction, Opcode, Value};
 use crate::transfers::limits;
 
 /// What a called function allocates for itself is left out, since no transfer can be using it.
@@ -102,6 +102,19 @@ impl Host {
         }
     }
 
+    /// A kept section may span bytes that the program reaches only by another `restrict` pointer, as
+    /// a block of columns does. And another pointer may free it.
+    fn are_disjoint(&self, x: Value, y: Value) -> bool {
+        let is_restricted = |root| self.analyses.function.is_restrict_parameter(root);
+        let needs_restrict = |root, other: Value| {
+            let is_local =
+                |it: Instruction| it.opcode() == Opcode::Alloca || it.returns_unaliased();
+            is_restricted(root) && !other.as_instruction().is_some_and(is_local)
+        };
+        !(self.keeps_arrays && (needs_restrict(x, y) || needs_restrict(y, x)))
+            && self.analyses.objects_always_disjoint(x, y)
+    }
+
     /// Whether no write to the one can matter to the other, in any iteration of any loop.
     pub fn are_apart(&self, a: &Objects, b: &Objects) -> bool {
         if a.is_empty() || b.is_empty() {
@@ -115,8 +128,7 @@ impl Host {
         };
         let differ = |x: &Value, y: &Value| {
             x.is_constant_memory()
-                || x != y
-                    && (is_aloof(x) || is_aloof(y) || self.analyses.objects_always_disjoint(*x, *y))
+                || x != y && (is_aloof(x) || is_aloof(y) || self.are_disjoint(*x, *y))
         };
         self.afford(a.roots.len() * b.roots.len())
             && avoids(a, b)

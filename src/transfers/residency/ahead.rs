@@ -13,7 +13,6 @@ use crate::transfers::bounds::{Formula, Node, NodeId, Point};
 use crate::transfers::host::{Access, Contents, Extent, Framed, Host, Objects};
 use crate::transfers::limits;
 use crate::transfers::map_type as flag;
-use crate::transfers::offload::Entry;
 
 pub struct Ahead {
     pub running: StepId,
@@ -82,7 +81,7 @@ impl Ahead {
         (is_worthwhile && host.afford(limits::TEST_STEPS)).then_some(())?;
 
         let downloads = from.entries.iter().filter(|entry| match entry.ty.has(flag::LITERAL) {
-            true => !is_number(entry) && !entry.ty.is_capture(),
+            true => !entry.is_number() && !entry.ty.is_capture(),
             false => entry.is_section() && entry.ty.has(flag::FROM),
         });
         let mut forecast = Forecast {
@@ -101,7 +100,7 @@ impl Ahead {
         let mut at_end = |value: Value| forecast.value(value, end, 0);
         let call = [at_end(to.location)?, at_end(to.device)?, at_end(to.names)?];
         let mut cell = |contents: &Contents| at_end(contents.exactly()?);
-        let entries = to.entries.iter().map(|entry| match is_number(entry) {
+        let entries = to.entries.iter().map(|entry| match entry.is_number() {
             true => Some(None),
             false => Some(Some([cell(&entry.base)?, cell(&entry.pointer)?, cell(&entry.size)?])),
         });
@@ -109,12 +108,6 @@ impl Ahead {
         let conditions = forecast.conditions.into_iter().map(|(_, condition)| condition).collect();
         Some(Self { running, next, formula: forecast.formula, conditions, call, entries })
     }
-}
-
-/// A pointer that is passed by value may keep the section that it points into from staying.
-fn is_number(entry: &Entry) -> bool {
-    entry.ty.has(flag::LITERAL)
-        && entry.pointer.values.iter().all(|value| value.ty().address_space().is_none())
 }
 
 /// The shortest path from a launch to one, past single instructions.

@@ -46,6 +46,10 @@ pub fn inline(analyses: Analyses, launchers: &HashSet<Function>, checkpoint: &Ch
     let (function, mut added) = (analyses.function, 0);
     let calls_helper =
         |call: &Instruction| call.callee().is_some_and(|callee| launchers.contains(&callee));
+    let most_frame = match function.instructions().any(|call| call.callee() == Some(function)) {
+        true => limits::RECURSIVE_HELPER_FRAME,
+        false => limits::HELPER_FRAME,
+    };
     for _ in 0..limits::HELPER_DEPTH {
         let mut calls: Vec<Instruction> = function.instructions().filter(calls_helper).collect();
         let has_several = calls.len() + launches(function).count() > 1;
@@ -55,7 +59,7 @@ pub fn inline(analyses: Analyses, launchers: &HashSet<Function>, checkpoint: &Ch
             let size = callee.instructions().take(limits::HELPER_SIZE + 1).count();
             let is_affordable = size <= limits::HELPER_SIZE
                 && added + size <= limits::INLINED_SIZE
-                && frame_bytes(callee) <= limits::HELPER_FRAME;
+                && frame_bytes(callee) <= most_frame;
             if is_affordable
                 && is_subject(callee)
                 && !launches(callee).any(manages)

@@ -43,7 +43,7 @@ pub enum Verdict {
 
 impl Plan {
     pub fn of(analyses: Analyses, records: &Records, options: &Options) -> Self {
-        let host = Host::new(analyses, options.force).passing_services();
+        let host = Host::new(analyses, options.force).keeping_arrays();
         let (mut all, mut rejected) = (Vec::new(), Vec::new());
         for (call, kernel) in kernels::all(&host, records) {
             match kernel {

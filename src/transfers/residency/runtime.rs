@@ -28,6 +28,7 @@ const MAY_STAY: i64 = 1;
 const IS_WRITTEN: i64 = 2;
 const MAY_GROW: i64 = 4;
 const IS_IDLE: i64 = 8;
+const IS_NUMBER: i64 = 16;
 const SECTION_SHIFT: u32 = 8;
 
 /// What creates the task of a `nowait` construct.
@@ -56,6 +57,7 @@ pub fn record(builder: &Builder, kernel: &Kernel, options: &Options) -> Value {
         });
         stays
             | (IS_IDLE * i64::from(kernel.idle_attachments.contains(&entry)))
+            | (IS_NUMBER * i64::from(kernel.offload.entries[entry].is_number()))
             | (IS_WRITTEN * i64::from(kernel.writes_through(entry)))
     });
     let numbers = [module.function(TARGET_TASK).is_some().into(), 0, 0].into_iter().chain(facts);

@@ -22,9 +22,9 @@ NOINLINE void apart(double *a, double *b, long n, long steps) {
 }
 
 void add_table(double *x, long n) {
-  double table[N];
-  EACH(map(from: table) map(to: x[0:n])) table[i] = x[i];
-  EACH(map(to: table) map(from: x[0:n])) x[i] = table[n - 1 - i] + 1;
+  double table[N / 4];
+  EACH(map(from: table) map(to: x[0:n])) table[i / 4] = x[i];
+  EACH(map(to: table) map(from: x[0:n])) x[i] = table[(n - 1 - i) / 4] + 1;
 }
 
 // With a table in each of its frames, this would overflow the stack.

@@ -41,7 +41,15 @@ NOINLINE void chunks_by_value(double *a, long n, long count) {
   }
 }
 
+NOINLINE void number_like_an_address(double *a, double *b, long n, uintptr_t key) {
+  EACH(map(tofrom: a[0:n])) a[i] += 1;
+  EACH(map(tofrom: b[0:n])) b[i] += key != 0;
+}
+
 int main(void) {
+  // CHECK: ferrite: number_like_an_address:{{[0-9]+}}: transfer issued
+  // CHECK: number: 262144 up, 262144 down
+  COUNT("number", number_like_an_address(A, B, N, (uintptr_t)(B + 1)));
   // CHECK: ferrite: pair:{{[0-9]+}}: transfer issued
   // CHECK: order: copy began before kernel
   // CHECK: disjoint: 262144 up, 262144 down
