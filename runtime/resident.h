@@ -18,6 +18,9 @@ enum { MOST_PIECES = 32 };
 /// The alignment that a section has on a device if it has it on the host.
 enum { ALIGNMENT = 16 };
 
+/// The same in a buffer of our own, if the device's allocations have it.
+enum { BUFFER_ALIGNMENT = 256 };
+
 /// It ends where the next one begins.
 typedef struct {
   uintptr_t begin;
@@ -171,7 +174,8 @@ static inline bool map_with_room(Resident *resident) {
   uintptr_t margin = length(bytes) / 8;
   if (margin > bytes.begin)
     return false;
-  resident->room = (Bytes){(bytes.begin - margin) & -(uintptr_t)ALIGNMENT, bytes.end + margin};
+  resident->room =
+      (Bytes){(bytes.begin - margin) & -(uintptr_t)BUFFER_ALIGNMENT, bytes.end + margin};
   resident->buffer = omp_target_alloc(length(resident->room), resident->device);
   if (resident->buffer && !associate(resident)) {
     omp_target_free(resident->buffer, resident->device);

@@ -3,7 +3,8 @@
 use std::rc::Rc;
 
 use super::frames::{Framed, body_of};
-use super::services::{Service, all_origins, doubtful_stream, is_new, service};
+use super::objects::takes_from_pool;
+use super::services::{Service, doubtful_stream, is_new, service};
 use super::{Host, Objects, openmp};
 use crate::llvm::{Function, Instruction, Loop, Opcode, Type, Value};
 use crate::transfers::limits;
@@ -305,7 +306,7 @@ impl Survey<'_> {
         if self.calls.len() == limits::CALL_DEPTH || self.calls.contains(&call) {
             return Err(Cause::Limit.at(call));
         }
-        if call.returns_unaliased() && !returns_new_memory(body) {
+        if takes_from_pool(call) {
             return Err(Cause::Pool.at(call));
         }
         for (index, argument) in call.operands().into_iter().enumerate() {
@@ -332,19 +333,6 @@ impl Survey<'_> {
             && !loops.all(|each| self.host.surely_ends(each));
         Ok(())
     }
-}
-
-/// A pool may hand out an array that was given back to it with no `free`. Alias analysis would take
-/// the two to be apart.
-fn returns_new_memory(body: Function) -> bool {
-    let is_fresh = |origin: Value| match origin.as_instruction() {
-        Some(offset) if offset.opcode() == Opcode::GetElementPtr => Some(vec![offset.operand(0)]),
-        Some(call) => call.returns_unaliased().then(Vec::new),
-        None => origin.is_null().then(Vec::new),
-    };
-    let ends = body.blocks().into_iter().map(|block| block.terminator());
-    ends.filter(|end| end.opcode() == Opcode::Return)
-        .all(|end| all_origins(end.operand(0), is_fresh))
 }
 
 /// Numbers that cannot be part of a pointer, or of an array descriptor, are never restored.

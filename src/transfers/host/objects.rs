@@ -3,7 +3,8 @@
 use std::collections::HashSet;
 
 use super::Host;
-use super::frames::Framed;
+use super::frames::{Framed, body_of};
+use super::services::all_origins;
 use crate::llvm::{Function, Instruction, Opcode, Value};
 use crate::transfers::limits;
 
@@ -42,6 +43,23 @@ impl Objects {
     pub fn is_listed(&self) -> bool {
         !self.has_foreign && !self.is_anything
     }
+}
+
+/// Whether a call promises new memory, and its body may give other. Alias analysis would take an array
+/// that was given back with no `free` to be apart from the next in its place.
+pub fn takes_from_pool(call: Instruction) -> bool {
+    let is_new = |origin: Value| match origin.as_instruction() {
+        Some(offset) if offset.opcode() == Opcode::GetElementPtr => Some(vec![offset.operand(0)]),
+        Some(maker) => maker.returns_unaliased().then(Vec::new),
+        None => origin.is_null().then(Vec::new),
+    };
+    let Some(body) = call.returns_unaliased().then(|| body_of(call)).flatten() else {
+        return false;
+    };
+    let ends = body.blocks().into_iter().map(|block| block.terminator());
+    !ends
+        .filter(|end| end.opcode() == Opcode::Return)
+        .all(|end| all_origins(end.operand(0), is_new))
 }
 
 impl Host {
@@ -103,15 +121,16 @@ impl Host {
     }
 
     /// A kept section may span bytes that the program reaches only by another `restrict` pointer, as
-    /// a block of columns does. And another pointer may free it.
+    /// a block of columns does. And another pointer may free it, or clear the pool that it is from.
     fn are_disjoint(&self, x: Value, y: Value) -> bool {
         let is_restricted = |root| self.analyses.function.is_restrict_parameter(root);
-        let needs_restrict = |root, other: Value| {
+        let needs_promise = |root: Value, other: Value| {
             let is_local =
                 |it: Instruction| it.opcode() == Opcode::Alloca || it.returns_unaliased();
-            is_restricted(root) && !other.as_instruction().is_some_and(is_local)
+            root.as_instruction().is_some_and(takes_from_pool)
+                || is_restricted(root) && !other.as_instruction().is_some_and(is_local)
         };
-        !(self.keeps_arrays && (needs_restrict(x, y) || needs_restrict(y, x)))
+        !(self.keeps_arrays && (needs_promise(x, y) || needs_promise(y, x)))
             && self.analyses.objects_always_disjoint(x, y)
     }
 

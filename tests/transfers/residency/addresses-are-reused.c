@@ -70,7 +70,20 @@ __attribute__((malloc)) NOINLINE void *from_heap(void) { return malloc(8 * N); }
 TWO_TEMPORARIES(pooled, from_pool)
 TWO_TEMPORARIES(not_pooled, from_heap)
 
+static double scratch[2 * N];
+
+__attribute__((malloc)) NOINLINE void *from_scratch(long first) { return scratch + first; }
+
+NOINLINE void pool_is_cleared(long n) {
+  double *t = from_scratch(n);
+  for (int step = 0; step < 3; step++) EACH(map(tofrom: t[0:n])) t[i] += 1;
+  memset(scratch, 0, sizeof scratch);
+  double *other = A;
+  EACH(map(tofrom: other[0:n])) other[i] += 1;
+}
+
 int main(void) {
+  COUNT("cleared", pool_is_cleared(N), show("scratch", scratch, sizeof scratch));
   double *out;
   // CHECK: result: 2000 up, 2000 down
   COUNT("result", result_after_temporary(&out, A, N), show("out", out, 8 * N), free(out));
