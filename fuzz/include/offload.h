@@ -42,8 +42,7 @@ BULK uint64_t digest(const void *buffer, size_t bytes) {
 void __tgt_set_info_flag(uint32_t);
 int __real___tgt_target_kernel(void *, int64_t, int32_t, int32_t, void *, void *);
 
-// The runtime logs each copy.
-__attribute__((constructor)) static void log_copies(void) { __tgt_set_info_flag(32); }
+static inline void log_copies(int logs) { __tgt_set_info_flag(logs ? 32 : 0); }
 
 static int launches_to_failure;
 

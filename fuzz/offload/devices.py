@@ -78,6 +78,8 @@ class Device:
         self.mappings: list[Mapping] = []
         # The host's value of the record's pointer when it was attached, and what it points into.
         self._attached: tuple[int, Mapping] | None = None
+        # LLVM 22's runtime deadlocks if it logs an update of a mapping with an attached pointer.
+        self.can_log = True
 
     def find(self, span: Span) -> Mapping | None:
         for mapping in self.mappings:
@@ -158,4 +160,6 @@ class Device:
         for entry in present:
             if entry.type == "to":
                 self.write(entry.span)
+                mapping = self.find(entry.span)
+                self.can_log &= not (mapping and mapping.span.holds(Span(SLOT, SLOT + 1)))
         return downloads

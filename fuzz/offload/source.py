@@ -58,6 +58,7 @@ def _caller(function: Function) -> Iterator[str]:
         yield f"  struct {frame.name}_record *{RECORD} = malloc(sizeof *{RECORD});"
     yield "  for (pace = EAGER; pace <= LAZY; pace++) {"
     for call, outcome in zip(frame.calls, function.outcomes(), strict=True):
+        yield f"    log_copies({int(all(device.can_log for device in outcome.devices))});"
         yield from (f"    {line}" for line in (*_call(frame, call), *_report(frame, outcome)))
     yield "  }"
     yield "}"
