@@ -79,7 +79,7 @@ extern "C" bool ferrite_allocates(Analyses Of, const CallBase *Call) {
 }
 
 extern "C" bool ferrite_returns_unaliased(const CallBase *Call) {
-  return Call->returnDoesNotAlias();
+  return Call->hasRetAttr(Attribute::NoAlias);
 }
 
 /// Whether every exception of the call comes to a landing pad in its own function.

@@ -41,14 +41,24 @@ extern "C" BasicBlock *ferrite_split_before(Instruction *First) {
   return First->getParent()->splitBasicBlock(First);
 }
 
+/// C's routine needs no C++ library. But under `-static-libgcc` it comes with a second unwinder,
+/// which aborts on an exception from that library.
+static StringRef personalityFor(const Module &M) {
+  auto IsOfCxxLibrary = [](const Function &F) {
+    auto Begins = [&](StringRef Prefix) { return F.getName().starts_with(Prefix); };
+    return F.isDeclaration() && (Begins("_Zn") || Begins("_ZSt") || Begins("_ZNSo"));
+  };
+  return any_of(M, IsOfCxxLibrary) ? "__gxx_personality_v0" : "__gcc_personality_v0";
+}
+
 /// Has the exceptions of some calls pass through a new block, and returns the `resume` that ends
 /// it.
 extern "C" Instruction *ferrite_add_cleanup(Function *F, CallInst *const *Calls, size_t Count) {
   IRBuilder<> Builder(BasicBlock::Create(F->getContext(), "ferrite.cleanup", F));
-  // C's routine runs cleanups for any language, and needs no C++ library.
   if (!F->hasPersonalityFn()) {
     FunctionCallee Routine = F->getParent()->getOrInsertFunction(
-        "__gcc_personality_v0", FunctionType::get(Builder.getInt32Ty(), /*isVarArg=*/true));
+        personalityFor(*F->getParent()),
+        FunctionType::get(Builder.getInt32Ty(), /*isVarArg=*/true));
     F->setPersonalityFn(cast<Constant>(Routine.getCallee()));
   }
   Type *Exception = StructType::get(Builder.getPtrTy(), Builder.getInt32Ty());

@@ -444,7 +444,8 @@ void ferrite_host_uses_ranges(Residence *residence, const Range *ranges, int64_t
 
 void ferrite_host_prints(Residence *residence, FILE *stream) {
   int error = errno;
-  if (!stream || fileno(stream) < 0)
+  // A program may well have a variable that is called `fileno`.
+  if (!stream || fileno_unlocked(stream) < 0)
     ferrite_release(residence);
   errno = error;
 }

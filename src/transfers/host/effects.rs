@@ -3,8 +3,7 @@
 use std::rc::Rc;
 
 use super::frames::{Framed, body_of};
-use super::objects::takes_from_pool;
-use super::services::{Service, doubtful_stream, is_new, service};
+use super::services::{Service, doubtful_stream, is_new, may_skip_cleanups, service};
 use super::{Host, Objects, openmp};
 use crate::llvm::{Function, Instruction, Loop, Opcode, Type, Value};
 use crate::transfers::limits;
@@ -196,7 +195,11 @@ impl Survey<'_> {
             return Ok(());
         }
         // `new` differs from `malloc` only in that it throws.
-        if self.host.keeps_arrays && analyses.allocates(call) && is_new(call) {
+        if self.host.keeps_arrays
+            && analyses.allocates(call)
+            && is_new(call)
+            && !may_skip_cleanups(call)
+        {
             self.effect.may_unwind |= analyses.call_effects(call).may_unwind;
             return Ok(());
         }
@@ -306,7 +309,7 @@ impl Survey<'_> {
         if self.calls.len() == limits::CALL_DEPTH || self.calls.contains(&call) {
             return Err(Cause::Limit.at(call));
         }
-        if takes_from_pool(call) {
+        if self.host.takes_from_pool(call) {
             return Err(Cause::Pool.at(call));
         }
         for (index, argument) in call.operands().into_iter().enumerate() {

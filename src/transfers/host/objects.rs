@@ -45,24 +45,30 @@ impl Objects {
     }
 }
 
-/// Whether a call promises new memory, and its body may give other. Alias analysis would take an array
-/// that was given back with no `free` to be apart from the next in its place.
-pub fn takes_from_pool(call: Instruction) -> bool {
-    let is_new = |origin: Value| match origin.as_instruction() {
-        Some(offset) if offset.opcode() == Opcode::GetElementPtr => Some(vec![offset.operand(0)]),
-        Some(maker) => maker.returns_unaliased().then(Vec::new),
-        None => origin.is_null().then(Vec::new),
-    };
-    let Some(body) = call.returns_unaliased().then(|| body_of(call)).flatten() else {
-        return false;
-    };
-    let ends = body.blocks().into_iter().map(|block| block.terminator());
-    !ends
-        .filter(|end| end.opcode() == Opcode::Return)
-        .all(|end| all_origins(end.operand(0), is_new))
-}
-
 impl Host {
+    /// Whether a call promises new memory, and may give other. Alias analysis would take an array that
+    /// was given back with no `free` to be apart from the next in its place.
+    pub(super) fn takes_from_pool(&self, call: Instruction) -> bool {
+        let is_new = |origin: Value| {
+            let Some(maker) = origin.as_instruction() else {
+                return origin.is_null().then(Vec::new);
+            };
+            if maker.opcode() == Opcode::GetElementPtr {
+                return Some(vec![maker.operand(0)]);
+            }
+            let Some(body) = maker.is_call().then(|| body_of(maker)).flatten() else {
+                return self.around(maker).allocates(maker).then(Vec::new);
+            };
+            let ends = body.blocks().into_iter().map(|block| block.terminator());
+            Some(
+                ends.filter(|end| end.opcode() == Opcode::Return)
+                    .map(|end| end.operand(0))
+                    .collect(),
+            )
+        };
+        call.returns_unaliased() && !all_origins(call.value(), is_new)
+    }
+
     pub fn objects(&self, pointers: impl IntoIterator<Item = Framed>) -> Objects {
         let (mut objects, mut seen) = (Objects::default(), HashSet::new());
         let mut pending: Vec<Framed> = pointers.into_iter().collect();
@@ -127,7 +133,7 @@ impl Host {
         let needs_promise = |root: Value, other: Value| {
             let is_local =
                 |it: Instruction| it.opcode() == Opcode::Alloca || it.returns_unaliased();
-            root.as_instruction().is_some_and(takes_from_pool)
+            root.as_instruction().is_some_and(|call| self.takes_from_pool(call))
                 || is_restricted(root) && !other.as_instruction().is_some_and(is_local)
         };
         !(self.keeps_arrays && (needs_promise(x, y) || needs_promise(y, x)))

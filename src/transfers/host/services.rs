@@ -17,23 +17,24 @@ pub enum Service {
     Tells,
 }
 
-const QUERIES: [&str; 16] = [
-    "MPI_Wtime",
-    "_ZNSt6chrono3_V212steady_clock3nowEv",
-    "_ZNSt6chrono3_V212system_clock3nowEv",
-    "clock",
-    "clock_gettime",
-    "drand48",
-    "gettimeofday",
-    "lrand48",
-    "omp_get_default_device",
-    "omp_get_initial_device",
-    "omp_get_num_devices",
-    "omp_get_wtick",
-    "omp_get_wtime",
-    "rand",
-    "random",
-    "time",
+/// Each with its number of arguments. A program may have its own `random`, which fills an array.
+const QUERIES: [(&str, usize); 16] = [
+    ("MPI_Wtime", 0),
+    ("_ZNSt6chrono3_V212steady_clock3nowEv", 0),
+    ("_ZNSt6chrono3_V212system_clock3nowEv", 0),
+    ("clock", 0),
+    ("clock_gettime", 2),
+    ("drand48", 0),
+    ("gettimeofday", 2),
+    ("lrand48", 0),
+    ("omp_get_default_device", 0),
+    ("omp_get_initial_device", 0),
+    ("omp_get_num_devices", 0),
+    ("omp_get_wtick", 0),
+    ("omp_get_wtime", 0),
+    ("rand", 0),
+    ("random", 0),
+    ("time", 1),
 ];
 
 /// Each with the positions of its stream and of its format.
@@ -75,14 +76,17 @@ const INSERTERS: [&str; 7] = [
 
 pub fn service(call: Instruction) -> Option<Service> {
     let (name, arguments) = (declared_name(call)?, call.operands());
-    if QUERIES.contains(&&*name) {
+    if QUERIES.contains(&(&name, arguments.len())) {
         return Some(Service::Tells);
-    }
-    if is_inserter(call) {
-        return is_cxx_stream(*arguments.first()?).then_some(Service::Prints(Some(0)));
     }
     if let Some(&(_, is_limited, format)) = FORMATTERS.iter().find(|(known, ..)| *known == name) {
         return only_reads(*arguments.get(format)?).then_some(Service::Formats { is_limited });
+    }
+    if may_skip_cleanups(call) {
+        return None;
+    }
+    if is_inserter(call) {
+        return is_cxx_stream(*arguments.first()?).then_some(Service::Prints(Some(0)));
     }
     let &(_, stream, format) = PRINTERS.iter().find(|(known, ..)| *known == name)?;
     let holds = |position: Option<usize>, test: fn(Value) -> bool| {
@@ -102,6 +106,15 @@ pub fn doubtful_stream(call: Instruction, service: Service) -> Option<Value> {
 /// Whether it calls a form of `operator new`.
 pub fn is_new(call: Instruction) -> bool {
     declared_name(call).is_some_and(|name| name.starts_with("_Znwm") || name.starts_with("_Znam"))
+}
+
+/// Whether the program may still read its arrays after a print or a `new` that has ended with no
+/// cleanup: in a thread that was cancelled, or for an exception that nothing catches.
+pub fn may_skip_cleanups(call: Instruction) -> bool {
+    let module = call.block().function().module();
+    ["pthread_cancel", "_ZSt13set_terminatePFvvE"]
+        .iter()
+        .any(|name| module.function(name).is_some())
 }
 
 fn declared_name(call: Instruction) -> Option<String> {

@@ -74,16 +74,28 @@ static double scratch[2 * N];
 
 __attribute__((malloc)) NOINLINE void *from_scratch(long first) { return scratch + first; }
 
-NOINLINE void pool_is_cleared(long n) {
-  double *t = from_scratch(n);
-  for (int step = 0; step < 3; step++) EACH(map(tofrom: t[0:n])) t[i] += 1;
-  memset(scratch, 0, sizeof scratch);
-  double *other = A;
-  EACH(map(tofrom: other[0:n])) other[i] += 1;
-}
+NOINLINE void *from_wrapper(long first) { return from_scratch(first); }
+
+// Its body is as hidden as one in another file.
+__attribute__((malloc, weak)) void *from_elsewhere(long first) { return scratch + first; }
+
+#define POOL_IS_CLEARED(name, get)                                                                 \
+  NOINLINE void name(long n) {                                                                     \
+    double *t = get(n);                                                                            \
+    for (int step = 0; step < 3; step++) EACH(map(tofrom: t[0:n])) t[i] += 1;                      \
+    memset(scratch, 0, sizeof scratch);                                                            \
+    double *other = A;                                                                             \
+    EACH(map(tofrom: other[0:n])) other[i] += 1;                                                   \
+  }
+
+POOL_IS_CLEARED(pool_is_cleared, from_scratch)
+POOL_IS_CLEARED(wrapped_pool_is_cleared, from_wrapper)
+POOL_IS_CLEARED(hidden_pool_is_cleared, from_elsewhere)
 
 int main(void) {
   COUNT("cleared", pool_is_cleared(N), show("scratch", scratch, sizeof scratch));
+  COUNT("wrapped", wrapped_pool_is_cleared(N), show("scratch", scratch, sizeof scratch));
+  COUNT("hidden", hidden_pool_is_cleared(N), show("scratch", scratch, sizeof scratch));
   double *out;
   // CHECK: result: 2000 up, 2000 down
   COUNT("result", result_after_temporary(&out, A, N), show("out", out, 8 * N), free(out));

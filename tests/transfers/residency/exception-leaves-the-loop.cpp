@@ -1,6 +1,7 @@
 // Whoever catches an exception, and each destructor on the way, finds the data on the host.
 //
 // RUN: %same %s %offload | FileCheck %s
+// RUN: %same %s %offload -static-libgcc | FileCheck %s
 
 #include "Inputs/ports.h"
 
@@ -60,12 +61,13 @@ int main() {
   std::clog.rdbuf(new Full), std::clog.exceptions(std::ios::badbit);
   COUNT("another", try { catches_another(A, N, 10); } catch (std::exception &) { puts("caught"); });
   std::clog.exceptions(std::ios::goodbit);
+  // This is the first cleanup to run: an earlier one would set up a static unwinder.
+  // CHECK: no memory: 1000 up, 1000 down
+  COUNT("no memory", try { prints_unguarded(A, N, opaque(1L << 62)); } catch (std::bad_alloc &) { puts("caught"); });
   // CHECK: throws: 1000 up, 1000 down
   COUNT("throws", try { throws(A, N, 6); } catch (std::exception &) { puts("caught"); });
   // CHECK: prints: 1018 up, 1018 down
   COUNT("prints", prints(A, N));
   // CHECK: unguarded: 1000 up, 1000 down
   COUNT("unguarded", prints_unguarded(A, N, 8));
-  // CHECK: no memory: 1000 up, 1000 down
-  COUNT("no memory", try { prints_unguarded(A, N, opaque(1L << 62)); } catch (std::bad_alloc &) { puts("caught"); });
 }
