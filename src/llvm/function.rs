@@ -187,6 +187,12 @@ impl Function {
         self.blocks().into_iter().flat_map(Block::instructions)
     }
 
+    /// The values that it returns.
+    pub fn results(self) -> impl Iterator<Item = Value> {
+        let ends = self.blocks().into_iter().map(Block::terminator);
+        ends.filter(|end| end.opcode() == Opcode::Return).flat_map(Instruction::operands)
+    }
+
     pub fn append_block(self, name: &str) -> Block {
         let context = self.module().context();
         // SAFETY: the function belongs to the context.

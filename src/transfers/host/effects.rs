@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::frames::{Framed, body_of};
-use super::services::{Service, doubtful_stream, is_new, may_skip_cleanups, service};
+use super::services::{Service, doubtful_stream, service};
 use super::{Host, Objects, openmp};
 use crate::llvm::{Function, Instruction, Loop, Opcode, Type, Value};
 use crate::transfers::limits;
@@ -186,21 +186,12 @@ impl Survey<'_> {
         if let Some(body) = body_of(call) {
             return self.body(call, body);
         }
-        if let Some(service) = self.host.keeps_arrays.then(|| service(call)).flatten() {
+        if let Some(service) = self.host.keeps_arrays.then(|| service(analyses, call)).flatten() {
             if let Some(value) = doubtful_stream(call, service) {
                 let Some(stream) = self.sure_operand(call, value) else { return unknown };
                 self.effect.streams.push(stream);
             }
             self.service(call, service);
-            return Ok(());
-        }
-        // `new` differs from `malloc` only in that it throws.
-        if self.host.keeps_arrays
-            && analyses.allocates(call)
-            && is_new(call)
-            && !may_skip_cleanups(call)
-        {
-            self.effect.may_unwind |= analyses.call_effects(call).may_unwind;
             return Ok(());
         }
         if openmp::is_runtime_call(call) {
@@ -249,6 +240,7 @@ impl Survey<'_> {
                         (Extent::Length(call.operand(1)), true)
                     }
                     Service::Formats { .. } => (Extent::Unbounded, index == 0),
+                    Service::Allocates => continue,
                     Service::Prints(_) => (Extent::Unbounded, false),
                     Service::Tells => (Extent::Bytes(TIME_BYTES), true),
                 };

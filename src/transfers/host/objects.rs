@@ -56,15 +56,10 @@ impl Host {
             if maker.opcode() == Opcode::GetElementPtr {
                 return Some(vec![maker.operand(0)]);
             }
-            let Some(body) = maker.is_call().then(|| body_of(maker)).flatten() else {
-                return self.around(maker).allocates(maker).then(Vec::new);
-            };
-            let ends = body.blocks().into_iter().map(|block| block.terminator());
-            Some(
-                ends.filter(|end| end.opcode() == Opcode::Return)
-                    .map(|end| end.operand(0))
-                    .collect(),
-            )
+            match maker.is_call().then(|| body_of(maker)).flatten() {
+                Some(body) => Some(body.results().collect()),
+                None => self.around(maker).allocates(maker).then(Vec::new),
+            }
         };
         call.returns_unaliased() && !all_origins(call.value(), is_new)
     }

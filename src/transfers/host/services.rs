@@ -1,8 +1,9 @@
-//! Library calls that print, allocate, or read a clock, a setting or a random number. They cannot tell where an array is.
+//! Library calls that print, allocate, or read a clock, a setting or a random number. They cannot
+//! tell where an array is.
 //!
 //! A stream on a file is taken to touch nothing of the program's but the call's arguments.
 
-use crate::llvm::{Instruction, Opcode, Value};
+use crate::llvm::{Analyses, Instruction, Opcode, Value};
 use crate::transfers::limits;
 
 /// What a service does with the memory that its arguments point to.
@@ -15,6 +16,8 @@ pub enum Service {
     Formats { is_limited: bool },
     /// It fills a small struct, if it takes one.
     Tells,
+    /// Nothing. It is a form of `new`, which differs from `malloc` only in that it throws.
+    Allocates,
 }
 
 /// Each with its number of arguments. A program may have its own `random`, which fills an array.
@@ -74,7 +77,7 @@ const INSERTERS: [&str; 7] = [
     "_ZStlsISt11char_traitsIcEERSt13basic_ostreamIcT_ES5_",
 ];
 
-pub fn service(call: Instruction) -> Option<Service> {
+pub fn service(analyses: Analyses, call: Instruction) -> Option<Service> {
     let (name, arguments) = (declared_name(call)?, call.operands());
     if QUERIES.contains(&(&name, arguments.len())) {
         return Some(Service::Tells);
@@ -84,6 +87,9 @@ pub fn service(call: Instruction) -> Option<Service> {
     }
     if may_skip_cleanups(call) {
         return None;
+    }
+    if name.starts_with("_Znwm") || name.starts_with("_Znam") {
+        return analyses.allocates(call).then_some(Service::Allocates);
     }
     if is_inserter(call) {
         return is_cxx_stream(*arguments.first()?).then_some(Service::Prints(Some(0)));
@@ -103,14 +109,9 @@ pub fn doubtful_stream(call: Instruction, service: Service) -> Option<Value> {
     Some(call.operand(position)).filter(|&stream| !is_inserter(call) && !is_c_stream(stream))
 }
 
-/// Whether it calls a form of `operator new`.
-pub fn is_new(call: Instruction) -> bool {
-    declared_name(call).is_some_and(|name| name.starts_with("_Znwm") || name.starts_with("_Znam"))
-}
-
 /// Whether the program may still read its arrays after a print or a `new` that has ended with no
 /// cleanup: in a thread that was cancelled, or for an exception that nothing catches.
-pub fn may_skip_cleanups(call: Instruction) -> bool {
+fn may_skip_cleanups(call: Instruction) -> bool {
     let module = call.block().function().module();
     ["pthread_cancel", "_ZSt13set_terminatePFvvE"]
         .iter()

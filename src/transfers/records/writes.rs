@@ -299,11 +299,7 @@ impl Analysis {
             }
             Some(callee) if callee.has_final_body() && !is_bookkeeping => {
                 self.enter(callee, 0, given(&arguments))?;
-                let ends = callee.blocks().into_iter().map(|block| block.terminator());
-                let results = ends
-                    .filter(|end| end.opcode() == Opcode::Return)
-                    .flat_map(Instruction::operands);
-                results.for_each(|result| self.add(call.value(), self.targets_of(result)));
+                callee.results().for_each(|result| self.add(call.value(), self.targets_of(result)));
                 return Some(());
             }
             _ => self.add(call.value(), only(Object::Unknown)),

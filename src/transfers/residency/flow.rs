@@ -71,9 +71,11 @@ impl Flow {
     fn step(&mut self, tracer: &Tracer, point: Point) -> StepId {
         *self.ids.entry(point).or_insert_with(|| {
             let action = tracer.action(point).unwrap_or_else(Action::Barrier);
-            let mut throwers = tracer.instructions(point);
-            throwers
-                .retain(|&each| matches!(action, Action::Work(_)) && tracer.throws_unseen(each));
+            let mut throwers = match action {
+                Action::Work(_) => tracer.instructions(point),
+                _ => Vec::new(),
+            };
+            throwers.retain(|&each| tracer.throws_unseen(each));
             self.steps.push(Step {
                 point,
                 action,
