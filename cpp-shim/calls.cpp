@@ -11,6 +11,17 @@
 using namespace llvm;
 using namespace ferrite;
 
+/// Whether the vectorizer may call another function in its place, as under `-fveclib`.
+extern "C" bool ferrite_has_vector_variant(Analyses Of, const CallBase *Call) {
+  const Function *Callee = Call->getCalledFunction();
+  return Call->hasFnAttr("vector-function-abi-variant") ||
+         (Callee && Of.get<TargetLibraryAnalysis>().isFunctionVectorizable(Callee->getName()));
+}
+
+extern "C" bool ferrite_allows_approximation(const Instruction *I) {
+  return isa<FPMathOperator>(I) && I->hasApproxFunc();
+}
+
 namespace ferrite {
 
 /// LLVM's `ModRefInfo`.

@@ -120,6 +120,10 @@ extern "C" uint64_t ferrite_slot_bytes(const Instruction *I) {
   return Size && Size->isFixed() ? Size->getFixedValue() : 0;
 }
 
+extern "C" const Value *ferrite_underlying_object(const Value *Pointer) {
+  return getUnderlyingObject(Pointer, /*MaxLookup=*/32);
+}
+
 extern "C" unsigned ferrite_operand_number(const Use *U) { return U->getOperandNo(); }
 
 extern "C" const MDNode *ferrite_type_tag(const Instruction *I) {

@@ -1,9 +1,11 @@
 // The pass manager: extension points, passes by name, and passes whose body is in Rust.
 
+#include "host.h"
 #include "shim.h"
 
 #include "llvm/Analysis/GlobalsModRef.h"
 #include "llvm/Passes/PassBuilder.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 #include <memory>
 #include <type_traits>
@@ -13,13 +15,12 @@ using namespace ferrite;
 
 namespace ferrite {
 
-/// A pass manager under construction. Exactly one member is set.
+/// A pass manager under construction, of one kind or the other.
 struct Pipeline {
   ModulePassManager *Modules;
   FunctionPassManager *Functions;
+  Position Here;
 };
-
-enum class Point : unsigned { Start, AfterInlining, OptimizerEarly, FullLink };
 
 struct Level {
   unsigned Speed;
@@ -46,9 +47,10 @@ namespace {
 template <typename Unit>
 class RustPass final : public detail::PassConcept<Unit, AnalysisManager<Unit>> {
   PassDescription Pass;
+  Position Here;
 
 public:
-  explicit RustPass(PassDescription Pass) : Pass(Pass) {}
+  RustPass(PassDescription Pass, Position Here) : Pass(Pass), Here(std::move(Here)) {}
 
   PreservedAnalyses run(Unit &IR, AnalysisManager<Unit> &AM) override {
     FunctionAnalysisManager *Functions = nullptr;
@@ -56,6 +58,7 @@ public:
       Functions = &AM.template getResult<FunctionAnalysisManagerModuleProxy>(IR).getManager();
     else
       Functions = &AM;
+    SaveAndRestore<const Position *> Current(Running, &Here);
     if (!Pass.Run(Pass.State, &IR, Functions))
       return PreservedAnalyses::all();
     // GlobalsAA survives none(), and would go on answering for the old IR.
@@ -72,47 +75,62 @@ public:
 
 /// `addPass` wants one C++ type for each pass name. This appends a pass that is named at run time.
 template <typename Unit> struct Appender : PassManager<Unit> {
-  static void append(PassManager<Unit> &Manager, PassDescription Pass) {
-    (Manager.*&Appender::Passes).push_back(std::make_unique<RustPass<Unit>>(Pass));
+  static void append(PassManager<Unit> &Manager, PassDescription Pass, const Position &Here) {
+    (Manager.*&Appender::Passes).push_back(std::make_unique<RustPass<Unit>>(Pass, Here));
   }
 };
 
-void extend(Hooks Rust, Pipeline Target, Point At, OptimizationLevel Opt) {
-  Rust.Extend(&Target, At, {Opt.getSpeedupLevel(), Opt.getSizeLevel()});
+void extend(Hooks Rust, Pipeline Target, OptimizationLevel Opt) {
+  Target.Here.In->Level = Opt;
+  Rust.Extend(&Target, Target.Here.At, {Opt.getSpeedupLevel(), Opt.getSizeLevel()});
 }
 
 } // namespace
 
+namespace ferrite {
+
+/// `PassBuilder` has no getters. An explicit instantiation may name private members.
+Host hostOf(const PassBuilder &Builder);
+template <TargetMachine *PassBuilder::*Machine, PipelineTuningOptions PassBuilder::*Tuning>
+struct HostReader {
+  friend Host hostOf(const PassBuilder &Builder) { return {Builder.*Machine, Builder.*Tuning}; }
+};
+template struct HostReader<&PassBuilder::TM, &PassBuilder::PTO>;
+
+} // namespace ferrite
+
 extern "C" void ferrite_register(PassBuilder *Builder, Hooks Rust) {
-  Builder->registerPipelineStartEPCallback([=](ModulePassManager &Manager, OptimizationLevel Opt) {
-    extend(Rust, {&Manager, nullptr}, Point::Start, Opt);
-  });
+  auto In = std::make_shared<Host>(hostOf(*Builder));
+  // LLVM 19 does not tell the phase.
+  auto At = [=](Point Where) {
+    return [=](ModulePassManager &Manager, OptimizationLevel Opt, auto... Phase) {
+      ((In->Phase = Phase), ...);
+      extend(Rust, {&Manager, nullptr, {In, Where}}, Opt);
+    };
+  };
+  Builder->registerPipelineStartEPCallback(At(Point::Start));
   // The first peephole point after inlining is the first one built after CGSCCOptimizerLate.
   auto Inlined = std::make_shared<bool>(false);
   Builder->registerCGSCCOptimizerLateEPCallback(
       [=](CGSCCPassManager &, OptimizationLevel) { *Inlined = true; });
   Builder->registerPeepholeEPCallback([=](FunctionPassManager &Manager, OptimizationLevel Opt) {
     if (std::exchange(*Inlined, false))
-      extend(Rust, {nullptr, &Manager}, Point::AfterInlining, Opt);
+      extend(Rust, {nullptr, &Manager, {In, Point::AfterInlining}}, Opt);
   });
-  Builder->registerOptimizerEarlyEPCallback(
-      [=](ModulePassManager &Manager, OptimizationLevel Opt, auto...) {
-        *Inlined = false;
-        extend(Rust, {&Manager, nullptr}, Point::OptimizerEarly, Opt);
-      });
-  Builder->registerFullLinkTimeOptimizationEarlyEPCallback(
-      [=](ModulePassManager &Manager, OptimizationLevel Opt) {
-        extend(Rust, {&Manager, nullptr}, Point::FullLink, Opt);
-      });
+  Builder->registerOptimizerEarlyEPCallback([=](auto &&...) { *Inlined = false; });
+  Builder->registerOptimizerEarlyEPCallback(At(Point::OptimizerEarly));
+  Builder->registerOptimizerLastEPCallback(At(Point::Last));
+  Builder->registerFullLinkTimeOptimizationEarlyEPCallback(At(Point::FullLink));
+  Builder->registerFullLinkTimeOptimizationLastEPCallback(At(Point::Last));
 
   using Inner = ArrayRef<PassBuilder::PipelineElement>;
   Builder->registerPipelineParsingCallback([=](StringRef Name, ModulePassManager &Manager, Inner) {
-    Pipeline Target{&Manager, nullptr};
+    Pipeline Target{&Manager, nullptr, {In, Point::Start}};
     return Rust.Parse(&Target, Text::of(Name));
   });
   Builder->registerPipelineParsingCallback(
       [=](StringRef Name, FunctionPassManager &Manager, Inner) {
-        Pipeline Target{nullptr, &Manager};
+        Pipeline Target{nullptr, &Manager, {In, Point::Start}};
         return Rust.Parse(&Target, Text::of(Name));
       });
 }
@@ -125,7 +143,7 @@ extern "C" void ferrite_announce_pass(PassBuilder *Builder, Text Name) {
 
 extern "C" bool ferrite_add_module_pass(Pipeline *Target, PassDescription Pass) {
   if (Target->Modules)
-    Appender<Module>::append(*Target->Modules, Pass);
+    Appender<Module>::append(*Target->Modules, Pass, Target->Here);
   return Target->Modules;
 }
 
@@ -133,13 +151,13 @@ extern "C" bool ferrite_add_module_pass(Pipeline *Target, PassDescription Pass) 
 /// it: that is how LLVM asks for the kind of a pipeline's first pass.
 extern "C" bool ferrite_add_function_pass(Pipeline *Target, PassDescription Pass) {
   if (Target->Functions) {
-    Appender<Function>::append(*Target->Functions, Pass);
+    Appender<Function>::append(*Target->Functions, Pass, Target->Here);
     return true;
   }
   if (Target->Modules->isEmpty())
     return false;
   FunctionPassManager Inner;
-  Appender<Function>::append(Inner, Pass);
+  Appender<Function>::append(Inner, Pass, Target->Here);
   Target->Modules->addPass(createModuleToFunctionPassAdaptor(std::move(Inner)));
   return true;
 }

@@ -12,6 +12,8 @@
 #include "llvm/IR/DiagnosticPrinter.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/IntrinsicInst.h"
+#include "llvm/MC/TargetRegistry.h"
+#include "llvm/Target/TargetMachine.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 
 namespace ferrite::versions {
@@ -53,6 +55,10 @@ inline BasicBlock *cloneBlock(BasicBlock *Block, ValueToValueMapTy &Copies, Func
 inline void findRecords(Value *V, SmallVectorImpl<DbgVariableRecord *> &Records) {
   findDbgUsers(V, Records);
 }
+
+using CodeGenerator = TargetMachine;
+
+inline const Triple &tripleOf(const TargetMachine &Machine) { return Machine.getTargetTriple(); }
 
 #else
 
@@ -114,7 +120,17 @@ inline void findRecords(Value *V, SmallVectorImpl<DbgVariableRecord *> &Records)
   findDbgUsers(Intrinsics, V, &Records);
 }
 
+using CodeGenerator = LLVMTargetMachine;
+
+inline StringRef tripleOf(const TargetMachine &Machine) { return Machine.getTargetTriple().str(); }
+
 #endif
+
+inline CodeGenerator *copyMachine(const TargetMachine &Of) {
+  return static_cast<CodeGenerator *>(Of.getTarget().createTargetMachine(
+      tripleOf(Of), Of.getTargetCPU(), Of.getTargetFeatureString(), Of.Options,
+      Of.getRelocationModel(), Of.getCodeModel(), Of.getOptLevel()));
+}
 
 } // namespace ferrite::versions
 

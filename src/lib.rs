@@ -1,6 +1,7 @@
 //! Ferrite, an LLVM pass plugin: its entry point, and where its passes run.
 
 mod constants;
+mod contraction;
 mod generated;
 mod isl;
 mod llvm;
@@ -29,6 +30,7 @@ impl Plugin for Ferrite {
             Point::AfterInlining => vec![&constants::EARLY, &loops::CAPTURE],
             Point::OptimizerEarly => vec![&constants::LATE, &transfers::SPLIT, &loops::BIND],
             Point::FullLink => vec![&constants::LATE, &transfers::SPLIT, &loops::OPTIMIZE],
+            Point::Last => vec![&contraction::FENCE],
         }
     }
 
@@ -44,6 +46,7 @@ impl Plugin for Ferrite {
             &transfers::SPLIT,
             &transfers::PRINT,
             &constants::FORWARD,
+            &contraction::FENCE,
         ]
     }
 }

@@ -23,6 +23,10 @@ impl Checkpoint {
         self.snapshot.borrow_mut().get_or_insert_with(|| Snapshot::take(self.analyses));
     }
 
+    pub fn is_saved(&self) -> bool {
+        self.snapshot.borrow().is_some()
+    }
+
     /// Takes all changes back. No handle into the function may be used again.
     pub fn undo(&self) {
         self.snapshot.take().into_iter().for_each(Snapshot::restore);
@@ -61,7 +65,7 @@ pub fn transact<T>(
     let checkpoint = Checkpoint { analyses, snapshot: RefCell::default() };
     let outcome = catch(|| {
         let result = work(&checkpoint);
-        let has_changed = checkpoint.snapshot.borrow().is_some();
+        let has_changed = checkpoint.is_saved();
         assert!(!(has_changed && llvm::options::test_panic()), "-ferrite-test-panic was given");
         result
     });

@@ -23,13 +23,15 @@ mod slots;
 mod split;
 mod table;
 
+use crate::contraction;
 use crate::generated::is_generated;
 use crate::llvm::Analyses;
 use crate::llvm::pipeline::{Pass, Run};
 use crate::options::{Feature, Options};
 use crate::panics::{self, Checkpoint};
 use limits::Budget;
-use slots::Slots;
+use rejection::{Reason, Rejection};
+use slots::{SlotId, Slots};
 
 const NAME: &str = "ferrite-constants";
 
@@ -68,7 +70,7 @@ fn run_rounds(
     budget: &Budget,
     reports_misses: bool,
 ) -> bool {
-    let (mut changed, mut just_split) = (false, false);
+    let (mut changed, mut just_split, mut is_pinned) = (false, false, false);
     // A constant can narrow the range of an index, and a deleted copy can free its source.
     loop {
         let (slots, mut misses) = Slots::find(analyses);
@@ -81,6 +83,23 @@ fn run_rounds(
 
         let mut progressed = false;
         if let Some(Ok(facts)) = &facts {
+            is_pinned = is_pinned || !contraction::is_open(analyses);
+            let is_useful = |&id: &SlotId| {
+                rewrite::known_loads(slots.get(id), facts) > 0
+                    || table::can_promote(analyses, &slots, id, facts, budget)
+            };
+            if !is_pinned && let Some(id) = slots.ids().find(is_useful) {
+                is_pinned = true;
+                match contraction::pin(analyses, checkpoint, |_| true) {
+                    Ok(false) => {}
+                    Ok(true) => continue,
+                    Err(culprit) => {
+                        let why = Rejection { slot: slots.get(id).alloca, reason: Reason::Contraction, culprit };
+                        if reports_misses { report::missed(&why); }
+                        return changed;
+                    }
+                }
+            }
             progressed = rewrite::forward(analyses, checkpoint, &slots, facts)
                 || table::promote(analyses, checkpoint, &slots, facts, budget);
             just_split = changed && !progressed && split::split(analyses, checkpoint, &slots);
@@ -90,7 +109,11 @@ fn run_rounds(
                 misses.extend(facts.iter().flat_map(|facts| report::obstacles(&slots, facts)));
                 misses.iter().for_each(report::missed);
             }
-            return changed;
+            let is_touched = checkpoint.is_saved();
+            if !changed {
+                checkpoint.undo();
+            }
+            return is_touched;
         }
         changed = true;
     }

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use crate::llvm::Instruction;
-use crate::opt_out;
+use crate::{contraction, opt_out};
 
 #[derive(Clone, Copy)]
 pub enum Reason {
@@ -13,6 +13,7 @@ pub enum Reason {
     /// With the number of loads that it blocks.
     Overwritten(usize),
     VolatileOrAtomic,
+    Contraction,
     WorkLimit,
 }
 
@@ -31,6 +32,7 @@ impl Reason {
             Self::ReturnsTwice => "ReturnsTwice",
             Self::Overwritten(_) => "Overwritten",
             Self::VolatileOrAtomic => "VolatileOrAtomic",
+            Self::Contraction => "Contraction",
             Self::WorkLimit => "WorkLimit",
         }
     }
@@ -48,6 +50,7 @@ impl fmt::Display for Rejection {
                 write!(f, "{culprit} may overwrite what {loads} loads read")
             }
             Reason::VolatileOrAtomic => write!(f, "{culprit} is volatile or atomic"),
+            Reason::Contraction => write!(f, "{}: {culprit}", contraction::REASON),
             Reason::WorkLimit => {
                 f.write_str("the function needs more work than -ferrite-constants-limit allows")
             }

@@ -3,16 +3,21 @@
 use super::flow::Facts;
 use super::report;
 use super::slots::{Role, Slot, Slots};
-use crate::llvm::{Analyses, Builder, Instruction, Opcode};
+use crate::contraction;
+use crate::llvm::{Analyses, Instruction, Opcode};
 use crate::panics::Checkpoint;
+
+pub fn known_loads(slot: &Slot, facts: &Facts) -> usize {
+    let reads = slot.with_role(Role::Read).map(|read| read.user);
+    reads.filter(|read| read.opcode() == Opcode::Load && facts.constant(read.value()).is_some()).count()
+}
 
 /// Returns whether there was a load to replace.
 pub fn forward(analyses: Analyses, checkpoint: &Checkpoint, slots: &Slots, facts: &Facts) -> bool {
     let is_known = |instruction: &Instruction| facts.constant(instruction.value()).is_some();
     let mut total = 0;
     for slot in &slots.all {
-        let reads = slot.with_role(Role::Read).map(|read| read.user);
-        let loads = reads.filter(|read| read.opcode() == Opcode::Load).filter(is_known).count();
+        let loads = known_loads(slot, facts);
         if loads > 0 {
             report::forwarded(slot, loads);
         }
@@ -30,10 +35,7 @@ pub fn forward(analyses: Analyses, checkpoint: &Checkpoint, slots: &Slots, facts
     for instruction in analyses.function.instructions() {
         if is_known(&instruction) {
             known.push(instruction);
-        } else if fuses
-            && instruction.calls_intrinsic("llvm.fmuladd")
-            && !has_constant_factors(instruction)
-        {
+        } else if fuses && contraction::is_multiply_add(instruction) {
             products.push(instruction);
         }
     }
@@ -43,26 +45,14 @@ pub fn forward(analyses: Analyses, checkpoint: &Checkpoint, slots: &Slots, facts
             .replace_all_uses_with(facts.constant(instruction.value()).expect("it is known"));
     }
     known.into_iter().for_each(Instruction::erase);
-    products.into_iter().filter(|&call| has_constant_factors(call)).for_each(keep_fused);
+    // LLVM would now round such a product by itself, which the program did not.
+    products.into_iter().filter(|&call| has_constant_factors(call)).for_each(contraction::keep_fused);
     analyses.fold_branches();
     true
 }
 
 fn has_constant_factors(product: Instruction) -> bool {
     product.operand(0).is_constant() && product.operand(1).is_constant()
-}
-
-/// LLVM would now round the product by itself, which the program did not.
-fn keep_fused(product: Instruction) {
-    if product.ty().scalar().is_float_or_double() && !product.allows_reassociation() {
-        let builder = Builder::before(product);
-        product.value().replace_all_uses_with(builder.intrinsic(
-            "llvm.fma",
-            product.ty(),
-            &product.operands(),
-        ));
-        product.erase();
-    }
 }
 
 /// Returns whether there was such a slot.

@@ -157,6 +157,23 @@ impl Builder {
         built(self.inner.build_int_nsw_add(integer(a), integer(b), ""))
     }
 
+    /// Flips the sign of a floating-point number, or of each in a vector.
+    pub fn negate(&self, value: Value) -> Value {
+        assert!(value.ty().scalar().is_floating_point());
+        // SAFETY: just checked.
+        Value(unsafe { LLVMBuildFNeg(self.raw(), value.0, c"".as_ptr()) })
+    }
+
+    /// `a * b + c` in floating point, rounded twice.
+    pub fn multiply_then_add(&self, a: Value, b: Value, c: Value) -> Value {
+        assert!(a.ty().scalar().is_floating_point() && a.ty() == b.ty() && a.ty() == c.ty());
+        let name = c"".as_ptr();
+        // SAFETY: just checked.
+        Value(unsafe {
+            LLVMBuildFAdd(self.raw(), LLVMBuildFMul(self.raw(), a.0, b.0, name), c.0, name)
+        })
+    }
+
     pub fn not(&self, condition: Value) -> Value {
         built(self.inner.build_not(integer(condition), ""))
     }

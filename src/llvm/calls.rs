@@ -11,6 +11,8 @@ unsafe extern "C" {
     fn ferrite_parameter_written(parameter: Value) -> bool;
     fn ferrite_freed_pointer(of: Analyses, call: Instruction) -> Value;
     fn ferrite_allocates(of: Analyses, call: Instruction) -> bool;
+    fn ferrite_has_vector_variant(of: Analyses, call: Instruction) -> bool;
+    fn ferrite_allows_approximation(instruction: Instruction) -> bool;
     fn ferrite_has_final_body(function: Function) -> bool;
     fn ferrite_returns_twice(call: Instruction) -> bool;
     fn ferrite_returns_unaliased(call: Instruction) -> bool;
@@ -98,6 +100,12 @@ impl Instruction {
         self.opcode() == Opcode::Call && unsafe { ferrite_is_copyable_call(self) }
     }
 
+    /// Whether it has the `afn` flag.
+    pub fn allows_approximation(self) -> bool {
+        // SAFETY: the handle is an instruction.
+        unsafe { ferrite_allows_approximation(self) }
+    }
+
     pub fn may_capture_argument(self, index: usize) -> bool {
         // SAFETY: the call has this argument.
         unsafe { ferrite_argument_captured(self, self.argument_number(index)) }
@@ -139,6 +147,13 @@ impl Analyses {
         // SAFETY: just checked.
         unsafe { ferrite_call_effects(self, call, &mut effects) };
         effects
+    }
+
+    /// Whether the vectorizer may call another function in its place, as under `-fveclib`.
+    pub fn has_vector_variant(self, call: Instruction) -> bool {
+        assert!(call.is_call());
+        // SAFETY: just checked.
+        unsafe { ferrite_has_vector_variant(self, call) }
     }
 
     pub fn freed_pointer(self, call: Instruction) -> Option<Value> {

@@ -126,6 +126,10 @@ impl Instruction {
         })
     }
 
+    pub fn is_multiply_add(self) -> bool {
+        self.calls_intrinsic("llvm.fmuladd") || self.calls_intrinsic("llvm.fma")
+    }
+
     /// A phi's values with the blocks that they come from.
     pub fn incoming(self) -> Vec<(Value, Block)> {
         assert_eq!(self.opcode(), Opcode::Phi);

@@ -26,6 +26,7 @@ mod messages;
 pub mod options;
 pub mod pipeline;
 mod recent;
+mod rehearsal;
 mod remarks;
 mod scalar_evolution;
 mod slots;

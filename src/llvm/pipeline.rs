@@ -33,6 +33,8 @@ pub enum Point {
     OptimizerEarly,
     /// The start of a link with full LTO, which has none of the others. It takes module passes.
     FullLink,
+    /// After vectorization, in a compile step or in a link. It takes module passes.
+    Last,
 }
 
 /// `-O2` is speed 2 and size 0; `-Os` is speed 2 and size 1.

@@ -23,6 +23,10 @@ impl Target {
         self.triple.split('-').next().unwrap_or_default()
     }
 
+    pub fn is_gpu(&self) -> bool {
+        ["nvptx", "amdgcn", "spir", "dxil"].iter().any(|name| self.architecture().starts_with(name))
+    }
+
     /// Whether the triple has this part: `linux`, say.
     pub fn is(&self, part: &str) -> bool {
         self.triple.split('-').any(|candidate| candidate.starts_with(part))

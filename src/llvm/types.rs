@@ -27,6 +27,13 @@ impl Type {
         matches!(self.kind(), Kind::LLVMFloatTypeKind | Kind::LLVMDoubleTypeKind)
     }
 
+    pub fn is_floating_point(self) -> bool {
+        use Kind::*;
+        self.is_float_or_double()
+            || matches!(self.kind(), LLVMHalfTypeKind | LLVMBFloatTypeKind | LLVMFP128TypeKind)
+            || matches!(self.kind(), LLVMX86_FP80TypeKind | LLVMPPC_FP128TypeKind)
+    }
+
     pub fn address_space(self) -> Option<u32> {
         // SAFETY: the type is a pointer.
         (self.kind() == Kind::LLVMPointerTypeKind)

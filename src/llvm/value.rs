@@ -17,6 +17,7 @@ unsafe extern "C" {
         state: *mut c_void,
         index: extern "C" fn(*mut c_void, Value, i64),
     ) -> u32;
+    fn ferrite_underlying_object(pointer: Value) -> Value;
     fn ferrite_operand_number(edge: LLVMUseRef) -> u32;
 }
 
@@ -58,6 +59,20 @@ impl Value {
 
     pub fn as_function(self) -> Option<Function> {
         self.is(LLVMIsAFunction).then_some(Function(self.0))
+    }
+
+    /// The function whose parameter this is, and its number.
+    pub fn as_parameter(self) -> Option<(Function, usize)> {
+        // SAFETY: the value is a parameter.
+        let function =
+            self.is(LLVMIsAArgument).then(|| Function(unsafe { LLVMGetParamParent(self.0) }))?;
+        Some((function, function.parameters().iter().position(|&each| each == self)?))
+    }
+
+    /// The pointer that this one is computed from by offsets and casts.
+    pub fn underlying_object(self) -> Self {
+        // SAFETY: LLVM takes any value.
+        unsafe { ferrite_underlying_object(self) }
     }
 
     pub fn is_block(self) -> bool {

@@ -36,7 +36,7 @@ use crate::generated::is_generated;
 use crate::llvm::pipeline::{Pass, Run};
 use crate::llvm::{Analyses, Function};
 use crate::options::{Feature, Options};
-use crate::panics;
+use crate::{contraction, panics};
 use model::Purpose;
 use pragmas::Stage;
 
@@ -104,6 +104,7 @@ fn capture_and_bind(functions: &[Analyses], stage: Stage, is_due: fn(Function) -
         eprint!("{stats}");
     }
     let Some(any) = functions.first() else { return false };
+    contraction::forget(any.function.module());
     let all = any.function.module().functions().into_iter().map(|function| any.of(function));
     emit::bind(&all.collect::<Vec<_>>()) || captured > 0
 }

@@ -12,8 +12,9 @@ use super::rejection::{Reason, Rejection, Result, TOO_MUCH_CODE};
 use super::schedule::Schedule;
 use super::walk::{Visitor, Walker};
 use super::{emit, limits, report, sanitizers, stats, verify};
+use crate::contraction;
 use crate::isl::Context;
-use crate::llvm::{Analyses, Loop};
+use crate::llvm::{Analyses, Block, Instruction, Loop};
 use crate::options::{Feature, Options};
 use crate::panics::Checkpoint;
 
@@ -34,6 +35,15 @@ enum Verdict {
     Narrow(Vec<Loop>),
     /// Nothing in it is worth another look.
     Dismiss(Rejection),
+}
+
+/// How an attempt on a region has ended.
+enum Progress {
+    Done,
+    /// Nothing has changed, since only these of its nests gain.
+    Narrowed(Vec<Loop>),
+    /// It would gain, and its multiply-adds have been pinned for that. So its model is out of date.
+    Pinned,
 }
 
 /// The register kernels that an attempt may build. They are most of the new code.
@@ -70,7 +80,11 @@ pub fn function(
     let pragmas = Pragmas::of(analyses, forest, stage);
     let mut optimizer = Optimizer { task, checkpoint, budget, pragmas, announced, changed: false };
     Walker { analyses, forest }.walk(None, &mut optimizer);
-    optimizer.changed
+    let is_touched = checkpoint.is_saved();
+    if !optimizer.changed {
+        checkpoint.undo();
+    }
+    is_touched
 }
 
 impl Visitor for Optimizer<'_> {
@@ -120,26 +134,28 @@ impl Optimizer<'_> {
         if !self.task.options.force {
             sanitizers::check(self.task.analyses.function)?;
         }
-        let mut gainers = self.attempt(region, Kernels::Any);
+        let mut progress = self.attempt(region, Kernels::Any);
         for smaller in [Kernels::Small, Kernels::None] {
-            if gainers.as_ref().is_err_and(|why| why.reason == TOO_MUCH_CODE) {
-                gainers = self.attempt(region, smaller);
+            if progress.as_ref().is_err_and(|why| why.reason == TOO_MUCH_CODE) {
+                progress = self.attempt(region, smaller);
             }
         }
-        if let Some(gainers) = gainers? {
+        if let Progress::Narrowed(gainers) = progress? {
             let nests: Vec<Loop> = region.nests().map(|nest| nest.source).collect();
             self.retry_gainers(&nests, &gainers);
         }
         Ok(())
     }
 
-    /// If only some of the nests gain, changes nothing and returns those.
-    fn attempt(&mut self, region: &Region, kernels: Kernels) -> Result<Option<Vec<Loop>>> {
+    fn attempt(&mut self, region: &Region, kernels: Kernels) -> Result<Progress> {
         let context = self.budget.context_for(region);
         let outcome = self.attempt_in(&context, region, kernels);
         let work = context.into_work();
-        self.budget.charge(region, work);
         stats::count_work(work);
+        if let Ok(Progress::Pinned) = outcome {
+            return self.attempt(region, kernels);
+        }
+        self.budget.charge(region, work);
         outcome
     }
 
@@ -148,14 +164,23 @@ impl Optimizer<'_> {
         context: &Context,
         region: &Region,
         kernels: Kernels,
-    ) -> Result<Option<Vec<Loop>>> {
+    ) -> Result<Progress> {
         let analyses = self.task.analyses;
         let nests: Vec<Loop> = region.nests().map(|nest| nest.source).collect();
         let (machine, options) = kernels.restrict(Machine::of(analyses)?, self.task.options);
         let mut scop = self.task.model(context, region)?;
         tracing::debug!("modelled\n{scop}");
 
-        let verdict = self.judge(&mut scop, &nests, machine, &options);
+        let mut verdict = self.judge(&mut scop, &nests, machine, &options);
+        if let Ok(Verdict::Capture(..)) = verdict {
+            let blocks: HashSet<Block> = region.blocks().into_iter().collect();
+            let is_inside = |operation: Instruction| blocks.contains(&operation.block());
+            match contraction::pin(analyses, self.checkpoint, is_inside) {
+                Ok(true) => return Ok(Progress::Pinned),
+                Ok(false) => {}
+                Err(operation) => verdict = Err(Reason::Contraction.at(operation)),
+            }
+        }
         if !self.announced.contains(&nests[0]) {
             let dismissal = match &verdict {
                 Err(why) | Ok(Verdict::Dismiss(why)) => Some(why),
@@ -167,7 +192,7 @@ impl Optimizer<'_> {
         }
         match verdict? {
             Verdict::Dismiss(why) => nests.iter().for_each(|&source| self.rejected(source, &why)),
-            Verdict::Narrow(gainers) => return Ok(Some(gainers)),
+            Verdict::Narrow(gainers) => return Ok(Progress::Narrowed(gainers)),
             Verdict::Capture(schedule, plan) => {
                 let trace = options.trace.then(|| report::place(analyses, nests[0]));
                 self.checkpoint.save();
@@ -187,7 +212,7 @@ impl Optimizer<'_> {
                 }
             }
         }
-        Ok(None)
+        Ok(Progress::Done)
     }
 
     fn judge(

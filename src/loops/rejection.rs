@@ -4,7 +4,7 @@ use std::fmt;
 
 use crate::isl::Exhausted;
 use crate::llvm::Instruction;
-use crate::opt_out;
+use crate::{contraction, opt_out};
 
 #[derive(Clone, PartialEq, Debug)]
 pub enum Reason {
@@ -12,6 +12,8 @@ pub enum Reason {
     RestrictedRegisters,
     Sanitizer(&'static str),
     StrictFloatingPoint,
+    Contraction,
+    VectorLibrary(String),
     OptedOut,
     Pragma(&'static str),
     SingleLoop,
@@ -47,6 +49,8 @@ impl Reason {
             Self::RestrictedRegisters => "RestrictedRegisters",
             Self::Sanitizer(_) => "Sanitizer",
             Self::StrictFloatingPoint => "StrictFloatingPoint",
+            Self::Contraction => "Contraction",
+            Self::VectorLibrary(_) => "VectorLibrary",
             Self::OptedOut => "OptedOut",
             Self::Pragma(_) => "Pragma",
             Self::SingleLoop => "SingleLoop",
@@ -84,6 +88,7 @@ impl fmt::Display for Reason {
             Self::UnsupportedTarget => "the target is not a 64-bit CPU that Ferrite knows",
             Self::RestrictedRegisters => "the function may not use the vector registers freely",
             Self::StrictFloatingPoint => "the function uses the floating-point environment",
+            Self::Contraction => contraction::REASON,
             Self::OptedOut => opt_out::REASON,
             Self::SingleLoop => "a single loop has nothing to reorder",
             Self::SeveralExits => "a loop does not have exactly one way out",
@@ -111,6 +116,9 @@ impl fmt::Display for Reason {
             Self::Overflow => "the new loop bounds could overflow",
             Self::Call(name) => {
                 return write!(f, "it calls {name}, whose effects are not modelled");
+            }
+            Self::VectorLibrary(name) => {
+                return write!(f, "it calls {name}, whose vector version gives other bits");
             }
             Self::UnsupportedInstruction(name) => {
                 return write!(f, "it has an instruction that is not modelled: {name}");

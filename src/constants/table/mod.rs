@@ -58,6 +58,16 @@ pub fn promote(
     moved
 }
 
+pub fn can_promote(
+    analyses: Analyses,
+    slots: &Slots,
+    id: SlotId,
+    facts: &Facts,
+    budget: &Budget,
+) -> bool {
+    decide(analyses, slots, id, facts, budget).is_some()
+}
+
 /// The reads that move, the table's contents, and its address space.
 fn decide(
     analyses: Analyses,

@@ -84,6 +84,9 @@ pub fn screen(analyses: Analyses, instruction: Instruction) -> Result<()> {
                 };
                 return Err(reason.at(instruction));
             }
+            if may_change_its_bits(analyses, instruction) {
+                return Err(Reason::VectorLibrary(instruction.callee_description()).at(instruction));
+            }
             true
         }
         Opcode::Alloca | Opcode::LandingPad => false,
@@ -93,6 +96,15 @@ pub fn screen(analyses: Analyses, instruction: Instruction) -> Result<()> {
         return Ok(());
     }
     Err(Reason::UnsupportedInstruction(instruction.mnemonic()).at(instruction))
+}
+
+/// Which iterations call a library's vector `sin`, and which the scalar one, depends on the loops
+/// around the call. Only functions that are correctly rounded give the same in both.
+fn may_change_its_bits(analyses: Analyses, call: Instruction) -> bool {
+    let is_exact = |name: &&str| call.calls_intrinsic(&format!("llvm.{name}"));
+    analyses.has_vector_variant(call)
+        && !call.allows_approximation()
+        && !["sqrt", "fabs", "floor", "ceil", "fma", "copysign"].iter().any(is_exact)
 }
 
 fn has_plain_types(instruction: Instruction) -> bool {

@@ -30,8 +30,8 @@ use super::machine::Machine;
 use super::model::Scop;
 use super::plan::Plan;
 use super::rejection::{Result, TOO_MUCH_CODE};
-use crate::llvm::{Analyses, Function, Lines, Loop, Memory, Module};
-use crate::{generated, stand_ins};
+use crate::llvm::{Analyses, Function, Instruction, Lines, Loop, Memory, Module};
+use crate::{contraction, generated, stand_ins};
 
 /// On an original loop that has a new version.
 const FALLBACK: &CStr = c"llvm.loop.ferrite.fallback";
@@ -119,6 +119,12 @@ pub fn capture(job: &Job) -> Result<usize> {
         parent.remove_attribute("nosync");
     }
     job.analyses.forget();
+    // The vectorizer would split some of the original's, and the bits would depend on which version runs.
+    if job.machine.fuses && job.analyses.target().architecture() != "x86_64" {
+        let instructions: Vec<Instruction> = job.region.instructions().collect();
+        let multiply_adds = instructions.into_iter().filter(|&each| contraction::is_multiply_add(each));
+        multiply_adds.for_each(contraction::keep_fused);
+    }
     Ok(size)
 }
 

@@ -8,6 +8,7 @@ use std::collections::HashMap;
 
 use super::memory::{Element, Frame, Position};
 use super::subregions;
+use crate::contraction;
 use crate::llvm::{Arithmetic, Builder, Instruction, Opcode, Type, Value};
 use crate::loops::expr::{Atom, Condition, Expr, VariableId};
 use crate::loops::model::{ArrayId, Node, NodeId, Statement};
@@ -195,11 +196,7 @@ pub fn copy(
     fuses: bool,
 ) -> Value {
     // LLVM folds `fmuladd` of two constants unfused, and new loops can make operands constant.
-    let must_fuse = fuses
-        && instruction.ty().is_float_or_double()
-        && instruction.calls_intrinsic("llvm.fmuladd")
-        && !instruction.allows_reassociation();
-    if must_fuse {
+    if fuses && contraction::is_multiply_add(instruction) {
         builder.intrinsic("llvm.fma", ty, operands)
     } else {
         builder.copy(instruction, ty, operands)

@@ -185,7 +185,7 @@ pub fn timing(instruction: Instruction) -> (f64, f64) {
     match instruction.opcode() {
         FDiv | UDiv | SDiv | URem | SRem => (4.0, 14.0),
         Call if instruction.calls_intrinsic("llvm.sqrt") => (8.0, 20.0),
-        Call if instruction.calls_intrinsic("llvm.fmuladd") => (0.5, 4.0),
+        Call if instruction.is_multiply_add() => (0.5, 4.0),
         Call if is_float && !is_cheap_intrinsic(instruction) => (30.0, 50.0),
         Call if instruction.callee().is_some_and(|callee| !callee.is_intrinsic()) => (30.0, 50.0),
         Mul => (0.5, 3.0),
@@ -199,7 +199,7 @@ pub fn timing(instruction: Instruction) -> (f64, f64) {
 
 fn is_cheap_intrinsic(instruction: Instruction) -> bool {
     let names = [
-        "fma", "fabs", "copysign", "minnum", "maxnum", "minimum", "maximum", "floor", "ceil",
+        "fabs", "copysign", "minnum", "maxnum", "minimum", "maximum", "floor", "ceil",
         "trunc",
     ];
     names.iter().any(|name| instruction.calls_intrinsic(&format!("llvm.{name}")))

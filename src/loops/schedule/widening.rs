@@ -94,7 +94,7 @@ fn below(statement: &Statement, root: NodeId, operands: impl Fn(&Node) -> &[Node
 fn propagates_nan(instruction: Instruction) -> bool {
     use Opcode::*;
     matches!(instruction.opcode(), FAdd | FSub | FMul | FDiv | FNeg | FpExt | FpTrunc)
-        || instruction.calls_intrinsic("llvm.fmuladd")
+        || instruction.is_multiply_add()
 }
 
 /// The nodes that a vector form would widen. The others are invariant, and stay as they are.

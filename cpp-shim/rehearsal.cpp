@@ -1,0 +1,317 @@
+// Compiles a copy of a module as the host would without the plugin, up to instruction selection,
+// and reports what became of each labelled floating-point instruction.
+
+#include "host.h"
+#include "shim.h"
+#include "versions.h"
+
+#include "llvm/Bitcode/BitcodeReader.h"
+#include "llvm/Bitcode/BitcodeWriter.h"
+#include "llvm/CodeGen/MachineFunctionPass.h"
+#include "llvm/CodeGen/MachineModuleInfo.h"
+#include "llvm/CodeGen/Passes.h"
+#include "llvm/CodeGen/TargetInstrInfo.h"
+#include "llvm/CodeGen/TargetPassConfig.h"
+#include "llvm/IR/DIBuilder.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/LegacyPassManager.h"
+#include "llvm/IR/OptBisect.h"
+#include "llvm/Target/TargetLoweringObjectFile.h"
+
+#include <map>
+#include <set>
+#include <vector>
+
+using namespace llvm;
+using namespace ferrite;
+
+namespace ferrite {
+/// Takes a label, and the name of a machine instruction that was selected for it.
+struct SelectionSink {
+  void *State;
+  void (*Take)(void *State, unsigned Label, Text Opcode);
+};
+} // namespace ferrite
+
+namespace {
+
+constexpr StringRef LabelPrefix = "ferrite:";
+
+unsigned numberIn(const Metadata *Name) {
+  const auto *String = dyn_cast<MDString>(Name);
+  StringRef Rest = String ? String->getString() : "";
+  unsigned Number = 0;
+  return Rest.consume_front(LabelPrefix) && !Rest.getAsInteger(10, Number) ? Number : 0;
+}
+
+MDString *nameFor(LLVMContext &Context, unsigned Number) {
+  return MDString::get(Context, (LabelPrefix + Twine(Number)).str());
+}
+
+} // namespace
+
+/// Zero if it has none. A label is an annotation, since InstCombine and LICM keep those.
+extern "C" unsigned ferrite_label(const Instruction *I) {
+  const MDNode *Names = I->getMetadata(LLVMContext::MD_annotation);
+  return Names ? numberIn(Names->getOperand(0)) : 0;
+}
+
+extern "C" void ferrite_set_label(Instruction *I, unsigned Label) {
+  LLVMContext &Context = I->getContext();
+  I->setMetadata(LLVMContext::MD_annotation,
+                 Label ? MDNode::get(Context, nameFor(Context, Label)) : nullptr);
+}
+
+namespace {
+
+/// Follows labels through the passes. In the copy, a label is the number of a set of the
+/// original's labels, since a vector instruction may stand for several.
+///
+/// No kind of metadata survives every pass, so the number is kept as an annotation and as a debug
+/// line. Across the SLP vectorizer it is an alias scope too, as it unites those of all lanes.
+class Tracker {
+  using Labels = std::set<unsigned>;
+  LLVMContext &Context;
+  DISubprogram *Scope;
+  std::vector<Labels> Sets{{}};
+  std::map<Labels, unsigned> Numbers{{{}, 0}};
+
+  static auto tracked(const Function &F) {
+    return make_filter_range(instructions(const_cast<Function &>(F)), [](Instruction &I) {
+      return I.getType()->isFPOrFPVectorTy() && !I.mayReadOrWriteMemory();
+    });
+  }
+
+  static unsigned numberOf(const Instruction &I) {
+    unsigned Own = ferrite_label(&I);
+    return Own || !I.getDebugLoc() ? Own : I.getDebugLoc().getLine();
+  }
+
+  void mark(Instruction &I, unsigned Number) {
+    if (Number != ferrite_label(&I))
+      ferrite_set_label(&I, Number);
+    if (Number && (!I.getDebugLoc() || I.getDebugLoc().getLine() != Number))
+      I.setDebugLoc(DILocation::get(Context, Number, 0, Scope));
+  }
+
+  void mark(Instruction &I, const Labels &All) {
+    auto [Entry, IsNew] = Numbers.try_emplace(All, Sets.size());
+    if (IsNew)
+      Sets.push_back(All);
+    mark(I, Entry->second);
+  }
+
+  void add(Labels &All, unsigned Number) const {
+    All.insert(Sets[Number].begin(), Sets[Number].end());
+  }
+
+public:
+  explicit Tracker(Module &M) : Context(M.getContext()) {
+    StripDebugInfo(M);
+    DIBuilder Builder(M);
+    DIFile *File = Builder.createFile("", "");
+    Scope = Builder.createFunction(File, "", "", File, 0, nullptr, 0);
+    for (Function &F : M)
+      for (Instruction &I : instructions(F))
+        if (unsigned Label = ferrite_label(&I))
+          mark(I, Labels{Label});
+  }
+
+  const Labels &labelsAt(const DebugLoc &Place) const { return Sets[Place ? Place.getLine() : 0]; }
+
+  void beforeSLP(const Function &F) {
+    MDNode *Domain = MDNode::get(Context, nameFor(Context, 0));
+    for (Instruction &I : tracked(F)) {
+      MDNode *Own = MDNode::get(Context, {nameFor(Context, numberOf(I)), Domain});
+      I.setMetadata(LLVMContext::MD_alias_scope, MDNode::get(Context, Own));
+    }
+  }
+
+  void afterSLP(const Function &F) {
+    for (Instruction &I : tracked(F))
+      if (const MDNode *Scopes = I.getMetadata(LLVMContext::MD_alias_scope)) {
+        Labels All;
+        for (const MDOperand &Each : Scopes->operands())
+          add(All, numberIn(cast<MDNode>(Each)->getOperand(0)));
+        I.setMetadata(LLVMContext::MD_alias_scope, nullptr);
+        mark(I, All);
+      }
+  }
+
+  void afterPass(const Function &F) {
+    for (Instruction &I : tracked(F))
+      mark(I, numberOf(I));
+  }
+
+  /// A blend, a negation or a move of lanes may be selected as one with its operands, and then
+  /// gives the machine instruction its own line. Returns whether the function has any label.
+  bool beforeSelection(const Function &F) {
+    bool HasLabel = false;
+    for (Instruction &I : tracked(F)) {
+      Labels All = Sets[numberOf(I)];
+      if (isa<SelectInst, ShuffleVectorInst, InsertElementInst, ExtractElementInst, UnaryOperator>(
+              I))
+        for (const Value *Operand : I.operands())
+          if (isa<BinaryOperator, IntrinsicInst>(Operand) && Operand->getType()->isFPOrFPVectorTy())
+            add(All, numberOf(*cast<Instruction>(Operand)));
+      mark(I, All);
+      HasLabel |= !All.empty();
+    }
+    return HasLabel;
+  }
+};
+
+class Observer final : public MachineFunctionPass {
+  const Tracker &Labels;
+  SelectionSink Sink;
+
+public:
+  static inline char ID = 0;
+
+  Observer(const Tracker &Labels, SelectionSink Sink)
+      : MachineFunctionPass(ID), Labels(Labels), Sink(Sink) {}
+
+  bool runOnMachineFunction(MachineFunction &F) override {
+    const TargetInstrInfo &Opcodes = *F.getSubtarget().getInstrInfo();
+    for (const MachineBasicBlock &Block : F)
+      for (const MachineInstr &I : Block)
+        if (I.getDesc().mayRaiseFPException())
+          for (unsigned Label : Labels.labelsAt(I.getDebugLoc()))
+            Sink.Take(Sink.State, Label, Text::of(Opcodes.getName(I.getOpcode())));
+    return false;
+  }
+};
+
+/// Whether the linker generates the code, with target options of its own.
+bool isLinkedLater() {
+  return is_contained({ThinOrFullLTOPhase::ThinLTOPreLink, ThinOrFullLTOPhase::FullLTOPreLink},
+                      Running->In->Phase);
+}
+
+struct Silence final : DiagnosticHandler {
+  bool handleDiagnostics(const DiagnosticInfo &) override { return true; }
+  bool isAnalysisRemarkEnabled(StringRef) const override { return false; }
+  bool isMissedOptRemarkEnabled(StringRef) const override { return false; }
+  bool isPassedOptRemarkEnabled(StringRef) const override { return false; }
+};
+
+/// The passes from a position on. A link step is taken to have no other module.
+ModulePassManager remainingPasses(PassBuilder &Builder, const Position &From) {
+  OptimizationLevel Level = From.In->Level;
+  ThinOrFullLTOPhase Phase = From.In->Phase;
+  if (From.At == Point::FullLink)
+    return Builder.buildLTODefaultPipeline(Level, nullptr);
+  ModulePassManager Passes;
+  if (From.At != Point::OptimizerEarly) {
+    Passes.addPass(Builder.buildInlinerPipeline(Level, Phase));
+    cantFail(Builder.parsePassPipeline(Passes, "deadargelim,coro-cleanup,globalopt,globaldce"));
+  }
+  if (Phase == ThinOrFullLTOPhase::ThinLTOPreLink)
+    Passes.addPass(Builder.buildThinLTODefaultPipeline(Level, nullptr));
+  else
+    Passes.addPass(Builder.buildModuleOptimizationPipeline(Level, Phase));
+  if (Phase == ThinOrFullLTOPhase::FullLTOPreLink)
+    Passes.addPass(Builder.buildLTODefaultPipeline(Level, nullptr));
+  return Passes;
+}
+
+void optimizeCopy(Module &Copy, Analyses Of, TargetMachine &Machine, bool Vectorizes,
+                  Tracker &Labels) {
+  PassInstrumentationCallbacks Callbacks;
+  constexpr StringRef SLP = "SLPVectorizerPass";
+  Callbacks.registerBeforeNonSkippedPassCallback([&](StringRef Pass, const Any &Unit) {
+    if (Pass == SLP)
+      Labels.beforeSLP(*any_cast<const Function *>(Unit));
+  });
+  Callbacks.registerAfterPassCallback([&](StringRef Pass, const Any &Unit, const auto &Kept) {
+    const auto *F = any_cast<const Function *>(&Unit);
+    if (Pass == SLP)
+      Labels.afterSLP(**F);
+    if (F && !Kept.areAllPreserved())
+      Labels.afterPass(**F);
+  });
+  PipelineTuningOptions Tuning = Running->In->Tuning;
+  Tuning.LoopVectorization &= Vectorizes;
+  Tuning.SLPVectorization &= Vectorizes;
+  PassBuilder Builder(&Machine, Tuning, std::nullopt, &Callbacks);
+  LoopAnalysisManager Loops;
+  FunctionAnalysisManager Functions;
+  CGSCCAnalysisManager Components;
+  ModuleAnalysisManager Modules;
+  Builder.registerModuleAnalyses(Modules);
+  Builder.registerCGSCCAnalyses(Components);
+  Builder.registerFunctionAnalyses(Functions);
+  Builder.registerLoopAnalyses(Loops);
+  Builder.crossRegisterProxies(Loops, Functions, Components, Modules);
+  // The inliner's walk goes on from where the host's is.
+  for (auto [Own, Other] : zip(*Of.F->getParent(), Copy))
+    if (Of.Manager->getCachedResult<ShouldNotRunFunctionPassesAnalysis>(Own))
+      Functions.getResult<ShouldNotRunFunctionPassesAnalysis>(Other);
+  remainingPasses(Builder, *Running).run(Copy, Modules);
+}
+
+void selectInstructions(Module &Copy, versions::CodeGenerator &Machine, Tracker &Labels,
+                        SelectionSink Sink) {
+  for (Function &F : Copy) {
+    // Only passes of the host's own, or of the linker's, can lower these.
+    if (any_of(ArrayRef<StringRef>{"llvm.type.", "llvm.public.type.", "llvm.instrprof."},
+               [&](StringRef Prefix) { return F.getName().starts_with(Prefix); }))
+      F.setName("unlowered");
+    if (!F.isDeclaration() && !Labels.beforeSelection(F))
+      F.deleteBody();
+  }
+  legacy::PassManager Passes;
+  TargetPassConfig *Config = Machine.createPassConfig(Passes);
+  auto *Info = new MachineModuleInfoWrapperPass(&Machine);
+  Passes.add(new TargetLibraryInfoWrapperPass(Machine.getTargetTriple()));
+  Passes.add(Config);
+  Passes.add(Info);
+  Machine.getObjFileLowering()->Initialize(Info->getMMI().getContext(), Machine);
+  Config->setDisableVerify(true);
+  if (Config->addISelPasses())
+    return;
+  Config->setInitialized();
+  // Some targets form their multiply-adds only here.
+  Passes.add(Pass::createPass(&MachineCombinerID));
+  Passes.add(new Observer(Labels, Sink));
+  Passes.add(createFreeMachineFunctionPass());
+  Passes.run(Copy);
+}
+
+} // namespace
+
+/// Reports nothing if the host has no target machine.
+extern "C" void ferrite_rehearse(Analyses Of, bool Vectorizes, SelectionSink Sink) {
+  if (!Running->In->Machine)
+    return;
+  SmallVector<char> Bitcode;
+  raw_svector_ostream Stream(Bitcode);
+  WriteBitcodeToFile(*Of.F->getParent(), Stream, /*ShouldPreserveUseListOrder=*/true);
+
+  // In a context of its own, the copy gives no diagnostics and counts for no bisection.
+  OptPassGate Open;
+  LLVMContext Context;
+  Context.setDiagnosticHandler(std::make_unique<Silence>());
+  Context.setOptPassGate(Open);
+  auto Copy = expectedToOptional(parseBitcodeFile({Stream.str(), "rehearsal"}, Context));
+  std::unique_ptr<versions::CodeGenerator> Machine(versions::copyMachine(*Running->In->Machine));
+  if (!Copy || !Machine)
+    return;
+  if (isLinkedLater())
+    Machine->Options.AllowFPOpFusion = FPOpFusion::Standard;
+  Tracker Labels(**Copy);
+  optimizeCopy(**Copy, Of, *Machine, Vectorizes, Labels);
+  selectInstructions(**Copy, *Machine, Labels, Sink);
+}
+
+/// Whether the back end fuses operations that lack the `contract` flag too.
+extern "C" bool ferrite_fuses_unflagged() {
+  const TargetMachine *Machine = Running->In->Machine;
+  return Machine && !isLinkedLater() && Machine->Options.AllowFPOpFusion == FPOpFusion::Fast;
+}
+
+extern "C" bool ferrite_allows_contraction(const Instruction *I) {
+  return isa<FPMathOperator>(I) && I->hasAllowContract();
+}
+
+extern "C" void ferrite_forbid_contraction(Instruction *I) { I->setHasAllowContract(false); }

@@ -1,0 +1,210 @@
+//! Fixes which multiply-adds are fused, before a pass changes the code around them.
+//!
+//! ```text
+//! %p = fmul contract %a, %b           becomes    %q = fmul contract %c, %d
+//! %q = fmul contract %c, %d                      %s = llvm.fma(%a, %b, %q)
+//! %s = fadd contract %p, %q
+//! ```
+//!
+//! LLVM decides late, and by the surroundings: which product comes first after reassociation, which
+//! was hoisted or shared, what unrolling made constant, and how the SLP vectorizer paired the lanes.
+//! So new code could round otherwise, and so could the original once a guard stands before it.
+//! `outcomes` finds out what the build without the plugin does. Operations that leave LLVM no choice
+//! then say the same, in all versions.
+
+mod folding;
+mod outcomes;
+
+use std::collections::HashSet;
+
+use crate::generated::is_generated;
+use crate::llvm::pipeline::{Pass, Run};
+use crate::llvm::{Analyses, Builder, Function, Instruction, Opcode, Value};
+use crate::panics::Checkpoint;
+use outcomes::Outcome;
+
+pub use outcomes::forget;
+
+/// For the remark of a pass that leaves code alone for this reason.
+pub const REASON: &str = "LLVM rounds a multiply-add in more than one way";
+
+/// Where the back end fuses even without the `contract` flag, keeps it from doing so in new code.
+pub static FENCE: Pass = Pass {
+    name: "ferrite-fence",
+    required: true,
+    run: Run::Module(|functions| functions.into_iter().filter(|&each| fence(each)).count() > 0),
+};
+
+/// How an addition, or a call of `llvm.fmuladd`, is rounded.
+#[derive(Clone, Copy)]
+enum Rounding {
+    Apart,
+    /// With the operand that is a product.
+    FusedWith(usize),
+    Fused,
+}
+
+/// A product, as the operand of an addition.
+struct Product {
+    multiplication: Instruction,
+    is_negated: bool,
+}
+
+/// Pins the `needed` operations of a function, and those of each other loop that is rounded in one
+/// way throughout. Returns whether anything changed, or else an operation that cannot be pinned.
+pub fn pin(
+    analyses: Analyses,
+    checkpoint: &Checkpoint,
+    needed: impl Fn(Instruction) -> bool,
+) -> Result<bool, Instruction> {
+    let open = open_operations(analyses);
+    if !open.iter().any(|&each| needed(each)) {
+        return Ok(false);
+    }
+    outcomes::record(analyses);
+    let home = |operation: Instruction| analyses.innermost_loop(operation.block());
+    let mut unsettled = HashSet::new();
+    for &operation in &open {
+        match (rounding(operation), needed(operation)) {
+            (None, true) => return Err(operation),
+            (Some(_), true) => {}
+            (Some(_), false) if !Outcome::of(operation).is_unvectorized() => {}
+            // To pin the rest of its loop could change how that is unrolled, and so its bits.
+            (_, false) => drop(unsettled.insert(home(operation))),
+        }
+    }
+    let chosen = open.into_iter().filter(|&each| needed(each) || !unsettled.contains(&home(each)));
+    let pins: Vec<_> = chosen.filter_map(|each| Some((each, rounding(each)?))).collect();
+    checkpoint.save();
+    analyses.forget();
+    pins.into_iter().for_each(|(operation, rounding)| rewrite(operation, rounding));
+    Ok(true)
+}
+
+/// Whether LLVM has yet to choose how to round some operation of a function.
+pub fn is_open(analyses: Analyses) -> bool {
+    !open_operations(analyses).is_empty()
+}
+
+/// Whether this is a call of `llvm.fmuladd` whose result must keep its bits.
+pub fn is_multiply_add(instruction: Instruction) -> bool {
+    instruction.calls_intrinsic("llvm.fmuladd") && has_exact_result(instruction)
+}
+
+/// Makes such a call fused whatever becomes of its operands, on a target that fuses.
+pub fn keep_fused(multiply_add: Instruction) {
+    rewrite(multiply_add, Rounding::Fused);
+}
+
+/// No target fuses wider numbers of its own accord.
+fn has_exact_result(operation: Instruction) -> bool {
+    let (ty, module) = (operation.ty(), operation.block().function().module());
+    !operation.allows_reassociation() && module.size_of(ty.scalar()) <= 8
+}
+
+/// The operations whose rounding LLVM has yet to choose.
+fn open_operations(analyses: Analyses) -> Vec<Instruction> {
+    // A GPU's own compiler has the last word, and cannot be observed.
+    if analyses.target().fuses == Some(false) || analyses.target().is_gpu() {
+        return Vec::new();
+    }
+    let (function, fuses_unflagged) = (analyses.function, analyses.fuses_unflagged());
+    let multiplies = function.instructions().any(|each| each.opcode() == Opcode::FMul);
+    let may_fuse = |addition: &Instruction| {
+        matches!(addition.opcode(), Opcode::FAdd | Opcode::FSub)
+            && multiplies
+            && (addition.allows_contraction() || fuses_unflagged)
+            && has_exact_result(*addition)
+    };
+    let is_open = |each: &Instruction| !Outcome::of(*each).is_pinned();
+    let multiply_adds = function.instructions().filter(|&each| is_multiply_add(each));
+    let mut open = folding::with_constant_factors(multiply_adds.collect());
+    open.extend(function.instructions().filter(may_fuse).filter(is_open));
+    open
+}
+
+/// `None` unless the build without the plugin rounds it in one way, which its operands can express.
+fn rounding(operation: Instruction) -> Option<Rounding> {
+    let outcome = Outcome::of(operation);
+    if operation.is_call() {
+        return outcome.fuses()?.then_some(Rounding::Fused).or(Some(Rounding::Apart));
+    }
+    let products = |index| Some((index, product(operation.operand(index))?));
+    let mut products: Vec<(usize, Product)> = (0..2).filter_map(products).collect();
+    if products.is_empty() && !outcome.ever_fuses() || !outcome.fuses()? {
+        return Some(Rounding::Apart);
+    }
+    if products.len() == 2 {
+        products.retain(|(_, each)| Outcome::of(each.multiplication).is_absorbed());
+    }
+    match products[..] {
+        [(index, _)] => Some(Rounding::FusedWith(index)),
+        _ => None,
+    }
+}
+
+fn product(value: Value) -> Option<Product> {
+    let instruction = value.as_instruction()?;
+    match instruction.opcode() {
+        Opcode::FMul => Some(Product { multiplication: instruction, is_negated: false }),
+        Opcode::FNeg => product(instruction.operand(0))
+            .map(|inner| Product { is_negated: !inner.is_negated, ..inner }),
+        _ => None,
+    }
+}
+
+fn rewrite(operation: Instruction, rounding: Rounding) {
+    let (builder, operands) = (Builder::before(operation), operation.operands());
+    let fused = |operands: &[Value]| builder.intrinsic("llvm.fma", operation.ty(), operands);
+    let pinned = match rounding {
+        Rounding::Apart if !operation.is_call() => {
+            operation.forbid_contraction();
+            return Outcome::PINNED.set(operation);
+        }
+        Rounding::Apart => builder.multiply_then_add(operands[0], operands[1], operands[2]),
+        Rounding::Fused => fused(&operands),
+        Rounding::FusedWith(index) => {
+            let Product { multiplication, is_negated } =
+                product(operands[index]).expect("it is a product");
+            let is_subtracted = |index| index == 1 && operation.opcode() == Opcode::FSub;
+            let signed = |value, negates| if negates { builder.negate(value) } else { value };
+            fused(&[
+                signed(multiplication.operand(0), is_negated != is_subtracted(index)),
+                multiplication.operand(1),
+                signed(operands[1 - index], is_subtracted(1 - index)),
+            ])
+        }
+    };
+    pinned.as_instruction().into_iter().for_each(|each| Outcome::PINNED.set(each));
+    operation.value().replace_all_uses_with(pinned);
+    erase_with_products(operation);
+}
+
+/// A product that stayed behind would raise the flags of its own rounding.
+fn erase_with_products(unused: Instruction) {
+    let mut products = unused.operands();
+    products.retain(|&operand| product(operand).is_some());
+    products.dedup();
+    let follows = unused.opcode() != Opcode::FMul && !unused.is_call();
+    unused.erase();
+    let is_unused = |operand: &Value| follows && operand.users().is_empty();
+    let products: Vec<Value> = products.into_iter().filter(is_unused).collect();
+    products.into_iter().filter_map(Value::as_instruction).for_each(erase_with_products);
+}
+
+fn fence(analyses: Analyses) -> bool {
+    let function: Function = analyses.function;
+    if !is_generated(function) || !analyses.fuses_unflagged() {
+        return false;
+    }
+    let is_product = |each: &Instruction| each.opcode() == Opcode::FMul && has_exact_result(*each);
+    let products: Vec<Instruction> = function.instructions().filter(is_product).collect();
+    for &product in &products {
+        let builder = Builder::before(product);
+        let copy = builder.copy(product, product.ty(), &product.operands());
+        let fenced = builder.intrinsic("llvm.arithmetic.fence", product.ty(), &[copy]);
+        product.value().replace_all_uses_with(fenced);
+        product.erase();
+    }
+    !products.is_empty()
+}

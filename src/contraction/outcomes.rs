@@ -1,0 +1,126 @@
+//! The machine instructions that each floating-point operation becomes without the plugin.
+//!
+//! They are observed, once for a module, in a rehearsal of the rest of its compilation. Each
+//! operation keeps its outcome as a label, which follows it into the functions that inline it.
+
+use crate::generated::is_generated;
+use crate::llvm::{Analyses, Function, Instruction, Module, Opcode};
+
+/// On each function of a module whose outcomes are known.
+const REHEARSED: &str = "ferrite-rehearsed";
+
+/// What any copy of an operation became, as a set of the constants below.
+#[derive(Clone, Copy, Default)]
+pub struct Outcome(u32);
+
+const KNOWN: u32 = 1;
+const MULTIPLY_ADD: u32 = 2;
+const ADD: u32 = 4;
+const MULTIPLY: u32 = 8;
+const UNVECTORIZED: u32 = 16;
+
+impl Outcome {
+    /// LLVM has no choice left.
+    pub const PINNED: Self = Self(32);
+
+    pub fn of(operation: Instruction) -> Self {
+        Self(operation.label().unwrap_or(0))
+    }
+
+    pub fn set(self, operation: Instruction) {
+        operation.set_label(Some(self.0));
+    }
+
+    pub fn is_pinned(self) -> bool {
+        self.0 == Self::PINNED.0
+    }
+
+    /// Whether an addition is fused, if all its copies agree.
+    pub fn fuses(self) -> Option<bool> {
+        match self.0 & (MULTIPLY_ADD | ADD) {
+            MULTIPLY_ADD => Some(true),
+            ADD => Some(false),
+            _ => None,
+        }
+    }
+
+    pub fn ever_fuses(self) -> bool {
+        self.0 & MULTIPLY_ADD != 0
+    }
+
+    /// Whether a product is never computed by itself. A doubling would be an addition.
+    pub fn is_absorbed(self) -> bool {
+        self.0 & (KNOWN | MULTIPLY | ADD) == KNOWN
+    }
+
+    /// Whether this is the outcome of the unvectorized build, since the vectorized one has two.
+    pub fn is_unvectorized(self) -> bool {
+        self.0 & UNVECTORIZED != 0
+    }
+
+    fn is_mixed(self) -> bool {
+        self.ever_fuses() && self.fuses().is_none()
+    }
+}
+
+/// Labels all operations of the module with their outcomes, unless they have them.
+pub fn record(analyses: Analyses) {
+    if analyses.function.setting(REHEARSED).is_some() {
+        return;
+    }
+    let functions = sources(analyses.function.module());
+    functions.iter().for_each(|function| function.set_setting(REHEARSED, ""));
+    let instructions = functions.into_iter().flat_map(Function::instructions);
+    let operations: Vec<Instruction> = instructions.filter(|&each| is_arithmetic(each)).collect();
+    (1..).zip(&operations).for_each(|(label, operation)| operation.set_label(Some(label)));
+
+    let rehearse = |vectorizes| {
+        let mut outcomes = vec![Outcome(KNOWN); operations.len()];
+        for (label, opcode) in analyses.rehearse(vectorizes) {
+            outcomes[label as usize - 1].0 |= kind_of(&opcode);
+        }
+        outcomes
+    };
+    let mut outcomes = rehearse(true);
+    // Elsewhere than on x86-64, the vectorizer splits the multiply-adds of most ordered sums.
+    if analyses.target().architecture() != "x86_64" && outcomes.iter().any(|each| each.is_mixed()) {
+        for (outcome, scalar) in outcomes.iter_mut().zip(rehearse(false)) {
+            *outcome = Outcome(scalar.0 | if outcome.0 == scalar.0 { 0 } else { UNVECTORIZED });
+        }
+    }
+    outcomes.into_iter().zip(operations).for_each(|(outcome, operation)| outcome.set(operation));
+}
+
+/// Removes the labels, once no pass needs them.
+pub fn forget(module: Module) {
+    for function in sources(module).into_iter().filter(|each| each.setting(REHEARSED).is_some()) {
+        function.remove_setting(REHEARSED);
+        let labelled = function.instructions().filter(|each| each.label().is_some());
+        labelled.for_each(|each| each.set_label(None));
+    }
+}
+
+fn sources(module: Module) -> Vec<Function> {
+    let mut functions = module.functions();
+    functions.retain(|&each| !each.is_declaration() && !is_generated(each));
+    functions
+}
+
+/// LLVM may turn a choice or a negation into an addition, which then has its label.
+fn is_arithmetic(instruction: Instruction) -> bool {
+    use Opcode::*;
+    instruction.ty().scalar().is_floating_point()
+        && (matches!(instruction.opcode(), FAdd | FSub | FMul | FDiv | FNeg | Select | Phi)
+            || instruction.calls_intrinsic("llvm.fmuladd"))
+}
+
+/// By the name of a machine instruction. An addition of an unknown name is never pinned.
+fn kind_of(opcode: &str) -> u32 {
+    let kinds = [
+        (&["MADD", "MSUB", "MLA", "MLS", "MAD_", "MSB_"][..], MULTIPLY_ADD),
+        (&["ADD", "SUB", "FABD"], ADD),
+        (&["MUL"], MULTIPLY),
+    ];
+    let found = kinds.iter().find(|(parts, _)| parts.iter().any(|part| opcode.contains(part)));
+    found.map_or(0, |&(_, kind)| kind)
+}
