@@ -76,11 +76,19 @@ fn shim_sources() -> Vec<PathBuf> {
 fn compile_runtime(llvm: &LlvmConfig) -> Result<(), String> {
     let target = cargo("TARGET");
     println!("cargo::rustc-env=FERRITE_TARGET={target}");
-    for name in ["residency", "rows", "threads", "transfers"] {
-        let (source, bitcode) = (format!("runtime/{name}.c"), output(&format!("{name}.bc")));
+    let own = ["residency", "rows", "scratch", "threads", "transfers"]
+        .map(|name| (name, name.to_owned(), target.clone()));
+    // It needs no C library, and so serves cross-compilers too.
+    let foreign = ["x86_64", "aarch64"]
+        .map(|cpu| ("scratch", format!("scratch-{cpu}"), format!("{cpu}-linux-gnu")));
+    for (name, result, target) in own.into_iter().chain(foreign) {
+        let (source, bitcode) = (format!("runtime/{name}.c"), output(&format!("{result}.bc")));
         let flags = ["-O2", "-fPIC", "-emit-llvm", "-c", &source, "-target", &target];
+        let freestanding = ["-ffreestanding", "-nostdlibinc"].into_iter();
+        let flags =
+            flags.into_iter().chain(freestanding.filter(|_| ["rows", "scratch"].contains(&name)));
         // They are vectorized in the user's module, for its target.
-        let flags = flags.into_iter().chain(["-fno-vectorize", "-fno-slp-vectorize", "-o"]);
+        let flags = flags.chain(["-fno-vectorize", "-fno-slp-vectorize", "-o"]);
         let arguments: Vec<&OsStr> = flags.map(OsStr::new).chain([bitcode.as_os_str()]).collect();
         run(llvm, "clang", &arguments)?;
     }

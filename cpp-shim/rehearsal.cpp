@@ -16,6 +16,7 @@
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/IR/OptBisect.h"
+#include "llvm/IR/PatternMatch.h"
 #include "llvm/Target/TargetLoweringObjectFile.h"
 
 #include <map>
@@ -105,6 +106,31 @@ class Tracker {
     All.insert(Sets[Number].begin(), Sets[Number].end());
   }
 
+  /// `x * 0 + y * z` has one value however it is fused. LLVM makes such copies for empty loops.
+  void forgetSumsOfZero(const Function &F) {
+    using namespace PatternMatch;
+    auto IsZero = [](Value *Term) {
+      Value *Scalar = Term->getType()->isVectorTy() ? getSplatValue(Term) : nullptr;
+      return match(Scalar ? Scalar : Term, m_c_FMul(m_Value(), m_AnyZeroFP()));
+    };
+    for (Instruction &I : tracked(F))
+      if (match(&I, m_CombineOr(m_FAdd(m_Value(), m_Value()), m_FSub(m_Value(), m_Value()))) &&
+          any_of(I.operands(), IsZero)) {
+        forget(I);
+        for (Value *Term : I.operands())
+          if (Term->hasOneUse() && match(Term, m_FMul(m_Value(), m_Value())))
+            forget(*cast<Instruction>(Term));
+      }
+    for (Instruction &I : tracked(F))
+      if (IsZero(&I))
+        forget(I);
+  }
+
+  static void forget(Instruction &I) {
+    ferrite_set_label(&I, 0);
+    I.setDebugLoc({});
+  }
+
 public:
   explicit Tracker(Module &M) : Context(M.getContext()) {
     StripDebugInfo(M);
@@ -146,6 +172,7 @@ public:
   /// A blend, a negation or a move of lanes may be selected as one with its operands, and then
   /// gives the machine instruction its own line. Returns whether the function has any label.
   bool beforeSelection(const Function &F) {
+    forgetSumsOfZero(F);
     bool HasLabel = false;
     for (Instruction &I : tracked(F)) {
       Labels All = Sets[numberOf(I)];

@@ -26,6 +26,8 @@ extern "C" bool ferrite_has_library_function(Analyses Of, Text Name) {
   return Library.getLibFunc(Name.ref(), Which) && Library.has(Which);
 }
 
+extern "C" bool ferrite_is_tiny(const Module *M) { return M->getCodeModel() == CodeModel::Tiny; }
+
 extern "C" bool ferrite_is_for_kernel(const Module *M) {
   return M->getCodeModel() == CodeModel::Kernel;
 }

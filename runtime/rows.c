@@ -1,9 +1,10 @@
 // Run-time checks on tables of row pointers. The loop optimizer links them into a module on demand.
 
-#include <errno.h>
+#include "scratch.h"
+
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
-#include <stdlib.h>
 
 // The pointers at `table + first`, `table + first + step` and so on, up to `table + last`.
 struct entries {
@@ -80,12 +81,10 @@ bool ferrite_rows_apart(const struct part *parts, int64_t part_count) {
   size_t count = 0;
   for (const struct part *part = parts; part < parts + part_count; part++)
     count += count_rows(part);
-  if (count == 0 || count > UINT32_MAX)
+  if (count == 0 || count > SCRATCH_LIMIT / (2 * sizeof(struct range)))
     return count == 0;
 
-  volatile int *error = &errno;
-  int saved = *error;
-  struct range *ranges = malloc(2 * count * sizeof *ranges);
+  struct range *ranges = ferrite_claim(2 * count * sizeof *ranges);
   bool is_apart = false;
   if (ranges) {
     struct range *next = ranges;
@@ -99,9 +98,8 @@ bool ferrite_rows_apart(const struct part *parts, int64_t part_count) {
       }
     }
     is_apart = are_apart(sort(ranges, ranges + count, count), count);
-    free(ranges);
+    ferrite_yield(ranges);
   }
-  *error = saved;
   return is_apart;
 }
 

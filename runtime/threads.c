@@ -4,6 +4,21 @@
 #include <errno.h>
 #include <stdint.h>
 
+// The floating-point exception flags of this thread. <fenv.h> would need libm.
+#ifdef __x86_64__
+static uint32_t raised(void) { return __builtin_ia32_stmxcsr() & 0x3f; }
+static void set_raised(uint32_t flags) {
+  __builtin_ia32_ldmxcsr((__builtin_ia32_stmxcsr() & ~0x3fU) | flags);
+}
+#elif defined(__aarch64__)
+static uint32_t raised(void) { return __builtin_arm_rsr64("fpsr"); }
+static void set_raised(uint32_t flags) { __builtin_arm_wsr64("fpsr", flags); }
+#else
+#include <fenv.h>
+static uint32_t raised(void) { return fetestexcept(FE_ALL_EXCEPT); }
+static void set_raised(uint32_t flags) { feclearexcept(FE_ALL_EXCEPT), feraiseexcept(flags); }
+#endif
+
 // Runs the iterations from `first` to `last` with the buffers of one thread.
 typedef void work_function(void *inputs, int64_t first, int64_t last, int64_t thread);
 
@@ -19,7 +34,8 @@ struct place {
   const char *text;
 };
 
-typedef void team_function(int32_t *global_id, int32_t *team_id, const struct loop *loop);
+typedef void team_function(int32_t *global_id, int32_t *team_id, const struct loop *loop,
+                           _Atomic uint32_t *flags);
 
 // NOLINTBEGIN(bugprone-reserved-identifier)
 int32_t __kmpc_global_thread_num(const struct place *place);
@@ -35,8 +51,11 @@ static const struct place PLACE = {.flags = 2, .text = ";ferrite;ferrite;0;0;;"}
 
 // With two parts, each thread has one from either end. That evens out a triangle.
 // NOLINTNEXTLINE(readability-non-const-parameter)
-static void run_share(int32_t *global_id, int32_t *team_id, const struct loop *loop) {
+static void run_share(int32_t *global_id, int32_t *team_id, const struct loop *loop,
+                      _Atomic uint32_t *flags) {
   (void)global_id, (void)team_id;
+  uint32_t own_flags = raised();
+  set_raised(0);
   int64_t thread = __kmpc_bound_thread_num(&PLACE);
   int64_t parts = __kmpc_bound_num_threads(&PLACE) * loop->parts_per_thread;
   int64_t steps = (loop->last - loop->first) / loop->step + 1;
@@ -48,6 +67,8 @@ static void run_share(int32_t *global_id, int32_t *team_id, const struct loop *l
     if (first <= last)
       loop->work(loop->inputs, first, last < loop->last ? last : loop->last, thread);
   }
+  *flags |= raised();
+  set_raised(own_flags);
 }
 
 int64_t ferrite_thread_count(void) {
@@ -66,6 +87,9 @@ void ferrite_share(const struct loop *loop, int64_t threads) {
   }
   int saved = errno;
   __kmpc_push_num_threads(&PLACE, __kmpc_global_thread_num(&PLACE), (int32_t)threads);
-  __kmpc_fork_call(&PLACE, 1, run_share, loop);
+  // The caller gets the flags that the others raise.
+  _Atomic uint32_t flags = raised();
+  __kmpc_fork_call(&PLACE, 2, run_share, loop, &flags);
+  set_raised(flags);
   errno = saved;
 }

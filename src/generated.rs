@@ -95,7 +95,9 @@ pub fn adapt(helpers: &[Function]) {
         !key.starts_with("ferrite-")
             && callers.iter().all(|caller| caller.setting(key).as_ref() == Some(value))
     });
-    settings.extend(shared_features(&callers).map(|list| (FEATURES.to_owned(), list)));
+    // Arm's outlined atomics are calls into libgcc, which the program may lack.
+    let features = shared_features(&callers).map(|list| list.replace("+outline-", "-outline-"));
+    settings.extend(features.map(|list| (FEATURES.to_owned(), list)));
     for helper in helpers {
         attributes.iter().for_each(|name| helper.add_attribute(name));
         settings.iter().for_each(|(key, value)| helper.set_setting(key, value));

@@ -94,8 +94,14 @@ fn run_rounds(
                     Ok(false) => {}
                     Ok(true) => continue,
                     Err(culprit) => {
-                        let why = Rejection { slot: slots.get(id).alloca, reason: Reason::Contraction, culprit };
-                        if reports_misses { report::missed(&why); }
+                        let why = Rejection {
+                            slot: slots.get(id).alloca,
+                            reason: Reason::Contraction,
+                            culprit,
+                        };
+                        if reports_misses {
+                            report::missed(&why);
+                        }
                         return changed;
                     }
                 }

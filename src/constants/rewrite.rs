@@ -9,7 +9,9 @@ use crate::panics::Checkpoint;
 
 pub fn known_loads(slot: &Slot, facts: &Facts) -> usize {
     let reads = slot.with_role(Role::Read).map(|read| read.user);
-    reads.filter(|read| read.opcode() == Opcode::Load && facts.constant(read.value()).is_some()).count()
+    reads
+        .filter(|read| read.opcode() == Opcode::Load && facts.constant(read.value()).is_some())
+        .count()
 }
 
 /// Returns whether there was a load to replace.
@@ -46,7 +48,10 @@ pub fn forward(analyses: Analyses, checkpoint: &Checkpoint, slots: &Slots, facts
     }
     known.into_iter().for_each(Instruction::erase);
     // LLVM would now round such a product by itself, which the program did not.
-    products.into_iter().filter(|&call| has_constant_factors(call)).for_each(contraction::keep_fused);
+    products
+        .into_iter()
+        .filter(|&call| has_constant_factors(call))
+        .for_each(contraction::keep_fused);
     analyses.fold_branches();
     true
 }

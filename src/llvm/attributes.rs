@@ -18,7 +18,7 @@ unsafe extern "C" {
 pub enum Memory {
     /// What its pointer arguments reach.
     Arguments,
-    /// The state of `malloc`, and `errno`.
+    /// The state of an allocator or of a stream, and `errno`.
     Allocator,
     Errno,
     All,
@@ -72,6 +72,10 @@ impl Function {
     pub fn add_parameter_attribute(self, parameter: usize, name: &str) {
         assert!(parameter < self.parameters().len());
         self.add_at(parameter as u32 + 1, name);
+    }
+
+    pub fn add_result_attribute(self, name: &str) {
+        self.add_at(llvm_sys::LLVMAttributeReturnIndex, name);
     }
 
     pub fn forbid_capture(self, parameter: usize) {

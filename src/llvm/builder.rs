@@ -175,7 +175,9 @@ impl Builder {
     }
 
     pub fn not(&self, condition: Value) -> Value {
-        built(self.inner.build_not(integer(condition), ""))
+        assert!(condition.ty().scalar().integer_bits().is_some());
+        // SAFETY: just checked.
+        Value(unsafe { LLVMBuildNot(self.raw(), condition.0, c"".as_ptr()) })
     }
 
     fn compare(&self, predicate: IntPredicate, a: Value, b: Value) -> Value {
@@ -202,11 +204,16 @@ impl Builder {
             built(self.inner.build_float_compare(inkwell::FloatPredicate::UNO, vector, vector, ""))
         };
         let any = vectors.iter().map(test).reduce(|a, b| self.arithmetic(Arithmetic::Or, a, b));
-        self.intrinsic(
-            "llvm.vector.reduce.or",
-            self.module.integer_type(1),
-            &[any.expect("a vector")],
-        )
+        self.any(any.expect("a vector"))
+    }
+
+    /// Whether any lane of a mask is set.
+    pub fn any(&self, mask: Value) -> Value {
+        self.intrinsic("llvm.vector.reduce.or", self.module.integer_type(1), &[mask])
+    }
+
+    pub fn is_null(&self, pointer: Value) -> Value {
+        self.equal(pointer, pointer.ty().zero())
     }
 
     /// Signed `a <= b`.
@@ -289,10 +296,21 @@ impl Builder {
         }
     }
 
-    /// A store that LLVM keeps, even where it believes that the value is there already.
-    pub fn store_volatile(&self, value: Value, address: Value) {
-        let store = self.inner.build_store(pointer(address), basic(value)).expect("a store");
-        store.set_volatile(true).expect("a store");
+    /// A constant, behind a volatile load at the function's start.
+    pub fn opaque(&self, constant: Value) -> Value {
+        let slot = self.slot(constant.ty());
+        let early = Self::at_end_of(self.block().function().entry());
+        slot.as_instruction().and_then(Instruction::next).inspect(|&next| early.move_before(next));
+        early.store(constant, slot, None);
+        early.load_volatile(constant.ty(), slot)
+    }
+
+    /// A load that LLVM neither drops, moves nor vectorizes.
+    pub fn load_volatile(&self, ty: Type, address: Value) -> Value {
+        let load = self.load(ty, address, None);
+        let instruction = basic(load).as_instruction_value().expect("a load");
+        instruction.set_volatile(true).expect("a load");
+        load
     }
 
     pub fn lane(&self, vector: Value, lane: u32) -> Value {

@@ -41,7 +41,7 @@ opcodes! {
     Add = LLVMAdd, Sub = LLVMSub, Mul = LLVMMul,
     UDiv = LLVMUDiv, SDiv = LLVMSDiv, URem = LLVMURem, SRem = LLVMSRem,
     Shl = LLVMShl, LShr = LLVMLShr, AShr = LLVMAShr, And = LLVMAnd, Or = LLVMOr, Xor = LLVMXor,
-    FNeg = LLVMFNeg, FAdd = LLVMFAdd, FSub = LLVMFSub, FMul = LLVMFMul, FDiv = LLVMFDiv,
+    FNeg = LLVMFNeg, FAdd = LLVMFAdd, FSub = LLVMFSub, FMul = LLVMFMul, FDiv = LLVMFDiv, FRem = LLVMFRem,
     Trunc = LLVMTrunc, ZExt = LLVMZExt, SExt = LLVMSExt, FpTrunc = LLVMFPTrunc, FpExt = LLVMFPExt,
     FpToUi = LLVMFPToUI, FpToSi = LLVMFPToSI, UiToFp = LLVMUIToFP, SiToFp = LLVMSIToFP,
     BitCast = LLVMBitCast, ICmp = LLVMICmp, FCmp = LLVMFCmp, Select = LLVMSelect,
@@ -161,6 +161,12 @@ impl Instruction {
             (self.opcode() == Opcode::Br && LLVMIsConditional(self.0) != 0)
                 .then(|| Value(LLVMGetCondition(self.0)))
         }
+    }
+
+    pub fn set_condition(self, test: Value) {
+        assert_eq!(self.branch_condition().map(Value::ty), Some(test.ty()));
+        // SAFETY: just checked.
+        unsafe { LLVMSetCondition(self.0, test.0) }
     }
 
     /// The index of an `extractvalue` that has one.

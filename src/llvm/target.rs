@@ -1,11 +1,12 @@
 //! What the target offers a function. Nothing here looks at the machine that runs the compiler.
 
-use super::{Analyses, Text};
+use super::{Analyses, Module, Text};
 
 unsafe extern "C" {
     fn ferrite_preferred_vector_bits(of: Analyses) -> u32;
     fn ferrite_vector_registers(of: Analyses) -> u32;
     fn ferrite_has_library_function(of: Analyses, name: Text) -> bool;
+    fn ferrite_is_tiny(module: Module) -> bool;
 }
 
 pub struct Target {
@@ -36,6 +37,14 @@ impl Target {
     pub fn has_feature(&self, name: &str) -> bool {
         let last = self.features.rsplit(',').find(|feature| feature.get(1..) == Some(name));
         last.is_some_and(|feature| feature.starts_with('+'))
+    }
+}
+
+impl Module {
+    /// Whether it is built with `-mcmodel=tiny`, in which all data lies within 1 MiB.
+    pub fn is_tiny(self) -> bool {
+        // SAFETY: the handle is valid.
+        unsafe { ferrite_is_tiny(self) }
     }
 }
 

@@ -109,6 +109,12 @@ impl Type {
         Value(unsafe { LLVMGetPoison(self.0) })
     }
 
+    pub fn float(self, value: f64) -> Value {
+        assert!(self.is_floating_point());
+        // SAFETY: just checked.
+        Value(unsafe { LLVMConstReal(self.0, value) })
+    }
+
     /// An integer constant, truncated to this type.
     pub fn constant(self, value: i64) -> Value {
         let bits = self.integer_bits().expect("an integer type");

@@ -18,6 +18,9 @@ pub const KERNELS: usize = 8;
 /// Bytes that a stack frame may gain, because the arrays of a region's scopes all live at once.
 pub const STACK_GROWTH: i64 = 4096;
 
+/// Bytes of scratch memory for one thread. The program checks it. With the runtime's header, it is 8 MiB.
+pub const SCRATCH: i64 = (8 << 20) - 64;
+
 /// Run-time checks of one SCoP.
 pub const CHECKS: usize = 1_000;
 

@@ -2,7 +2,7 @@
 
 use crate::llvm::{Analyses, Function, Target};
 use crate::loops::rejection::{Reason, Result};
-use crate::loops::sanitizers;
+use crate::loops::{emit, sanitizers};
 
 /// Prefixes of the architectures that can compile any new code.
 const PROCESSORS: [&str; 8] =
@@ -20,8 +20,10 @@ pub struct Machine {
     /// Whether `llvm.fmuladd` is sure to become one fused instruction.
     pub fuses: bool,
     pub knows_errno: bool,
-    /// Whether new code may call `malloc`.
-    pub has_heap: bool,
+    /// Whether a multiply-add is one instruction that raises nothing if its addend is a quiet NaN.
+    pub has_silent_addend: bool,
+    /// Whether new code may claim scratch memory.
+    pub has_scratch: bool,
     /// Whether a sanitizer will test each access.
     pub is_sanitized: bool,
 }
@@ -40,13 +42,11 @@ impl Machine {
             && target.has_feature("avx512f")
             && function.setting("prefer-vector-width").is_none();
         let has_vectors = preferred >= 16 && !function.has_attribute("noimplicitfloat");
-        let has_allocator =
-            ["malloc", "free"].iter().all(|name| analyses.has_library_function(name));
         let knows_errno = target.is("linux")
             && !target.is("android")
             && !function.module().shadows("__errno_location");
-        let may_block =
-            !function.has_attribute("sanitize_realtime") && !function.module().is_for_kernel();
+        let module = function.module();
+        let is_hosted = function.setting("no-builtins").is_none() && !module.is_for_kernel();
         Ok(Self {
             vector_bytes: if !has_vectors {
                 0
@@ -62,7 +62,11 @@ impl Machine {
                 .find_map(|(feature, bytes)| target.has_feature(feature).then_some(bytes)),
             fuses: target.fuses == Some(true),
             knows_errno,
-            has_heap: has_allocator && knows_errno && may_block,
+            has_silent_addend: is_x86 && target.fuses == Some(true),
+            has_scratch: target.is("linux")
+                && is_hosted
+                && !module.is_tiny()
+                && emit::can_claim(module),
             is_sanitized: sanitizers::tests_accesses(function),
         })
     }

@@ -11,6 +11,7 @@ mod dependences;
 mod detect;
 mod dot;
 mod emit;
+mod exceptions;
 mod expr;
 mod limits;
 mod machine;

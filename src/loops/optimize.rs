@@ -225,10 +225,10 @@ impl Optimizer<'_> {
         let module = self.task.analyses.function.module();
         scop.check_feasible()?;
         let reads_tables = !scop.arrays_with_rows().is_empty() || !scop.uniforms.is_empty();
-        if reads_tables && !(machine.has_heap && emit::can_check_rows(module)) {
+        if reads_tables && !(machine.has_scratch && emit::can_check_rows(module)) {
             return Err(Reason::VariantBase.into());
         }
-        let threads = options.threads && machine.has_heap && emit::can_share(module);
+        let threads = options.threads && machine.has_scratch && emit::can_share(module);
         let schedule =
             Schedule::choose(scop, module, machine, &Options { threads, ..options.clone() })?;
         let mut gainers = nests.to_vec();

@@ -2,9 +2,9 @@
 //! makes them for `where` and for an assignment whose sides overlap.
 //!
 //! ```text
-//! for (i...) {                       becomes    t = malloc(n);
+//! for (i...) {                       becomes    t = scratch(n);
 //!   t = malloc(n); ...; free(t);                for (i...) ...;
-//! }                                             free(t);
+//! }
 //! ```
 //!
 //! The address goes through no phi and into no memory, so no iteration reaches the block of an

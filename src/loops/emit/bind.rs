@@ -4,15 +4,12 @@
 //! not know it. So the call names a declaration, and the body waits as an external function, where
 //! no pass deletes it. It has missed the simplification pipeline, and gets a short one here.
 
-use std::collections::HashSet;
-
-use super::{rows, threads};
-use crate::generated::is_generated;
-use crate::llvm::{Analyses, Function, Memory, Module};
+use super::{rows, scratch, threads};
+use crate::llvm::{Analyses, Function};
 use crate::loops::detect::BODY;
 
 const SIMPLIFY: &str = "sroa<modify-cfg>,early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,\
-    loop-mssa(licm),loop(loop-idiom,indvars,loop-deletion,loop-unroll-full),\
+    loop-mssa(licm),loop(indvars,loop-deletion,loop-unroll-full),\
     early-cse<memssa>,instcombine<no-verify-fixpoint>,loop-mssa(licm),simplifycfg";
 
 /// On each body, stand-in, worker and relay, until it is made internal or erased.
@@ -47,8 +44,9 @@ pub fn bind(functions: &[Analyses]) -> bool {
         generated.forget();
         generated.run_passes(SIMPLIFY);
     }
-    reveal_allocation(module);
-    [rows::HELPERS, threads::HELPERS].iter().for_each(|library| library.link(module));
+    // The check of rows claims scratch memory too.
+    let libraries = [rows::HELPERS, threads::HELPERS].into_iter().chain(scratch::library(module));
+    libraries.for_each(|library| library.link(module));
     true
 }
 
@@ -57,22 +55,4 @@ fn erase_unused(functions: &mut Vec<Analyses>) -> bool {
     let unused: Vec<Analyses> = functions.extract_if(.., is_unused).collect();
     unused.iter().for_each(|each| each.erase_function());
     !unused.is_empty()
-}
-
-/// So far, `malloc` has changed only memory that the module cannot see. LTO may bring in the program's
-/// own allocator, and then no caller of new code may claim to leave its variables alone.
-fn reveal_allocation(module: Module) {
-    let callers =
-        |callee: Function| callee.value().users().into_iter().map(|call| call.block().function());
-    let allocators =
-        ["malloc"].iter().chain(rows::HELPERS.names).filter_map(|name| module.function(name));
-    let mut pending: Vec<Function> =
-        allocators.flat_map(callers).filter(|&each| is_generated(each)).collect();
-    let mut seen = HashSet::new();
-    while let Some(function) = pending.pop() {
-        if seen.insert(function) {
-            function.allow_memory(Memory::All);
-            pending.extend(callers(function));
-        }
-    }
 }

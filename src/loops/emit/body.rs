@@ -7,17 +7,19 @@ use super::code::Emitter;
 use super::indices::Indices;
 use super::interface::Interface;
 use super::memory::Frame;
-use super::{Job, rows, runtime, threads};
+use super::speculation::Speculation;
+use super::{Job, rows, runtime, scratch, threads, traps};
 use crate::llvm::{Arithmetic, Builder, Function, Value};
 use crate::loops::expr::{Interval, ParameterId};
+use crate::loops::limits;
 use crate::loops::model::{ArrayId, ScalarKind, Storage};
-use crate::loops::plan::{ALIGNMENT, Plan, Requirement, Team};
+use crate::loops::plan::{Requirement, Scratch, Team};
 
 pub fn fill(job: &Job, interface: &Interface, function: Function) {
     let builder = Builder::at_end_of(function.append_block("entry"));
     let lines = job.lines(function);
     builder.locate_at(lines.of(None));
-    let mut frame = frame(job, interface, function, &builder);
+    let frame = frame(job, interface, function, &builder);
     let trace = |outcome: &str| {
         if let Some(place) = &job.trace {
             runtime::trace(&builder, &format!("{place}: {outcome}"));
@@ -38,6 +40,11 @@ pub fn fill(job: &Job, interface: &Interface, function: Function) {
         interface.pointers().zip(arguments[job.scop.parameters.len()..].to_vec()).collect();
     if job.trace.is_some() {
         require(frame.indices.condition(&job.plan.is_large), "size");
+    }
+    if job.scop.may_raise()
+        && let Some(are_off) = traps::are_off(&builder, job.analyses.target().architecture())
+    {
+        require(are_off, "traps");
     }
     // A check runs only if all before it have passed, so the ends that those computed are exact.
     let mut ends = HashMap::new();
@@ -67,11 +74,28 @@ pub fn fill(job: &Job, interface: &Interface, function: Function) {
         require(holds, &check.name);
     }
     let threads = job.plan.code.has_threads().then(|| threads::count(&builder));
-    let block = job.plan.allocates().then(|| {
-        let block = allocate(job.plan, &mut frame, threads);
-        require(builder.not(builder.equal(block, block.ty().zero())), "allocation");
-        block
-    });
+    let mut emitter = Emitter::new(job, frame, lines, threads);
+    job.plan.scratch.definitions().for_each(|size| emitter.code(&size));
+    let frame = &mut emitter.frame;
+    let mut claimed = None;
+    if job.plan.scratch.is_needed() {
+        let is_small = job.plan.scratch.bytes().at_most(i128::from(limits::SCRATCH));
+        require(frame.indices.checked(|| frame.indices.condition(&is_small)), "allocation");
+        let ends = scratch_ends(&job.plan.scratch, &frame.indices, threads);
+        let bytes = ends[ends.len() - 1];
+        let block = match arguments[..arguments.len() - usize::from(interface.has_preload_flag)] {
+            [.., rest, room] if interface.has_arena => {
+                require(builder.at_most(bytes, room), "allocation");
+                rest
+            }
+            _ => *claimed.insert(scratch::claim(&builder, bytes)),
+        };
+        require(builder.not(builder.is_null(block)), "allocation");
+        frame.scratch = Some(block);
+        for (&(array, _), start) in job.plan.scratch.temporaries.iter().zip(ends) {
+            frame.pointers.insert(array, builder.offset(block, start));
+        }
+    }
     trace("optimized version ran");
     for array in job.scop.arrays_with_rows() {
         let pointers =
@@ -82,9 +106,8 @@ pub fn fill(job: &Job, interface: &Interface, function: Function) {
         frame.tables.insert(*array, [first, last].map(|end| frame.indices.value(end)));
     }
 
-    let mut emitter = Emitter::new(job, frame, lines, threads);
     emitter.code(&job.plan.code);
-    block.into_iter().for_each(|block| runtime::release(&builder, block));
+    claimed.inspect(|&block| scratch::release(&builder, block));
     let mut result = answer(true);
     for (field, (scalar, ty)) in (1..).zip(&interface.results) {
         result = builder.with_field(
@@ -96,26 +119,15 @@ pub fn fill(job: &Job, interface: &Interface, function: Function) {
     builder.return_value(result);
 }
 
-/// One block for the buffers of all threads, and then the temporary arrays. It may be null.
-fn allocate(plan: &Plan, frame: &mut Frame, threads: Option<Value>) -> Value {
-    let builder = frame.indices.builder;
-    let [each, threads] = [builder.index(plan.heap_bytes), threads.unwrap_or(builder.index(1))];
-    let mut ends = vec![builder.arithmetic(Arithmetic::Mul, each, threads)];
-    for (_, bytes) in &plan.temporaries {
-        let bytes = (bytes.clone() + i128::from(ALIGNMENT - 1)).round_down(ALIGNMENT);
-        ends.push(builder.arithmetic(
-            Arithmetic::Add,
-            ends[ends.len() - 1],
-            frame.indices.value(&bytes),
-        ));
+/// One block has the buffers of all threads, and then each temporary array.
+fn scratch_ends(scratch: &Scratch, indices: &Indices, threads: Option<Value>) -> Vec<Value> {
+    let (builder, each) = (indices.builder, indices.value(&scratch.buffers()));
+    let mut ends =
+        vec![threads.map_or(each, |count| builder.arithmetic(Arithmetic::Mul, each, count))];
+    for (_, bytes) in &scratch.temporaries {
+        ends.push(builder.arithmetic(Arithmetic::Add, ends[ends.len() - 1], indices.value(bytes)));
     }
-    let block = runtime::allocate(builder, ends[ends.len() - 1]);
-    let heap = runtime::aligned(builder, block);
-    frame.heap = Some(heap);
-    for (&(array, _), start) in plan.temporaries.iter().zip(ends) {
-        frame.pointers.insert(array, builder.offset(heap, start));
-    }
-    block
+    ends
 }
 
 /// Fills a stand-in for the new version, from each array's first and last byte.
@@ -174,7 +186,8 @@ fn frame<'b>(
         indices,
         pointers,
         inputs,
-        heap: None,
+        scratch: None,
+        speculation: Speculation::default(),
         may_read_gaps: !job.machine.is_sanitized,
         tables: HashMap::new(),
         cycles: HashMap::new(),

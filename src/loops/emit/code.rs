@@ -3,11 +3,12 @@
 use std::collections::HashMap;
 
 use super::Job;
-use super::memory::{Element, Frame, Position};
+use super::memory::{Element, Frame, Mask, Position, filler_of};
 use super::operands::Operands;
+use super::speculation::{Scope, Test};
 use super::transposes::Run;
 use crate::llvm::{Instruction, Lines, LoopProperty, Type, Value};
-use crate::loops::expr::{Condition, VariableId};
+use crate::loops::expr::VariableId;
 use crate::loops::plan::{
     Address, Code, Coverage, Extent, Instance, Loop, Pack, Phase, RegisterTile, Role, Span,
 };
@@ -107,8 +108,11 @@ impl<'e> Emitter<'e> {
             self.locate(Some(instance));
             let mut operands = Operands { temporaries: &temporaries, ..self.operands(instance) };
             let guard = operands.statement.guard.map(|guard| operands.vector(guard, &at));
+            let test = guard.map(|value| Test { value, branch: None, is_on_data: true });
+            test.inspect(|&test| self.frame.speculation.enter(test, true));
             let (value, element) =
                 (operands.vector(operands.statement.value, &at), self.written(instance, None));
+            test.inspect(|_| self.frame.speculation.leave());
             match (&instance.write, guard) {
                 (Address::Slot(scalar), _) => temporaries.push((*scalar, value)),
                 (_, Some(mask)) => self.frame.store_where(value, mask, &element, &at),
@@ -123,12 +127,22 @@ impl<'e> Emitter<'e> {
             (self.frame.indices.value(&header.first), self.frame.indices.value(&header.last));
         let (before, start, after) =
             (builder.block(), builder.new_block("loop"), builder.new_block("after"));
-        builder.branch(builder.at_most(first, last), start, after);
+        let runs = builder.at_most(first, last);
+        let branch = Some(builder.branch(runs, start, after));
+        self.frame.speculation.enter(Test { value: runs, branch, is_on_data: false }, true);
+        self.frame.speculation.scopes.push(Scope {
+            variable: header.variable,
+            slots: body.written_slots(),
+            may_be_vectorized: matches!(header.role, Role::Plain | Role::Parallel)
+                && !body.has_lasting_loop(),
+        });
 
         builder.move_to(start);
         let counter = builder.phi(first.ty(), &[(first, before)]);
         self.frame.indices.variables.insert(header.variable, counter.value());
         self.code(body);
+        self.frame.speculation.scopes.pop();
+        self.frame.speculation.leave();
         let next = builder.add_exact(counter.value(), builder.index(header.step));
         counter.add_incoming(next, builder.block());
         let latch = builder.branch(builder.at_most(next, last), start, after);
@@ -149,10 +163,14 @@ impl<'e> Emitter<'e> {
         let builder = self.frame.indices.builder;
         let (blocks, join) =
             (["then", "else"].map(|name| builder.new_block(name)), builder.new_block("join"));
-        builder.branch(test, blocks[0], blocks[1]);
+        let branch = Some(builder.branch(test, blocks[0], blocks[1]));
         for (block, arm) in blocks.into_iter().zip(arms) {
             builder.move_to(block);
+            self.frame
+                .speculation
+                .enter(Test { value: test, branch, is_on_data: false }, block == blocks[0]);
             self.code(arm);
+            self.frame.speculation.leave();
             builder.jump(join);
         }
         builder.move_to(join);
@@ -166,7 +184,7 @@ impl<'e> Emitter<'e> {
             fuses: self.job.machine.fuses,
             reduction: Reduction::of(self.job.scop.statement(instance.statement)),
             packed: &[],
-            masks: None,
+            masked: None,
             accumulator: None,
             temporaries: &[],
             emitted: HashMap::new(),
@@ -174,7 +192,7 @@ impl<'e> Emitter<'e> {
         }
     }
 
-    fn written<'o>(&self, instance: &'o Instance, mask: Option<&'o Condition>) -> Element<'o> {
+    fn written<'o>(&self, instance: &'o Instance, mask: Option<Mask<'o>>) -> Element<'o> {
         let write = &self.job.scop.statement(instance.statement).write;
         Element { address: &instance.write, ty: write.ty, alignment: write.alignment, mask }
     }
@@ -186,7 +204,9 @@ impl<'e> Emitter<'e> {
         let skip = operands.statement.guard.map(|guard| {
             let holds = operands.value(guard, &at);
             let (guarded, skip) = (builder.new_block("guarded"), builder.new_block("skip"));
-            builder.branch(holds, guarded, skip);
+            let branch = Some(builder.branch(holds, guarded, skip));
+            let is_on_data = operands.statement.border != Some(guard);
+            self.frame.speculation.enter(Test { value: holds, branch, is_on_data }, true);
             builder.move_to(guarded);
             skip
         });
@@ -196,6 +216,7 @@ impl<'e> Emitter<'e> {
             &at,
         );
         if let Some(skip) = skip {
+            self.frame.speculation.leave();
             builder.jump(skip);
             builder.move_to(skip);
         }
@@ -212,7 +233,7 @@ impl<'e> Emitter<'e> {
                 operands.vector(pack.operand, &at)
             }
             Extent::Point => operands.value(pack.operand, &at),
-            Extent::Padding => ty.zero(),
+            Extent::Padding => filler_of(pack.filler, ty),
         };
         self.frame.store(
             value,
@@ -247,15 +268,21 @@ impl<'e> Emitter<'e> {
         let positions: Vec<Position> = (0..rows.width).flat_map(row).collect();
 
         let is_masked = coverage == Coverage::Masked;
-        let element = self.written(&tile.instance, is_masked.then_some(&tile.accumulator_mask));
+        let mask = Mask { touched: &tile.accumulator_mask, filler: tile.filler };
+        let element = self.written(&tile.instance, is_masked.then_some(mask));
         let (wide, slots) = self.accumulators(tile);
         let mut operands = self.operands(if is_masked { &tile.instance } else { &tile.interior });
         operands.packed = &tile.packed;
-        operands.masks = is_masked.then_some(&tile.read_masks);
+        operands.masked = is_masked.then_some(tile);
         for (at, slot) in positions.iter().zip(slots) {
             match phase {
                 Phase::Load => builder.store(self.frame.load(&element, at), slot, None),
                 Phase::Store => self.frame.store(builder.load(wide, slot, None), &element, at),
+                Phase::Clear => {
+                    let is_live = self.frame.mask(mask.touched, Some(lanes), at);
+                    let old = builder.load(wide, slot, None);
+                    builder.store(builder.select(is_live, old, wide.zero()), slot, None);
+                }
                 Phase::Step => {
                     let old = builder.load(wide, slot, None);
                     operands.accumulator = Some(old);

@@ -7,10 +7,11 @@
 //! The size test is inline, so that a small call pays one comparison, and so that it folds away when
 //! later inlining supplies constants.
 
-use super::Job;
 use super::interface::Interface;
 use super::lifetimes::Lifetimes;
 use super::preloads::Hoister;
+use super::scratch::{self, Arena};
+use super::{Job, threads};
 use crate::llvm::{Block, Builder, Function, Value};
 use crate::loops::expr::Condition;
 use crate::loops::model::LiveOut;
@@ -43,19 +44,22 @@ pub fn insert(job: &Job, interface: &Interface, callee: Function, lifetimes: Lif
         builder.move_to(larger);
     }
 
+    if interface.has_arena {
+        let threads = job.plan.code.has_threads().then(|| threads::count(&builder));
+        hoister.arena = Some(Arena::claim(&builder, threads.unwrap_or(builder.index(1))));
+    }
     // The checks branch on values that the original may never look at, and that can then be poison.
     let mut arguments: Vec<Value> =
         scop.parameters.iter().map(|parameter| hoister.parameter(parameter)).collect();
     arguments.extend(interface.pointers().map(|pointer| builder.freeze(hoister.value(pointer))));
     arguments.extend(interface.inputs.iter().map(|&input| hoister.value(input)));
+    arguments.extend(hoister.arena.iter().flat_map(|arena| [arena.rest, arena.room]));
     arguments.extend(interface.has_preload_flag.then_some(hoister.is_complete));
     let call = builder.block();
     let answer = builder.call(callee, callee.result_type(), &arguments);
     let results: Vec<Value> =
         (1..=interface.results.len()).map(|field| builder.field(answer, field)).collect();
-    for &block in &hoister.blocks {
-        builder.call_library("free", builder.module.void_type(), &[block]);
-    }
+    hoister.arena.inspect(|arena| scratch::release(&builder, arena.block));
     builder.branch(builder.field(answer, 0), join, original);
 
     let returned = || {

@@ -10,7 +10,11 @@ pub struct Library {
 
 impl Library {
     pub fn is_available(&self, module: Module) -> bool {
-        module.suits_runtime() && !self.names.iter().any(|name| module.shadows(name))
+        module.suits_runtime() && self.has_free_names(module)
+    }
+
+    pub fn has_free_names(&self, module: Module) -> bool {
+        !self.names.iter().any(|name| module.shadows(name))
     }
 
     /// Defines the helpers, if some nest calls one. Only a module pass may.

@@ -5,7 +5,7 @@
 
 use crate::generated;
 use crate::llvm::{Function, Memory, Type, Value};
-use crate::loops::model::{ArrayId, LiveOut, Scop, Storage};
+use crate::loops::model::{ArrayId, LiveOut, Preload, Scop, Storage};
 use crate::loops::plan::{Plan, Requirement};
 
 pub struct Interface {
@@ -14,6 +14,8 @@ pub struct Interface {
     pub compared: Vec<Value>,
     /// Whether an argument says that all preloads were made.
     pub has_preload_flag: bool,
+    /// Whether the caller claims the scratch block, and passes what its temporaries leave of it.
+    pub has_arena: bool,
     pub inputs: Vec<Value>,
     /// The scalars whose last values are returned, after the flag.
     pub results: Vec<(ArrayId, Type)>,
@@ -49,6 +51,7 @@ impl Interface {
             arrays,
             compared,
             has_preload_flag,
+            has_arena: scop.preloads.iter().any(Preload::allocates),
             inputs,
             results: scop.results.iter().filter_map(result).collect(),
         }
@@ -59,7 +62,7 @@ impl Interface {
         self.arrays.iter().map(|&(_, base)| base).chain(self.compared.iter().copied())
     }
 
-    /// Declares such a function. `uses_library` says whether it allocates or traces.
+    /// Declares such a function. `uses_library` says whether it claims memory or traces.
     pub fn declare(
         &self,
         scop: &Scop,
@@ -74,8 +77,10 @@ impl Interface {
             .collect();
         let parameters = scop.parameters.iter().map(|parameter| parameter.ty(module));
         let values = self.pointers().chain(self.inputs.iter().copied()).map(Value::ty);
+        let arena = self.has_arena.then(|| [module.pointer_type(), module.integer_type(64)]);
         let types: Vec<Type> = parameters
             .chain(values)
+            .chain(arena.into_iter().flatten())
             .chain(self.has_preload_flag.then(|| module.integer_type(1)))
             .collect();
         let function = module.add_function(name, module.struct_type(&fields), &types);
@@ -99,6 +104,10 @@ impl Interface {
         }
         if scop.array_ids().any(|array| scop.array(array).has_table()) {
             function.allow_memory(Memory::All);
+        }
+        if self.has_arena {
+            let rest = types.len() - 2 - usize::from(self.has_preload_flag);
+            function.add_parameter_attribute(rest, "noalias");
         }
         let arrays = (scop.parameters.len()..).zip(&self.arrays);
         for (index, &(array, _)) in arrays.filter(|(_, (array, _))| {

@@ -4,11 +4,12 @@ use std::collections::HashMap;
 
 use super::guarded::Held;
 use super::indices::Indices;
+use super::speculation::Speculation;
 use super::transposes::Run;
 use crate::llvm::{Arithmetic, Builder, Type, Value};
 use crate::loops::expr::{Atom, Condition, Expr, VariableId};
 use crate::loops::model::ArrayId;
-use crate::loops::plan::{Address, Span};
+use crate::loops::plan::{Address, Filler, Span};
 use crate::loops::schedule::SHUFFLED;
 
 /// Where the new function keeps its values.
@@ -18,7 +19,8 @@ pub struct Frame<'b> {
     pub pointers: HashMap<ArrayId, Value>,
     /// The argument for each value of the parent function that a statement uses.
     pub inputs: HashMap<Value, Value>,
-    pub heap: Option<Value>,
+    pub scratch: Option<Value>,
+    pub speculation: Speculation,
     /// A sanitizer would report the bytes between two fields.
     pub may_read_gaps: bool,
     /// The pointers that a loop swaps.
@@ -44,8 +46,19 @@ pub struct Element<'e> {
     pub ty: Type,
     /// `None` in Ferrite's own buffers and slots.
     pub alignment: Option<u32>,
-    /// Where it may be touched, if not everywhere.
-    pub mask: Option<&'e Condition>,
+    /// `None` if it may be touched everywhere.
+    pub mask: Option<Mask<'e>>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Mask<'e> {
+    pub touched: &'e Condition,
+    /// What is read elsewhere.
+    pub filler: Filler,
+}
+
+pub fn filler_of(filler: Filler, ty: Type) -> Value {
+    if filler == Filler::Nan && ty.is_floating_point() { ty.float(f64::NAN) } else { ty.zero() }
 }
 
 impl Position {
@@ -122,7 +135,7 @@ impl Frame<'_> {
         let builder = self.builder();
         match element.address {
             Address::Array(array, _) | Address::Slot(array) => self.pointers[array],
-            Address::Heap(_) => self.heap.expect("the plan has a heap block"),
+            Address::Scratch(_) => self.scratch.expect("the plan has scratch memory"),
             Address::Row { array, entry, .. } => {
                 let mut entry = self.indices.value(&at.in_lane(entry, lane));
                 if let Some(pointers) = self.cycles.get(array) {
@@ -158,7 +171,7 @@ impl Frame<'_> {
     /// How a vector of elements lies in memory, or `None` for one element.
     fn layout(&self, element: &Element, at: &Position) -> Option<(u32, Layout)> {
         let is_masked_by_lane =
-            |along| element.mask.is_some_and(|mask| mask.mentions(&Atom::Variable(along)));
+            |along| element.mask.is_some_and(|mask| mask.touched.mentions(&Atom::Variable(along)));
         let (along, lanes) = at
             .lanes
             .filter(|&(along, _)| element.address.moves_with(along) || is_masked_by_lane(along))?;
@@ -185,7 +198,7 @@ impl Frame<'_> {
     fn pointers(&self, element: &Element, at: &Position, lanes: u32) -> Value {
         let builder = self.builder();
         match element.address {
-            Address::Array(_, offset) | Address::Heap(offset) => builder.offset(
+            Address::Array(_, offset) | Address::Scratch(offset) => builder.offset(
                 self.base(element, at, 0),
                 self.index(offset, builder.module.integer_type(64), at),
             ),
@@ -195,7 +208,6 @@ impl Frame<'_> {
         }
     }
 
-    /// Masked lanes read as zero.
     pub fn load(&self, element: &Element, at: &Position) -> Value {
         let (builder, ty) = (self.builder(), element.ty);
         if let Some(vector) = self.load_held(element) {
@@ -206,17 +218,21 @@ impl Frame<'_> {
             let Some(mask) = element.mask else {
                 return builder.load(ty, pointer, element.alignment);
             };
-            pointer = builder.select(self.mask(mask, None, at), pointer, self.zero(ty));
+            pointer = builder.select(
+                self.mask(mask.touched, None, at),
+                pointer,
+                self.filled_slot(element),
+            );
             return builder.load(ty, pointer, self.lane_alignment(element));
         };
         let (wide, alignment) = (ty.vector(lanes), self.lane_alignment(element));
-        let mask = element.mask.map(|mask| self.mask(mask, Some(lanes), at));
+        let mask = element.mask.map(|mask| self.mask(mask.touched, Some(lanes), at));
         match (layout, mask) {
             (Layout::Dense, None) => builder.load(wide, self.pointer(element, at, 0), alignment),
             (Layout::Dense, Some(mask)) => builder.intrinsic(
                 "llvm.masked.load",
                 wide,
-                &[self.pointer(element, at, 0), mask, wide.zero()],
+                &[self.pointer(element, at, 0), mask, builder.splat(self.filler(element), lanes)],
             ),
             (Layout::Scattered, None) if let Some(column) = self.load_transposed(element, at) => {
                 column
@@ -246,12 +262,12 @@ impl Frame<'_> {
             }
             // A masked gather would become a branch for each lane.
             (Layout::Scattered, Some(mask)) => {
-                let zero = self.zero(ty);
+                let filled = self.filled_slot(element);
                 let lane = |lane: u32| {
                     let pointer = builder.select(
                         builder.lane(mask, lane),
                         self.pointer(element, at, lane.into()),
-                        zero,
+                        filled,
                     );
                     builder.load(ty, pointer, alignment)
                 };
@@ -270,10 +286,18 @@ impl Frame<'_> {
         builder.intrinsic("llvm.prefetch", builder.module.void_type(), &arguments);
     }
 
-    /// A slot that holds zero.
-    fn zero(&self, ty: Type) -> Value {
-        let slot = self.builder().slot(ty);
-        self.builder().store(ty.zero(), slot, None);
+    /// If LLVM saw a NaN, it would compute on the element first, and select afterwards.
+    fn filler(&self, element: &Element) -> Value {
+        let constant = filler_of(element.mask.expect("it is masked").filler, element.ty);
+        match element.ty.is_floating_point() {
+            true => self.speculation.opaque(self.builder(), constant),
+            false => constant,
+        }
+    }
+
+    fn filled_slot(&self, element: &Element) -> Value {
+        let slot = self.builder().slot(element.ty);
+        self.builder().store(self.filler(element), slot, None);
         slot
     }
 
@@ -284,7 +308,7 @@ impl Frame<'_> {
             return builder.store(value, self.pointer(element, at, 0), element.alignment);
         };
         let (void, alignment) = (builder.module.void_type(), self.lane_alignment(element));
-        match (layout, element.mask.map(|mask| self.mask(mask, Some(lanes), at))) {
+        match (layout, element.mask.map(|mask| self.mask(mask.touched, Some(lanes), at))) {
             (Layout::Dense, None) => builder.store(value, self.pointer(element, at, 0), alignment),
             (Layout::Dense, Some(mask)) => {
                 builder.intrinsic(

@@ -15,10 +15,13 @@ mod operands;
 mod preloads;
 mod rows;
 mod runtime;
+mod scratch;
 mod size;
+mod speculation;
 mod subregions;
 mod threads;
 mod transposes;
+mod traps;
 
 pub use bind::bind;
 
@@ -58,6 +61,10 @@ impl Job<'_> {
     }
 }
 
+pub fn can_claim(module: Module) -> bool {
+    scratch::library(module).is_some_and(|library| library.has_free_names(module))
+}
+
 pub fn can_check_rows(module: Module) -> bool {
     rows::HELPERS.is_available(module)
 }
@@ -73,7 +80,8 @@ pub fn is_fallback(analyses: Analyses, source: Loop) -> bool {
 /// Returns the size of the new version, in instructions. After an error, the module is as it was.
 pub fn capture(job: &Job) -> Result<usize> {
     let (parent, interface) = (job.analyses.function, interface::Interface::of(job.scop, job.plan));
-    let uses_library = job.plan.allocates()
+    let uses_library = job.plan.scratch.is_needed()
+        || interface.has_arena
         || job.plan.code.has_threads()
         || job.trace.is_some()
         || !job.scop.arrays_with_rows().is_empty();
@@ -122,14 +130,19 @@ pub fn capture(job: &Job) -> Result<usize> {
     // The vectorizer would split some of the original's, and the bits would depend on which version runs.
     if job.machine.fuses && job.analyses.target().architecture() != "x86_64" {
         let instructions: Vec<Instruction> = job.region.instructions().collect();
-        let multiply_adds = instructions.into_iter().filter(|&each| contraction::is_multiply_add(each));
+        let multiply_adds =
+            instructions.into_iter().filter(|&each| contraction::is_multiply_add(each));
         multiply_adds.for_each(contraction::keep_fused);
     }
     Ok(size)
 }
 
-/// Steers the back end.
+/// Steers LLVM's later passes, and its back end.
 fn tune(body: Function, job: &Job) {
+    // The program may be linked without them.
+    for name in ["memcpy", "memmove", "memset"] {
+        body.set_setting(&format!("no-builtin-{name}"), "");
+    }
     // AArch64's generic model is an in-order core. Scheduled for that, a full register tile spills.
     let is_generic = |key| body.setting(key).is_none_or(|cpu| cpu == "generic");
     if job.analyses.target().architecture() == "aarch64"

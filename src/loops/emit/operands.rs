@@ -6,13 +6,15 @@
 
 use std::collections::HashMap;
 
-use super::memory::{Element, Frame, Position};
+use super::memory::{Element, Frame, Mask, Position};
+use super::speculation::{Scope, Shield, Test};
 use super::subregions;
 use crate::contraction;
 use crate::llvm::{Arithmetic, Builder, Instruction, Opcode, Type, Value};
-use crate::loops::expr::{Atom, Condition, Expr, VariableId};
+use crate::loops::exceptions::{Raises, propagates_nan, raises};
+use crate::loops::expr::{Atom, Expr, VariableId};
 use crate::loops::model::{ArrayId, Node, NodeId, Statement};
-use crate::loops::plan::{Address, Instance};
+use crate::loops::plan::{Address, Filler, Instance, RegisterTile};
 use crate::loops::reductions::{Operator, Reduction};
 
 pub struct Operands<'e> {
@@ -23,8 +25,8 @@ pub struct Operands<'e> {
     pub reduction: Option<Reduction>,
     /// Nodes that are read from buffers.
     pub packed: &'e [(NodeId, Address)],
-    /// For each read, if they are masked.
-    pub masks: Option<&'e [Condition]>,
+    /// The register tile, in a step of it that has masks.
+    pub masked: Option<&'e RegisterTile>,
     /// The value of the accumulator's read, at the position that is being emitted.
     pub accumulator: Option<Value>,
     /// The vectors of the scalars that have no more than a slot.
@@ -44,9 +46,9 @@ impl Operands<'_> {
             Node::Read(read) => {
                 self.instance.reads[*read].moves_with(variable)
                     || self.temporary(*read).is_some()
-                    || self
-                        .masks
-                        .is_some_and(|masks| masks[*read].mentions(&Atom::Variable(variable)))
+                    || self.masked.is_some_and(|tile| {
+                        tile.read_masks[*read].mentions(&Atom::Variable(variable))
+                    })
             }
             node => node.fast_operands().iter().any(|&operand| self.moves_with(operand, variable)),
         };
@@ -96,9 +98,9 @@ impl Operands<'_> {
                 Some(accumulator) if self.statement.accumulator() == Some(*read) => accumulator,
                 _ => {
                     let mask = self
-                        .masks
-                        .map(|masks| &masks[*read])
-                        .filter(|mask| mask.as_constant() != Some(true));
+                        .masked
+                        .map(|tile| Mask { touched: &tile.read_masks[*read], filler: tile.filler })
+                        .filter(|mask| mask.touched.as_constant() != Some(true));
                     let alignment = self.statement.reads[*read].alignment;
                     frame.load(
                         &Element { address: &self.instance.reads[*read], ty, alignment, mask },
@@ -115,15 +117,18 @@ impl Operands<'_> {
             Node::Subregion(enclosed, inputs) => {
                 let inputs: Vec<Value> =
                     inputs.iter().map(|&input| self.value(input, at)).collect();
-                subregions::copy(frame.builder(), enclosed, &inputs, self.fuses)
+                subregions::copy(frame, enclosed, &inputs, self.fuses)
             }
             Node::Field(all, field, _) => frame.builder().field(self.value(*all, at), *field),
             Node::Choice { operands: [.., fast], repairs_nan: true } if at.lanes.is_some() => {
                 self.value(*fast, at)
             }
             Node::Choice { operands, .. } if self.lanes(id, at).is_some() => {
-                let [test, yes, no] = operands.map(|operand| self.vector(operand, at));
-                frame.builder().select(test, yes, no)
+                let value = self.vector(operands[0], at);
+                let test = Test { value, branch: None, is_on_data: self.is_on_data(operands[0]) };
+                let [yes, no] = [(operands[1], true), (operands[2], false)]
+                    .map(|(arm, outcome)| self.under(test, outcome, |own| own.vector(arm, at)));
+                frame.builder().select(value, yes, no)
             }
             Node::Choice { operands: [test, yes, no], .. } => {
                 self.choose(*test, [Some(*yes), Some(*no)], at)
@@ -149,6 +154,7 @@ impl Operands<'_> {
             _ => self.value(operand, at),
         };
         let operands: Vec<Value> = operands.iter().enumerate().map(operand).collect();
+        let shield = self.shield(id, instruction, at);
         let (builder, ty) = (
             self.frame.builder(),
             lanes.map_or(instruction.ty(), |lanes| instruction.ty().vector(lanes)),
@@ -162,22 +168,65 @@ impl Operands<'_> {
             Some((_, Opcode::Mul)) => wrapping(Arithmetic::Mul),
             Some((_, Opcode::Or)) => wrapping(Arithmetic::Or),
             Some((Operator::Extremum(name), _)) => builder.intrinsic(name, ty, &operands),
-            _ => copy(builder, instruction, ty, &operands, self.fuses),
+            _ => {
+                let emit =
+                    |operands: &[Value]| copy(builder, instruction, ty, operands, self.fuses);
+                self.frame.speculation.silence(builder, shield, instruction, operands.clone(), emit)
+            }
         };
         if ty.is_void() { builder.boolean(false) } else { copy }
     }
 
+    /// The conditions outside of which an operation must raise nothing.
+    fn shield(&mut self, id: NodeId, instruction: Instruction, at: &Position) -> Shield {
+        if raises(instruction) == Raises::Never && !propagates_nan(instruction) {
+            return Shield::default();
+        }
+        let (frame, statement) = (self.frame, self.statement);
+        let reads = statement.reads_of(&[id], &[]);
+        let changes_in = |scope: &Scope| {
+            let changes = |&read: &usize| match &self.instance.reads[read] {
+                Address::Slot(slot) => scope.slots.contains(slot),
+                _ => statement.accumulator() == Some(read),
+            };
+            reads.iter().any(changes) || self.moves_with(id, scope.variable)
+        };
+        let changes: Vec<bool> = frame.speculation.scopes.iter().map(changes_in).collect();
+        let mut shield = frame.speculation.shield(frame.builder(), &changes);
+        if let Some(tile) = self.masked
+            && let Some((_, mask)) = tile.exposed.iter().find(|(node, _)| *node == id)
+        {
+            shield.add_mask(frame.mask(mask, self.lanes(id, at), at), tile.filler == Filler::Zero);
+        }
+        shield
+    }
+
+    fn is_on_data(&self, test: NodeId) -> bool {
+        !self.statement.reads_of(&[test], &[]).is_empty()
+    }
+
+    /// Emits what counts only for one outcome of a test.
+    fn under(&mut self, test: Test, outcome: bool, emit: impl FnOnce(&mut Self) -> Value) -> Value {
+        let outside = self.emitted.clone();
+        self.frame.speculation.enter(test, outcome);
+        let value = emit(self);
+        self.frame.speculation.leave();
+        self.emitted = outside;
+        value
+    }
+
     /// Evaluates one of two arms. A missing one has the value of the test.
     fn choose(&mut self, test: NodeId, arms: [Option<NodeId>; 2], at: &Position) -> Value {
-        let (builder, test) = (self.frame.builder(), self.value(test, at));
+        let (frame, is_on_data) = (self.frame, self.is_on_data(test));
+        let (builder, value) = (frame.builder(), self.value(test, at));
         let (blocks, join) =
             (["yes", "no"].map(|name| builder.new_block(name)), builder.new_block("chosen"));
-        builder.branch(test, blocks[0], blocks[1]);
+        let test =
+            Test { value, branch: Some(builder.branch(value, blocks[0], blocks[1])), is_on_data };
         let incoming = [0, 1].map(|index| {
             builder.move_to(blocks[index]);
-            let dominating = self.emitted.clone();
-            let value = arms[index].map_or(test, |arm| self.value(arm, at));
-            self.emitted = dominating;
+            let arm = |own: &mut Self| arms[index].map_or(value, |arm| own.value(arm, at));
+            let value = self.under(test, index == 0, arm);
             let from = builder.block();
             builder.jump(join);
             (value, from)

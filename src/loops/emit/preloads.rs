@@ -3,6 +3,7 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::indices::Indices;
+use super::scratch::Arena;
 use crate::llvm::{Arithmetic, Block, Builder, Instruction, Opcode, Value};
 use crate::loops::detect::Region;
 use crate::loops::expr::{Condition, Expr, ParameterId};
@@ -17,8 +18,8 @@ pub struct Hoister<'b> {
     frozen: HashMap<Value, Value>,
     /// Whether each preload so far was made, or is one that the model does not run.
     pub is_complete: Value,
-    /// The blocks of the temporaries, which the caller frees. One that is not needed is null.
-    pub blocks: Vec<Value>,
+    /// Where the temporaries lie.
+    pub arena: Option<Arena>,
 }
 
 impl<'b> Hoister<'b> {
@@ -31,7 +32,7 @@ impl<'b> Hoister<'b> {
             copies: HashMap::new(),
             frozen: HashMap::new(),
             is_complete,
-            blocks: Vec::new(),
+            arena: None,
         }
     }
 
@@ -153,6 +154,9 @@ impl<'b> Hoister<'b> {
         }
 
         let may_load = self.may_load(preload);
+        if preload.allocates() {
+            return self.allocate(self.copies[&first.operand(0)], may_load);
+        }
         let (before, loading, join) =
             (builder.block(), builder.new_block("preload"), builder.new_block("preloaded"));
         builder.branch(may_load, loading, join);
@@ -160,15 +164,18 @@ impl<'b> Hoister<'b> {
         let loaded = load(self);
         builder.jump(join);
         builder.move_to(join);
-        let value =
-            builder.phi(first.ty(), &[(first.ty().zero(), before), (loaded, loading)]).value();
-        if preload.allocates() {
-            let and = |a, b| builder.arithmetic(Arithmetic::And, a, b);
-            let has_failed = and(may_load, builder.equal(value, value.ty().zero()));
-            self.is_complete = and(self.is_complete, builder.not(has_failed));
-            self.blocks.push(value);
-        }
-        value
+        builder.phi(first.ty(), &[(first.ty().zero(), before), (loaded, loading)]).value()
+    }
+
+    /// Stands for the source's `malloc` of a temporary. One that is not needed is null.
+    fn allocate(&mut self, bytes: Value, is_needed: Value) -> Value {
+        let builder = self.builder;
+        let arena = self.arena.as_mut().expect("no size depends on a temporary");
+        let block = arena.take(builder, bytes, is_needed);
+        let and = |a, b| builder.arithmetic(Arithmetic::And, a, b);
+        self.is_complete =
+            and(self.is_complete, builder.not(and(is_needed, builder.is_null(block))));
+        block
     }
 
     fn may_load(&mut self, preload: &Preload) -> Value {

@@ -2,12 +2,17 @@
 
 use std::collections::HashMap;
 
+use super::memory::Frame;
 use super::operands;
 use crate::llvm::{Block, Builder, Instruction, Opcode, Value};
+use crate::loops::exceptions::{Raises, is_float, raises};
 use crate::loops::model::Enclosed;
 
 /// Continues after the copy, and returns the struct of its outputs.
-pub fn copy(builder: &Builder, enclosed: &Enclosed, inputs: &[Value], fuses: bool) -> Value {
+pub fn copy(frame: &Frame, enclosed: &Enclosed, inputs: &[Value], fuses: bool) -> Value {
+    let builder = frame.builder();
+    let may_raise = enclosed.copied.iter().any(|&each| raises(each) != Raises::Never);
+    let inputs = if may_raise { anchored(builder, inputs) } else { inputs.to_vec() };
     let (subregion, before) = (&enclosed.subregion, builder.block());
     let blocks: HashMap<Block, Block> =
         subregion.blocks.iter().map(|&block| (block, builder.new_block("copy"))).collect();
@@ -16,8 +21,7 @@ pub fn copy(builder: &Builder, enclosed: &Enclosed, inputs: &[Value], fuses: boo
     builder.move_to(error);
     builder.unreachable();
 
-    let mut copies: HashMap<Value, Value> =
-        enclosed.inputs.iter().copied().zip(inputs.iter().copied()).collect();
+    let mut copies: HashMap<Value, Value> = enclosed.inputs.iter().copied().zip(inputs).collect();
     for target in subregion.blocks.iter().flat_map(|block| block.successors()) {
         let copy =
             if target == subregion.exit { after } else { *blocks.get(&target).unwrap_or(&error) };
@@ -62,4 +66,17 @@ pub fn copy(builder: &Builder, enclosed: &Enclosed, inputs: &[Value], fuses: boo
     };
     let outputs = enclosed.outputs.iter().map(|&output| copy_of(output)).enumerate();
     outputs.fold(enclosed.ty.zero(), |all, (field, value)| builder.with_field(all, field, value))
+}
+
+/// Makes the numbers depend on a volatile load. Otherwise LLVM could hoist or vectorize operations
+/// that the subregion performs only under a test, and they would raise exceptions of their own.
+fn anchored(builder: &Builder, inputs: &[Value]) -> Vec<Value> {
+    let (always, slot) = (builder.boolean(true), builder.slot(builder.module.integer_type(1)));
+    builder.store(always, slot, None);
+    let always = builder.load_volatile(always.ty(), slot);
+    let anchor = |&input: &Value| match is_float(input.ty()) {
+        true => builder.select(always, input, input.ty().zero()),
+        false => input,
+    };
+    inputs.iter().map(anchor).collect()
 }

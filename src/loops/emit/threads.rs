@@ -9,6 +9,7 @@ use std::collections::HashMap;
 use super::code::Emitter;
 use super::indices::Indices;
 use super::memory::Frame;
+use super::speculation::Speculation;
 use super::{bind, helpers};
 use crate::generated;
 use crate::llvm::{Arithmetic, Builder, Function, Module, Type, Value};
@@ -83,7 +84,8 @@ impl Emitter<'_> {
                 .into_iter()
                 .map(|each| (each, pass(own.inputs[&each], false)))
                 .collect(),
-            heap: own.heap.map(|heap| pass(heap, true)),
+            scratch: own.scratch.map(|block| pass(block, true)),
+            speculation: Speculation::default(),
             cycles: sorted(&own.cycles)
                 .map(|(id, all)| (id, all.iter().map(|&each| pass(each, false)).collect()))
                 .collect(),
@@ -114,8 +116,8 @@ impl Emitter<'_> {
             frame.pointers.insert(array, slot);
         }
         let [first, last, thread] = [(); 3].map(|()| next());
-        let buffers =
-            builder.arithmetic(Arithmetic::Mul, thread, builder.index(self.job.plan.heap_bytes));
+        let each = frame.indices.value(&self.job.plan.scratch.buffers());
+        let buffers = builder.arithmetic(Arithmetic::Mul, thread, each);
         frame.indices.variables.extend([
             (Team::FIRST, first),
             (Team::LAST, last),

@@ -226,6 +226,11 @@ impl Expr {
         self.floor(step) * i128::from(step)
     }
 
+    pub fn round_up(self, step: i64) -> Self {
+        self.divided(step.into())
+            .map_or((self.clone() + i128::from(step - 1)).round_down(step), |_| self)
+    }
+
     /// The remainder, from zero to `divisor - 1`.
     pub fn modulo(self, divisor: i64) -> Self {
         self.clone() - self.round_down(divisor)

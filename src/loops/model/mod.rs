@@ -43,6 +43,7 @@ pub use uses::{Forwarded, Use, UseKind};
 
 use std::rc::Rc;
 
+use super::exceptions::{Raises, is_float, raises};
 use super::expr::{Expr, Interval};
 use super::polyhedra::Polyhedra;
 use super::rejection::Rejection;
@@ -282,6 +283,18 @@ impl<'c> Scop<'c> {
             .statement_ids()
             .flat_map(|id| self.statement(id).all_accesses().map(move |access| (id, access)));
         all.filter(move |(_, access)| access.array == array)
+    }
+
+    /// Whether any operation may raise a floating-point exception.
+    pub fn may_raise(&self) -> bool {
+        let may_raise = |each: &Instruction| {
+            raises(*each) != Raises::Never || each.is_call() && is_float(each.ty())
+        };
+        self.statements.iter().flat_map(|statement| &statement.nodes).any(|node| match node {
+            Node::Operation(instruction, _) => may_raise(instruction),
+            Node::Subregion(enclosed, _) => enclosed.copied.iter().any(may_raise),
+            _ => false,
+        })
     }
 
     pub fn is_written(&self, array: ArrayId) -> bool {

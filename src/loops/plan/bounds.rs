@@ -82,7 +82,7 @@ pub struct Domain<'a, 'c> {
 }
 
 impl<'c> Domain<'_, 'c> {
-    fn project(&self, keeps: impl Fn(usize) -> bool) -> Set<'c> {
+    pub fn project(&self, keeps: impl Fn(usize) -> bool) -> Set<'c> {
         let dropped = (0..self.depth).filter(|&dim| !keeps(dim));
         dropped.fold(self.set.clone(), |set, dim| set.eliminate(Dim::Out, dim, 1))
     }

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use super::Filler;
 use crate::loops::expr::{Atom, Condition, Expr, Interval, VariableId};
 use crate::loops::model::{ArrayId, NodeId, StatementId};
 
@@ -86,8 +87,8 @@ pub enum Address {
     Array(ArrayId, Expr),
     /// Bytes from the row whose pointer is at `entry` in an array's table.
     Row { array: ArrayId, entry: Expr, offset: Expr },
-    /// Bytes into the one heap block of the SCoP.
-    Heap(Expr),
+    /// Bytes into the scratch block.
+    Scratch(Expr),
     /// A scalar with a single copy.
     Slot(ArrayId),
 }
@@ -113,6 +114,7 @@ pub struct Pack {
     pub instance: Instance,
     pub operand: NodeId,
     pub to: Address,
+    pub filler: Filler,
     pub span: Span,
 }
 
@@ -122,7 +124,7 @@ pub enum Extent {
     Whole,
     /// The point that the span's variable names.
     Point,
-    /// Zero for that point, which is outside the domain.
+    /// The filler for that point, which is outside the domain.
     Padding,
 }
 
@@ -141,12 +143,18 @@ pub struct RegisterTile {
     pub step_mask: Condition,
     /// For each read, where the original touches its element.
     pub read_masks: Vec<Condition>,
+    pub filler: Filler,
+    /// The operations that the filler does not keep silent in a masked step, each with where the
+    /// original performs it.
+    pub exposed: Vec<(NodeId, Condition)>,
 }
 
 #[derive(Clone, Copy, Debug)]
 pub enum Phase {
     Load,
     Step,
+    /// Puts zeros in the place of the filler.
+    Clear,
     Store,
 }
 
@@ -163,14 +171,16 @@ impl Address {
             Self::Row { array, entry, offset } => {
                 Self::Row { array: *array, entry: change(entry), offset: change(offset) }
             }
-            Self::Heap(offset) => Self::Heap(change(offset)),
+            Self::Scratch(offset) => Self::Scratch(change(offset)),
             Self::Slot(array) => Self::Slot(*array),
         }
     }
 
     pub fn offset(&self) -> Option<&Expr> {
         match self {
-            Self::Array(_, offset) | Self::Row { offset, .. } | Self::Heap(offset) => Some(offset),
+            Self::Array(_, offset) | Self::Row { offset, .. } | Self::Scratch(offset) => {
+                Some(offset)
+            }
             Self::Slot(_) => None,
         }
     }
@@ -257,6 +267,27 @@ impl Code {
 
     pub fn has_loop(&self) -> bool {
         self.find(&|code| matches!(code, Self::For(..)).then_some(())).is_some()
+    }
+
+    /// Whether it has a loop that LLVM will not unroll away.
+    pub fn has_lasting_loop(&self) -> bool {
+        let lasts = |Loop { first, last, role, .. }: &Loop| {
+            *role == Role::Control || (last.clone() - first.clone()).as_constant().is_none()
+        };
+        self.find(&|code| matches!(code, Self::For(header, _) if lasts(header)).then_some(()))
+            .is_some()
+    }
+
+    /// The scalars with a single copy that it sets.
+    pub fn written_slots(&self) -> Vec<ArrayId> {
+        let instances = match self {
+            Self::Run(instance) => std::slice::from_ref(instance),
+            Self::Lanes(_, instances) => instances,
+            _ => return self.parts().iter().flat_map(Self::written_slots).collect(),
+        };
+        let slot =
+            |each: &Instance| if let Address::Slot(slot) = each.write { Some(slot) } else { None };
+        instances.iter().filter_map(slot).collect()
     }
 
     pub fn has_threads(&self) -> bool {

@@ -3,23 +3,26 @@
 //! Loop bounds here only cover the domain. What makes the code exact is that a register tile runs
 //! unmasked only where all its points are inside, and that each mask is a projection of the domain.
 //! So no byte is touched that the original leaves alone. Points of a tile that are outside compute
-//! on zeros, and are not stored.
+//! on a filler, and are not stored.
 
 use std::rc::Rc;
 
 use super::bounds::{Domain, Points, Window, coefficient};
-use super::storage::{Frame, Point};
+use super::dead_points::DeadPoints;
+use super::storage::{Frame, Point, reach};
 use super::{
-    Address, Code, Coverage, Extent, Loop, Pack, Phase, RegisterTile, Role, Span, Team, clamps,
-    prefetches, runs, teams,
+    Address, Code, Coverage, Extent, Filler, Loop, Pack, Phase, RegisterTile, Role, Span, Team,
+    clamps, prefetches, runs, teams,
 };
 use crate::loops::expr::{Atom, Condition, Expr, Interval, VariableId};
+use crate::loops::machine::Machine;
 use crate::loops::model::{Access, NodeId, Statement};
 use crate::loops::rejection::Result;
 use crate::loops::schedule::{Axis, Kernel, Leaf, Level, PACK_AHEAD};
 
-struct Lowering<'l, 'a, 'c> {
-    frame: &'l mut Frame<'a, 'c>,
+struct Lowering<'l, 's, 'a, 'c> {
+    frame: &'l mut Frame<'s, 'a, 'c>,
+    machine: Machine,
     statement: &'a Statement<'c>,
     domain: Domain<'a, 'c>,
     kernel: &'l Kernel,
@@ -29,14 +32,15 @@ struct Lowering<'l, 'a, 'c> {
     outside: Point,
     /// Where the current cache tile of each counter starts.
     origins: Vec<Option<Expr>>,
-    /// The start of each packed operand's buffer.
-    buffers: Vec<(NodeId, Expr)>,
+    /// The start of each packed operand's buffer, and the steps that it has room for.
+    buffers: Vec<(NodeId, Expr, Expr)>,
     variables: usize,
 }
 
 /// `point` has the values of the loops outside, and `variables` are taken.
 pub fn lower(
     frame: &mut Frame,
+    machine: Machine,
     kernel: &Kernel,
     leaf: &Leaf,
     point: Point,
@@ -58,6 +62,7 @@ pub fn lower(
     let origins = vec![None; statement.depth()];
     let mut lowering = Lowering {
         frame,
+        machine,
         statement,
         domain,
         kernel,
@@ -87,7 +92,7 @@ fn repeat(variable: VariableId, range: Interval, step: i64, role: Role, body: Co
     )
 }
 
-impl Lowering<'_, '_, '_> {
+impl Lowering<'_, '_, '_, '_> {
     fn variable(&mut self) -> VariableId {
         self.variables += 1;
         VariableId(self.variables - 1)
@@ -102,10 +107,22 @@ impl Lowering<'_, '_, '_> {
         variable.into()
     }
 
-    /// The values of a counter within the window, with names for the ends.
-    fn cover(&mut self, dim: usize, window: &Window, block: &mut Vec<Code>) -> Result<Interval> {
-        let Interval { first, last } = self.domain.cover(dim, window)?;
-        Ok(Interval { first: self.named(first, block), last: self.named(last, block) })
+    fn named_ends(
+        &mut self,
+        Interval { first, last }: Interval,
+        block: &mut Vec<Code>,
+    ) -> Interval {
+        Interval { first: self.named(first, block), last: self.named(last, block) }
+    }
+
+    /// The values of a counter in the whole domain.
+    fn range(&self, dim: usize) -> Result<Interval> {
+        self.domain.cover(dim, &Window(vec![None; self.statement.depth()]))
+    }
+
+    fn dead_points(&self) -> DeadPoints<'_, '_> {
+        let Self { statement, kernel, domain, fixed, machine, .. } = self;
+        DeadPoints::new(statement, kernel, domain, fixed, machine.has_silent_addend)
     }
 
     /// The domain's projection on some counters, for the current values of those outside.
@@ -118,14 +135,15 @@ impl Lowering<'_, '_, '_> {
             return self.register_tiles(&self.kernel.register_levels(), window);
         };
         let (mut before, mut body) = (Vec::new(), Vec::new());
-        let (range, origin) = (self.cover(dim, window, &mut before)?, self.variable());
+        let mut range = self.domain.cover(dim, window)?;
+        // The buffers have no room for more.
+        if self.kernel.axes().any(|axis| !axis.packed.is_empty()) {
+            range = range.within(self.range(dim)?);
+        }
+        let (range, origin) = (self.named_ends(range, &mut before), self.variable());
         self.origins[dim] = Some(origin.into());
         let tile = range.clone().within(Interval::from(origin.into(), step));
-        let tile = Interval {
-            first: self.named(tile.first, &mut body),
-            last: self.named(tile.last, &mut body),
-        };
-        let mut window = window.with(dim, tile);
+        let mut window = window.with(dim, self.named_ends(tile, &mut body));
 
         // Rows are packed once their steps are known, and serve all tiles of lanes.
         let axis = if dim == self.kernel.inner[0] {
@@ -134,7 +152,8 @@ impl Lowering<'_, '_, '_> {
             Some(&self.kernel.lane).filter(|lane| lane.dim == dim)
         };
         if let Some(axis) = axis.filter(|axis| !axis.packed.is_empty()) {
-            window = window.with(axis.dim, self.cover(axis.dim, &window, &mut body)?);
+            let packed = self.domain.cover(axis.dim, &window)?;
+            window = window.with(axis.dim, self.named_ends(packed, &mut body));
             for &operand in &axis.packed {
                 body.push(self.pack(axis, operand, &window)?);
             }
@@ -154,16 +173,15 @@ impl Lowering<'_, '_, '_> {
         offset: VariableId,
     ) -> Address {
         let origin = |dim: usize| self.origins[dim].clone().expect("a packed operand is tiled");
-        let depth = i128::from(self.kernel.inner_tile.expect("a packed operand is tiled"));
-        let element = (panel.clone() - origin(axis.dim)) * depth
-            + (step.clone() - origin(self.kernel.inner[0])) * i128::from(axis.width)
-            + offset;
-        let (_, start) = self
+        let (_, start, depth) = self
             .buffers
             .iter()
-            .find(|(node, _)| *node == operand)
+            .find(|(node, ..)| *node == operand)
             .expect("the operand has a buffer");
-        Address::Heap(start.clone() + element * i128::from(self.bytes_of(operand)))
+        let element = (panel.clone() - origin(axis.dim)) * depth.clone()
+            + (step.clone() - origin(self.kernel.inner[0])) * i128::from(axis.width)
+            + offset;
+        Address::Scratch(start.clone() + element * i128::from(self.bytes_of(operand)))
     }
 
     fn bytes_of(&self, operand: NodeId) -> i64 {
@@ -171,22 +189,25 @@ impl Lowering<'_, '_, '_> {
     }
 
     fn pack(&mut self, axis: &Axis, operand: NodeId, window: &Window) -> Result<Code> {
-        let elements = axis
-            .tile
-            .zip(self.kernel.inner_tile)
-            .map(|(a, b)| a * b)
-            .expect("a packed operand is tiled");
-        let start = self.frame.allocate(elements * self.bytes_of(operand));
-        self.buffers.push((operand, start));
-
         let inner = self.kernel.inner[0];
+        let (tile, depth) =
+            axis.tile.zip(self.kernel.inner_tile).expect("a packed operand is tiled");
+        let (length, steps) =
+            (reach(self.range(axis.dim)?, tile), reach(self.range(inner)?, depth));
+        let length = self.frame.scratch.size(length.round_up(axis.width), tile);
+        let depth = self.frame.scratch.size(steps, depth);
+        let start =
+            self.frame.allocate(length * depth.clone() * i128::from(self.bytes_of(operand)));
+        self.buffers.push((operand, start, depth));
+
         let [panel, step, offset] = [(); 3].map(|()| self.variable());
         let mut point = self.outside.clone();
         point.set(Level::point(inner), step.into());
         point.set(Level::point(axis.dim), Expr::from(panel) + offset);
         let to = self.packed_address(axis, operand, &panel.into(), &step.into(), offset);
         let span = Span { variable: offset, width: axis.width };
-        let pack = Rc::new(Pack { instance: self.frame.instance(&point), operand, to, span });
+        let (instance, filler) = (self.frame.instance(&point), self.dead_points().filler());
+        let pack = Rc::new(Pack { instance, operand, to, filler, span });
 
         let used = self.shadow(|dim| dim == inner || dim == axis.dim)?;
         let row = window
@@ -276,6 +297,8 @@ impl Lowering<'_, '_, '_> {
                 && read_masks[read].as_constant() != Some(true)
         });
 
+        let (filler, exposed, silent_if) = self.silence(&accumulated, &stepping, &point)?;
+
         // A constraint on the innermost counter that is the same for the whole tile is a loop bound.
         let innermost = *kernel.inner.last().expect("a kernel has an inner loop");
         let is_bound = |c: &mut Expr| {
@@ -294,10 +317,13 @@ impl Lowering<'_, '_, '_> {
             accumulator_mask: holds(&accumulated, &point),
             step_mask: holds(&stepping, &point),
             read_masks,
+            filler,
+            exposed,
         });
 
         let is_whole = window.satisfies(&accumulated);
-        let may_read_all = if in_place.is_empty() { true.into() } else { is_whole.clone() };
+        let may_run_all =
+            if in_place.is_empty() { window.satisfies(&silent_if) } else { is_whole.clone() };
         let mut window = window.clone();
         let mut outer_loops = Vec::new();
         for (&dim, &step) in kernel.inner.iter().zip(&steps).take(steps.len() - 1) {
@@ -313,7 +339,7 @@ impl Lowering<'_, '_, '_> {
             })
         };
         stepping.extend(unclamped);
-        let body = around(self.steps(&tile, last_step, &window, stepping, may_read_all));
+        let body = around(self.steps(&tile, last_step, &window, stepping, may_run_all));
 
         let end = |phase| {
             let [full, masked] = [Coverage::Full, Coverage::Masked]
@@ -329,7 +355,11 @@ impl Lowering<'_, '_, '_> {
             let redo = [columns, rows].into_iter().fold(redo, |body, span| {
                 repeat(span.variable, Interval::from(0.into(), span.width), 1, Role::Control, body)
             });
-            finish = Code::IfNan(tile.clone(), Box::new([redo, finish]));
+            let clear = Code::Tile(tile.clone(), Phase::Clear, Coverage::Masked);
+            finish = Code::Block(vec![
+                Code::choice(is_whole.clone(), Code::nothing(), clear),
+                Code::IfNan(tile.clone(), Box::new([redo, finish])),
+            ]);
         }
         let below = |row| {
             prefetches::row(
@@ -342,6 +372,31 @@ impl Lowering<'_, '_, '_> {
         Ok(Code::Block(vec![end(Phase::Load), Code::Block(next.collect()), body, finish]))
     }
 
+    /// The filler, the operations that it leaves exposed, and those of the constraints on the
+    /// accumulators that a tile must satisfy for its steps to need no mask.
+    #[expect(clippy::type_complexity, reason = "the parts go to different places")]
+    fn silence(
+        &self,
+        accumulated: &[Expr],
+        stepping: &[Expr],
+        point: &Point,
+    ) -> Result<(Filler, Vec<(NodeId, Condition)>, Vec<Expr>)> {
+        let (mut dead, mut masks) = (self.dead_points(), Vec::new());
+        for (node, dims) in dead.exposed(&[])? {
+            masks.push((node, holds(&self.shadow(|dim| dims.contains(&dim))?, point)));
+        }
+        let is_diagonal = |constraint: &&Expr| {
+            self.kernel.axes().filter(|axis| coefficient(constraint, axis.dim) != 0).count() > 1
+        };
+        let diagonals: Vec<Expr> = accumulated.iter().filter(is_diagonal).cloned().collect();
+        for constraints in [Vec::new(), diagonals] {
+            if masks.is_empty() || dead.exposed(&[stepping, &constraints].concat())?.is_empty() {
+                return Ok((dead.filler(), masks, constraints));
+            }
+        }
+        Ok((dead.filler(), masks, accumulated.to_vec()))
+    }
+
     /// The innermost loop, in up to three parts. Only in the middle one do all points take part.
     fn steps(
         &mut self,
@@ -349,21 +404,17 @@ impl Lowering<'_, '_, '_> {
         step: VariableId,
         window: &Window,
         constraints: Vec<Expr>,
-        may_read_all: Condition,
+        may_run_all: Condition,
     ) -> Code {
         let (dim, mut block) = (self.kernel.inner[self.kernel.inner.len() - 1], Vec::new());
         let (slanted, level): (Vec<Expr>, Vec<Expr>) =
             constraints.into_iter().partition(|c| coefficient(c, dim) != 0);
-        let has_middle = Condition::all([window.satisfies(&level), may_read_all]);
+        let has_middle = Condition::all([window.satisfies(&level), may_run_all]);
         let has_head = slanted.iter().any(|c| coefficient(c, dim) > 0);
         let has_tail = slanted.iter().any(|c| coefficient(c, dim) < 0)
             || has_middle.as_constant() != Some(true);
 
-        let all = window.get(dim);
-        let all = Interval {
-            first: self.named(all.first, &mut block),
-            last: self.named(all.last, &mut block),
-        };
+        let all = self.named_ends(window.get(dim), &mut block);
         let mut middle = window.with(dim, all.clone()).solve(dim, &slanted, Points::All);
         let packed: Vec<NodeId> = tile.packed.iter().map(|(operand, _)| *operand).collect();
         let count = runs::steps_for_reads(

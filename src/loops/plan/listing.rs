@@ -7,7 +7,7 @@ use super::code::{
     Address, Code, Coverage, Extent, Instance, Loop, Pack, Phase, RegisterTile, Span, Team,
 };
 use crate::llvm::{Instruction, Opcode, Predicate, Value};
-use crate::loops::expr::Interval;
+use crate::loops::expr::{Expr, Interval};
 use crate::loops::model::{ArrayId, Node, NodeId, Scop};
 
 /// The operations that one expression shows. Shared ones are repeated, and could be millions.
@@ -42,12 +42,13 @@ impl Display for Listing<'_> {
         for check in &plan.checks {
             writer.line(format!("if (!check(\"{}\")) goto original;", check.name));
         }
-        if plan.heap_bytes > 0 {
-            writer.line(format!("if (!(buffer = malloc({}))) goto original;", plan.heap_bytes));
-        }
-        for (array, bytes) in &plan.temporaries {
-            let name = &scop.array(*array).name;
-            writer.line(format!("if (!({name} = malloc({bytes}))) goto original;"));
+        plan.scratch.definitions().for_each(|size| writer.code(&size));
+        let buffers =
+            Some(("buffer", plan.scratch.buffers())).filter(|(_, bytes)| !bytes.is_zero());
+        let named =
+            |(array, bytes): &(ArrayId, Expr)| (&scop.array(*array).name[..], bytes.clone());
+        for (name, bytes) in buffers.into_iter().chain(plan.scratch.temporaries.iter().map(named)) {
+            writer.line(format!("if (!({name} = scratch({bytes}))) goto original;"));
         }
         writer.code(&plan.code);
         f.write_str(&scop.with_names(&writer.text))
@@ -127,7 +128,7 @@ impl Writer<'_> {
         self.line(match extent {
             Extent::Whole => format!("{to} = {value}; // pack {width} lanes of {variable}"),
             Extent::Point => format!("{to} = {value}; // pack"),
-            Extent::Padding => format!("{to} = 0; // pad"),
+            Extent::Padding => format!("{to} = filler; // pad"),
         });
     }
 
@@ -141,6 +142,7 @@ impl Writer<'_> {
         let text = match phase {
             Phase::Load => format!("{register} = {home};"),
             Phase::Step => tree.assignment(&home).replace(&home, &register),
+            Phase::Clear => format!("{register} = {register};"),
             Phase::Store => format!("{home} = {register};"),
         };
         let masked = if coverage == Coverage::Masked { ", masked" } else { "" };
@@ -165,7 +167,7 @@ impl Tree<'_> {
         match address {
             Address::Array(array, offset) => format!("{}[{offset}]", name(array)),
             Address::Row { array, entry, offset } => format!("{}[{entry}][{offset}]", name(array)),
-            Address::Heap(offset) => format!("buffer[{offset}]"),
+            Address::Scratch(offset) => format!("buffer[{offset}]"),
             Address::Slot(array) => name(array).clone(),
         }
     }

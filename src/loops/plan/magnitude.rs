@@ -4,7 +4,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use super::{Address, Code, Instance, Span, Team};
+use super::{Address, Code, Instance, Scratch, Span, Team};
 use crate::loops::expr::{Atom, Condition, Expr, Monomial, VariableId};
 use crate::loops::limits;
 use crate::loops::rejection::{Reason, Result};
@@ -19,8 +19,9 @@ struct Magnitudes {
 }
 
 /// The parameters, and the products of them, that must be within `limits::PARAMETER`.
-pub fn bounded_parameters(code: &Code) -> Result<BTreeSet<Expr>> {
+pub fn bounded_parameters(scratch: &Scratch, code: &Code) -> Result<BTreeSet<Expr>> {
     let mut magnitudes = Magnitudes::default();
+    scratch.definitions().for_each(|size| magnitudes.code(&size));
     magnitudes.code(code);
     if magnitudes.largest < SAFE { Ok(magnitudes.parameters) } else { Err(Reason::Overflow.into()) }
 }
@@ -58,6 +59,7 @@ impl Magnitudes {
             Code::Tile(tile, ..) => {
                 self.instance(&tile.instance, &[tile.rows, tile.columns]);
                 let masks = tile.read_masks.iter().chain([&tile.accumulator_mask, &tile.step_mask]);
+                let masks = masks.chain(tile.exposed.iter().map(|(_, mask)| mask));
                 masks.for_each(|mask| self.condition(mask));
             }
         }

@@ -5,6 +5,7 @@ mod bounds;
 mod checks;
 mod clamps;
 mod code;
+mod dead_points;
 mod kernel;
 mod lanes;
 mod listing;
@@ -14,6 +15,7 @@ mod ranges;
 mod rows;
 mod runs;
 mod scan;
+mod scratch;
 mod storage;
 mod strips;
 mod teams;
@@ -22,11 +24,13 @@ pub use checks::{Check, Requirement};
 pub use code::{
     Address, Code, Coverage, Extent, Instance, Loop, Pack, Phase, RegisterTile, Role, Span, Team,
 };
+pub use dead_points::Filler;
 pub use listing::Listing;
 pub use rows::{Entries, RowSet};
+pub use scratch::Scratch;
 pub use storage::ALIGNMENT;
 
-use super::expr::{Condition, Expr, Interval};
+use super::expr::{Condition, Interval};
 use super::machine::Machine;
 use super::model::{ArrayId, Scop, Storage};
 use super::rejection::{Reason, Result};
@@ -41,10 +45,7 @@ pub struct Plan {
     /// In the order in which they run.
     pub checks: Vec<Check>,
     pub code: Code,
-    /// For each thread.
-    pub heap_bytes: i64,
-    /// The bytes of each temporary array.
-    pub temporaries: Vec<(ArrayId, Expr)>,
+    pub scratch: Scratch,
     /// For each array with rows, the part of its table that may be read.
     pub tables: Vec<(ArrayId, Interval)>,
     /// Each array's first and last byte, if another pass wants to know.
@@ -52,10 +53,6 @@ pub struct Plan {
 }
 
 impl Plan {
-    pub fn allocates(&self) -> bool {
-        self.heap_bytes > 0 || !self.temporaries.is_empty()
-    }
-
     /// Whether a check compares the address of `errno`.
     pub fn needs_errno(&self, scop: &Scop) -> bool {
         let checked = self.checks.iter().flat_map(|check| check.requirement.spans());
@@ -80,7 +77,8 @@ impl Plan {
         if is_large.as_constant() == Some(false) {
             return Err(Reason::TooSmall.into());
         }
-        let (code, heap_bytes) = scan::lower(scop, module, &schedule.tree, carried)?;
+        let (code, mut scratch) =
+            scan::lower(&mut ranges, module, machine, &schedule.tree, carried)?;
         let code = borders::skip_interiors(scop, code);
         let code = if machine.vector_bytes > 0 {
             lanes::Vectorizer { leaves: schedule.tree.leaves(), scop, module }.code(code)
@@ -88,11 +86,12 @@ impl Plan {
             code
         };
         let temporary = |array| match &scop.array(array).storage {
-            Storage::Temporary { bytes, .. } => Some((array, bytes.clone())),
+            Storage::Temporary { bytes, .. } => Some((array, scratch::padded(bytes.clone()))),
             _ => None,
         };
-        let temporaries = scop.array_ids().filter_map(temporary).collect();
-        let checks = checks::all(&mut ranges, magnitude::bounded_parameters(&code)?)?;
+        scratch.temporaries = scop.array_ids().filter_map(temporary).collect();
+        let bounded = magnitude::bounded_parameters(&scratch, &code)?;
+        let checks = checks::all(&mut ranges, bounded)?;
         let extents =
             if stand_ins::are_wanted(module) { checks::extents(&mut ranges)? } else { None };
         let mut tables = Vec::new();
@@ -101,6 +100,6 @@ impl Plan {
         {
             tables.extend(rows::entries(&mut ranges, array)?.map(|entries| (array, entries.range)));
         }
-        Ok(Self { is_large, checks, code, heap_bytes, temporaries, tables, extents })
+        Ok(Self { is_large, checks, code, scratch, tables, extents })
     }
 }

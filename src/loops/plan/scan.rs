@@ -3,34 +3,44 @@
 //! To isl, a leaf is the set of values of the loops around it. A kernel's own loops stay out of isl,
 //! which takes seconds over an unrolled register tile.
 
+use super::ranges::Ranges;
 use super::storage::{Frame, Point};
-use super::{Code, Loop, Role, Team, kernel, strips, teams};
+use super::{Code, Loop, Role, Scratch, Team, kernel, strips, teams};
 use crate::isl::{AstExprKind, AstNode, AstNodeKind, Build, Id, Operator, Schedule, Set};
 use crate::llvm::Module;
 use crate::loops::expr::{Expr, Interval, VariableId};
+use crate::loops::machine::Machine;
 use crate::loops::model::{Scop, StatementId};
 use crate::loops::rejection::Result;
 use crate::loops::schedule::{Leaf, Level, Share, Tree, Turn};
 use crate::loops::verify::Carried;
 
-struct Scanner<'a, 'c> {
+struct Scanner<'r, 'a, 'c> {
+    ranges: &'r mut Ranges<'a, 'c>,
+    machine: Machine,
     scop: &'a Scop<'c>,
     module: Module,
     leaves: Vec<Leaf<'a>>,
     carried: &'a Carried,
-    heap_bytes: i64,
+    scratch: Scratch,
 }
 
-/// The code, and the size of the heap block that it needs.
-pub fn lower(scop: &Scop, module: Module, tree: &Tree, carried: &Carried) -> Result<(Code, i64)> {
-    let mut scanner = Scanner { scop, module, leaves: tree.leaves(), carried, heap_bytes: 0 };
+pub fn lower<'a>(
+    ranges: &mut Ranges<'a, '_>,
+    module: Module,
+    machine: Machine,
+    tree: &'a Tree,
+    carried: &'a Carried,
+) -> Result<(Code, Scratch)> {
+    let (scop, leaves, scratch) = (ranges.scop, tree.leaves(), Scratch::default());
+    let mut scanner = Scanner { ranges, machine, scop, module, leaves, carried, scratch };
     let (schedule, sets) = scanner.schedule(tree, &mut Vec::new());
     let anywhere = sets[0].clone().parameters().space().universe();
     let code = scanner.node(&Build::within(anywhere).loops(schedule), 0)?;
-    Ok((code, scanner.heap_bytes))
+    Ok((code, scanner.scratch))
 }
 
-impl<'c> Scanner<'_, 'c> {
+impl<'c> Scanner<'_, '_, 'c> {
     /// isl's form of a tree inside some loops, and the sets of its leaves.
     fn schedule(&self, tree: &Tree, around: &mut Vec<Level>) -> (Schedule<'c>, Vec<Set<'c>>) {
         match tree {
@@ -136,12 +146,14 @@ impl<'c> Scanner<'_, 'c> {
                 for (level, value) in leaf.levels().into_iter().zip(&values) {
                     point.set(level, polyhedra.read_value(value)?);
                 }
-                let mut frame = Frame::new(self.scop, self.module, leaf);
+                let mut frame = Frame::new(self.ranges, self.module, leaf, &mut self.scratch)?;
                 let code = match leaf.kernel {
-                    Some(shape) => kernel::lower(&mut frame, shape, leaf, point, used)?,
+                    Some(shape) => {
+                        kernel::lower(&mut frame, self.machine, shape, leaf, point, used)?
+                    }
                     None => Code::Run(frame.instance(&point)),
                 };
-                self.heap_bytes = self.heap_bytes.max(frame.heap_bytes);
+                frame.finish();
                 code
             }
         })

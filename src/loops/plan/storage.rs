@@ -1,24 +1,37 @@
-//! Gives each access of a leaf its address, and lays out the heap block.
+//! Gives each access of a leaf its address, and lays out its buffers.
 
 use std::collections::BTreeMap;
 
-use super::{Address, Instance, Team};
+use super::ranges::Ranges;
+use super::scratch::padded;
+use super::{Address, Instance, Scratch, Team};
 use crate::llvm::Module;
-use crate::loops::expr::{Atom, Expr};
+use crate::loops::expr::{Atom, Expr, Interval};
 use crate::loops::model::{Access, Node, NodeId, Scop, StatementId, Storage};
+use crate::loops::rejection::Result;
 use crate::loops::schedule::{Expansion, Leaf, Level};
 
 /// Buffers start on a cache line, so that no vector in them straddles two.
 pub const ALIGNMENT: i64 = 64;
 
+/// Rows of an expanded scalar are a multiple of this long, so that those of numbers start on a line.
+const ROW_ELEMENTS: i64 = 16;
+
+/// How far into a tile a range of a counter reaches. It is at least the tile's size if the range
+/// crosses into another.
+pub fn reach(Interval { first, last }: Interval, tile: i64) -> Expr {
+    last - first.round_down(tile) + 1
+}
+
 /// One leaf's view of memory. Leaves under the same expansions agree on where those are.
-pub struct Frame<'a, 'c> {
+pub struct Frame<'s, 'a, 'c> {
+    pub scratch: &'s mut Scratch,
     pub scop: &'a Scop<'c>,
     pub module: Module,
     pub statement: StatementId,
     expansions: Vec<(&'a Expansion, Expr)>,
     /// The end of what is allocated so far.
-    pub heap_bytes: i64,
+    end: Expr,
     /// Where the buffers that are allocated next start, in addition.
     own_buffers: Expr,
 }
@@ -50,14 +63,21 @@ impl Point {
     }
 }
 
-impl<'a, 'c> Frame<'a, 'c> {
-    pub fn new(scop: &'a Scop<'c>, module: Module, leaf: &Leaf<'a>) -> Self {
+impl<'s, 'a, 'c> Frame<'s, 'a, 'c> {
+    pub fn new(
+        ranges: &mut Ranges<'a, 'c>,
+        module: Module,
+        leaf: &Leaf<'a>,
+        scratch: &'s mut Scratch,
+    ) -> Result<Self> {
+        let scop = ranges.scop;
         let mut frame = Self {
+            scratch,
             scop,
             module,
             statement: leaf.statement,
             expansions: Vec::new(),
-            heap_bytes: 0,
+            end: 0.into(),
             own_buffers: 0.into(),
         };
         let shared = leaf.expansions.len() - leaf.team.map_or(0, |fork| fork.expansions);
@@ -69,19 +89,36 @@ impl<'a, 'c> Frame<'a, 'c> {
             let Storage::Scalar { ty, .. } = scop.array(expansion.scalar).storage else {
                 unreachable!("only scalars are expanded")
             };
-            let bytes = module.size_of(ty);
-            let offset = frame.allocate(expansion.copies() * bytes)
-                + expansion.position() * i128::from(bytes);
+            let (mut copies, mut position) = (Expr::from(1), Expr::default());
+            for &tile in &expansion.tiles {
+                let extent = frame.extent(ranges, expansion, tile)?;
+                position = position * extent.clone() + Expr::counter(tile.dim).modulo(tile.step);
+                copies = copies * extent;
+            }
+            let bytes = i128::from(module.size_of(ty));
+            let offset = frame.allocate(copies * bytes) + position * bytes;
             frame.expansions.push((expansion, offset));
         }
-        Self { own_buffers, ..frame }
+        Ok(Self { own_buffers, ..frame })
+    }
+
+    /// The copies that an expanded scalar needs along one of its tiles.
+    fn extent(&mut self, ranges: &mut Ranges, expansion: &Expansion, tile: Level) -> Result<Expr> {
+        let whole = Expr::from(i128::from(tile.step));
+        let counter = ranges.hull(expansion.scalar, |_| vec![Expr::counter(tile.dim)])?;
+        let reach = counter.map_or(whole, |range| reach(range, tile.step).round_up(ROW_ELEMENTS));
+        Ok(self.scratch.size(reach, tile.step))
     }
 
     /// The offset of a new buffer.
-    pub fn allocate(&mut self, bytes: i64) -> Expr {
-        let start = self.heap_bytes;
-        self.heap_bytes += (bytes + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
-        self.own_buffers.clone() + i128::from(start)
+    pub fn allocate(&mut self, bytes: Expr) -> Expr {
+        let start = self.end.clone();
+        self.end = start.clone() + padded(bytes);
+        self.own_buffers.clone() + start
+    }
+
+    pub fn finish(self) {
+        self.scratch.demand(self.end);
     }
 
     pub fn instance(&self, point: &Point) -> Instance {
@@ -108,7 +145,7 @@ impl<'a, 'c> Frame<'a, 'c> {
                 offset: point.apply(&offset),
             },
             (Some(offset), _) => Address::Array(access.array, point.apply(&offset)),
-            (None, Some((_, offset))) => Address::Heap(point.apply(offset)),
+            (None, Some((_, offset))) => Address::Scratch(point.apply(offset)),
             (None, None) => Address::Slot(access.array),
         }
     }

@@ -74,7 +74,7 @@ impl<'a> Search<'a> {
         }
         match *group {
             [only] if self.options.allows(Feature::Kernels) => {
-                let may_pack = self.machine.has_heap && self.options.allows(Feature::Packing);
+                let may_pack = self.machine.has_scratch && self.options.allows(Feature::Packing);
                 candidates.extend(kernels::candidates(
                     self.profile,
                     self.machine,
@@ -172,7 +172,7 @@ impl<'a> Search<'a> {
         if may_split && parts.len() > 1 {
             trees.extend(self.by_bodies(&parts, scope));
             trees.extend(self.fissions(&parts, scope));
-        } else if may_split && self.machine.has_heap && self.options.allows(Feature::Expansion) {
+        } else if may_split && self.machine.has_scratch && self.options.allows(Feature::Expansion) {
             trees.extend(self.expansion(group, scope, free));
         }
         // A few rows at a time stay in the cache from one inner loop to the next, and fill lanes.

@@ -86,14 +86,6 @@ impl Expansion {
     pub fn copies(&self) -> i64 {
         self.tiles.iter().map(|tile| tile.step).product()
     }
-
-    /// Which copy an instance uses.
-    pub fn position(&self) -> Expr {
-        let within = |tile: &Level| Expr::counter(tile.dim).modulo(tile.step);
-        self.tiles
-            .iter()
-            .fold(0.into(), |outer: Expr, tile| outer * i128::from(tile.step) + within(tile))
-    }
 }
 
 impl Axis {
@@ -105,6 +97,11 @@ impl Axis {
 impl Kernel {
     pub fn axes(&self) -> impl Iterator<Item = &Axis> {
         self.jam.iter().chain([&self.lane])
+    }
+
+    /// The counters whose loops it has.
+    pub fn dims(&self) -> impl Iterator<Item = usize> {
+        self.axes().map(|axis| axis.dim).chain(self.inner.iter().copied())
     }
 
     pub fn packs(&self, node: NodeId) -> bool {

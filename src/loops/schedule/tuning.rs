@@ -198,9 +198,7 @@ pub fn timing(instruction: Instruction) -> (f64, f64) {
 }
 
 fn is_cheap_intrinsic(instruction: Instruction) -> bool {
-    let names = [
-        "fabs", "copysign", "minnum", "maxnum", "minimum", "maximum", "floor", "ceil",
-        "trunc",
-    ];
+    let names =
+        ["fabs", "copysign", "minnum", "maxnum", "minimum", "maximum", "floor", "ceil", "trunc"];
     names.iter().any(|name| instruction.calls_intrinsic(&format!("llvm.{name}")))
 }

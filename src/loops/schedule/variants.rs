@@ -71,7 +71,9 @@ pub fn of<'c>(
     if options.allows(Feature::Fission) {
         variants.extend(splitting::split(scop)?.map(|all| own.with(all, Some("index set split"))));
     }
-    if machine.has_heap && options.allows(Feature::Expansion) && temporaries::expand(scop, module)?
+    if machine.has_scratch
+        && options.allows(Feature::Expansion)
+        && temporaries::expand(scop, module)?
     {
         variants.push(own.taken_from(scop, "temporary array expanded"));
         own.install(scop);

@@ -1,6 +1,7 @@
 //! Whether a statement's tree has a vector form.
 
 use crate::llvm::{Instruction, Opcode, Type};
+use crate::loops::exceptions::propagates_nan;
 use crate::loops::model::{Node, NodeId, Statement};
 
 pub fn is_lane_type(ty: Type) -> bool {
@@ -91,12 +92,6 @@ fn below(statement: &Statement, root: NodeId, operands: impl Fn(&Node) -> &[Node
     marked
 }
 
-fn propagates_nan(instruction: Instruction) -> bool {
-    use Opcode::*;
-    matches!(instruction.opcode(), FAdd | FSub | FMul | FDiv | FNeg | FpExt | FpTrunc)
-        || instruction.is_multiply_add()
-}
-
 /// The nodes that a vector form would widen. The others are invariant, and stay as they are.
 fn varying(statement: &Statement) -> impl Iterator<Item = NodeId> {
     let mut is_fixed = Vec::<bool>::new();
@@ -111,7 +106,7 @@ fn varying(statement: &Statement) -> impl Iterator<Item = NodeId> {
     (0..is_fixed.len()).filter(move |&index| !is_fixed[index]).map(NodeId)
 }
 
-/// Lanes outside the domain compute on garbage, so no operation may trap.
+/// Lanes outside the domain compute on fillers, so no integer operation may trap.
 fn has_vector_form(statement: &Statement, id: NodeId) -> bool {
     use Opcode::*;
     let is_widenable = |instruction: Instruction, operands: &[NodeId]| match instruction.opcode() {

@@ -1,0 +1,148 @@
+// Scratch memory for new loop nests. It needs no library, and takes no lock.
+//
+// The program's allocator may be an arena, absent, or interrupted by the signal whose handler runs
+// the nest. So the first claimant gets a static block. One that finds it taken, in another thread
+// or in a handler, gets a block from the kernel, which is kept for the next time.
+
+#include "scratch.h"
+
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+/// Claims at one time. A further one fails.
+enum { SLOTS = 1024 };
+
+/// A multiple of every page size.
+enum { GRANULE = 64 << 10 };
+
+struct slot {
+  /// Zero, or the claimant's stack frame.
+  _Alignas(SCRATCH_HEADER) _Atomic uintptr_t owner;
+  char *mapping;
+  uint64_t bytes;
+};
+
+struct pool {
+  /// The slots after the first that have ever been needed.
+  _Atomic uint64_t added;
+  struct slot slots[SLOTS];
+  char first_block[SCRATCH_HEADER + SCRATCH_LIMIT];
+};
+
+/// All modules of an executable or a library share it, so a new layout needs a new name. The
+/// section keeps it within reach of the small code model.
+// NOLINTNEXTLINE(bugprone-reserved-identifier)
+struct pool __ferrite_scratch1
+    __attribute__((selectany, visibility("hidden"), section(".bss.ferrite"))) = {0};
+
+static struct pool *const POOL = &__ferrite_scratch1;
+
+// Linux's numbers for `mmap` and `munmap`, and the call of either.
+#ifdef __x86_64__
+enum { MAP = 9, UNMAP = 11 };
+
+static int64_t system_call(int64_t number, void *address, uint64_t bytes, int64_t protection,
+                           int64_t flags) {
+  register int64_t r10 __asm__("r10") = flags, r8 __asm__("r8") = -1, r9 __asm__("r9") = 0;
+  __asm__ volatile("syscall"
+                   : "+a"(number)
+                   : "D"(address), "S"(bytes), "d"(protection), "r"(r10), "r"(r8), "r"(r9)
+                   : "rcx", "r11", "memory");
+  return number;
+}
+#elif defined(__aarch64__)
+enum { MAP = 222, UNMAP = 215 };
+
+static int64_t system_call(int64_t number, void *address, uint64_t bytes, int64_t protection,
+                           int64_t flags) {
+  register int64_t x0 __asm__("x0") = (int64_t)address, x1 __asm__("x1") = (int64_t)bytes;
+  register int64_t x2 __asm__("x2") = protection, x3 __asm__("x3") = flags;
+  register int64_t x4 __asm__("x4") = -1, x5 __asm__("x5") = 0, x8 __asm__("x8") = number;
+  __asm__ volatile("svc 0"
+                   : "+r"(x0)
+                   : "r"(x1), "r"(x2), "r"(x3), "r"(x4), "r"(x5), "r"(x8)
+                   : "memory");
+  return x0;
+}
+#else
+// Other processors have only the static block.
+enum { MAP, UNMAP };
+
+static int64_t system_call(int64_t number, ...) { return -1; }
+#endif
+
+static void unmap(struct slot *slot) {
+  char *mapping = slot->mapping;
+  uint64_t bytes = slot->bytes;
+  slot->mapping = NULL, slot->bytes = 0;
+  if (mapping)
+    system_call(UNMAP, mapping, bytes, 0, 0);
+}
+
+static char *memory_of(struct slot *slot, uint64_t bytes) {
+  enum { READ_AND_WRITE = 3, PRIVATE_AND_ANONYMOUS = 0x22 };
+  if (slot == POOL->slots && bytes <= sizeof POOL->first_block)
+    return POOL->first_block;
+  if (slot->bytes < bytes) {
+    unmap(slot);
+    bytes = (bytes + GRANULE - 1) / GRANULE * GRANULE;
+    int64_t address = system_call(MAP, NULL, bytes, READ_AND_WRITE, PRIVATE_AND_ANONYMOUS);
+    if (address > 0) // NOLINTNEXTLINE(performance-no-int-to-ptr)
+      slot->mapping = (char *)address, slot->bytes = bytes;
+  }
+  return slot->mapping;
+}
+
+/// An owner with the claimant's own frame is gone: a signal handler has jumped out of its nest.
+static bool take(struct slot *slot, uintptr_t frame) {
+  uintptr_t owner = atomic_load_explicit(&slot->owner, memory_order_relaxed);
+  return (owner == 0 || owner == frame) &&
+         atomic_compare_exchange_strong(&slot->owner, &owner, frame);
+}
+
+static void give_up(struct slot *slot) {
+  atomic_store_explicit(&slot->owner, 0, memory_order_release);
+}
+
+/// Each thread starts to look at a slot of its own, and so tends to find its block in its cache.
+static struct slot *take_any(uintptr_t frame) {
+  uint32_t hash = (frame >> 20) * UINT64_C(0x9e3779b97f4a7c15) >> 32;
+  for (uint64_t added = POOL->added; added < SLOTS; added = POOL->added) {
+    for (uint32_t count = added + 1, step = 0; step < count; step++) {
+      struct slot *slot = &POOL->slots[(hash % count + step) % count];
+      if (take(slot, frame))
+        return slot;
+    }
+    if (added + 1 == SLOTS)
+      break;
+    atomic_compare_exchange_strong(&POOL->added, &added, added + 1);
+  }
+  return NULL;
+}
+
+__attribute__((noinline)) void *ferrite_claim(uint64_t bytes) {
+  struct slot *slot = take_any((uintptr_t)__builtin_frame_address(0));
+  char *memory = slot ? memory_of(slot, SCRATCH_HEADER + bytes) : NULL;
+  if (!memory) {
+    if (slot)
+      give_up(slot);
+    return NULL;
+  }
+  *(struct slot **)memory = slot;
+  return memory + SCRATCH_HEADER;
+}
+
+__attribute__((noinline)) void ferrite_yield(void *block) {
+  if (block)
+    give_up(*(struct slot **)((char *)block - SCRATCH_HEADER));
+}
+
+/// A library that is unloaded leaves no block behind. At exit, other threads may still have theirs.
+__attribute__((destructor)) static void ferrite_unmap_scratch(void) {
+  for (struct slot *slot = POOL->slots; slot <= POOL->slots + POOL->added; slot++)
+    if (take(slot, (uintptr_t)__builtin_frame_address(0))) {
+      unmap(slot);
+      give_up(slot);
+    }
+}

@@ -1,0 +1,171 @@
+//! Keeps an operation from raising a floating-point exception where its condition fails.
+//!
+//! ```text
+//! if (d != 0) q = x / d;    becomes    if ((d != 0) ^ opaque(false))
+//!                                        q = (d != 0 ? x : opaque(NaN)) / (d != 0 ? d : opaque(NaN));
+//! ```
+//!
+//! LLVM takes floating-point operations to have no side effect. So it hoists them out of branches, and
+//! computes them in all lanes of a loop that it vectorizes. What it cannot drop is a dependence on
+//! data: the operands are harmless unless the condition holds. The opaque values keep it from seeing
+//! through that.
+
+use std::cell::{Cell, RefCell};
+use std::collections::{HashMap, HashSet};
+
+use crate::llvm::{Arithmetic, Builder, Instruction, Type, Value};
+use crate::loops::exceptions::{Raises, is_float, propagates_nan, raises};
+use crate::loops::expr::VariableId;
+use crate::loops::model::ArrayId;
+
+/// A loop around the code that is being emitted.
+#[derive(Clone)]
+pub struct Scope {
+    pub variable: VariableId,
+    /// The scalars that its body sets.
+    pub slots: Vec<ArrayId>,
+    pub may_be_vectorized: bool,
+}
+
+/// A condition under which that code runs.
+struct Control {
+    test: Value,
+    is_negated: bool,
+    is_on_data: bool,
+    /// The number of loops around it.
+    depth: usize,
+    /// A branch that has yet to get its opaque test.
+    branch: Cell<Option<Instruction>>,
+}
+
+/// The test of a branch, or the mask of some lanes.
+#[derive(Clone, Copy)]
+pub struct Test {
+    pub value: Value,
+    pub branch: Option<Instruction>,
+    pub is_on_data: bool,
+}
+
+/// The conditions that an operation must not escape.
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
+pub struct Shield {
+    tests: Vec<(Value, bool)>,
+    /// Whether an operand may be data that the source does not compute with.
+    is_on_data: bool,
+    /// Set where a NaN must not come out.
+    avoids_nan: bool,
+}
+
+#[derive(Default)]
+pub struct Speculation {
+    pub scopes: Vec<Scope>,
+    controls: RefCell<Vec<Control>>,
+    opaque: RefCell<HashMap<Value, Value>>,
+    hidden: RefCell<HashSet<Instruction>>,
+    /// The results that are a NaN wherever their shield fails.
+    silenced: RefCell<HashSet<(Value, Shield)>>,
+}
+
+impl Shield {
+    pub fn add_mask(&mut self, mask: Value, avoids_nan: bool) {
+        self.tests.push((mask, false));
+        self.avoids_nan = avoids_nan;
+    }
+}
+
+impl Speculation {
+    /// What is emitted from here on runs only where a test has this outcome.
+    pub fn enter(&self, Test { value, branch, is_on_data }: Test, outcome: bool) {
+        let (depth, branch) = (self.scopes.len(), Cell::new(branch));
+        let control = Control { test: value, is_negated: !outcome, is_on_data, depth, branch };
+        self.controls.borrow_mut().push(control);
+    }
+
+    pub fn leave(&self) {
+        self.controls.borrow_mut().pop();
+    }
+
+    /// A constant that LLVM cannot see.
+    pub fn opaque(&self, builder: &Builder, constant: Value) -> Value {
+        *self.opaque.borrow_mut().entry(constant).or_insert_with(|| builder.opaque(constant))
+    }
+
+    /// The conditions that LLVM could move an operation out of, given the loops that it changes in.
+    pub fn shield(&self, builder: &Builder, changes_in: &[bool]) -> Shield {
+        let mut shield = Shield::default();
+        for control in self.controls.borrow().iter().filter(|each| !each.test.is_constant()) {
+            let is_hoisted = control.depth > 0 && !changes_in[control.depth - 1..].contains(&true);
+            let is_masked = control.branch.get().is_none()
+                || self.scopes[..control.depth].iter().any(|scope| scope.may_be_vectorized);
+            if is_hoisted || is_masked {
+                control.branch.get().into_iter().for_each(|branch| self.hide(builder, branch));
+                shield.tests.push((control.test, control.is_negated));
+                shield.is_on_data |= control.is_on_data;
+            }
+        }
+        shield
+    }
+
+    /// Under a plain test, LLVM would know that the condition holds, and drop the shield.
+    fn hide(&self, builder: &Builder, branch: Instruction) {
+        if self.hidden.borrow_mut().insert(branch) {
+            let never = self.opaque(builder, builder.boolean(false));
+            let test = branch.branch_condition().expect("the branch has a test");
+            branch.set_condition(Builder::before(branch).arithmetic(Arithmetic::Xor, test, never));
+        }
+    }
+
+    /// Has `emit` copy an instruction, with operands that are harmless where the shield fails.
+    pub fn silence(
+        &self,
+        builder: &Builder,
+        shield: Shield,
+        instruction: Instruction,
+        mut operands: Vec<Value>,
+        emit: impl FnOnce(&[Value]) -> Value,
+    ) -> Value {
+        if shield.tests.is_empty() {
+            return emit(&operands);
+        }
+        let uses_nan = raises(instruction) != Raises::UnlessOne && !shield.avoids_nan;
+        let is_nan = |value: Value| self.silenced.borrow().contains(&(value, shield.clone()));
+        let takes_float = operands.iter().any(|operand| is_float(operand.ty()));
+        let is_number = |value: Value| is_float(value.ty()) || !takes_float;
+        let factors = if instruction.is_multiply_add() { 2 } else { operands.len() };
+        let needs_nan = !operands[..factors].iter().any(|&each| is_nan(each));
+        let variable = operands[..factors].iter().position(|each| !each.is_constant());
+        for (index, operand) in operands.iter_mut().enumerate() {
+            // Only data can be a signalling NaN.
+            let is_computed =
+                operand.as_instruction().is_some_and(|each| raises(each) != Raises::Never);
+            let may_signal = shield.is_on_data && !is_computed && !operand.is_constant();
+            let is_replaced = !uses_nan
+                || needs_nan && index == variable.unwrap_or(0)
+                || may_signal && !is_nan(*operand);
+            if is_replaced && is_number(*operand) && raises(instruction) != Raises::Never {
+                *operand = self.replace(builder, &shield, *operand, uses_nan);
+            }
+        }
+        let result = emit(&operands);
+        let is_silenced = raises(instruction) == Raises::UnlessNan || !needs_nan;
+        if uses_nan && is_silenced && propagates_nan(instruction) {
+            self.silenced.borrow_mut().insert((result, shield));
+        }
+        result
+    }
+
+    fn replace(&self, builder: &Builder, shield: &Shield, operand: Value, by_nan: bool) -> Value {
+        let (ty, number) = (operand.ty(), if by_nan { f64::NAN } else { 1.0 });
+        let constant = |ty: Type| if is_float(ty) { ty.float(number) } else { ty.constant(1) };
+        let harmless = self.opaque(builder, constant(ty.scalar()));
+        let harmless = ty.lanes().map_or(harmless, |lanes| builder.splat(harmless, lanes));
+        shield.tests.iter().fold(operand, |value, &(test, is_negated)| {
+            let mut holds = if is_negated { builder.not(test) } else { test };
+            // All lanes share this operation.
+            if holds.ty().lanes().is_some() && holds.ty().lanes() != ty.lanes() {
+                holds = builder.any(holds);
+            }
+            builder.select(holds, value, harmless)
+        })
+    }
+}
