@@ -11,9 +11,6 @@ pub const LOAD_BYTES: i64 = 256;
 /// A larger table would cost more in the file than it saves in stores.
 pub const TABLE_BYTES: i64 = 256 << 10;
 
-/// Of the 64 KiB that a whole CUDA program has in its constant bank, one module gets this.
-pub const CONSTANT_BANK_BYTES: i64 = 16 << 10;
-
 /// Two different initializers that are longer than this are not searched for equal fields.
 pub const COMPARED_BYTES: i64 = 1 << 20;
 

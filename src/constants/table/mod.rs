@@ -88,24 +88,20 @@ fn decide(
     });
     let seen: Vec<Memory> = seen.collect();
     let image = (!seen.is_empty()).then(|| Memory::merged(&seen, module, budget))?;
-    let architecture = analyses.target().architecture().to_owned();
-    let space =
-        address_space(module, &architecture, slot.bytes, slot.alloca.ty().address_space()?)?;
+    let space = address_space(module, slot.alloca.ty().address_space()?)?;
     // A GPU's loader cannot put every address into constant memory.
     let initializer = image::initializer(module, &image, slot, space == 0, budget)?;
     Some((readers, initializer, space))
 }
 
-fn address_space(module: Module, architecture: &str, bytes: i64, stack: u32) -> Option<u32> {
+fn address_space(module: Module, stack: u32) -> Option<u32> {
     const GLOBAL: u32 = 1;
     const CONSTANT: u32 = 4;
-    match architecture {
+    match module.triple().architecture.as_str() {
+        // This is ordinary memory that is read by scalar loads, and has no limit of its own.
         "amdgcn" => Some(CONSTANT),
-        "nvptx" | "nvptx64" if module.bytes_in(CONSTANT) + bytes <= limits::CONSTANT_BANK_BYTES => {
-            Some(CONSTANT)
-        }
+        // CUDA's constant bank has 64 KiB for a whole image, and another module may need all of it.
         "nvptx" | "nvptx64" => Some(GLOBAL),
-        _ => (stack == 0 && !architecture.starts_with("spir") && !architecture.starts_with("dxil"))
-            .then_some(0),
+        other => (stack == 0 && !other.starts_with("spir") && other != "dxil").then_some(0),
     }
 }
