@@ -72,9 +72,18 @@ fn shim_sources() -> Vec<PathBuf> {
     sources
 }
 
+/// The plugin's own target. Rust adds extensions to RISC-V's name, as in `riscv64gc`, and LLVM does not.
+fn llvm_triple() -> String {
+    let (target, architecture) = (cargo("TARGET"), cargo("CARGO_CFG_TARGET_ARCH"));
+    match target.split_once('-') {
+        Some((_, rest)) if architecture.starts_with("riscv") => format!("{architecture}-{rest}"),
+        _ => target,
+    }
+}
+
 /// Compiles the helpers that the plugin links into the user's modules.
 fn compile_runtime(llvm: &LlvmConfig) -> Result<(), String> {
-    let target = cargo("TARGET");
+    let target = llvm_triple();
     println!("cargo::rustc-env=FERRITE_TARGET={target}");
     for name in ["residency", "rows", "threads", "transfers"] {
         let (source, bitcode) = (format!("runtime/{name}.c"), output(&format!("{name}.bc")));

@@ -5,6 +5,7 @@
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/IR/Module.h"
+#include "llvm/TargetParser/Triple.h"
 
 using namespace llvm;
 using namespace ferrite;
@@ -28,4 +29,14 @@ extern "C" bool ferrite_has_library_function(Analyses Of, Text Name) {
 
 extern "C" bool ferrite_is_for_kernel(const Module *M) {
   return M->getCodeModel() == CodeModel::Kernel;
+}
+
+/// Gives the architecture, the system and the environment. One that LLVM does not know stays as it
+/// is written.
+extern "C" void ferrite_parse_triple(Text Written, TextSink Sink) {
+  Triple T(Written.Size ? Triple::normalize(Written.ref()) : "");
+  Sink(T.getArch() ? Triple::getArchTypeName(T.getArch()) : T.getArchName());
+  Sink(T.getOS() ? Triple::getOSTypeName(T.getOS()) : T.getOSName());
+  Sink(T.getEnvironment() ? Triple::getEnvironmentTypeName(T.getEnvironment())
+                          : T.getEnvironmentName());
 }

@@ -66,11 +66,6 @@ impl Module {
         Function(unsafe { LLVMAddFunction(self.0, c_string(name).as_ptr(), signature) })
     }
 
-    pub fn triple(self) -> String {
-        // SAFETY: the module owns the string, which is copied at once.
-        unsafe { CStr::from_ptr(LLVMGetTarget(self.0)) }.to_string_lossy().into_owned()
-    }
-
     pub fn pointer_bytes(self) -> u32 {
         // SAFETY: every module has a data layout.
         unsafe { LLVMPointerSize(LLVMGetModuleDataLayout(self.0)) }

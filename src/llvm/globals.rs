@@ -7,6 +7,7 @@ use llvm_sys::{LLVMLinkage, LLVMUnnamedAddr};
 use std::collections::HashSet;
 use std::ffi::CStr;
 
+use super::triple::Triple;
 use super::{Function, Module, Text, Value, c_string, list};
 
 unsafe extern "C" {
@@ -91,17 +92,6 @@ impl Module {
             .collect()
     }
 
-    /// The size of all variables in an address space.
-    pub fn bytes_in(self, space: u32) -> i64 {
-        let inside = self
-            .variables()
-            .into_iter()
-            .filter(|global| global.ty().address_space() == Some(space));
-        // SAFETY: each is a global.
-        let types = inside.map(|global| super::Type(unsafe { LLVMGlobalGetValueType(global.0) }));
-        types.filter(|ty| ty.is_plain_data()).map(|ty| self.size_of(ty)).sum()
-    }
-
     pub fn has_flag(self, name: &str) -> bool {
         // SAFETY: the name comes with its length.
         !unsafe { LLVMGetModuleFlag(self.0, name.as_ptr().cast(), name.len()) }.is_null()
@@ -121,11 +111,7 @@ impl Module {
 
     /// Whether the embedded runtime, which is built for the plugin's own system, can run in the module.
     pub fn suits_runtime(self) -> bool {
-        let system = |triple: &str| {
-            let parts: Vec<&str> = triple.split('-').collect();
-            (parts[0].to_owned(), parts.contains(&"linux"), parts[parts.len() - 1].to_owned())
-        };
-        system(&self.triple()) == system(env!("FERRITE_TARGET")) && self.pointer_bytes() == 8
+        self.triple() == Triple::parse(env!("FERRITE_TARGET")) && self.pointer_bytes() == 8
     }
 
     /// Links bitcode in, and returns its functions. They must have names that the module does not use.

@@ -31,6 +31,7 @@ mod scalar_evolution;
 mod slots;
 mod snapshots;
 mod target;
+mod triple;
 mod types;
 mod value;
 mod variables;

@@ -1,5 +1,6 @@
 //! What the target offers a function. Nothing here looks at the machine that runs the compiler.
 
+use super::triple::Triple;
 use super::{Analyses, Text};
 
 unsafe extern "C" {
@@ -14,18 +15,13 @@ pub struct Target {
     pub vector_registers: u32,
     /// Whether `llvm.fmuladd` becomes one fused instruction, if that is sure either way.
     pub fuses: Option<bool>,
-    triple: String,
+    pub triple: Triple,
     features: String,
 }
 
 impl Target {
     pub fn architecture(&self) -> &str {
-        self.triple.split('-').next().unwrap_or_default()
-    }
-
-    /// Whether the triple has this part: `linux`, say.
-    pub fn is(&self, part: &str) -> bool {
-        self.triple.split('-').any(|candidate| candidate.starts_with(part))
+        &self.triple.architecture
     }
 
     /// Whether the function's `target-features` leave a feature on.

@@ -5,8 +5,8 @@ use crate::loops::rejection::{Reason, Result};
 use crate::loops::sanitizers;
 
 /// Prefixes of the architectures that can compile any new code.
-const PROCESSORS: [&str; 8] =
-    ["x86_64", "aarch64", "arm64", "loongarch64", "mips64", "powerpc64", "riscv64", "s390x"];
+const PROCESSORS: [&str; 7] =
+    ["x86_64", "aarch64", "loongarch64", "mips64", "powerpc64", "riscv64", "s390x"];
 
 #[derive(Clone, Copy)]
 pub struct Machine {
@@ -42,8 +42,8 @@ impl Machine {
         let has_vectors = preferred >= 16 && !function.has_attribute("noimplicitfloat");
         let has_allocator =
             ["malloc", "free"].iter().all(|name| analyses.has_library_function(name));
-        let knows_errno = target.is("linux")
-            && !target.is("android")
+        let knows_errno = target.triple.system == "linux"
+            && target.triple.environment != "android"
             && !function.module().shadows("__errno_location");
         let may_block =
             !function.has_attribute("sanitize_realtime") && !function.module().is_for_kernel();
@@ -77,7 +77,7 @@ fn check_target(function: Function, target: &Target) -> Result<()> {
         return Err(Reason::UnsupportedTarget.into());
     }
     // These always have vectors, except in such code as a kernel's, where calls follow other rules.
-    let lacks_vectors = is_one_of(&PROCESSORS[..3]) && target.preferred_vector_bits < 128;
+    let lacks_vectors = is_one_of(&PROCESSORS[..2]) && target.preferred_vector_bits < 128;
     let uses_sme = function.settings().iter().any(|(key, _)| key.starts_with("aarch64_"));
     if lacks_vectors || uses_sme {
         return Err(Reason::RestrictedRegisters.into());

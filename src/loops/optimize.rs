@@ -162,6 +162,9 @@ impl Optimizer<'_> {
                 _ => None,
             };
             report::scop(analyses, region, &scop, dismissal);
+            if options.threads && verdict.is_ok() && !self.can_share(machine) {
+                report::no_threads(analyses, nests[0]);
+            }
             stats::count_scop(&scop);
             self.announced.extend(if verdict.is_ok() { region.loops() } else { vec![nests[0]] });
         }
@@ -190,6 +193,10 @@ impl Optimizer<'_> {
         Ok(None)
     }
 
+    fn can_share(&self, machine: Machine) -> bool {
+        machine.has_heap && emit::can_share(self.task.analyses.function.module())
+    }
+
     fn judge(
         &self,
         scop: &mut Scop,
@@ -203,7 +210,7 @@ impl Optimizer<'_> {
         if reads_tables && !(machine.has_heap && emit::can_check_rows(module)) {
             return Err(Reason::VariantBase.into());
         }
-        let threads = options.threads && machine.has_heap && emit::can_share(module);
+        let threads = options.threads && self.can_share(machine);
         let schedule =
             Schedule::choose(scop, module, machine, &Options { threads, ..options.clone() })?;
         let mut gainers = nests.to_vec();

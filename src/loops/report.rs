@@ -44,6 +44,15 @@ pub fn optimized(analyses: Analyses, source: Loop, changes: &[String]) {
     REMARKS.emit(RemarkKind::Passed, "Optimized", start(analyses, source), message);
 }
 
+/// Says that `-ferrite-threads` cannot work here.
+pub fn no_threads(analyses: Analyses, source: Loop) {
+    let message = Message::new(
+        "loop nest stays on one thread: the host is freestanding, or not the system that the \
+         plugin was built for",
+    );
+    REMARKS.emit(RemarkKind::Missed, "NoThreads", start(analyses, source), message);
+}
+
 pub fn missed(analyses: Analyses, source: Loop, why: &Rejection) {
     if !REMARKS.wanted(analyses.function) {
         return;
