@@ -23,16 +23,20 @@ if(llvm EQUAL 19)
   set(features --features llvm19)
 endif()
 set(plugin "${PROJECT_BINARY_DIR}/target/release/libferrite.so")
+set(identity "${PROJECT_BINARY_DIR}/target/release/libferrite.rsp")
 add_custom_target(ferrite-plugin
   COMMAND "${CMAKE_COMMAND}" -E env "LLVM_CONFIG=${FERRITE_LLVM_CONFIG}"
     "${FERRITE_CARGO}" build --release --locked ${features} --target-dir "${PROJECT_BINARY_DIR}/target"
+  COMMAND "${PROJECT_SOURCE_DIR}/scripts/identify" "${plugin}" "${identity}"
   WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"
-  BYPRODUCTS "${plugin}"
+  BYPRODUCTS "${plugin}" "${identity}"
   COMMENT "Building Ferrite for LLVM ${llvm}"
   USES_TERMINAL VERBATIM)
 
 # An imported target need not be exported along with the targets that link it.
 add_library(Ferrite::Ferrite INTERFACE IMPORTED GLOBAL)
 add_dependencies(Ferrite::Ferrite ferrite-plugin)
-_ferrite_add_flag(Ferrite::Ferrite "${plugin}")
+file(GLOB_RECURSE sources src/*.rs cpp-shim/*.cpp cpp-shim/*.h runtime/*.c runtime/*.h)
+list(APPEND sources "${PROJECT_SOURCE_DIR}/build.rs" "${PROJECT_SOURCE_DIR}/Cargo.lock")
+_ferrite_add_flags(Ferrite::Ferrite "${plugin}" ${sources})
 set(Ferrite_PLUGIN "${plugin}" CACHE INTERNAL "The path of the plugin")

@@ -15,5 +15,10 @@ elseif(NOT EXISTS "${Ferrite_PLUGIN}")
     "${_ferrite_compiler} is of LLVM ${_ferrite_llvm}, but ${Ferrite_PLUGIN} is not installed.")
 elseif(NOT TARGET Ferrite::Ferrite)
   add_library(Ferrite::Ferrite INTERFACE IMPORTED)
-  _ferrite_add_flag(Ferrite::Ferrite "${Ferrite_PLUGIN}")
+  _ferrite_add_flags(Ferrite::Ferrite "${Ferrite_PLUGIN}" "${Ferrite_PLUGIN}")
+  # A package's files keep the time of its build, which may be before this configuration. So each
+  # build also looks for a change in the name of a file that holds the plugin's hash.
+  get_filename_component(_ferrite_libraries "${Ferrite_PLUGIN}" DIRECTORY)
+  file(GLOB _ferrite_builds CONFIGURE_DEPENDS
+    "${_ferrite_libraries}/cmake/Ferrite-${_ferrite_llvm}/build-*")
 endif()

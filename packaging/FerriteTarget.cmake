@@ -16,15 +16,30 @@ function(_ferrite_find_host compiler major)
 endfunction()
 
 # Makes the users of an interface library load the plugin. Sources for another compiler, such as
-# gfortran, get no flag.
-function(_ferrite_add_flag target plugin)
+# gfortran, get no flag. scripts/identify explains the response file beside the plugin, and -B.
+#
+# Further arguments are the files that decide what the plugin does. CMake cannot make the objects of
+# other targets depend on a file, but it rebuilds them when their flags change. So the flags hold a
+# hash of those files.
+function(_ferrite_add_flags target plugin)
+  set(hashes "")
+  foreach(input IN LISTS ARGN)
+    file(SHA256 "${input}" hash)
+    string(APPEND hashes "${hash}")
+  endforeach()
+  string(SHA256 hash "${hashes}")
+  string(SUBSTRING "${hash}" 0 16 hash)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${ARGN})
+
+  string(REGEX REPLACE "\\.so$" ".rsp" identity "${plugin}")
   set(hosts
     "$<COMPILE_LANG_AND_ID:C,Clang>"
     "$<COMPILE_LANG_AND_ID:CXX,Clang>"
     "$<COMPILE_LANG_AND_ID:Fortran,LLVMFlang>")
   list(JOIN hosts "," hosts)
-  set_property(TARGET ${target}
-    PROPERTY INTERFACE_COMPILE_OPTIONS "$<$<OR:${hosts}>:-fpass-plugin=${plugin}>")
+  foreach(flag "-fpass-plugin=${plugin}" "@${identity}" "-B/nonexistent/ferrite-${hash}")
+    set_property(TARGET ${target} APPEND PROPERTY INTERFACE_COMPILE_OPTIONS "$<$<OR:${hosts}>:${flag}>")
+  endforeach()
 endfunction()
 
 set(_ferrite_no_host "Ferrite needs clang or flang of LLVM 22 or 19. Choose one, for example with \
