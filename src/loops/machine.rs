@@ -5,8 +5,8 @@ use crate::loops::rejection::{Reason, Result};
 use crate::loops::{emit, sanitizers};
 
 /// Prefixes of the architectures that can compile any new code.
-const PROCESSORS: [&str; 8] =
-    ["x86_64", "aarch64", "arm64", "loongarch64", "mips64", "powerpc64", "riscv64", "s390x"];
+const PROCESSORS: [&str; 7] =
+    ["x86_64", "aarch64", "loongarch64", "mips64", "powerpc64", "riscv64", "s390x"];
 
 #[derive(Clone, Copy)]
 pub struct Machine {
@@ -42,8 +42,9 @@ impl Machine {
             && target.has_feature("avx512f")
             && function.setting("prefer-vector-width").is_none();
         let has_vectors = preferred >= 16 && !function.has_attribute("noimplicitfloat");
-        let knows_errno = target.is("linux")
-            && !target.is("android")
+        let is_linux = target.triple.system == "linux";
+        let knows_errno = is_linux
+            && target.triple.environment != "android"
             && !function.module().shadows("__errno_location");
         let module = function.module();
         let is_hosted = function.setting("no-builtins").is_none() && !module.is_for_kernel();
@@ -63,10 +64,7 @@ impl Machine {
             fuses: target.fuses == Some(true),
             knows_errno,
             has_silent_addend: is_x86 && target.fuses == Some(true),
-            has_scratch: target.is("linux")
-                && is_hosted
-                && !module.is_tiny()
-                && emit::can_claim(module),
+            has_scratch: is_linux && is_hosted && !module.is_tiny() && emit::can_claim(module),
             is_sanitized: sanitizers::tests_accesses(function),
         })
     }
@@ -81,7 +79,7 @@ fn check_target(function: Function, target: &Target) -> Result<()> {
         return Err(Reason::UnsupportedTarget.into());
     }
     // These always have vectors, except in such code as a kernel's, where calls follow other rules.
-    let lacks_vectors = is_one_of(&PROCESSORS[..3]) && target.preferred_vector_bits < 128;
+    let lacks_vectors = is_one_of(&PROCESSORS[..2]) && target.preferred_vector_bits < 128;
     let uses_sme = function.settings().iter().any(|(key, _)| key.starts_with("aarch64_"));
     if lacks_vectors || uses_sme {
         return Err(Reason::RestrictedRegisters.into());

@@ -9,9 +9,9 @@ const NAMES: [&str; 2] = ["ferrite_claim", "ferrite_yield"];
 
 /// The runtime needs no C library, so it serves these two whatever the plugin was built for.
 pub fn library(module: Module) -> Option<Library> {
-    let bitcode: &[u8] = match module.triple().split('-').next() {
-        Some("x86_64") => include_bytes!(concat!(env!("OUT_DIR"), "/scratch-x86_64.bc")),
-        Some("aarch64") => include_bytes!(concat!(env!("OUT_DIR"), "/scratch-aarch64.bc")),
+    let bitcode: &[u8] = match &module.triple().architecture[..] {
+        "x86_64" => include_bytes!(concat!(env!("OUT_DIR"), "/scratch-x86_64.bc")),
+        "aarch64" => include_bytes!(concat!(env!("OUT_DIR"), "/scratch-aarch64.bc")),
         _ if module.suits_runtime() => include_bytes!(concat!(env!("OUT_DIR"), "/scratch.bc")),
         _ => return None,
     };

@@ -14,7 +14,7 @@ pub fn are_off(builder: &Builder, architecture: &str) -> Option<Value> {
             (builder.load(module.integer_type(32), slot, None), 0x1f80, 0x1f80)
         }
         // FPCR has one that enables each trap.
-        "aarch64" | "arm64" => {
+        "aarch64" => {
             (builder.intrinsic("llvm.aarch64.get.fpcr", module.integer_type(64), &[]), 0x9f00, 0)
         }
         _ => return None,
