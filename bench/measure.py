@@ -12,7 +12,7 @@ from typing import TypeVar
 
 import process
 from process import CommandError, Finished
-from suite import BENCH, COMPILERS, FORTRAN, Configuration, Kernel
+from suite import BENCH, COMPILERS, Configuration, Kernel
 
 COMPILE_LIMIT_SECONDS = 120
 RUN_LIMIT_SECONDS = 600
@@ -104,9 +104,6 @@ class Program:
     runs: list[Run] = field(default_factory=list)
     error: CommandError | None = None
     differs: bool = False
-    # flang leaves contraction to the back end, whose choice depends on the code around. So Fortran
-    # has a second build, with -ffp-contract=off, whose bits are compared and whose time is not.
-    uncontracted: Path | None = None
 
     @property
     def seconds(self) -> float | None:
@@ -165,18 +162,10 @@ def build_programs(
         # Polly needs minutes for the whole suite, and does not change when Ferrite does.
         make_object = compiler.compile_if_stale if configuration.uses_polly else compiler.compile
 
-        def make(executable: Path, extra_flags: list[str]) -> Finished:
-            finished = make_object(kernel.source, flags + extra_flags, executable.name)
-            objects = [executable.name, "driver"]
-            libraries = configuration.link_flags(compiler.libdir)
-            compiler.link(objects, libraries, executable, kernel.source.suffix)
-            return finished
-
         try:
-            program.compilation = make(program.executable, [])
-            if kernel.source.suffix == FORTRAN:
-                program.uncontracted = compiler.out / f"{name}.uncontracted"
-                make(program.uncontracted, ["-ffp-contract=off"])
+            program.compilation = make_object(kernel.source, flags, name)
+            libraries = configuration.link_flags(compiler.libdir)
+            compiler.link([name, "driver"], libraries, program.executable, kernel.source.suffix)
         except CommandError as error:
             program.error = error
         return program
@@ -188,7 +177,7 @@ def build_programs(
 
 def compile_hazards(compiler: Compiler, sources: list[Path]) -> list[HazardCompilation]:
     def compile_hazard(source: Path, forced: bool) -> HazardCompilation:
-        flags = ["-ffp-contract=off", *Configuration.FERRITE.compile_flags(compiler.plugin)]
+        flags = Configuration.FERRITE.compile_flags(compiler.plugin)
         flags += ["-mllvm", "-ferrite-force"] if forced else []
         name = f"{source.stem}.{'forced' if forced else 'hazard'}"
         try:
@@ -214,28 +203,15 @@ def run_round(label: str, programs: list[Program], environment: dict[str, str]) 
 
 
 def check_results(programs: list[Program]) -> None:
-    results = [(program, _runs_to_compare(program)) for program in programs]
     references = {
-        program.kernel: runs[0]
-        for program, runs in results
-        if runs and program.configuration is Configuration.PLAIN
+        program.kernel: program.runs[0]
+        for program in programs
+        if program.runs and program.configuration is Configuration.PLAIN
     }
-    for program, runs in results:
+    for program in programs:
         if reference := references.get(program.kernel):
             agrees = _is_close if program.configuration is Configuration.OPENBLAS else _is_same
-            program.differs = not all(agrees(run, reference) for run in runs)
-
-
-def _runs_to_compare(program: Program) -> list[Run]:
-    """Runs the build without contraction, if the program has one."""
-    if program.uncontracted is None:
-        return program.runs
-    if not program.error:
-        try:
-            return [Run.parse(process.run([program.uncontracted], RUN_LIMIT_SECONDS).output)]
-        except CommandError as error:
-            program.error = error
-    return []
+            program.differs = not all(agrees(run, reference) for run in program.runs)
 
 
 def _is_same(run: Run, reference: Run) -> bool:

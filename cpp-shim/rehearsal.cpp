@@ -27,7 +27,8 @@ using namespace llvm;
 using namespace ferrite;
 
 namespace ferrite {
-/// Takes a label, and the name of a machine instruction that was selected for it.
+/// Takes a label, and the name of a machine instruction that was selected for it, or `fmul` for a
+/// product that was still there before selection.
 struct SelectionSink {
   void *State;
   void (*Take)(void *State, unsigned Label, Text Opcode);
@@ -286,6 +287,10 @@ void selectInstructions(Module &Copy, versions::CodeGenerator &Machine, Tracker 
       F.setName("unlowered");
     if (!F.isDeclaration() && !Labels.beforeSelection(F))
       F.deleteBody();
+    for (const Instruction &I : instructions(F))
+      if (I.getOpcode() == Instruction::FMul)
+        for (unsigned Label : Labels.labelsAt(I.getDebugLoc()))
+          Sink.Take(Sink.State, Label, Text::of(I.getOpcodeName()));
   }
   legacy::PassManager Passes;
   TargetPassConfig *Config = Machine.createPassConfig(Passes);

@@ -5,6 +5,8 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum
+from functools import reduce
+from operator import or_
 from pathlib import Path
 
 from kind import Kind, Settings
@@ -19,6 +21,8 @@ class Build(Enum):
     PLAIN = "plain"
     DEFAULT = "default"
     FORCED = "forced"
+    # It raises the exceptions of the source's own operations, no more and no fewer.
+    UNOPTIMIZED = "unoptimized"
 
 
 @dataclass(frozen=True)
@@ -52,6 +56,7 @@ class Comparer:
 
     def compare(self, cases: Mapping[str, str], builds: Sequence[Build]) -> Comparison:
         (self.folder / f"cases{self.kind.suffix}").write_text(program(self.kind, cases))
+        (self.folder / Build.UNOPTIMIZED.value).unlink(missing_ok=True)
         comparison = Comparison()
         expected: dict[str, Finished] = {}
         for build in (Build.PLAIN, *builds):
@@ -65,22 +70,46 @@ class Comparer:
             comparison.transformed[build] = _remarked(built.stderr) & set(cases)
             for name in cases:
                 result = run([self.folder / build.value, name], self.folder, RUN_SECONDS)
-                if summary := _disagreement(expected.setdefault(name, result), result):
+                summary = _disagreement(expected.setdefault(name, result), result)
+                if not summary and build is not Build.PLAIN and _flags(result):
+                    summary = self._false_exception(build, name, expected[name], result)
+                if summary:
                     details = f"{built.command}\n{result.command}\n{_diff(expected[name], result)}"
                     comparison.differences.append(Difference(build, name, summary, details))
                 if self.kind.ran and re.search(self.kind.ran, result.stderr):
                     comparison.ran.add(name)
         return comparison
 
+    def _false_exception(
+        self, build: Build, name: str, expected: Finished, result: Finished
+    ) -> str | None:
+        """LLVM itself drops and speculates operations, so a flag may be as in either build."""
+        plain, own = _flags(expected), _flags(result)
+        if own != plain:
+            if not (unoptimized := self.folder / Build.UNOPTIMIZED.value).exists():
+                self._build(Build.UNOPTIMIZED)
+            source = _flags(run([unoptimized, name], self.folder, RUN_SECONDS))
+            for mine, first, second in zip(own, plain, source, strict=True):
+                if mine & ~(first | second):
+                    return "a false exception flag"
+                if first & second & ~mine:
+                    return "a lost exception flag"
+        raised = str(reduce(or_, plain + own))
+        trapping = run([self.folder / build.value, name, raised], self.folder, RUN_SECONDS)
+        summary = _disagreement(expected, trapping)
+        return summary and f"{summary} with traps"
+
     def _build(self, build: Build) -> Finished:
         toolchain, suffix = self.toolchain, self.kind.suffix
         if not (self.folder / "main.o").exists():
             run([toolchain.bindir / "clang", "-c", INCLUDE / "main.c"], self.folder)
         command: list[str | Path] = [toolchain.bindir / COMPILERS[suffix], "-O3"]
-        command += ["-ffp-contract=off", f"-I{INCLUDE}", f"-I{ROOT / 'tests' / 'support'}"]
+        command += [f"-I{INCLUDE}", f"-I{ROOT / 'tests' / 'support'}"]
         command += [f"cases{suffix}", "main.o", *self.settings.flags, *toolchain.flags]
         command += ["-lm", "-pthread", "-rdynamic", f"-Wl,-rpath,{toolchain.libdir}"]
-        if build is not Build.PLAIN:
+        if build is Build.UNOPTIMIZED:
+            command += ["-O0"]
+        elif build is not Build.PLAIN:
             command += [f"-fpass-plugin={toolchain.plugin}", f"-Rpass={self.kind.remarks}"]
             forcing = ["-ferrite-force", "-ferrite-trace"] if build is Build.FORCED else []
             forward = "-Xflang" if suffix == ".F90" else "-Xclang"
@@ -105,6 +134,11 @@ def _disagreement(expected: Finished, result: Finished) -> str | None:
     log = result.stderr.replace("Size=8, Name=s[0:1]", "")
     pairs = zip(_copied_bytes(log), _copied_bytes(expected.stderr), strict=True)
     return "more bytes copied" if any(own > plain for own, plain in pairs) else None
+
+
+def _flags(result: Finished) -> list[int]:
+    """The floating-point exceptions of each call of a nest."""
+    return [int(flags) for flags in re.findall(r"^flags (\d+)$", result.stderr, re.MULTILINE)]
 
 
 def _copied_bytes(stderr: str) -> list[int]:

@@ -72,7 +72,10 @@ static void run_share(int32_t *global_id, int32_t *team_id, const struct loop *l
 }
 
 int64_t ferrite_thread_count(void) {
+  // The runtime computes in floating point when it starts.
+  uint32_t flags = raised();
   int saved = errno, count = omp_get_max_threads();
+  set_raised(flags);
   errno = saved;
   return count;
 }
@@ -86,9 +89,9 @@ void ferrite_share(const struct loop *loop, int64_t threads) {
     return;
   }
   int saved = errno;
-  __kmpc_push_num_threads(&PLACE, __kmpc_global_thread_num(&PLACE), (int32_t)threads);
   // The caller gets the flags that the others raise.
   _Atomic uint32_t flags = raised();
+  __kmpc_push_num_threads(&PLACE, __kmpc_global_thread_num(&PLACE), (int32_t)threads);
   __kmpc_fork_call(&PLACE, 2, run_share, loop, &flags);
   set_raised(flags);
   errno = saved;

@@ -65,6 +65,7 @@ struct PluginInfo {
 #[unsafe(export_name = "llvmGetPassPluginInfo")]
 extern "C" fn plugin_info() -> PluginInfo {
     host::require_fit();
+    host::register_assemblers();
     logging::start();
     PluginInfo {
         api_version: host::PLUGIN_API,

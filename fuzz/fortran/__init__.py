@@ -19,9 +19,9 @@ def _settings(choices: Choices) -> Settings:
     # An integer could overflow, which Fortran leaves undefined.
     element = choices.weighted((4, "real(8)"), (3, "real(4)"), (1, "complex(8)"))
     flags = [f"-DELEMENT={element}"]
-    # Unrolling follows the pass, and takes much of the time.
-    flags += [] if choices.chance(0.3) else ["-fno-unroll-loops"]
-    return Settings(flags + (["-march=native"] if choices.chance(0.3) else []))
+    # Unrolling takes much of the time, but may change which products are fused.
+    flags += [] if choices.chance(0.6) else ["-fno-unroll-loops"]
+    return Settings(flags + (["-march=native"] if choices.chance(0.8) else []))
 
 
 KIND = Kind(

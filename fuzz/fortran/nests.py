@@ -78,7 +78,8 @@ class Nests:
         return self._element(chosen + loops[: max(rank - len(chosen), 0)], 0.6)
 
     def _expression(self, axes: Sequence[Axis]) -> str:
-        form = self._choices.pick(["0.5 * {}", "{} * {}", "{} - 0.25 * {}", "({} - {})**2"])
+        simple = ["0.5 * {}", "{} * {}", "{} - 0.25 * {}", "({} - {})**2"]
+        form = self._choices.pick([*simple, "0.3 * {} + {} * {}", "{} * {} - 0.7 * {}", "{} / {}"])
         return form.format(*(self._operand(axes) for _ in range(form.count("{}"))))
 
     def _statement(self, axes: Sequence[Axis]) -> str:
@@ -124,7 +125,7 @@ class Nests:
         i = i.as_section() if form == "columns" else i
         k = k.as_section() if form == "sum" else k
         target = self._element([i, j], 0.2)
-        term = choices.weighted((5, "{} * {}"), (1, "({} - {})**2"), (1, "0.5 * {} * {}"))
+        term = choices.weighted((5, "{} * {}"), (1, "({} - {})**2"), (1, "0.5 * {} * {}"), (1, "{} / {}"))
         term = term.format(self._element([i, k], 0.15), self._element([k, j], 0.15))
         if form == "loops":
             return self._loops(choices.shuffled([j, k, i]), [f"{target} = {target} + {term}"])
@@ -132,7 +133,8 @@ class Nests:
             return self._loops(choices.shuffled([j, i]), [f"{target} = sum({term})"])
         if form == "accumulator":
             inner = self._loop(k, [i, j], [f"total = total + {term}"])
-            body = [f"total = {choices.pick(['0', target])}", *inner, f"{target} = total"]
+            last = choices.pick(["total", f"0.3 * total + 0.7 * {target}"])
+            body = [f"total = {choices.pick(['0', target])}", *inner, f"{target} = {last}"]
             return self._loops(choices.shuffled([j, i]), body)
         body = self._loop(k, [j], [f"{target} = {target} + {term}"])
         if choices.chance(0.4):
@@ -151,6 +153,9 @@ class Nests:
         def sweep(target: Array, source: Array, points: int) -> list[str]:
             terms = " + ".join(self._at(source, axes) for _ in range(points))
             value = f"0.3 * ({terms})" if points > 1 else terms
+            if choices.chance(0.3):
+                weighted = (f"{choices.pick([0.3, 0.1])} * {term}" for term in terms.split(" + "))
+                value = " + ".join([f"0.2 * {self._at(target, axes)}", *weighted])
             return self._loops(axes[sections:][::-1], [f"{self._at(target, axes)} = {value}"])
 
         body = sweep(new, old, choices.between(2, 4))

@@ -85,7 +85,7 @@ def caller(choices: Choices, name: str, arrays: list[Array]) -> Iterator[str]:
             body += _call(f"view({bounds}, {stride}, {shift})")
         else:
             body += _call(f"make({bounds})")
-    body += _call(_signature(name, arrays))
+    body += ["    call clear_flags()", *_call(_signature(name, arrays)), "    call print_flags()"]
     for array in arrays:
         body += [] if array.storage.is_view() else _call(f"show({array})")
     body += _call("show_pool()")

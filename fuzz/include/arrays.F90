@@ -2,7 +2,7 @@
 module arrays
   implicit none
   private
-  public :: holder1, holder2, make, view, show, show_pool
+  public :: holder1, holder2, make, view, show, show_pool, clear_flags, print_flags
 
   type holder1
     ELEMENT, allocatable :: v(:)
@@ -10,6 +10,14 @@ module arrays
   type holder2
     ELEMENT, allocatable :: v(:, :)
   end type
+
+  ! In main.c.
+  interface
+    subroutine clear_flags() bind(c)
+    end subroutine
+    subroutine print_flags() bind(c)
+    end subroutine
+  end interface
 
   interface make
     module procedure make1, make2

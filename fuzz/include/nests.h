@@ -28,6 +28,13 @@ PURE unsigned long scramble(unsigned long value) { return value * 2654435761u >>
 // Where a nest leaves the last value of a counter.
 long last_counter;
 
+// In main.c.
+void clear_flags(void), print_flags(void);
+
+// The numbers in memory. All but the first make some exception rare, so that a false one shows.
+enum numbers { WITH_ZEROS, WITHOUT_ZEROS, WHOLE, WITH_EXTREMES };
+static enum numbers numbers;
+
 // What memory holds. A complex number counts as two parts.
 enum content { INTEGERS, FLOATS, DOUBLES };
 
@@ -51,7 +58,10 @@ BULK void fill_block(struct block block) {
   for (char *at = block.start, *end = at + block.bytes; at < end; at += step) {
     state = state * 6364136223846793005u + 1442695040888963407u;
     // Zeros of both signs are rare otherwise.
-    double value = (int64_t)state * (state >> 32 & 31 ? 0x1p-63 : 0.0);
+    double value = (int64_t)state * (state >> 32 & 31 || numbers == WITHOUT_ZEROS ? 0x1p-63 : 0.0);
+    if (numbers == WHOLE) value = (int)(state >> 62) + 1;
+    if (numbers == WITH_EXTREMES)
+      value = state >> 32 & 511 ? 1 + value / 2 : state >> 63 ? __builtin_inf() : 0x1p100;
     if (step == 8) *(double *)at = value;
     else if (step == 4) *(float *)at = value;
     else *at = state >> 56;

@@ -43,6 +43,18 @@ class Arithmetic:
             return f"({value}) / (({by}) % 4 | 1)"
         return f"({value}) / (24 + {by})"
 
+    def risky(self, choices: Choices, value: str, by: str) -> str:
+        """Raises a floating-point exception if it runs on zeros, or without its test."""
+        if self.is_integer or self.is_complex:
+            return self.divided(value, by)
+        return choices.pick(
+            [
+                f"({value}) / ({by})",
+                f"({by} != 0 ? ({value}) / ({by}) : 0)",
+                f"({by} > 0 ? (U)sqrt({by}) * ({value}) : {value})",
+            ]
+        )
+
     def call(self, choices: Choices, value: str) -> str:
         if self.is_integer:
             return choices.pick([f"(({value}) >> 3)", f"(U)(T)scramble({value})", f"~({value})"])

@@ -101,7 +101,10 @@ def write_caller(choices: Choices, plan: Plan) -> str:
         members = ", ".join(spelling.get(name, name) for name in plan.members)
         body.append(f"struct {plan.name}_world world = {{{members}}};")
     passed = ", ".join(spelling.get(name, name) for name in arguments(plan))
-    body.append(f"{plan.name}_nest({passed});")
+    body += ["clear_flags();", f"{plan.name}_nest({passed});", "print_flags();"]
+    numbers = choices.weighted(
+        (5, "WITH_ZEROS"), (3, "WITHOUT_ZEROS"), (1, "WHOLE"), (1, "WITH_EXTREMES")
+    )
     if plan.in_struct and plan.names.swapped and plan.names.swapped[0] in plan.members:
         body += [
             f'printf("%d ", world.{plan.names.swapped[0]} == {it});' for it in plan.names.swapped
@@ -113,6 +116,7 @@ def write_caller(choices: Choices, plan: Plan) -> str:
             *(f"    {_row(choices, plan, call)}" for call in plan.calls),
             "  };",
             f"  static {plan.scalar} results[2];",
+            f"  numbers = {numbers};",
             *([f"  {plan.index} spare;"] if "mark" in plan.names.words else []),
             *(["  void *spare_base;"] if "handle" in plan.names.words else []),
             *(["  signal(SIGABRT, on_abort);"] if "abort" in plan.names.words else []),

@@ -77,11 +77,17 @@ def _gather(terms: Terms, site: Site, node: Assign) -> None:
 def _guard(terms: Terms, site: Site, node: Assign) -> None:
     choices, counters = terms.choices, site.counters
     block = Block("", [node])
-    match choices.weighted((8, "affine"), (5, "data"), (1, "switch"), (1, "while")):
+    match choices.weighted((8, "affine"), (5, "data"), (2, "divisor"), (1, "switch"), (1, "while")):
         case "affine":
             block.head = f"if ({terms.affine_condition(counters)})"
         case "data":
             block.head = f"if ({terms.data_condition(counters)})"
+        case "divisor":
+            difference = f"(U)(T)({choices.pick(counters)} - {choices.pick([*counters, '3'])})"
+            divisor = choices.pick([terms.access(counters), difference])
+            block.head = f"if ({divisor} != 0)"
+            if not terms.arithmetic.is_integer:
+                node.value = f"({node.value}) / {divisor}"
         case "switch":
             counter = choices.pick(counters)
             selector = choices.pick([counter, f"{counter} % 3", f"{KEYS}[{counter}] & 3"])

@@ -14,6 +14,7 @@ def _update(terms: Terms, total: str, left: str, right: str) -> str:
         (2, f"{total} += alpha * {left} * {right}"),
         (1, f"{total} += ({left} - {right}) * ({left} - {right})"),
         (1, f"{total} = {arithmetic.least(total, f'{left} + {right}')}"),
+        (1.5, f"{total} += {arithmetic.risky(terms.choices, left, right)}"),
         (0.5, f"{total} = {arithmetic.damped(total)} + {left} * {right}"),
     )
 

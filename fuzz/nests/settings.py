@@ -29,6 +29,8 @@ def settings(choices: Choices) -> Settings:
         ("-fno-strict-aliasing", 0.15),
         ("-fwrapv", 0.12),
         ("-fno-math-errno", 0.4),
+        ("-ffp-contract=off", 0.1),
+        ("-ffp-contract=fast", 0.1),
     ]:
         if choices.chance(probability):
             flags.append(flag)

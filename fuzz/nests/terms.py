@@ -69,6 +69,8 @@ class Terms:
             (1, self.arithmetic.least(left, right)),
             (1, self.arithmetic.call(self.choices, left)),
             (0.5, self.arithmetic.divided(left, right)),
+            (1, self.arithmetic.risky(self.choices, left, right)),
+            (0.3, f"({left} + (U)(T){self.choices.pick([*counters, 'n'])} * (U)0.1)"),
         )
 
     def assignment(self, counters: list[str]) -> Assign:

@@ -13,7 +13,8 @@ const REHEARSED: &str = "ferrite-rehearsed";
 #[derive(Clone, Copy, Default)]
 pub struct Outcome(u32);
 
-const KNOWN: u32 = 1;
+/// It is still a product when instructions are selected, and was not merged into an equal one.
+const PRODUCT: u32 = 1;
 const MULTIPLY_ADD: u32 = 2;
 const ADD: u32 = 4;
 const MULTIPLY: u32 = 8;
@@ -50,7 +51,7 @@ impl Outcome {
 
     /// Whether a product is never computed by itself. A doubling would be an addition.
     pub fn is_absorbed(self) -> bool {
-        self.0 & (KNOWN | MULTIPLY | ADD) == KNOWN
+        self.0 & (PRODUCT | MULTIPLY | ADD) == PRODUCT
     }
 
     /// Whether this is the outcome of the unvectorized build, since the vectorized one has two.
@@ -75,7 +76,7 @@ pub fn record(analyses: Analyses) {
     (1..).zip(&operations).for_each(|(label, operation)| operation.set_label(Some(label)));
 
     let rehearse = |vectorizes| {
-        let mut outcomes = vec![Outcome(KNOWN); operations.len()];
+        let mut outcomes = vec![Outcome::default(); operations.len()];
         for (label, opcode) in analyses.rehearse(vectorizes) {
             outcomes[label as usize - 1].0 |= kind_of(&opcode);
         }
@@ -120,6 +121,7 @@ fn kind_of(opcode: &str) -> u32 {
         (&["MADD", "MSUB", "MLA", "MLS", "MAD_", "MSB_"][..], MULTIPLY_ADD),
         (&["ADD", "SUB", "FABD"], ADD),
         (&["MUL"], MULTIPLY),
+        (&["fmul"], PRODUCT),
     ];
     let found = kinds.iter().find(|(parts, _)| parts.iter().any(|part| opcode.contains(part)));
     found.map_or(0, |&(_, kind)| kind)

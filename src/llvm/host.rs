@@ -4,7 +4,7 @@
 //! version, and can say what is wrong. Nothing may call the shim until `mismatch` has found nothing.
 
 use std::ffi::{CStr, c_void};
-use std::sync::LazyLock;
+use std::sync::{LazyLock, Once};
 
 use super::c_string;
 
@@ -29,6 +29,19 @@ fn major_version() -> Option<u32> {
     let mut major = 0;
     get(&mut major, &mut 0, &mut 0);
     Some(major)
+}
+
+/// Lets the host compile inline assembly, which flang does not prepare for.
+pub fn register_assemblers() {
+    static ONCE: Once = Once::new();
+    let names = [c"LLVMInitializeX86AsmParser", c"LLVMInitializeAArch64AsmParser"];
+    ONCE.call_once(|| {
+        for register in names.into_iter().filter_map(lookup) {
+            // SAFETY: that is their type. They may be called more than once.
+            let register = unsafe { std::mem::transmute::<*mut c_void, extern "C" fn()>(register) };
+            register();
+        }
+    });
 }
 
 pub fn mismatch() -> Option<&'static str> {

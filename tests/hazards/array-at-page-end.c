@@ -1,7 +1,7 @@
 // Odd-sized arrays sit flush against unmapped pages, and a store that never runs targets read-only memory.
 //
-// RUN: %same %s -ffp-contract=off
-// RUN: %same %s -ffp-contract=off %force
+// RUN: %same %s
+// RUN: %same %s %force
 
 #include <stdint.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
 // A nest is entered straight from an asm goto or a computed goto, whose edges cannot be split.
 //
-// RUN: %same %s -ffp-contract=off
-// RUN: %same %s -ffp-contract=off %force
+// RUN: %same %s
+// RUN: %same %s %force
 
 #include <stdint.h>
 #include <stdio.h>

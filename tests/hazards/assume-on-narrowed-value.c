@@ -1,7 +1,7 @@
 // A promise about the low bits of a value, or one made on a single path, says nothing about the rest.
 //
-// RUN: %same %s -ffp-contract=off
-// RUN: %same %s -ffp-contract=off %force
+// RUN: %same %s
+// RUN: %same %s %force
 
 #include <stdint.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
 // A checked access throws in the middle of a nest, and the caller looks at what was written so far.
 //
-// RUN: %same %s -ffp-contract=off
-// RUN: %same %s -ffp-contract=off %force
+// RUN: %same %s
+// RUN: %same %s %force
 
 #include <stdexcept>
 #include <stdint.h>

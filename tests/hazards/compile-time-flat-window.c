@@ -1,7 +1,7 @@
 // Wide unrolled windows over flat arrays with a fixed odd pitch make dependence and schedule problems huge.
 //
-// RUN: %same %s -ffp-contract=off
-// RUN: %same %s -ffp-contract=off %force
+// RUN: %same %s
+// RUN: %same %s %force
 
 #include <stdint.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
 // Remainders, clamps and many independent guards split the iteration space into exponentially many pieces.
 //
-// RUN: %same %s -ffp-contract=off
-// RUN: %same %s -ffp-contract=off %force
+// RUN: %same %s
+// RUN: %same %s %force
 
 #include <stdint.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
 // A nest stops early, so the cells after the stopping point in source order must stay untouched.
 //
-// RUN: %same %s -ffp-contract=off
-// RUN: %same %s -ffp-contract=off %force
+// RUN: %same %s
+// RUN: %same %s %force
 
 #include <stdint.h>
 #include <stdio.h>

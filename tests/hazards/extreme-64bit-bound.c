@@ -1,7 +1,7 @@
 // Counters run next to the ends of the 64-bit range, where rounding a bound to a tile overflows.
 //
-// RUN: %same %s -ffp-contract=off
-// RUN: %same %s -ffp-contract=off %force
+// RUN: %same %s
+// RUN: %same %s %force
 
 #include <stdint.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
 // An invariant division is safe only under its guard and traps if it is computed before the nest.
 //
-// RUN: %same %s -ffp-contract=off
-// RUN: %same %s -ffp-contract=off %force
+// RUN: %same %s
+// RUN: %same %s %force
 
 #include <limits.h>
 #include <stdint.h>

@@ -1,7 +1,7 @@
 // Dependences point forward in one loop and backward in the next, so swapping, tiling or jamming them is wrong.
 //
-// RUN: %same %s -ffp-contract=off
-// RUN: %same %s -ffp-contract=off %force
+// RUN: %same %s
+// RUN: %same %s %force
 
 #include <stdint.h>
 #include <stdio.h>

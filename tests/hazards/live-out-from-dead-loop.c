@@ -1,7 +1,7 @@
 // A value used after the nest is set only in a loop that never runs, or runs only for large values of a narrowed bound.
 //
-// RUN: %same %s -ffp-contract=off
-// RUN: %same %s -ffp-contract=off %force
+// RUN: %same %s
+// RUN: %same %s %force
 
 #include <stdint.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
 // A matrix product runs on a 64 KiB thread stack, which has no room for packed copies of its operands.
 //
-// RUN: %same %s -ffp-contract=off
-// RUN: %same %s -ffp-contract=off %force
+// RUN: %same %s
+// RUN: %same %s %force
 
 #include <pthread.h>
 #include <stdint.h>

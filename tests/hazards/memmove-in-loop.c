@@ -1,7 +1,7 @@
 // Block moves and fills inside a nest touch byte ranges that overlap the element accesses around them.
 //
-// RUN: %same %s -ffp-contract=off
-// RUN: %same %s -ffp-contract=off %force
+// RUN: %same %s
+// RUN: %same %s %force
 
 #include <stdint.h>
 #include <stdio.h>

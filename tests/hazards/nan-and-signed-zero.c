@@ -1,7 +1,7 @@
 // Minimum, maximum and sums over NaN, infinity and signed zeros depend on order and on the starting value.
 //
-// RUN: %same %s -ffp-contract=off
-// RUN: %same %s -ffp-contract=off %force
+// RUN: %same %s
+// RUN: %same %s %force
 
 #include <math.h>
 #include <stdint.h>

@@ -1,7 +1,7 @@
 // An 8-bit or 16-bit counter wraps in the middle of a nest, so its subscript is not a straight line.
 //
-// RUN: %same %s -ffp-contract=off
-// RUN: %same %s -ffp-contract=off %force
+// RUN: %same %s
+// RUN: %same %s %force
 
 #include <stdint.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
 // Pointer arguments are sometimes apart, sometimes equal, and sometimes share just one element.
 //
-// RUN: %same %s -ffp-contract=off
-// RUN: %same %s -ffp-contract=off %force
+// RUN: %same %s
+// RUN: %same %s %force
 
 #include <stdint.h>
 #include <stdio.h>

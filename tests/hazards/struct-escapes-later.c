@@ -1,7 +1,7 @@
 // The address of a stack struct escapes below a load, and on the next trip other code writes through it.
 //
-// RUN: %same %s -ffp-contract=off
-// RUN: %same %s -ffp-contract=off %force
+// RUN: %same %s
+// RUN: %same %s %force
 
 #include <stdint.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
 // A long jump re-enters a function after a constant field was overwritten, along an edge no flow graph shows.
 //
-// RUN: %same %s -ffp-contract=off
-// RUN: %same %s -ffp-contract=off %force
+// RUN: %same %s
+// RUN: %same %s %force
 
 #include <setjmp.h>
 #include <stdint.h>

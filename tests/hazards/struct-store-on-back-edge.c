@@ -1,7 +1,7 @@
 // A constant in a stack struct reaches a load on the first trip only; a later store arrives over the back edge.
 //
-// RUN: %same %s -ffp-contract=off
-// RUN: %same %s -ffp-contract=off %force
+// RUN: %same %s
+// RUN: %same %s %force
 
 #include <stdint.h>
 #include <stdio.h>

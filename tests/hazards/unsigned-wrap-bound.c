@@ -1,7 +1,7 @@
 // Unsigned bounds and subscripts wrap around zero or have the top bit set, unlike ideal integers.
 //
-// RUN: %same %s -ffp-contract=off
-// RUN: %same %s -ffp-contract=off %force
+// RUN: %same %s
+// RUN: %same %s %force
 
 #include <stdint.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
 // Volatile and atomic accesses in a nest must each happen, and in source order.
 //
-// RUN: %same %s -ffp-contract=off
-// RUN: %same %s -ffp-contract=off %force
+// RUN: %same %s
+// RUN: %same %s %force
 
 #include <stdint.h>
 #include <stdio.h>

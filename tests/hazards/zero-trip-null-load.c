@@ -1,7 +1,7 @@
 // Invariant loads go through pointers that are null whenever the code that uses them does not run.
 //
-// RUN: %same %s -ffp-contract=off
-// RUN: %same %s -ffp-contract=off %force
+// RUN: %same %s
+// RUN: %same %s %force
 
 #include <stdint.h>
 #include <stdio.h>

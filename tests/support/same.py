@@ -78,10 +78,8 @@ def compiler(source: str, flags: list[str], executable: str) -> list[str]:
         return ["clang++" if source.endswith(".cpp") else "clang", *DEFAULT_FLAGS, source, *flags]
     modules = Path(f"{executable}.modules")
     modules.mkdir(exist_ok=True)
-    # flang leaves contraction to the back end, whose choice depends on the code around.
-    fortran_flags = ["-ffp-contract=off", "-module-dir", str(modules)]
     flags = ["-Xflang" if flag == "-Xclang" else flag for flag in flags]
-    return ["flang", *DEFAULT_FLAGS, *fortran_flags, source, *flags]
+    return ["flang", *DEFAULT_FLAGS, "-module-dir", str(modules), source, *flags]
 
 
 def build(source: str, flags: list[str], executable: str) -> str:
