@@ -77,6 +77,12 @@ class Tracker {
   DISubprogram *Scope;
   std::vector<Labels> Sets{{}};
   std::map<Labels, unsigned> Numbers{{{}, 0}};
+  Labels ZeroAtFirst;
+  std::map<const Function *, std::vector<std::pair<WeakVH, unsigned>>> Additions;
+
+  static bool isAddition(const Instruction &I) {
+    return I.getOpcode() == Instruction::FAdd || I.getOpcode() == Instruction::FSub;
+  }
 
   static auto tracked(const Function &F) {
     return make_filter_range(instructions(const_cast<Function &>(F)), [](Instruction &I) {
@@ -107,29 +113,35 @@ class Tracker {
     All.insert(Sets[Number].begin(), Sets[Number].end());
   }
 
-  /// `x * 0 + y * z` has one value however it is fused. LLVM makes such copies for empty loops.
-  void forgetSumsOfZero(const Function &F) {
+  static const Instruction *productOfZero(const Value *Term) {
     using namespace PatternMatch;
-    auto IsZero = [](Value *Term) {
-      Value *Scalar = Term->getType()->isVectorTy() ? getSplatValue(Term) : nullptr;
-      return match(Scalar ? Scalar : Term, m_c_FMul(m_Value(), m_AnyZeroFP()));
-    };
-    for (Instruction &I : tracked(F))
-      if (match(&I, m_CombineOr(m_FAdd(m_Value(), m_Value()), m_FSub(m_Value(), m_Value()))) &&
-          any_of(I.operands(), IsZero)) {
-        forget(I);
-        for (Value *Term : I.operands())
-          if (Term->hasOneUse() && match(Term, m_FMul(m_Value(), m_Value())))
-            forget(*cast<Instruction>(Term));
-      }
-    for (Instruction &I : tracked(F))
-      if (IsZero(&I))
-        forget(I);
+    const Value *Scalar = Term->getType()->isVectorTy() ? getSplatValue(Term) : nullptr;
+    Term = Scalar ? Scalar : Term;
+    return match(Term, m_c_FMul(m_Value(), m_AnyZeroFP())) ? cast<Instruction>(Term) : nullptr;
   }
 
-  static void forget(Instruction &I) {
-    ferrite_set_label(&I, 0);
-    I.setDebugLoc({});
+  /// For a sum of no terms, LLVM makes a copy of `x * sum + y * z` with a zero in it. That has one
+  /// value however it is fused, and says nothing of the others.
+  void forgetEmptySums(const Function &F) {
+    auto HasBecomeZero = [&](const Value *Term) {
+      const Instruction *Product = productOfZero(Term);
+      return Product && none_of(Sets[numberOf(*Product)],
+                                [&](unsigned Label) { return ZeroAtFirst.count(Label); });
+    };
+    SmallVector<Instruction *> Forgotten;
+    for (Instruction &I : tracked(F))
+      if (isAddition(I) && any_of(I.operands(), HasBecomeZero)) {
+        Forgotten.push_back(&I);
+        for (Value *Term : I.operands())
+          if (isa<FPMathOperator>(Term) && cast<Operator>(Term)->getOpcode() == Instruction::FMul)
+            Forgotten.push_back(cast<Instruction>(Term));
+      } else if (HasBecomeZero(&I)) {
+        Forgotten.push_back(&I);
+      }
+    for (Instruction *I : Forgotten) {
+      ferrite_set_label(I, 0);
+      I->setDebugLoc({});
+    }
   }
 
 public:
@@ -140,8 +152,11 @@ public:
     Scope = Builder.createFunction(File, "", "", File, 0, nullptr, 0);
     for (Function &F : M)
       for (Instruction &I : instructions(F))
-        if (unsigned Label = ferrite_label(&I))
+        if (unsigned Label = ferrite_label(&I)) {
           mark(I, Labels{Label});
+          if (productOfZero(&I))
+            ZeroAtFirst.insert(Label);
+        }
   }
 
   const Labels &labelsAt(const DebugLoc &Place) const { return Sets[Place ? Place.getLine() : 0]; }
@@ -165,15 +180,25 @@ public:
       }
   }
 
+  /// A new addition that has no label may stand for any that the pass has erased.
   void afterPass(const Function &F) {
-    for (Instruction &I : tracked(F))
+    Labels Erased;
+    for (const auto &[Addition, Number] : std::exchange(Additions[&F], {}))
+      if (!Addition)
+        add(Erased, Number);
+    for (Instruction &I : tracked(F)) {
+      if (isAddition(I) && !numberOf(I))
+        mark(I, Erased);
       mark(I, numberOf(I));
+      if (isAddition(I))
+        Additions[&F].emplace_back(&I, numberOf(I));
+    }
   }
 
   /// A blend, a negation or a move of lanes may be selected as one with its operands, and then
   /// gives the machine instruction its own line. Returns whether the function has any label.
   bool beforeSelection(const Function &F) {
-    forgetSumsOfZero(F);
+    forgetEmptySums(F);
     bool HasLabel = false;
     for (Instruction &I : tracked(F)) {
       Labels All = Sets[numberOf(I)];

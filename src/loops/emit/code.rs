@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::Job;
 use super::memory::{Element, Frame, Mask, Position, filler_of};
 use super::operands::Operands;
-use super::speculation::{Scope, Test};
+use super::speculation::{Scope, Subject, Test};
 use super::transposes::Run;
 use crate::llvm::{Instruction, Lines, LoopProperty, Type, Value};
 use crate::loops::expr::VariableId;
@@ -108,7 +108,7 @@ impl<'e> Emitter<'e> {
             self.locate(Some(instance));
             let mut operands = Operands { temporaries: &temporaries, ..self.operands(instance) };
             let guard = operands.statement.guard.map(|guard| operands.vector(guard, &at));
-            let test = guard.map(|value| Test { value, branch: None, is_on_data: true });
+            let test = guard.map(|value| Test { value, branch: None, subject: Subject::Data });
             test.inspect(|&test| self.frame.speculation.enter(test, true));
             let (value, element) =
                 (operands.vector(operands.statement.value, &at), self.written(instance, None));
@@ -129,7 +129,9 @@ impl<'e> Emitter<'e> {
             (builder.block(), builder.new_block("loop"), builder.new_block("after"));
         let runs = builder.at_most(first, last);
         let branch = Some(builder.branch(runs, start, after));
-        self.frame.speculation.enter(Test { value: runs, branch, is_on_data: false }, true);
+        self.frame
+            .speculation
+            .enter(Test { value: runs, branch, subject: Subject::Counters }, true);
         self.frame.speculation.scopes.push(Scope {
             variable: header.variable,
             slots: body.written_slots(),
@@ -166,9 +168,10 @@ impl<'e> Emitter<'e> {
         let branch = Some(builder.branch(test, blocks[0], blocks[1]));
         for (block, arm) in blocks.into_iter().zip(arms) {
             builder.move_to(block);
-            self.frame
-                .speculation
-                .enter(Test { value: test, branch, is_on_data: false }, block == blocks[0]);
+            self.frame.speculation.enter(
+                Test { value: test, branch, subject: Subject::Counters },
+                block == blocks[0],
+            );
             self.code(arm);
             self.frame.speculation.leave();
             builder.jump(join);
@@ -205,8 +208,8 @@ impl<'e> Emitter<'e> {
             let holds = operands.value(guard, &at);
             let (guarded, skip) = (builder.new_block("guarded"), builder.new_block("skip"));
             let branch = Some(builder.branch(holds, guarded, skip));
-            let is_on_data = operands.statement.border != Some(guard);
-            self.frame.speculation.enter(Test { value: holds, branch, is_on_data }, true);
+            let subject = operands.subject(guard);
+            self.frame.speculation.enter(Test { value: holds, branch, subject }, true);
             builder.move_to(guarded);
             skip
         });

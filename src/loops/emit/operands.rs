@@ -7,13 +7,13 @@
 use std::collections::HashMap;
 
 use super::memory::{Element, Frame, Mask, Position};
-use super::speculation::{Scope, Shield, Test};
+use super::speculation::{Scope, Shield, Subject, Test};
 use super::subregions;
 use crate::contraction;
 use crate::llvm::{Arithmetic, Builder, Instruction, Opcode, Type, Value};
 use crate::loops::exceptions::{Raises, propagates_nan, raises};
-use crate::loops::expr::{Atom, Expr, VariableId};
-use crate::loops::model::{ArrayId, Node, NodeId, Statement};
+use crate::loops::expr::{Atom, Condition, Expr, VariableId};
+use crate::loops::model::{Access, ArrayId, Node, NodeId, Statement};
 use crate::loops::plan::{Address, Filler, Instance, RegisterTile};
 use crate::loops::reductions::{Operator, Reduction};
 
@@ -125,7 +125,7 @@ impl Operands<'_> {
             }
             Node::Choice { operands, .. } if self.lanes(id, at).is_some() => {
                 let value = self.vector(operands[0], at);
-                let test = Test { value, branch: None, is_on_data: self.is_on_data(operands[0]) };
+                let test = Test { value, branch: None, subject: self.subject(operands[0]) };
                 let [yes, no] = [(operands[1], true), (operands[2], false)]
                     .map(|(arm, outcome)| self.under(test, outcome, |own| own.vector(arm, at)));
                 frame.builder().select(value, yes, no)
@@ -192,7 +192,7 @@ impl Operands<'_> {
             reads.iter().any(changes) || self.moves_with(id, scope.variable)
         };
         let changes: Vec<bool> = frame.speculation.scopes.iter().map(changes_in).collect();
-        let mut shield = frame.speculation.shield(frame.builder(), &changes);
+        let mut shield = frame.speculation.shield(frame.builder(), &changes, self.is_padded(id));
         if let Some(tile) = self.masked
             && let Some((_, mask)) = tile.exposed.iter().find(|(node, _)| *node == id)
         {
@@ -201,8 +201,35 @@ impl Operands<'_> {
         shield
     }
 
-    fn is_on_data(&self, test: NodeId) -> bool {
-        !self.statement.reads_of(&[test], &[]).is_empty()
+    /// Whether an operation gets the NaN of a masked read wherever that is outside its array.
+    fn is_padded(&self, id: NodeId) -> bool {
+        let mut is_nan = Vec::<bool>::new();
+        for (index, node) in self.statement.nodes.iter().enumerate().take(id.0 + 1) {
+            is_nan.push(match node {
+                Node::Read(read) => {
+                    let access = &self.statement.reads[*read];
+                    !access.only_if.is_empty() && access.ty.is_floating_point()
+                }
+                Node::Operation(each, operands) if propagates_nan(*each) => {
+                    let count = if index == id.0 { 2 } else { operands.len() };
+                    operands.iter().take(count).any(|operand| is_nan[operand.0])
+                }
+                _ => false,
+            });
+        }
+        is_nan[id.0] && self.masked.is_some_and(|tile| tile.filler == Filler::Nan)
+    }
+
+    pub fn subject(&self, test: NodeId) -> Subject {
+        let is_inside = |read: &Access| {
+            let inside = Condition::all(read.only_if.iter().map(|bound| bound.clone().at_least(0)));
+            matches!(self.statement.node(test), Node::Index(own, _) if own.as_test() == Some(&inside))
+        };
+        match self.statement.reads_of(&[test], &[])[..] {
+            [] if self.statement.reads.iter().any(is_inside) => Subject::Padding,
+            [] => Subject::Counters,
+            _ => Subject::Data,
+        }
     }
 
     /// Emits what counts only for one outcome of a test.
@@ -217,12 +244,12 @@ impl Operands<'_> {
 
     /// Evaluates one of two arms. A missing one has the value of the test.
     fn choose(&mut self, test: NodeId, arms: [Option<NodeId>; 2], at: &Position) -> Value {
-        let (frame, is_on_data) = (self.frame, self.is_on_data(test));
+        let (frame, subject) = (self.frame, self.subject(test));
         let (builder, value) = (frame.builder(), self.value(test, at));
         let (blocks, join) =
             (["yes", "no"].map(|name| builder.new_block(name)), builder.new_block("chosen"));
         let test =
-            Test { value, branch: Some(builder.branch(value, blocks[0], blocks[1])), is_on_data };
+            Test { value, branch: Some(builder.branch(value, blocks[0], blocks[1])), subject };
         let incoming = [0, 1].map(|index| {
             builder.move_to(blocks[index]);
             let arm = |own: &mut Self| arms[index].map_or(value, |arm| own.value(arm, at));

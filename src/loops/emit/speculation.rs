@@ -10,7 +10,7 @@
 //! data: the operands are harmless unless the condition holds. The opaque values keep it from seeing
 //! through that.
 
-use std::cell::{Cell, RefCell};
+use std::cell::RefCell;
 use std::collections::{HashMap, HashSet};
 
 use crate::llvm::{Arithmetic, Builder, Instruction, Type, Value};
@@ -29,13 +29,10 @@ pub struct Scope {
 
 /// A condition under which that code runs.
 struct Control {
-    test: Value,
+    test: Test,
     is_negated: bool,
-    is_on_data: bool,
     /// The number of loops around it.
     depth: usize,
-    /// A branch that has yet to get its opaque test.
-    branch: Cell<Option<Instruction>>,
 }
 
 /// The test of a branch, or the mask of some lanes.
@@ -43,7 +40,15 @@ struct Control {
 pub struct Test {
     pub value: Value,
     pub branch: Option<Instruction>,
-    pub is_on_data: bool,
+    pub subject: Subject,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Subject {
+    Counters,
+    /// Whether the subscripts of a padded read are inside its array.
+    Padding,
+    Data,
 }
 
 /// The conditions that an operation must not escape.
@@ -75,9 +80,8 @@ impl Shield {
 
 impl Speculation {
     /// What is emitted from here on runs only where a test has this outcome.
-    pub fn enter(&self, Test { value, branch, is_on_data }: Test, outcome: bool) {
-        let (depth, branch) = (self.scopes.len(), Cell::new(branch));
-        let control = Control { test: value, is_negated: !outcome, is_on_data, depth, branch };
+    pub fn enter(&self, test: Test, outcome: bool) {
+        let control = Control { test, is_negated: !outcome, depth: self.scopes.len() };
         self.controls.borrow_mut().push(control);
     }
 
@@ -91,16 +95,19 @@ impl Speculation {
     }
 
     /// The conditions that LLVM could move an operation out of, given the loops that it changes in.
-    pub fn shield(&self, builder: &Builder, changes_in: &[bool]) -> Shield {
+    /// `is_padded` says that an operand is a NaN in the padding anyway.
+    pub fn shield(&self, builder: &Builder, changes_in: &[bool], is_padded: bool) -> Shield {
         let mut shield = Shield::default();
-        for control in self.controls.borrow().iter().filter(|each| !each.test.is_constant()) {
-            let is_hoisted = control.depth > 0 && !changes_in[control.depth - 1..].contains(&true);
-            let is_masked = control.branch.get().is_none()
-                || self.scopes[..control.depth].iter().any(|scope| scope.may_be_vectorized);
-            if is_hoisted || is_masked {
-                control.branch.get().into_iter().for_each(|branch| self.hide(builder, branch));
-                shield.tests.push((control.test, control.is_negated));
-                shield.is_on_data |= control.is_on_data;
+        for &Control { test, is_negated, depth } in self.controls.borrow().iter() {
+            let is_hoisted = depth > 0 && !changes_in[depth - 1..].contains(&true);
+            let is_masked = test.branch.is_none()
+                || self.scopes[..depth].iter().any(|scope| scope.may_be_vectorized);
+            let is_harmless =
+                test.value.is_constant() || is_padded && test.subject == Subject::Padding;
+            if (is_hoisted || is_masked) && !is_harmless {
+                test.branch.inspect(|&branch| self.hide(builder, branch));
+                shield.tests.push((test.value, is_negated));
+                shield.is_on_data |= test.subject == Subject::Data;
             }
         }
         shield

@@ -121,6 +121,10 @@ impl<'a, 'c> DeadPoints<'a, 'c> {
                 }
                 Node::Read(_) => Vec::from_iter(is_number.then_some(dims)),
                 Node::Choice { operands: [.., fast], repairs_nan: true } => filled[fast.0].clone(),
+                Node::Choice { operands: [_, yes, no], .. } => {
+                    let is_in_both = |each: &Dims| filled[no.0].contains(each);
+                    filled[yes.0].iter().copied().filter(is_in_both).collect()
+                }
                 Node::Operation(instruction, operands) => {
                     let of = |operands: &[NodeId]| -> Vec<Dims> {
                         operands.iter().flat_map(|each| filled[each.0].clone()).collect()
@@ -171,12 +175,15 @@ impl<'a, 'c> DeadPoints<'a, 'c> {
     fn keeps_nan(&self, accumulator: NodeId) -> bool {
         let mut is_nan = Vec::<bool>::new();
         for (index, node) in self.statement.nodes.iter().enumerate() {
-            let passes = match node {
-                Node::Operation(instruction, _) => propagates_nan(*instruction),
-                _ => matches!(node, Node::Choice { repairs_nan: true, .. }),
-            };
-            let has_nan = node.fast_operands().iter().any(|operand| is_nan[operand.0]);
-            is_nan.push(index == accumulator.0 || passes && has_nan);
+            let has_nan = |operand: &NodeId| is_nan[operand.0];
+            is_nan.push(match node {
+                Node::Operation(each, operands) => {
+                    propagates_nan(*each) && operands.iter().any(has_nan)
+                }
+                Node::Choice { operands: [.., fast], repairs_nan: true } => has_nan(fast),
+                Node::Choice { operands, .. } => operands[1..].iter().all(has_nan),
+                _ => index == accumulator.0,
+            });
         }
         is_nan[self.statement.value.0] && is_float(self.statement.write.ty)
     }

@@ -22,6 +22,7 @@ struct Magnitudes {
 pub fn bounded_parameters(scratch: &Scratch, code: &Code) -> Result<BTreeSet<Expr>> {
     let mut magnitudes = Magnitudes::default();
     scratch.definitions().for_each(|size| magnitudes.code(&size));
+    magnitudes.variables.extend(scratch.largest_sizes());
     magnitudes.code(code);
     if magnitudes.largest < SAFE { Ok(magnitudes.parameters) } else { Err(Reason::Overflow.into()) }
 }

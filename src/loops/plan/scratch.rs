@@ -9,8 +9,8 @@ const FIRST_SIZE: usize = 2000;
 
 #[derive(Default)]
 pub struct Scratch {
-    /// The extents of buffers. They have names, since each address in a buffer needs some.
-    sizes: Vec<Expr>,
+    /// The extents of buffers, each with its largest value. They have names, since each address in a buffer needs some.
+    sizes: Vec<(Expr, i64)>,
     /// For each leaf that has buffers, their bytes. All leaves use the same memory in turn.
     demands: Vec<Expr>,
     /// The bytes of each temporary array.
@@ -24,8 +24,8 @@ impl Scratch {
         if value.as_constant().is_some() {
             return value;
         }
-        let index = self.sizes.iter().position(|known| *known == value).unwrap_or_else(|| {
-            self.sizes.push(value);
+        let index = self.sizes.iter().position(|(known, _)| *known == value).unwrap_or_else(|| {
+            self.sizes.push((value, most));
             self.sizes.len() - 1
         });
         VariableId(FIRST_SIZE + index).into()
@@ -33,8 +33,15 @@ impl Scratch {
 
     /// Defines those names.
     pub fn definitions(&self) -> impl Iterator<Item = Code> {
-        let define = |(number, size): (usize, &Expr)| Code::Let(VariableId(number), size.clone());
-        (FIRST_SIZE..).zip(&self.sizes).map(define)
+        self.named().map(|(name, (size, _))| Code::Let(name, size.clone()))
+    }
+
+    pub fn largest_sizes(&self) -> impl Iterator<Item = (VariableId, i128)> {
+        self.named().map(|(name, &(_, most))| (name, most.into()))
+    }
+
+    fn named(&self) -> impl Iterator<Item = (VariableId, &(Expr, i64))> {
+        (FIRST_SIZE..).map(VariableId).zip(&self.sizes)
     }
 
     pub fn demand(&mut self, bytes: Expr) {

@@ -17,6 +17,10 @@ pub const ALIGNMENT: i64 = 64;
 /// Rows of an expanded scalar are a multiple of this long, so that those of numbers start on a line.
 const ROW_ELEMENTS: i64 = 16;
 
+/// An expanded scalar that is no larger has its full size at any extents. LLVM can then tell it from its
+/// neighbours, and keep it in a register.
+const FIXED_BYTES: i64 = 8 << 10;
+
 /// How far into a tile a range of a counter reaches. It is at least the tile's size if the range
 /// crosses into another.
 pub fn reach(Interval { first, last }: Interval, tile: i64) -> Expr {
@@ -91,7 +95,10 @@ impl<'s, 'a, 'c> Frame<'s, 'a, 'c> {
             };
             let (mut copies, mut position) = (Expr::from(1), Expr::default());
             for &tile in &expansion.tiles {
-                let extent = frame.extent(ranges, expansion, tile)?;
+                let extent = match expansion.copies() * module.size_of(ty) <= FIXED_BYTES {
+                    true => i128::from(tile.step).into(),
+                    false => frame.extent(ranges, expansion, tile)?,
+                };
                 position = position * extent.clone() + Expr::counter(tile.dim).modulo(tile.step);
                 copies = copies * extent;
             }
