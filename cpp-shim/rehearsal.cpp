@@ -78,10 +78,24 @@ class Tracker {
   std::vector<Labels> Sets{{}};
   std::map<Labels, unsigned> Numbers{{{}, 0}};
   Labels ZeroAtFirst;
-  std::map<const Function *, std::vector<std::pair<WeakVH, unsigned>>> Additions;
 
-  static bool isAddition(const Instruction &I) {
-    return I.getOpcode() == Instruction::FAdd || I.getOpcode() == Instruction::FSub;
+  struct Kind {
+    Labels AtFirst;
+    /// As the last pass on each function has left them.
+    std::map<const Function *, std::vector<std::pair<WeakVH, unsigned>>> Instances;
+  } Sums, Products;
+
+  Kind *kindOf(const Value &V) {
+    const auto *I = dyn_cast<Instruction>(&V);
+    if (const auto *Call = dyn_cast<IntrinsicInst>(&V))
+      return Call->getIntrinsicID() == Intrinsic::fmuladd ? &Sums : nullptr;
+    if (I && (I->getOpcode() == Instruction::FAdd || I->getOpcode() == Instruction::FSub))
+      return &Sums;
+    return I && I->getOpcode() == Instruction::FMul ? &Products : nullptr;
+  }
+
+  static bool meet(const Labels &Few, const Labels &Many) {
+    return any_of(Few, [&](unsigned Label) { return Many.count(Label); });
   }
 
   static auto tracked(const Function &F) {
@@ -125,23 +139,25 @@ class Tracker {
   void forgetEmptySums(const Function &F) {
     auto HasBecomeZero = [&](const Value *Term) {
       const Instruction *Product = productOfZero(Term);
-      return Product && none_of(Sets[numberOf(*Product)],
-                                [&](unsigned Label) { return ZeroAtFirst.count(Label); });
+      return Product && !meet(Sets[numberOf(*Product)], ZeroAtFirst);
     };
     SmallVector<Instruction *> Forgotten;
     for (Instruction &I : tracked(F))
-      if (isAddition(I) && any_of(I.operands(), HasBecomeZero)) {
+      if (kindOf(I) == &Sums && isa<BinaryOperator>(I) && any_of(I.operands(), HasBecomeZero)) {
         Forgotten.push_back(&I);
         for (Value *Term : I.operands())
-          if (isa<FPMathOperator>(Term) && cast<Operator>(Term)->getOpcode() == Instruction::FMul)
+          if (kindOf(*Term) == &Products)
             Forgotten.push_back(cast<Instruction>(Term));
       } else if (HasBecomeZero(&I)) {
         Forgotten.push_back(&I);
       }
-    for (Instruction *I : Forgotten) {
-      ferrite_set_label(I, 0);
-      I->setDebugLoc({});
-    }
+    for (Instruction *I : Forgotten)
+      forget(*I);
+  }
+
+  static void forget(Instruction &I) {
+    ferrite_set_label(&I, 0);
+    I.setDebugLoc({});
   }
 
 public:
@@ -154,6 +170,8 @@ public:
       for (Instruction &I : instructions(F))
         if (unsigned Label = ferrite_label(&I)) {
           mark(I, Labels{Label});
+          if (Kind *Own = kindOf(I))
+            Own->AtFirst.insert(Label);
           if (productOfZero(&I))
             ZeroAtFirst.insert(Label);
         }
@@ -177,22 +195,31 @@ public:
           add(All, numberIn(cast<MDNode>(Each)->getOperand(0)));
         I.setMetadata(LLVMContext::MD_alias_scope, nullptr);
         mark(I, All);
+      } else if (!kindOf(I)) {
+        forget(I);
       }
   }
 
-  /// A new addition that has no label may stand for any that the pass has erased.
+  /// A rewritten sum or product may have the label of a shuffle or a choice, or none. It then
+  /// stands for any of its kind that the pass has erased.
   void afterPass(const Function &F) {
-    Labels Erased;
-    for (const auto &[Addition, Number] : std::exchange(Additions[&F], {}))
-      if (!Addition)
-        add(Erased, Number);
-    for (Instruction &I : tracked(F)) {
-      if (isAddition(I) && !numberOf(I))
-        mark(I, Erased);
-      mark(I, numberOf(I));
-      if (isAddition(I))
-        Additions[&F].emplace_back(&I, numberOf(I));
+    for (Kind *Each : {&Sums, &Products}) {
+      Labels Erased;
+      for (const auto &[Instance, Number] : std::exchange(Each->Instances[&F], {}))
+        if (!Instance)
+          add(Erased, Number);
+      for (Instruction &I : tracked(F)) {
+        if (kindOf(I) != Each)
+          continue;
+        if (Labels Own = Sets[numberOf(I)]; !meet(Own, Each->AtFirst)) {
+          Own.insert(Erased.begin(), Erased.end());
+          mark(I, Own);
+        }
+        Each->Instances[&F].emplace_back(&I, numberOf(I));
+      }
     }
+    for (Instruction &I : tracked(F))
+      mark(I, numberOf(I));
   }
 
   /// A blend, a negation or a move of lanes may be selected as one with its operands, and then

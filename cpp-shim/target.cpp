@@ -1,10 +1,13 @@
 // Target and library information.
 
+#include "host.h"
 #include "shim.h"
 
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/Analysis/TargetTransformInfo.h"
+#include "llvm/CodeGen/TargetSubtargetInfo.h"
 #include "llvm/IR/Module.h"
+#include "llvm/Target/TargetMachine.h"
 #include "llvm/TargetParser/Triple.h"
 
 using namespace llvm;
@@ -19,6 +22,12 @@ extern "C" unsigned ferrite_preferred_vector_bits(Analyses Of) {
 extern "C" unsigned ferrite_vector_registers(Analyses Of) {
   TargetTransformInfo &Target = Of.get<TargetIRAnalysis>();
   return Target.getNumberOfRegisters(Target.getRegisterClassForType(/*Vector=*/true));
+}
+
+/// Takes `+name`. The feature may follow from the processor alone, as it does with flang.
+extern "C" bool ferrite_has_feature(const Function *F, Text Feature) {
+  const TargetMachine *Machine = Running->In->Machine;
+  return Machine && Machine->getSubtargetImpl(*F)->checkFeatures(Feature.ref());
 }
 
 extern "C" bool ferrite_has_library_function(Analyses Of, Text Name) {

@@ -1,12 +1,13 @@
 //! What the target offers a function. Nothing here looks at the machine that runs the compiler.
 
 use super::triple::Triple;
-use super::{Analyses, Module, Text};
+use super::{Analyses, Function, Module, Text};
 
 unsafe extern "C" {
     fn ferrite_preferred_vector_bits(of: Analyses) -> u32;
     fn ferrite_vector_registers(of: Analyses) -> u32;
     fn ferrite_has_library_function(of: Analyses, name: Text) -> bool;
+    fn ferrite_has_feature(function: Function, feature: Text) -> bool;
     fn ferrite_is_tiny(module: Module) -> bool;
 }
 
@@ -17,7 +18,7 @@ pub struct Target {
     /// Whether `llvm.fmuladd` becomes one fused instruction, if that is sure either way.
     pub fuses: Option<bool>,
     pub triple: Triple,
-    features: String,
+    function: Function,
 }
 
 impl Target {
@@ -29,10 +30,11 @@ impl Target {
         ["nvptx", "amdgcn", "spir", "dxil"].iter().any(|name| self.architecture().starts_with(name))
     }
 
-    /// Whether the function's `target-features` leave a feature on.
-    pub fn has_feature(&self, name: &str) -> bool {
-        let last = self.features.rsplit(',').find(|feature| feature.get(1..) == Some(name));
-        last.is_some_and(|feature| feature.starts_with('+'))
+    /// Whether the target is x86-64, and the function may use one of its extensions.
+    pub fn has_x86_feature(&self, name: &str) -> bool {
+        self.architecture() == "x86_64"
+            // SAFETY: a target exists only while a pass runs, and the name is only read.
+            && unsafe { ferrite_has_feature(self.function, Text::new(&format!("+{name}"))) }
     }
 }
 
@@ -54,12 +56,12 @@ impl Analyses {
             vector_registers,
             fuses: None,
             triple: self.function.module().triple(),
-            features: self.function.setting("target-features").unwrap_or_default(),
+            function: self.function,
         };
         let is_hard = self.function.setting("use-soft-float").is_none_or(|soft| soft == "false");
         target.fuses = match target.architecture() {
             "x86_64" if is_hard => {
-                Some(["fma", "fma4"].iter().any(|name| target.has_feature(name)))
+                Some(["fma", "fma4"].iter().any(|name| target.has_x86_feature(name)))
             }
             "aarch64" | "nvptx64" if is_hard => Some(true),
             _ => None,

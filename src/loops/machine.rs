@@ -38,8 +38,7 @@ impl Machine {
         let is_x86 = target.architecture() == "x86_64";
         let preferred = target.preferred_vector_bits / 8;
         // Intel's preference for 256 bits suits short loops, not kernels. The user's own holds.
-        let widens = is_x86
-            && target.has_feature("avx512f")
+        let widens = target.has_x86_feature("avx512f")
             && function.setting("prefer-vector-width").is_none();
         let has_vectors = preferred >= 16 && !function.has_attribute("noimplicitfloat");
         let is_linux = target.triple.system == "linux";
@@ -60,7 +59,7 @@ impl Machine {
             vector_registers: target.vector_registers,
             masked_bytes: [("avx512bw", 1), ("avx", 4)]
                 .into_iter()
-                .find_map(|(feature, bytes)| target.has_feature(feature).then_some(bytes)),
+                .find_map(|(feature, bytes)| target.has_x86_feature(feature).then_some(bytes)),
             fuses: target.fuses == Some(true),
             knows_errno,
             has_silent_addend: is_x86 && target.fuses == Some(true),

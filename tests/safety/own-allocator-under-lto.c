@@ -1,4 +1,4 @@
-// LTO inlines the program's own `malloc`. Its state must not be held across new code that allocates.
+// LTO inlines the program's own `malloc`. New code has its buffers from elsewhere.
 //
 // RUN: %same %s %trace %S/Inputs/bump-allocator.c -flto -fuse-ld=lld | FileCheck %s
 // RUN: %same %s %trace %S/Inputs/bump-allocator.c -flto=thin -fuse-ld=lld | FileCheck %s

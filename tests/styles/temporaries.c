@@ -1,21 +1,15 @@
-// A block that each iteration allocates and frees is allocated once, unless its size varies or its
-// address gets out. The original runs if there is no room for it.
+// A block that each iteration allocates and frees lies in scratch memory, unless its size varies or
+// its address gets out. The original runs if it is too large for that.
 //
 // RUN: %same %s %trace -Wl,--wrap=malloc,--wrap=free | FileCheck %s
-// RUN: %t.plain > %t.expected
-// RUN: env FAIL=1 %t.ferrite 2> %t.trace | diff %t.expected -
-// RUN: FileCheck %s --check-prefix=FULL < %t.trace
 
 #include "check.h"
 
-static volatile int failures, live;
+static volatile int live;
 void *__real_malloc(size_t);
 void __real_free(void *);
 
-void *__wrap_malloc(size_t bytes) {
-  if (failures > 0) return failures--, NULL;
-  return live++, __real_malloc(bytes);
-}
+void *__wrap_malloc(size_t bytes) { return live++, __real_malloc(bytes); }
 
 void __wrap_free(void *block) {
   live -= block != NULL;
@@ -33,9 +27,9 @@ void __wrap_free(void *block) {
     free(row);                                                                                     \
   }
 
-NOINLINE void once(int n, double *c, const double *a, const double *b) {
+NOINLINE void once(int n, long size, double *c, const double *a, const double *b) {
   // CHECK-DAG: :[[@LINE+1]]:{{.*}} nest optimized: {{.*}}register kernel
-  for (int i = 0; i < n; i++) ROW(n, )
+  for (int i = 0; i < n; i++) ROW(size, )
 }
 
 NOINLINE void growing(int n, double *c, const double *a, const double *b) {
@@ -61,14 +55,16 @@ int main(void) {
   uintptr_t seen[N];
   fill(a, N * N), fill(b, N * N), fill(c, N * N);
   // CHECK: ferrite: once{{.*}}: optimized version ran
-  once(n, c, a, b), report();
+  once(n, n, c, a, b), report();
   // CHECK-NEXT: original ran; failed check: overlap
-  once(n, a, a, b), report();
+  once(n, n, a, a, b), report();
   // CHECK-NEXT: original ran; failed check: size
-  once(opaque(3), c, b, b), report();
-  // FULL: ferrite: once{{.*}}: original ran; failed check: preload
-  failures = getenv("FAIL") != NULL;
-  once(n, c, b, b), report();
+  once(opaque(3), n, c, b, b), report();
+  // CHECK-NEXT: original ran; failed check: preload
+  once(n, opaque(1 << 20), c, b, b), report();
+  // The temporary fits, and leaves no room for the buffers.
+  // CHECK-NEXT: original ran; failed check: allocation
+  once(n, opaque((1 << 20) - 16), c, b, b), report();
   growing(n, c, b, b), report();
   escaping(n, c, b, b, seen), report();
 }
