@@ -38,8 +38,9 @@ extern "C" void ferrite_loop_properties(Analyses Of, BasicBlock *Header, TextSin
         Sink(Name->getString());
 }
 
-extern "C" void ferrite_set_loop_property(Analyses Of, BasicBlock *Header, const char *Name) {
-  addStringMetadataToLoop(loopOf(Of, Header), Name, 1);
+extern "C" void ferrite_set_loop_property(Analyses Of, BasicBlock *Header, const char *Name,
+                                          unsigned Value) {
+  addStringMetadataToLoop(loopOf(Of, Header), Name, Value);
 }
 
 /// Where the loop starts and ends in the source. Either may be null.

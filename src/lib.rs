@@ -2,6 +2,8 @@
 
 mod constants;
 mod contraction;
+mod exceptions;
+mod fences;
 mod generated;
 mod isl;
 mod llvm;
@@ -30,7 +32,7 @@ impl Plugin for Ferrite {
             Point::AfterInlining => vec![&constants::EARLY, &loops::CAPTURE],
             Point::OptimizerEarly => vec![&constants::LATE, &transfers::SPLIT, &loops::BIND],
             Point::FullLink => vec![&constants::LATE, &transfers::SPLIT, &loops::OPTIMIZE],
-            Point::Last => vec![&contraction::FENCE],
+            Point::Last => vec![&fences::FENCE],
         }
     }
 
@@ -46,7 +48,7 @@ impl Plugin for Ferrite {
             &transfers::SPLIT,
             &transfers::PRINT,
             &constants::FORWARD,
-            &contraction::FENCE,
+            &fences::FENCE,
         ]
     }
 }

@@ -74,7 +74,7 @@ fn outlined_from(function: Function) -> impl Iterator<Item = Function> {
 }
 
 fn mark_contents(analyses: Analyses) {
-    analyses.loops().all().for_each(|source| analyses.set_loop_property(source, ON_LOOP));
+    analyses.loops().all().for_each(|source| analyses.set_loop_property(source, ON_LOOP, 1));
     let is_subject = |each: &Instruction| each.is_call() || each.opcode() == Opcode::Alloca;
     analyses.function.instructions().filter(is_subject).for_each(|each| each.annotate(NAME));
 }

@@ -17,9 +17,7 @@ mod outcomes;
 
 use std::collections::HashSet;
 
-use crate::generated::is_generated;
-use crate::llvm::pipeline::{Pass, Run};
-use crate::llvm::{Analyses, Builder, Function, Instruction, Opcode, Value};
+use crate::llvm::{Analyses, Builder, Instruction, Opcode, Value};
 use crate::panics::Checkpoint;
 use outcomes::Outcome;
 
@@ -27,13 +25,6 @@ pub use outcomes::forget;
 
 /// For the remark of a pass that leaves code alone for this reason.
 pub const REASON: &str = "LLVM rounds a multiply-add in more than one way";
-
-/// Where the back end fuses even without the `contract` flag, keeps it from doing so in new code.
-pub static FENCE: Pass = Pass {
-    name: "ferrite-fence",
-    required: true,
-    run: Run::Module(|functions| functions.into_iter().filter(|&each| fence(each)).count() > 0),
-};
 
 /// How an addition, or a call of `llvm.fmuladd`, is rounded.
 #[derive(Clone, Copy)]
@@ -96,8 +87,8 @@ pub fn keep_fused(multiply_add: Instruction) {
     rewrite(multiply_add, Rounding::Fused);
 }
 
-/// No target fuses wider numbers of its own accord.
-fn has_exact_result(operation: Instruction) -> bool {
+/// Whether fusing it could change bits that must be kept. No target fuses wider numbers by itself.
+pub fn has_exact_result(operation: Instruction) -> bool {
     let (ty, module) = (operation.ty(), operation.block().function().module());
     !operation.allows_reassociation() && module.size_of(ty.scalar()) <= 8
 }
@@ -190,21 +181,4 @@ fn erase_with_products(unused: Instruction) {
     let is_unused = |operand: &Value| follows && operand.users().is_empty();
     let products: Vec<Value> = products.into_iter().filter(is_unused).collect();
     products.into_iter().filter_map(Value::as_instruction).for_each(erase_with_products);
-}
-
-fn fence(analyses: Analyses) -> bool {
-    let function: Function = analyses.function;
-    if !is_generated(function) || !analyses.fuses_unflagged() {
-        return false;
-    }
-    let is_product = |each: &Instruction| each.opcode() == Opcode::FMul && has_exact_result(*each);
-    let products: Vec<Instruction> = function.instructions().filter(is_product).collect();
-    for &product in &products {
-        let builder = Builder::before(product);
-        let copy = builder.copy(product, product.ty(), &product.operands());
-        let fenced = builder.intrinsic("llvm.arithmetic.fence", product.ty(), &[copy]);
-        product.value().replace_all_uses_with(fenced);
-        product.erase();
-    }
-    !products.is_empty()
 }

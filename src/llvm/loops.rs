@@ -14,7 +14,7 @@ unsafe extern "C" {
     fn ferrite_mark_parallel(latch: Instruction, header: Block);
     fn ferrite_loop_has_property(of: Analyses, header: Block, name: Text) -> bool;
     fn ferrite_loop_properties(of: Analyses, header: Block, sink: TextSink);
-    fn ferrite_set_loop_property(of: Analyses, header: Block, name: *const c_char);
+    fn ferrite_set_loop_property(of: Analyses, header: Block, name: *const c_char, value: u32);
 }
 
 /// A natural loop, known by its header.
@@ -148,9 +148,9 @@ impl Analyses {
         TextSink::collect(|sink| unsafe { ferrite_loop_properties(self, of.header, sink) })
     }
 
-    pub fn set_loop_property(self, of: Loop, name: &CStr) {
+    pub fn set_loop_property(self, of: Loop, name: &CStr, value: u32) {
         assert_eq!(self.innermost_loop(of.header), Some(of));
         // SAFETY: the loop still exists.
-        unsafe { ferrite_set_loop_property(self, of.header, name.as_ptr()) }
+        unsafe { ferrite_set_loop_property(self, of.header, name.as_ptr(), value) }
     }
 }

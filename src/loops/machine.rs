@@ -38,8 +38,8 @@ impl Machine {
         let is_x86 = target.architecture() == "x86_64";
         let preferred = target.preferred_vector_bits / 8;
         // Intel's preference for 256 bits suits short loops, not kernels. The user's own holds.
-        let widens = target.has_x86_feature("avx512f")
-            && function.setting("prefer-vector-width").is_none();
+        let widens =
+            target.has_x86_feature("avx512f") && function.setting("prefer-vector-width").is_none();
         let has_vectors = preferred >= 16 && !function.has_attribute("noimplicitfloat");
         let is_linux = target.triple.system == "linux";
         let knows_errno = is_linux

@@ -11,7 +11,6 @@ mod dependences;
 mod detect;
 mod dot;
 mod emit;
-mod exceptions;
 mod expr;
 mod limits;
 mod machine;

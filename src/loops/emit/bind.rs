@@ -5,12 +5,16 @@
 //! no pass deletes it. It has missed the simplification pipeline, and gets a short one here.
 
 use super::{rows, scratch, threads};
+use crate::exceptions::{Raises, raises};
 use crate::llvm::{Analyses, Function};
 use crate::loops::detect::BODY;
 
 const SIMPLIFY: &str = "sroa<modify-cfg>,early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,\
     loop-mssa(licm),loop(indvars,loop-deletion,loop-unroll-full),\
     early-cse<memssa>,instcombine<no-verify-fixpoint>,loop-mssa(licm),simplifycfg";
+
+/// LLVM's `vectorizer-min-trip-count`.
+const TINY_TRIPS: i64 = 16;
 
 /// On each body, stand-in, worker and relay, until it is made internal or erased.
 const WAITING: &str = "ferrite-waiting";
@@ -43,11 +47,30 @@ pub fn bind(functions: &[Analyses]) -> bool {
         generated.function.make_internal();
         generated.forget();
         generated.run_passes(SIMPLIFY);
+        forbid_tail_folding(generated);
     }
     // The check of rows claims scratch memory too.
     let libraries = [rows::HELPERS, threads::HELPERS].into_iter().chain(scratch::library(module));
     libraries.for_each(|library| library.link(module));
     true
+}
+
+/// The vectorizer would compute the lanes beyond a loop's end on zeros, and so raise exceptions. It does
+/// that where the target prefers it, and for any loop that it knows to be short.
+fn forbid_tail_folding(analyses: Analyses) {
+    let forest = analyses.loops();
+    for innermost in forest.all().filter(|&each| forest.children(Some(each)).is_empty()) {
+        let mut instructions = forest.blocks(innermost).iter().flat_map(|each| each.instructions());
+        if instructions.any(|each| raises(each) != Raises::Never) {
+            let is_short =
+                analyses.most_repeats_ever(innermost).is_some_and(|most| most < TINY_TRIPS - 1);
+            let (name, value) = match is_short {
+                true => (c"llvm.loop.isvectorized", 1),
+                false => (c"llvm.loop.vectorize.predicate.enable", 0),
+            };
+            analyses.set_loop_property(innermost, name, value);
+        }
+    }
 }
 
 fn erase_unused(functions: &mut Vec<Analyses>) -> bool {

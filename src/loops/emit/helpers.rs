@@ -19,8 +19,9 @@ impl Library {
 
     /// Defines the helpers, if some nest calls one. Only a module pass may.
     pub fn link(&self, module: Module) {
-        let is_called =
-            |name: &&str| module.function(name).is_some_and(|helper| helper.is_declaration());
+        let is_called = |name: &&str| {
+            module.function(name).is_some_and(|helper| helper.is_declaration() && helper.is_used())
+        };
         if !self.names.iter().any(is_called) {
             return;
         }

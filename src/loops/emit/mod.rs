@@ -118,7 +118,7 @@ pub fn capture(job: &Job) -> Result<usize> {
     job.region
         .loops()
         .into_iter()
-        .for_each(|source| job.analyses.set_loop_property(source, FALLBACK));
+        .for_each(|source| job.analyses.set_loop_property(source, FALLBACK, 1));
     let added = guard::insert(job, &interface, declaration, lifetimes);
     // The guard must not keep its function from being inlined where it would have been.
     declaration.set_setting("call-threshold-bonus", &(added * INLINE_COST + CALL_COST).to_string());

@@ -13,8 +13,8 @@
 use std::cell::RefCell;
 use std::collections::{HashMap, HashSet};
 
+use crate::exceptions::{Raises, is_float, propagates_nan, raises};
 use crate::llvm::{Arithmetic, Builder, Instruction, Type, Value};
-use crate::loops::exceptions::{Raises, is_float, propagates_nan, raises};
 use crate::loops::expr::VariableId;
 use crate::loops::model::ArrayId;
 

@@ -4,8 +4,8 @@ use std::collections::HashMap;
 
 use super::memory::Frame;
 use super::operands;
+use crate::exceptions::{Raises, is_float, raises};
 use crate::llvm::{Block, Builder, Instruction, Opcode, Value};
-use crate::loops::exceptions::{Raises, is_float, raises};
 use crate::loops::model::Enclosed;
 
 /// Continues after the copy, and returns the struct of its outputs.

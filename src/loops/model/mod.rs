@@ -43,10 +43,10 @@ pub use uses::{Forwarded, Use, UseKind};
 
 use std::rc::Rc;
 
-use super::exceptions::{Raises, is_float, raises};
 use super::expr::{Expr, Interval};
 use super::polyhedra::Polyhedra;
 use super::rejection::Rejection;
+use crate::exceptions::{Raises, is_float, raises};
 use crate::isl::{Map, Set};
 use crate::llvm::{Instruction, Loop, Type, Value};
 

@@ -8,9 +8,9 @@
 use std::collections::HashMap;
 
 use super::bounds::Domain;
+use crate::exceptions::{Raises, is_comparison, is_float, propagates_nan, raises};
 use crate::isl::Set;
 use crate::llvm::{Instruction, Opcode};
-use crate::loops::exceptions::{Raises, is_comparison, is_float, propagates_nan, raises};
 use crate::loops::expr::{Atom, Condition, Expr};
 use crate::loops::model::{Node, NodeId, Statement};
 use crate::loops::rejection::Result;

@@ -1,7 +1,7 @@
 //! Whether a statement's tree has a vector form.
 
+use crate::exceptions::propagates_nan;
 use crate::llvm::{Instruction, Opcode, Type};
-use crate::loops::exceptions::propagates_nan;
 use crate::loops::model::{Node, NodeId, Statement};
 
 pub fn is_lane_type(ty: Type) -> bool {
