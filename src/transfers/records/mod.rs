@@ -3,8 +3,9 @@
 //! The host's version of a kernel does not tell: variants, macros and `omp_is_initial_device` make
 //! the two differ. But clang compiles for the devices first, and embeds their images in the host's
 //! module. A record is the name of a local symbol, so it stands as plain text in an image of any
-//! format. It is read within the same run of clang, and never later.
+//! format. A link step may also read it, from an object that another release has built.
 
+mod entry_points;
 mod images;
 mod writes;
 
@@ -17,8 +18,8 @@ use crate::llvm::Analyses;
 
 const KERNEL_PREFIX: &str = "__omp_offloading_";
 
-/// It has the version of the format.
-const MARK: &str = "__ferrite_writes1_";
+/// It has a version, which changes whenever older records cannot be trusted.
+const MARK: &str = "__ferrite_writes2_";
 
 /// A pointer that a kernel is given.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]

@@ -7,40 +7,11 @@
 use std::collections::{BTreeSet, HashMap};
 
 use super::Given;
+use super::entry_points::{self, EntryPoint};
 use crate::generated;
 use crate::llvm::{Analyses, Function, Instruction, Opcode, Value};
 use crate::transfers::host::{THREAD_PARAMETERS, forked, may_hold_pointer};
 use crate::transfers::limits;
-
-/// These write only numbers in the caller's own variables, or its private copies for a reduction.
-const BOOKKEEPING: [&str; 21] = [
-    "__kmpc_barrier",
-    "__kmpc_critical",
-    "__kmpc_dispatch_",
-    "__kmpc_distribute_static_",
-    "__kmpc_end_",
-    "__kmpc_flush",
-    "__kmpc_for_static_",
-    "__kmpc_free_shared",
-    "__kmpc_get_hardware_",
-    "__kmpc_global_thread_num",
-    "__kmpc_masked",
-    "__kmpc_master",
-    "__kmpc_nvptx_parallel_reduce_",
-    "__kmpc_nvptx_teams_reduce_",
-    "__kmpc_ordered",
-    "__kmpc_push_",
-    "__kmpc_reduc",
-    "__kmpc_serialized_parallel",
-    "__kmpc_single",
-    "__kmpc_target_deinit",
-    "__kmpc_target_init",
-];
-
-/// A parallel region on a GPU. It takes its body and an array of its arguments at these positions.
-const GPU_FORKS: [&str; 2] = ["__kmpc_parallel_51", "__kmpc_parallel_60"];
-const GPU_BODY: usize = 5;
-const GPU_ARGUMENTS: usize = 7;
 
 /// A GPU's memory for one team, which holds nothing when a kernel starts. Shared variables go there.
 const TEAM_SPACE: u32 = 3;
@@ -274,30 +245,20 @@ impl Analysis {
         if let Some(body) = forked(call) {
             return self.enter(body, THREAD_PARAMETERS, given(&arguments[3..]));
         }
-        if GPU_FORKS.contains(&&*name) {
-            let (body, array) =
-                (arguments.get(GPU_BODY)?.as_function()?, *arguments.get(GPU_ARGUMENTS)?);
-            let count = body.parameters().len().checked_sub(THREAD_PARAMETERS)? as i64;
-            let given = (0..count)
-                .map(|index| self.loaded(call, self.moved(array, Some(WORD * index))))
-                .collect();
-            return self.enter(body, THREAD_PARAMETERS, given);
+        if let Some(entry_point) = entry_points::named(&name) {
+            return self.runtime_call(call, entry_point);
         }
         let analyses = self.analyses.of(call.block().function());
-        if name == "__kmpc_alloc_shared"
-            || call.calls_intrinsic("llvm.stacksave")
-            || analyses.allocates(call)
-        {
+        if call.calls_intrinsic("llvm.stacksave") || analyses.allocates(call) {
             self.add(call.value(), only(Object::Own(call.value())));
             return Some(());
         }
-        let is_bookkeeping = BOOKKEEPING.iter().any(|prefix| name.starts_with(prefix));
         match call.callee() {
             // An optimized nest writes what its original does, which is still beside it.
             Some(callee) if generated::is_generated(callee) && callee.is_declaration() => {
                 return Some(());
             }
-            Some(callee) if callee.has_final_body() && !is_bookkeeping => {
+            Some(callee) if callee.has_final_body() => {
                 self.enter(callee, 0, given(&arguments))?;
                 callee.results().for_each(|result| self.add(call.value(), self.targets_of(result)));
                 return Some(());
@@ -307,11 +268,7 @@ impl Analysis {
         let has_no_pointer = !arguments.iter().any(|&each| is_pointer(each));
         let is_built_in =
             name.starts_with("omp_") || call.callee().is_some_and(Function::is_intrinsic);
-        if is_bookkeeping
-            || is_built_in && has_no_pointer
-            || call.is_lifetime_marker()
-            || name == "__assert_fail"
-        {
+        if is_built_in && has_no_pointer || call.is_lifetime_marker() || name == "__assert_fail" {
             return Some(());
         }
         let effects = analyses.call_effects(call);
@@ -319,6 +276,39 @@ impl Analysis {
         for (index, pointer) in arguments.into_iter().enumerate() {
             if is_pointer(pointer) && call.writes_through(index) {
                 self.write(call, self.moved(pointer, None), only(Object::Unknown), true)?;
+            }
+        }
+        Some(())
+    }
+
+    fn runtime_call(&mut self, call: Instruction, entry_point: EntryPoint) -> Option<()> {
+        let arguments = call.operands();
+        let argument = |position: usize| arguments.get(position).copied();
+        match entry_point {
+            EntryPoint::Inert => self.add(call.value(), only(Object::Global)),
+            EntryPoint::Allocates => self.add(call.value(), only(Object::Own(call.value()))),
+            EntryPoint::WritesNumbers => {
+                for &pointer in arguments.iter().filter(|&&each| is_pointer(each)) {
+                    self.write(call, self.targets_of(pointer), only(Object::Unknown), true)?;
+                }
+            }
+            EntryPoint::Forks { body, array } => {
+                let (body, array) = (argument(body)?.as_function()?, argument(array)?);
+                let count = body.parameters().len().checked_sub(THREAD_PARAMETERS)? as i64;
+                let given = (0..count)
+                    .map(|index| self.loaded(call, self.moved(array, Some(WORD * index))))
+                    .collect();
+                self.enter(body, THREAD_PARAMETERS, given)?;
+            }
+            EntryPoint::Calls(callbacks) => {
+                for &(callback, given) in callbacks {
+                    let targets = |position: &Option<usize>| match position {
+                        Some(position) => Some(self.targets_of(argument(*position)?)),
+                        None => Some(only(Object::Unknown)),
+                    };
+                    let given = given.iter().map(targets).collect::<Option<_>>()?;
+                    self.enter(argument(callback)?.as_function()?, 0, given)?;
+                }
             }
         }
         Some(())
