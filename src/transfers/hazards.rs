@@ -13,9 +13,8 @@ pub struct Footprint(Vec<Section>);
 
 struct Section {
     entry: usize,
+    /// The whole allocations, where a download may also restore attached pointers.
     objects: Objects,
-    /// Where a download may also restore attached pointers.
-    surroundings: Objects,
     is_written: bool,
     /// Where it starts, and how long it is taken to be.
     known: Option<(Address, i64)>,
@@ -35,13 +34,7 @@ impl Footprint {
                 )),
                 _ => None,
             };
-            Section {
-                entry,
-                surroundings: objects.surroundings(host.analyses.function),
-                objects,
-                is_written,
-                known,
-            }
+            Section { entry, objects, is_written, known }
         };
         let mut sections = Vec::new();
         for (index, entry) in offload.entries.iter().enumerate() {
@@ -77,9 +70,8 @@ impl Footprint {
                 return Err(Cause::Limit.at(access.origin()));
             }
             let may_clash = |section: &&Section| {
-                let is_wide = section.is_written && access.may_hold_pointer;
-                let objects = if is_wide { &section.surroundings } else { &section.objects };
-                (access.writes || section.is_written) && !host.are_apart(&access.objects, objects)
+                (access.writes || section.is_written)
+                    && !host.are_apart(&access.objects, &section.objects)
             };
             let clashing: Vec<&Section> = self.0.iter().filter(may_clash).collect();
             if let Some(section) = clashing.iter().find(|section| section.is_hit_by(host, access)) {

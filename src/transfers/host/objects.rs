@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::Host;
 use super::frames::{Framed, body_of};
 use super::services::all_origins;
-use crate::llvm::{Function, Instruction, Opcode, Value};
+use crate::llvm::{Instruction, Opcode, Value};
 use crate::transfers::limits;
 
 /// What a called function allocates for itself is left out, since no transfer can be using it.
@@ -28,15 +28,6 @@ impl Objects {
 
     pub fn is_empty(&self) -> bool {
         self.roots.is_empty() && self.is_listed()
-    }
-
-    /// The whole allocations. `restrict` keeps apart only the bytes that are reached through it.
-    pub fn surroundings(&self, function: Function) -> Self {
-        let is_restricted = |root: &Value| function.is_restrict_parameter(*root);
-        Self {
-            has_foreign: self.has_foreign || self.roots.iter().any(is_restricted),
-            ..self.clone()
-        }
     }
 
     /// Whether `roots` has them all.
@@ -121,7 +112,7 @@ impl Host {
         }
     }
 
-    /// A kept section may span bytes that the program reaches only by another `restrict` pointer, as
+    /// A section may span bytes that the program reaches only by another `restrict` pointer, as
     /// a block of columns does. And another pointer may free it, or clear the pool that it is from.
     fn are_disjoint(&self, x: Value, y: Value) -> bool {
         let is_restricted = |root| self.analyses.function.is_restrict_parameter(root);
@@ -131,8 +122,7 @@ impl Host {
             root.as_instruction().is_some_and(|call| self.takes_from_pool(call))
                 || is_restricted(root) && !other.as_instruction().is_some_and(is_local)
         };
-        !(self.keeps_arrays && (needs_promise(x, y) || needs_promise(y, x)))
-            && self.analyses.objects_always_disjoint(x, y)
+        !needs_promise(x, y) && !needs_promise(y, x) && self.analyses.objects_always_disjoint(x, y)
     }
 
     /// Whether no write to the one can matter to the other, in any iteration of any loop.
