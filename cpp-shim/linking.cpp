@@ -30,3 +30,5 @@ extern "C" void ferrite_add_marker(Module *M, Text Name) {
   appendToCompilerUsed(*M, new GlobalVariable(*M, Byte->getType(), /*isConstant=*/true,
                                               GlobalValue::InternalLinkage, Byte, Name.ref()));
 }
+
+extern "C" void ferrite_allow_other_object(Function *F) { F->setDSOLocal(F->isImplicitDSOLocal()); }

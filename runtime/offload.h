@@ -50,8 +50,12 @@ int omp_target_is_present(const void *address, int device);
 void *omp_get_mapped_ptr(const void *address, int device);
 void *omp_target_alloc(size_t size, int device);
 void omp_target_free(void *buffer, int device);
-int omp_target_associate_ptr(const void *address, const void *buffer, size_t size, size_t offset,
-                             int device);
-int omp_target_disassociate_ptr(const void *address, int device);
+
+/// Has the calling thread load the device's images, as any construct would. Until then LLVM 19 does
+/// not find their variables present, and another thread could wait for ever for the loader's lock.
+/// Inlined into the program at a link step, this would look like a transfer of the program's own.
+__attribute__((noinline)) static void load_images(void *location, int64_t device) {
+  __tgt_target_data_update_mapper(location, device, 0, NULL, NULL, NULL, NULL, NULL, NULL);
+}
 
 #endif

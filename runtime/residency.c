@@ -21,7 +21,8 @@ enum { MOST_MISSES = 16, LONGEST_PAUSE = 1024 };
 
 static const Bytes EVERYWHERE = {0, UINTPTR_MAX};
 
-static void note_gain(Kernel *kernel) {
+static void note_gain(Kernel *kernel, Bytes saved) {
+  repay(kernel, (int64_t)length(saved) + COPY_COST);
   if (kernel->misses)
     kernel->misses = kernel->pause = 0;
 }
@@ -31,6 +32,7 @@ static bool takes_pause(Kernel *kernel, const LaunchBlock *block) {
   uint64_t bytes = 0;
   for (uint32_t index = 0; index < block->count; index++)
     bytes += kernel->facts[index] & MAY_STAY ? block->sizes[index] : 0;
+  repay(kernel, ((int64_t)bytes + LAUNCH_COST) / SHARE_OF_LAUNCH);
   if (bytes >= LARGE_BYTES || kernel->site.is_forced)
     return false;
   if (kernel->pause > 0) {
@@ -98,7 +100,7 @@ static bool device_has_room(uintptr_t bytes, int64_t device) {
 static bool fits(const Launch *launch) {
   uintptr_t used = 0, kept = 0, needed = bytes_to_allocate(launch, &used);
   for (Resident *resident = launch->residence->first; resident; resident = resident->next)
-    kept += length(resident->buffer ? resident->room : resident->bytes);
+    kept += length(resident->room);
   bool has_margins = false;
   for (int64_t index = 0; index < launch->call.count; index++) {
     Bytes section = bytes_of(&launch->call, index);
@@ -117,20 +119,24 @@ static Resident *new_resident(const Launch *launch, int64_t index, Bytes bytes) 
   Resident *resident = malloc(sizeof(Resident));
   if (resident) {
     *resident = (Resident){.bytes = bytes,
+                           .room = bytes,
                            .base = (uintptr_t)call->bases[index],
                            .device = (int)call->device,
                            .location = call->location,
                            .name = call->names ? call->names[index] : NULL,
                            .sections = sections_of(launch, index),
                            .user = launch->kernel,
-                           .is_new = true};
+                           .is_new = true,
+                           .is_private = launch->kernel->facts[index] & IS_PRIVATE,
+                           .maker = launch->kernel};
     set_wholly(resident, ON_HOST);
   }
   return resident;
 }
 
-/// Takes an array that has just been mapped. It has no copy of its own under unified shared memory,
-/// nor if an implicit map has met a part that the program had mapped. Then it is given up.
+/// Takes an array that has just been mapped. It has no copy of its own if the device shares the
+/// host's memory, nor if an implicit map has met a part that the program had mapped. Then it is
+/// given up.
 static void adopt(Residence *residence, Resident *resident) {
   const void *first = pointer_to(resident->bytes.begin),
              *last = pointer_to(resident->bytes.end - 1);
@@ -150,25 +156,54 @@ static void adopt(Residence *residence, Resident *resident) {
 static Bytes clear_place(const Launch *launch, int64_t index) {
   Residence *residence = launch->residence;
   Bytes section = bytes_of(&launch->call, index), wider = section;
-  Resident *near = first_at(residence, section);
+  Resident *near = residence->first;
+  while (near && !overlap(near->bytes, section))
+    near = near->next;
   if (near && near->device == launch->call.device && !(launch->call.types[index] & IMPLICIT)) {
     wider = hull(near->bytes, section);
-    for (Resident *other = near->next, *next; other; other = next) {
-      next = other->next;
-      if (overlap(other->bytes, section))
-        evict(residence, other);
-    }
-    if (near->buffer && contains(near->room, wider)) {
+    evict_all_at(residence, section, near);
+    if (contains(near->room, wider) && keeps_alignment(near, section)) {
       grow(near, wider);
       return wider;
     }
-    Resident widened = {.bytes = wider};
+    Resident widened = {.room = wider};
     if (length(wider) - length(section) > length(section) / 4 ||
         !keeps_alignment(&widened, section))
       wider = section;
   }
-  evict_all_at(residence, section);
+  evict_all_at(residence, section, NULL);
   return wider;
+}
+
+/// Shrinks the margins around `bytes` so that they do not meet `other`.
+static Bytes avoiding(Bytes room, Bytes bytes, Bytes other) {
+  if (overlap(room, other) && other.end <= bytes.begin)
+    room.begin = bytes.begin;
+  if (overlap(room, other) && other.begin >= bytes.end)
+    room.end = other.begin;
+  return room;
+}
+
+/// Guesses how far an array may grow. A section that starts a little past its pointer is taken to
+/// be an interior, with as much beyond it. Any other gets an eighth more at its end.
+static Bytes room_for(const Launch *launch, const Resident *resident) {
+  Residence *residence = launch->residence;
+  Bytes bytes = resident->bytes;
+  uintptr_t border = bytes.begin - resident->base, most = length(bytes) / 8;
+  Bytes room = border > 0 && border <= most ? (Bytes){resident->base, bytes.end + border}
+                                            : (Bytes){bytes.begin, bytes.end + most};
+  // The margins may be another's memory, so no one may be there to find them present.
+  if (observer(&residence->known, launch->kernel, bytes))
+    return bytes;
+  room = common(room, unshared_run(&residence->known.space, bytes));
+  for (const Resident *other = residence->first; other; other = other->next)
+    room = avoiding(room, bytes, other->room);
+  for (int64_t index = 0; index < launch->call.count; index++) {
+    room = avoiding(room, bytes, bytes_of(&launch->call, index));
+    room = avoiding(room, bytes, attached_by(&launch->call, index));
+  }
+  Resident widened = {.room = room};
+  return contains(room, bytes) && keeps_alignment(&widened, bytes) ? room : bytes;
 }
 
 /// Tries to give a section a home.
@@ -183,12 +218,11 @@ static void settle(const Launch *launch, int64_t index) {
   if (!resident)
     return;
   int64_t type = launch->call.types[index];
-  // A buffer of our own has no reference count, so no other thread may come to share it.
   bool wants_room = (launch->kernel->facts[index] & MAY_GROW) && !(type & IMPLICIT) &&
                     (type & FROM) && (launch->roles[index] & CHANGES) &&
-                    !has_company(launch->kernel);
-  if (!wants_room || !map_with_room(resident)) {
-    // Another thread that finds it present must find it filled.
+                    !launch->kernel->is_crowded;
+  Bytes room = wants_room ? room_for(launch, resident) : bytes;
+  if (length(room) == length(bytes) || !map_with_room(resident, room)) {
     bool uploads = (type & TO) && length(bytes) == length(section);
     call_runtime(__tgt_target_data_begin_mapper, resident, bytes,
                  (type & IMPLICIT) | (uploads ? TO : 0));
@@ -199,8 +233,8 @@ static void settle(const Launch *launch, int64_t index) {
 
 static void leave_to_launch(const Launch *launch, int64_t index) {
   launch->roles[index] = 0;
-  evict_all_at(launch->residence, bytes_of(&launch->call, index));
-  evict_all_at(launch->residence, attached_by(&launch->call, index));
+  evict_all_at(launch->residence, bytes_of(&launch->call, index), NULL);
+  evict_all_at(launch->residence, attached_by(&launch->call, index), NULL);
 }
 
 static bool saves_copy(const Resident *home, Bytes section, int role) {
@@ -213,8 +247,8 @@ static bool saves_copy(const Resident *home, Bytes section, int role) {
 static void fill(const Launch *launch, int64_t index, Resident *home) {
   Bytes section = bytes_of(&launch->call, index);
   if (saves_copy(home, section, launch->roles[index])) {
-    note_gain(home->user);
-    note_gain(launch->kernel);
+    note_gain(home->user, section);
+    note_gain(launch->kernel, section);
   }
   home->sections |= sections_of(launch, index);
   home->user = launch->kernel;
@@ -232,6 +266,9 @@ static const char *prepare(Launch *launch, bool is_paused) {
   Arguments *call = &launch->call;
   if (!find_device(call))
     return "device";
+  if (launch->residence->known.device != call->device)
+    load_images(call->location, call->device);
+  launch->residence->known.device = call->device;
   if (!is_confined(launch))
     return "pointer";
   if (is_paused)
@@ -263,7 +300,7 @@ static const char *prepare(Launch *launch, bool is_paused) {
 /// The original leaves `errno` alone where the host's code runs, so each entry point keeps it.
 void ferrite_release(Residence *residence) {
   int error = errno;
-  evict_all_at(residence, EVERYWHERE);
+  evict_all_at(residence, EVERYWHERE, NULL);
   errno = error;
 }
 
@@ -274,6 +311,8 @@ void ferrite_before_launch(Residence *residence, Kernel *kernel, void *location,
   residence->arriving = NULL;
   if (is_paused && !residence->first)
     return;
+  if (!residence->first)
+    residence->known = (Surroundings){.device = -1};
   int error = errno;
   Arguments call = {location,        device,       block->count, block->bases,
                     block->pointers, block->sizes, block->types, block->names};
@@ -338,16 +377,36 @@ static bool may_upload_much(const Launch *next) {
   return bytes >= (next->kernel->site.is_forced ? 1 : LARGE_BYTES);
 }
 
-int64_t ferrite_may_look_ahead(const Residence *residence) {
-  // No one maps a residence. Only unified memory has it on the device even so.
-  return residence->is_prepared && !omp_get_mapped_ptr(residence, (int)residence->running.device);
+/// Under unified shared memory, and on a zero-copy device, the runtime maps nothing. That shows
+/// only when it is asked to: `omp_get_mapped_ptr` gives null for an unmapped address on any device.
+static bool has_own_memory(Residence *residence) {
+  const Arguments *running = &residence->running;
+  for (const Resident *resident = residence->first; resident; resident = resident->next)
+    if (resident->device == running->device)
+      return true;
+  Resident probe = {.device = (int)running->device, .location = running->location};
+  call_runtime(__tgt_target_data_begin_mapper, &probe, bytes_at(&probe, 1), 0);
+  bool is_mapped = omp_target_is_present(&probe, probe.device);
+  call_runtime(__tgt_target_data_end_mapper, &probe, bytes_at(&probe, 1), 0);
+  return is_mapped;
+}
+
+int64_t ferrite_may_look_ahead(Residence *residence) {
+  int error = errno;
+  bool may =
+      residence->is_prepared && !shares_with_device(&residence->known) && has_own_memory(residence);
+  errno = error;
+  return may;
 }
 
 void ferrite_upload_ahead(Residence *residence, Kernel *next, const Arguments *arguments) {
   uint8_t roles[MOST_ENTRIES];
   Launch launch = {residence, next, *arguments, roles};
   int error = errno;
-  if (may_upload_much(&launch) && find_device(&launch.call) && is_confined(&launch)) {
+  bool is_wanted = may_upload_much(&launch) && find_device(&launch.call);
+  if (is_wanted && launch.call.device != residence->running.device)
+    load_images(launch.call.location, launch.call.device);
+  if (is_wanted && is_confined(&launch)) {
     assign_roles(&launch, false);
     Launch running = {residence, NULL, residence->running, residence->roles};
     uintptr_t bytes = choose_ahead(&launch, &running.call), used = 0;
@@ -391,13 +450,7 @@ static void use_bytes(Residence *residence, Use use, Bytes bytes, uint64_t secti
     if (!(resident->sections & sections) || !overlap(resident->bytes, bytes))
       continue;
     if (use == FREE && bytes_with(ON_DEVICE, resident, bytes) > 0)
-      note_gain(resident->user);
-    // Other threads that found it present count on the download at the last reference's end.
-    if (use != FREE && bytes_with(ON_DEVICE, resident, resident->bytes) > 0 &&
-        has_company(resident->user)) {
-      evict(residence, resident);
-      continue;
-    }
+      note_gain(resident->user, resident->bytes);
     // A write that only may happen must leave the other bytes their values.
     if (use == READ || use == WRITE)
       share_from(ON_DEVICE, resident, bytes);
@@ -444,8 +497,49 @@ void ferrite_host_uses_ranges(Residence *residence, const Range *ranges, int64_t
 
 void ferrite_host_prints(Residence *residence, FILE *stream) {
   int error = errno;
-  // A program may well have a variable that is called `fileno`.
-  if (!stream || fileno_unlocked(stream) < 0)
+  if (!is_on_file(stream))
     ferrite_release(residence);
+  errno = error;
+}
+
+/// A thread that is cancelled there would leave its arrays mapped, even private ones.
+static bool may_be_cancelled(Service service) {
+  return (service == PRINTS || service == INSERTS) && (imports() & CANCELS_THREADS);
+}
+
+static bool is_plain_call(Surroundings *known, const void *function, Service service,
+                          int64_t streams) {
+  if (!are_plain_streams(streams))
+    return false;
+  for (int index = 0; index < KNOWN_FUNCTIONS; index++)
+    if (known->unhooked[index] == function)
+      return true;
+  if (may_be_cancelled(service) || !is_unhooked(function, service))
+    return false;
+  known->unhooked[known->unhooked_count++ % KNOWN_FUNCTIONS] = function;
+  return true;
+}
+
+int64_t ferrite_is_plain_call(Residence *residence, const void *function, int64_t service,
+                              int64_t streams) {
+  int error = errno;
+  bool is_plain = is_plain_call(&residence->known, function, (Service)service, streams);
+  errno = error;
+  return is_plain;
+}
+
+void ferrite_host_calls(Residence *residence, const void *function, int64_t service,
+                        int64_t streams) {
+  int error = errno;
+  if (!is_plain_call(&residence->known, function, (Service)service, streams)) {
+    bool evicts_all = may_be_cancelled((Service)service);
+    for (Resident *resident = residence->first, *next; resident; resident = next) {
+      next = resident->next;
+      if (evicts_all || !resident->is_private || length(resident->room) > length(resident->bytes))
+        evict(residence, resident);
+    }
+    // The program's code may start a thread, or map memory.
+    residence->known = (Surroundings){.device = -1};
+  }
   errno = error;
 }

@@ -4,9 +4,8 @@
 #ifndef FERRITE_RESIDENCY_H
 #define FERRITE_RESIDENCY_H
 
+#include "hooks.h"
 #include "transfers.h"
-
-#include <stdio.h>
 
 /// What analysis knows of one map entry.
 enum {
@@ -20,6 +19,8 @@ enum {
   IS_IDLE = 8,
   /// It passes a value that is no pointer, whatever that looks like.
   IS_NUMBER = 16,
+  /// It is in a variable or an allocation whose address no other code has.
+  IS_PRIVATE = 32,
   /// The bits from here on number the section. Sets of sections are 64-bit masks.
   SECTION_SHIFT = 8,
 };
@@ -28,17 +29,35 @@ enum {
 typedef struct {
   /// For the upload that runs ahead of it. It has the name for a trace, too.
   Site site;
-  /// Whether asynchronous kernels may be running beside it.
-  int64_t has_company;
   /// How often in a row it has kept small arrays in vain, and how many runs it now goes without.
   _Atomic int64_t misses;
   _Atomic int64_t pause;
+  /// What its questions to the operating system have cost and it has not yet gained, in bytes
+  /// that take as long to copy.
+  _Atomic int64_t debt;
+  /// Whether a margin of one of its arrays was in the way of other data.
+  _Atomic int64_t is_crowded;
   int64_t facts[];
 } Kernel;
 
 typedef struct Resident Resident;
 
-enum { MOST_ENTRIES = 256 };
+enum { MOST_ENTRIES = 256, KNOWN_FUNCTIONS = 8 };
+
+typedef enum { NOT_ASKED, YES, NO } Answer;
+
+/// What has been found out about the process. It holds for as long as any array stays, since all
+/// leave before a call of unknown code.
+typedef struct {
+  Answer is_alone;
+  Answer shares_with_device;
+  AddressSpace space;
+  /// Library functions that call nothing of the program's.
+  const void *unhooked[KNOWN_FUNCTIONS];
+  unsigned unhooked_count;
+  /// The device of the last launch, or -1. Its images are loaded.
+  int64_t device;
+} Surroundings;
 
 /// The arrays that one run of a function keeps on devices. Its first three words are zero at first.
 typedef struct {
@@ -52,9 +71,10 @@ typedef struct {
   uint8_t roles[MOST_ENTRIES];
   /// Those that the stream is uploading for the next launch.
   Resident *arriving;
+  Surroundings known;
 } Residence;
 
-_Static_assert(sizeof(Residence) <= 72 * sizeof(int64_t), "the caller has room for a residence");
+_Static_assert(sizeof(Residence) <= 112 * sizeof(int64_t), "the caller has room for a residence");
 
 /// What the host is about to do to some bytes.
 typedef enum { READ, WRITE, OVERWRITE, MAYBE_FREE, FREE } Use;
@@ -65,7 +85,11 @@ void ferrite_before_launch(Residence *residence, Kernel *kernel, void *location,
 
 /// Whether the kernel can change the host's memory only by its downloads. If not, the arguments of
 /// the next launch cannot be computed before it.
-int64_t ferrite_may_look_ahead(const Residence *residence);
+int64_t ferrite_may_look_ahead(Residence *residence);
+
+/// Whether a call of a library function uses only what its arguments point to.
+int64_t ferrite_is_plain_call(Residence *residence, const void *function, int64_t service,
+                              int64_t streams);
 
 /// Comes next, if at all. Starts the uploads of the launch that is sure to follow this one.
 void ferrite_upload_ahead(Residence *residence, Kernel *next, const Arguments *arguments);
@@ -84,6 +108,10 @@ void ferrite_host_uses_ranges(Residence *residence, const Range *ranges, int64_t
 
 /// Releases unless the stream is on a file. Any other may reach memory, or call the program.
 void ferrite_host_prints(Residence *residence, FILE *stream);
+
+/// Unless such a call is plain, gives the host back the arrays that it may reach.
+void ferrite_host_calls(Residence *residence, const void *function, int64_t service,
+                        int64_t streams);
 
 /// Gives the host all its data back, and the devices their memory.
 void ferrite_release(Residence *residence);

@@ -18,9 +18,6 @@ enum { MOST_PIECES = 32 };
 /// The alignment that a section has on a device if it has it on the host.
 enum { ALIGNMENT = 16 };
 
-/// The same in a buffer of our own, if the device's allocations have it.
-enum { BUFFER_ALIGNMENT = 256 };
-
 /// It ends where the next one begins.
 typedef struct {
   uintptr_t begin;
@@ -29,8 +26,11 @@ typedef struct {
 
 struct Resident {
   Resident *next;
-  /// The host's bytes that are mapped.
+  /// The host's bytes that kernels have mapped.
   Bytes bytes;
+  /// Those that the runtime's table has. Any more than `bytes` are margins, for it to grow into.
+  /// They may belong to other data, and are never copied.
+  Bytes room;
   /// The pointer that they were first mapped through.
   uintptr_t base;
   int device;
@@ -43,32 +43,13 @@ struct Resident {
   int idle_runs;
   /// Whether no launch has used it yet.
   bool is_new;
-  /// Null, or device memory of our own that stands for `room`. The mapping can grow within that.
-  void *buffer;
-  Bytes room;
+  /// Whether no other code has its address.
+  bool is_private;
+  /// The launch that made the mapping.
+  Kernel *maker;
   int piece_count;
   Piece pieces[MOST_PIECES];
 };
-
-static inline void *pointer_to(uintptr_t address) {
-  return (void *)address; // NOLINT(performance-no-int-to-ptr)
-}
-
-static inline uintptr_t length(Bytes bytes) { return bytes.end - bytes.begin; }
-
-static inline Bytes common(Bytes a, Bytes b) {
-  return (Bytes){a.begin > b.begin ? a.begin : b.begin, a.end < b.end ? a.end : b.end};
-}
-
-static inline Bytes hull(Bytes a, Bytes b) {
-  return (Bytes){a.begin < b.begin ? a.begin : b.begin, a.end > b.end ? a.end : b.end};
-}
-
-static inline bool overlap(Bytes a, Bytes b) { return common(a, b).begin < common(a, b).end; }
-
-static inline bool contains(Bytes outer, Bytes inner) {
-  return outer.begin <= inner.begin && inner.end <= outer.end;
-}
 
 /// Inlined into the program at a link step, this would look like a transfer of the program's own.
 __attribute__((noinline)) static void call_runtime(Entry *entry, Resident *resident, Bytes bytes,
@@ -158,39 +139,30 @@ static inline void share_from(Holder holder, Resident *resident, Bytes bytes) {
 /// Whether a section of it is as aligned on the device as its type may need.
 static inline bool keeps_alignment(const Resident *resident, Bytes section) {
   uintptr_t bits = section.begin | ALIGNMENT, alignment = bits & -bits;
-  return resident->buffer || (section.begin - resident->bytes.begin) % alignment == 0;
+  return (section.begin - resident->room.begin) % alignment == 0;
 }
 
-static inline bool associate(Resident *resident) {
-  Bytes bytes = resident->bytes;
-  return omp_target_associate_ptr(pointer_to(bytes.begin), resident->buffer, length(bytes),
-                                  bytes.begin - resident->room.begin, resident->device) == 0;
-}
-
-/// Maps it into a buffer that has an eighth more on either side. A mapping that the runtime has
-/// allocated could grow only through two more copies.
-static inline bool map_with_room(Resident *resident) {
-  Bytes bytes = resident->bytes;
-  uintptr_t margin = length(bytes) / 8;
-  if (margin > bytes.begin)
+/// Maps it with margins, unless they meet a mapping of the program's. A mapping could otherwise
+/// grow only through two more copies.
+static inline bool map_with_room(Resident *resident, Bytes room) {
+  const void *first = pointer_to(room.begin);
+  if (omp_target_is_present(first, resident->device))
     return false;
-  resident->room =
-      (Bytes){(bytes.begin - margin) & -(uintptr_t)BUFFER_ALIGNMENT, bytes.end + margin};
-  resident->buffer = omp_target_alloc(length(resident->room), resident->device);
-  if (resident->buffer && !associate(resident)) {
-    omp_target_free(resident->buffer, resident->device);
-    resident->buffer = NULL;
+  // An implicit map that meets another mapping only takes a reference to that.
+  call_runtime(__tgt_target_data_begin_mapper, resident, room, IMPLICIT);
+  if (!omp_target_is_present(first, resident->device)) {
+    call_runtime(__tgt_target_data_end_mapper, resident, room, IMPLICIT);
+    return false;
   }
-  return resident->buffer;
+  resident->room = room;
+  return true;
 }
 
-/// Extends the mapping to `wider`, which is within its room and meets no other mapping.
+/// Extends it to `wider`, which is within its room.
 static inline void grow(Resident *resident, Bytes wider) {
   limit_pieces(resident);
   Bytes old = resident->bytes;
-  omp_target_disassociate_ptr(pointer_to(old.begin), resident->device);
   resident->bytes = wider;
-  associate(resident);
   resident->pieces[0].begin = wider.begin;
   hand_over(resident, (Bytes){wider.begin, old.begin}, ~0U, ON_HOST);
   hand_over(resident, (Bytes){old.end, wider.end}, ~0U, ON_HOST);
@@ -198,23 +170,15 @@ static inline void grow(Resident *resident, Bytes wider) {
 
 /// Downloads what only the device has, and frees the record.
 static inline void unmap(Resident *resident) {
-  // One call does both, as at the end of a launch: another thread may have a reference too.
-  bool is_owed = !resident->buffer && is_wholly(resident, ON_DEVICE);
-  if (!is_owed)
-    copy_from(ON_DEVICE, resident, resident->bytes);
-  if (resident->buffer) {
-    omp_target_disassociate_ptr(pointer_to(resident->bytes.begin), resident->device);
-    omp_target_free(resident->buffer, resident->device);
-  } else {
-    call_runtime(__tgt_target_data_end_mapper, resident, resident->bytes,
-                 IMPLICIT | (is_owed ? FROM : 0));
-  }
+  copy_from(ON_DEVICE, resident, resident->bytes);
+  call_runtime(__tgt_target_data_end_mapper, resident, resident->room, IMPLICIT);
   free(resident);
 }
 
+/// An array that the runtime would find at some bytes, if only by a margin.
 static inline Resident *first_at(const Residence *residence, Bytes bytes) {
   Resident *resident = residence->first;
-  while (resident && !overlap(resident->bytes, bytes))
+  while (resident && !overlap(resident->room, bytes))
     resident = resident->next;
   return resident;
 }
@@ -227,9 +191,16 @@ static inline void evict(Residence *residence, Resident *resident) {
   unmap(resident);
 }
 
-static inline void evict_all_at(Residence *residence, Bytes bytes) {
-  for (Resident *resident; (resident = first_at(residence, bytes));)
+/// Evicts the arrays at some bytes, but for `spared`.
+static inline void evict_all_at(Residence *residence, Bytes bytes, const Resident *spared) {
+  for (Resident *resident = residence->first, *next; resident; resident = next) {
+    next = resident->next;
+    if (resident == spared || !overlap(resident->room, bytes))
+      continue;
+    if (!overlap(resident->bytes, bytes))
+      resident->maker->is_crowded = true;
     evict(residence, resident);
+  }
 }
 
 #endif

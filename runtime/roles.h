@@ -3,6 +3,7 @@
 #ifndef FERRITE_ROLES_H
 #define FERRITE_ROLES_H
 
+#include "observers.h"
 #include "resident.h"
 
 #include <unistd.h>
@@ -104,7 +105,13 @@ static inline const char *obstacle(const Launch *launch, int64_t index) {
   }
   bool is_present = is_programs(launch, pointer_to(section.begin)) ||
                     is_programs(launch, pointer_to(section.end - 1));
-  return is_present ? "present" : NULL;
+  if (is_present)
+    return "present";
+  // An array that stays has passed the other checks.
+  const Resident *own = first_at(launch->residence, section);
+  if ((launch->kernel->facts[index] & IS_PRIVATE) || (own && contains(own->bytes, section)))
+    return NULL;
+  return observer(&launch->residence->known, launch->kernel, section);
 }
 
 static inline bool is_written(const Launch *launch, int64_t index) {
@@ -115,11 +122,6 @@ static inline bool is_written(const Launch *launch, int64_t index) {
          call->bases[other] == call->bases[index]))
       return true;
   return false;
-}
-
-/// Whether other threads may be launching kernels on the same arrays.
-static inline bool has_company(const Kernel *kernel) {
-  return kernel->has_company || omp_in_parallel() || omp_get_num_teams() > 1;
 }
 
 static inline void assign_roles(const Launch *launch, bool reports) {
@@ -134,9 +136,7 @@ static inline void assign_roles(const Launch *launch, bool reports) {
     if (failed)
       continue;
     int copies = (int)(call->types[index] & (TO | FROM));
-    // What those others write is downloaded by whoever gives up the last reference.
-    bool changes = is_written(launch, index) || ((copies & FROM) && has_company(launch->kernel));
-    launch->roles[index] = STAYS | copies | (changes ? CHANGES : 0);
+    launch->roles[index] = STAYS | copies | (is_written(launch, index) ? CHANGES : 0);
     for (int64_t later = index + 1; later < call->count; later++)
       if (repeats(launch, index, later))
         launch->roles[later] = REPEATS;

@@ -175,7 +175,7 @@ static void widen_affinity(pthread_attr_t *attributes) {
     pthread_attr_setaffinity_np(attributes, sizeof others, &others);
 }
 
-static bool open_stream(Stream *stream, Transfer *first) {
+static bool open_stream(Stream *stream, Transfer *first, const AddressSpace *space) {
   pthread_attr_t attributes;
   if (pthread_attr_init(&attributes) != 0)
     return false;
@@ -184,7 +184,8 @@ static bool open_stream(Stream *stream, Transfer *first) {
                      .changed = PTHREAD_COND_INITIALIZER,
                      .queue = first,
                      .length = 1,
-                     .opener = first->site};
+                     .opener = first->site,
+                     .space = *space};
 
   // The program's signals must not reach a thread that it does not know of. A fault has to.
   sigset_t blocked, own;
@@ -255,6 +256,17 @@ static bool is_present(const Arguments *call, int device) {
   return true;
 }
 
+/// Another process may learn from any store, or from the time, that such bytes are its to use.
+static bool copies_shared_memory(const Arguments *call, AddressSpace *space) {
+  for (int64_t index = 0; index < call->count; index++) {
+    int64_t type = call->types[index];
+    if ((type & (TO | FROM)) && !(type & (LITERAL | PRIVATE | ATTACH)) &&
+        may_be_shared(space, bytes_at(call->pointers[index], call->sizes[index])))
+      return true;
+  }
+  return false;
+}
+
 /// Returns the check that failed, or null.
 static const char *issue(Stream *stream, Site *site, const Arguments *given, const Range *ranges,
                          int64_t range_count) {
@@ -263,8 +275,7 @@ static const char *issue(Stream *stream, Site *site, const Arguments *given, con
   if (device < 0 || device >= omp_get_num_devices())
     return "device";
   if (!stream->is_active) {
-    // This loads the device's images here. The loader's lock may be ours, in a constructor.
-    omp_target_is_present(stream, (int)device);
+    load_images(given->location, device);
     if (site->kind == BEGIN && !site->is_forced && !site->is_overtaken &&
         is_present(given, (int)device))
       return "gain";
@@ -277,12 +288,17 @@ static const char *issue(Stream *stream, Site *site, const Arguments *given, con
   if (!stream->is_active)
     bound_mappings(transfer);
   const char *failed = NULL;
-  if (!premises_hold(ranges, range_count) || conflicts(transfer, ranges, range_count))
+  AddressSpace unknown = {0};
+  if (!premises_hold(ranges, range_count) || conflicts(transfer, ranges, range_count)) {
     failed = "overlap";
-  else if (stream->is_active)
+  } else if (copies_shared_memory(given, stream->is_active ? &stream->space : &unknown)) {
+    failed = "shared";
+    learn(site, 0);
+  } else if (stream->is_active) {
     append(stream, transfer);
-  else if (!open_stream(stream, transfer))
+  } else if (!open_stream(stream, transfer, &unknown)) {
     failed = "thread";
+  }
   if (failed)
     free(transfer);
   return failed;

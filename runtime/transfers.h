@@ -4,6 +4,7 @@
 #ifndef FERRITE_TRANSFERS_H
 #define FERRITE_TRANSFERS_H
 
+#include "address_space.h"
 #include "offload.h"
 
 #include <pthread.h>
@@ -52,15 +53,6 @@ typedef struct {
   int64_t use;
 } Range;
 
-typedef struct {
-  uintptr_t begin;
-  uintptr_t end;
-} Bytes;
-
-static inline Bytes bytes_at(const void *address, int64_t size) {
-  return (Bytes){(uintptr_t)address, (uintptr_t)address + (uintptr_t)size};
-}
-
 static inline bool meets(Bytes bytes, const Range *range) {
   return bytes.begin < bytes.end && bytes.begin < range->end && range->begin < bytes.end;
 }
@@ -89,9 +81,10 @@ typedef struct {
   int is_closed;
   Site *opener;
   int64_t hidden_nanoseconds;
+  AddressSpace space;
 } Stream;
 
-_Static_assert(sizeof(Stream) <= 24 * sizeof(int64_t), "the caller has room for a stream");
+_Static_assert(sizeof(Stream) <= 32 * sizeof(int64_t), "the caller has room for a stream");
 
 /// Queues a transfer, unless it conflicts with one of the ranges or does not pay. Returns whether
 /// it did. The arrays are copied.

@@ -12,6 +12,7 @@ use super::{Function, Module, Text, Value, c_string, list};
 unsafe extern "C" {
     fn ferrite_is_known_when_linking(address: Value) -> bool;
     fn ferrite_is_for_kernel(module: LLVMModuleRef) -> bool;
+    fn ferrite_allow_other_object(function: Function);
     fn ferrite_add_marker(module: LLVMModuleRef, name: Text);
     fn ferrite_link_bitcode(module: LLVMModuleRef, bitcode: Text) -> bool;
 }
@@ -136,6 +137,15 @@ impl Module {
         let linked = unsafe { ferrite_link_bitcode(self.0, Text::of_bytes(bitcode)) };
         assert!(linked, "the embedded bitcode links");
         definitions().filter(|each| !own.contains(each)).collect()
+    }
+}
+
+impl Function {
+    /// Has a declaration's address loaded from the global offset table, unless it is hidden.
+    pub fn allow_other_object(self) {
+        assert!(self.is_declaration());
+        // SAFETY: the handle is a function.
+        unsafe { ferrite_allow_other_object(self) }
     }
 }
 

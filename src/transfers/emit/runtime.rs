@@ -11,7 +11,7 @@ const BITCODE: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/transfers.bc"))
 const HELPERS: [&str; 3] = ["ferrite_issue", "ferrite_wait_for_ranges", "ferrite_wait"];
 
 /// Room for a `Stream`, in 64-bit words.
-pub const STREAM_WORDS: usize = 24;
+pub const STREAM_WORDS: usize = 32;
 
 pub struct Runtime {
     issue: Function,

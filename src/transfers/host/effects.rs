@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::frames::{Framed, body_of};
-use super::services::{Service, doubtful_stream, service};
+use super::services::{LibraryCall, Service, doubtful_stream, replaces_stream, service};
 use super::{Host, Objects, openmp};
 use crate::llvm::{Function, Instruction, Loop, Opcode, Type, Value};
 use crate::transfers::limits;
@@ -52,6 +52,8 @@ pub struct Effect {
     pub may_unwind: bool,
     /// Those that it surely prints to, and that may be on memory. They are values of the function itself.
     pub streams: Vec<Value>,
+    /// The services that it may call.
+    pub library_calls: Vec<LibraryCall>,
 }
 
 impl Access {
@@ -115,6 +117,9 @@ impl Survey<'_> {
                 && openmp::ends_reduction(self.host.around(instruction), instruction))
         {
             return Err(Cause::Synchronization.at(instruction));
+        }
+        if self.host.keeps_arrays && replaces_stream(instruction) {
+            return Err(Cause::UnknownCall.at(instruction));
         }
         let (pointer, ty) = match (instruction.accessed(), instruction.opcode()) {
             (Some(accessed), _) => accessed,
@@ -247,6 +252,7 @@ impl Survey<'_> {
                 self.access(call, pointer, extent, writes, true);
             }
         }
+        self.effect.library_calls.push(LibraryCall::of(call, service));
         let around = self.host.around(call);
         self.effect.may_unwind |= service != Service::Tells && around.call_effects(call).may_unwind;
     }

@@ -11,6 +11,7 @@ pub use effects::{Access, Effect, Extent, Work, may_hold_pointer};
 pub use frames::{Framed, body_of};
 pub use objects::Objects;
 pub use openmp::{ShareBound, THREAD_PARAMETERS, forked, share_bound, shares_work};
+pub use services::LibraryCall;
 pub use slots::Contents;
 
 use std::cell::{Cell, RefCell};
@@ -26,8 +27,7 @@ pub struct Host {
     pub slots: slots::Slots,
     /// Whether every loop counts as work.
     pub is_forced: bool,
-    /// Whether the answers are for residency. `services` are then no barriers, and `restrict` proves
-    /// less.
+    /// Whether the answers are for residency. `services` are then no barriers.
     keeps_arrays: bool,
     forests: RefCell<HashMap<Function, Rc<LoopForest>>>,
     effects: RefCell<HashMap<Instruction, Rc<Effect>>>,

@@ -1,9 +1,12 @@
 //! Library calls that print, allocate, or read a clock, a setting or a random number. They cannot
 //! tell where an array is.
 //!
-//! A stream on a file is taken to touch nothing of the program's but the call's arguments.
+//! That holds unless the program has replaced the function, or given it a handler or a stream of its
+//! own, which any file may do. So `runtime/hooks.h` tests each call.
 
-use crate::llvm::{Analyses, Instruction, Opcode, Value};
+use std::cell::Cell;
+
+use crate::llvm::{Analyses, Function, Instruction, Opcode, Value};
 use crate::transfers::limits;
 
 /// What a service does with the memory that its arguments point to.
@@ -19,6 +22,50 @@ pub enum Service {
     /// Nothing. It is a form of `new`, which differs from `malloc` only in that it throws.
     Allocates,
 }
+
+/// What the test of a call depends on.
+#[derive(Clone, Copy, PartialEq)]
+pub struct LibraryCall {
+    pub function: Function,
+    pub kind: LibraryKind,
+    /// A mask of the `STANDARD_STREAMS` that it may print to.
+    pub streams: u8,
+}
+
+/// In the order of `Service` in `runtime/hooks.h`.
+#[derive(Clone, Copy, PartialEq)]
+pub enum LibraryKind {
+    Computes,
+    Prints,
+    Inserts,
+    Allocates,
+}
+
+impl LibraryCall {
+    pub fn of(call: Instruction, service: Service) -> Self {
+        let kind = match service {
+            Service::Formats { .. } | Service::Tells => LibraryKind::Computes,
+            Service::Prints(_) if is_inserter(call) => LibraryKind::Inserts,
+            Service::Prints(_) => LibraryKind::Prints,
+            Service::Allocates => LibraryKind::Allocates,
+        };
+        let streams = match service {
+            Service::Prints(None) => standard_stream_bit("stdout"),
+            Service::Prints(Some(position)) => standard_streams(call, position),
+            _ => None,
+        };
+        let function = call.callee().expect("a service is called by name");
+        Self { function, kind, streams: streams.unwrap_or(0) }
+    }
+}
+
+/// Whether a store gives `stdout` or `stderr` another stream, which an earlier test has not seen.
+pub fn replaces_stream(store: Instruction) -> bool {
+    store.opcode() == Opcode::Store && standard_stream(store.operand(1)).is_some()
+}
+
+/// In the order of their bits in `runtime/hooks.h`.
+const STANDARD_STREAMS: [&str; 5] = ["stdout", "stderr", "_ZSt4cout", "_ZSt4cerr", "_ZSt4clog"];
 
 /// Each with its number of arguments. A program may have its own `random`, which fills an array.
 const QUERIES: [(&str, usize); 16] = [
@@ -92,7 +139,7 @@ pub fn service(analyses: Analyses, call: Instruction) -> Option<Service> {
         return analyses.allocates(call).then_some(Service::Allocates);
     }
     if is_inserter(call) {
-        return is_cxx_stream(*arguments.first()?).then_some(Service::Prints(Some(0)));
+        return standard_streams(call, 0).map(|_| Service::Prints(Some(0)));
     }
     let &(_, stream, format) = PRINTERS.iter().find(|(known, ..)| *known == name)?;
     let holds = |position: Option<usize>, test: fn(Value) -> bool| {
@@ -106,7 +153,7 @@ pub fn service(analyses: Analyses, call: Instruction) -> Option<Service> {
 /// The stream of a print, if only a test at run time can show that it is on a file.
 pub fn doubtful_stream(call: Instruction, service: Service) -> Option<Value> {
     let Service::Prints(Some(position)) = service else { return None };
-    Some(call.operand(position)).filter(|&stream| !is_inserter(call) && !is_c_stream(stream))
+    standard_streams(call, position).is_none().then(|| call.operand(position))
 }
 
 /// Whether the program may still read its arrays after a print or a `new` that has ended with no
@@ -126,26 +173,31 @@ fn is_inserter(call: Instruction) -> bool {
     declared_name(call).is_some_and(|name| INSERTERS.iter().any(|prefix| name.starts_with(prefix)))
 }
 
-/// A standard stream or a file. One from `fmemopen` or the like could reach an array.
-fn is_c_stream(stream: Value) -> bool {
-    all_origins(stream, |origin| {
-        let maker = origin.as_instruction()?;
-        let is_standard =
-            maker.opcode() == Opcode::Load && is_named(maker.operand(0), &["stdout", "stderr"]);
-        let is_file = matches!(declared_name(maker).as_deref(), Some("fopen" | "fopen64"));
-        (is_standard || is_file).then(Vec::new)
-    })
+/// The standard streams that an argument of a print may be, if it is one of those or from `fopen`.
+/// One from `fmemopen` or the like could reach an array.
+fn standard_streams(print: Instruction, position: usize) -> Option<u8> {
+    let (streams, is_cxx) = (Cell::new(0), is_inserter(print));
+    let note = |global: Value| {
+        streams.set(streams.get() | standard_stream(global)?);
+        Some(Vec::new())
+    };
+    let accept = |origin: Value| match origin.as_instruction() {
+        None if is_cxx => note(origin),
+        Some(call) if is_cxx => {
+            is_inserter(call).then(|| call.operands().into_iter().take(1).collect())
+        }
+        Some(load) if load.opcode() == Opcode::Load => note(load.operand(0)),
+        maker => matches!(&*declared_name(maker?)?, "fopen" | "fopen64").then(Vec::new),
+    };
+    all_origins(*print.operands().get(position)?, accept).then(|| streams.get())
 }
 
-fn is_cxx_stream(stream: Value) -> bool {
-    all_origins(stream, |origin| match origin.as_instruction() {
-        Some(call) => is_inserter(call).then(|| call.operands().into_iter().take(1).collect()),
-        None => is_named(origin, &["_ZSt4cout", "_ZSt4cerr", "_ZSt4clog"]).then(Vec::new),
-    })
+fn standard_stream(global: Value) -> Option<u8> {
+    global.is_constant().then(|| standard_stream_bit(&global.name()))?
 }
 
-fn is_named(global: Value, names: &[&str]) -> bool {
-    global.is_constant() && names.contains(&&*global.name())
+fn standard_stream_bit(name: &str) -> Option<u8> {
+    Some(1 << STANDARD_STREAMS.iter().position(|known| *known == name)?)
 }
 
 /// Whether `accept` takes all that a value may be. It answers with more values to ask about.

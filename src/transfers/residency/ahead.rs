@@ -5,18 +5,20 @@
 
 use std::collections::HashMap;
 
-use super::flow::{Flow, Step, StepId, after_success};
+use super::flow::{Flow, Step, StepId, after_success, library_calls};
 use super::guesses;
 use super::kernels::{Kernel, Section};
 use crate::llvm::{Instruction, Opcode, Value};
 use crate::transfers::bounds::{Formula, Node, NodeId, Point};
-use crate::transfers::host::{Access, Contents, Extent, Framed, Host, Objects};
+use crate::transfers::host::{Access, Contents, Extent, Framed, Host, LibraryCall, Objects};
 use crate::transfers::limits;
 use crate::transfers::map_type as flag;
 
 pub struct Ahead {
     pub running: StepId,
     pub next: StepId,
+    /// Those between the two launches. They must turn out to be plain.
+    pub library_calls: Vec<LibraryCall>,
     pub formula: Formula,
     /// Outcomes of branches, from the first, without which the next launch would not follow.
     pub conditions: Vec<(NodeId, bool)>,
@@ -106,7 +108,16 @@ impl Ahead {
         });
         let entries = entries.collect::<Option<_>>()?;
         let conditions = forecast.conditions.into_iter().map(|(_, condition)| condition).collect();
-        Some(Self { running, next, formula: forecast.formula, conditions, call, entries })
+        let library_calls = library_calls(steps.iter().map(|&id| &flow.steps[id]));
+        Some(Self {
+            running,
+            next,
+            library_calls,
+            formula: forecast.formula,
+            conditions,
+            call,
+            entries,
+        })
     }
 }
 

@@ -71,6 +71,7 @@ impl Emitter<'_> {
 
     fn guard(&self, guard: &Guard) {
         guard.streams.iter().for_each(|&stream| self.calls.host_prints(stream));
+        guard.library_calls.iter().for_each(|&call| self.calls.host_calls(call));
         if let Some((formula, sections)) = &guard.ranges {
             self.calls
                 .host_uses_ranges(&Evaluator::new(self.writer, self, formula).ranges(), *sections);
@@ -99,6 +100,9 @@ impl Emitter<'_> {
     fn upload_ahead(&self, ahead: &Ahead, next: &Offload, record: Value) {
         let (writer, builder) = (self.writer, &self.writer.builder);
         writer.when(self.calls.may_look_ahead(), |skip| {
+            for &call in &ahead.library_calls {
+                writer.require(self.calls.is_plain_call(call), skip);
+            }
             let mut evaluator = Evaluator::new(writer, self, &ahead.formula);
             for &condition in &ahead.conditions {
                 writer.require(evaluator.outcome(condition), skip);

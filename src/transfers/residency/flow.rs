@@ -8,7 +8,7 @@ use std::rc::Rc;
 use super::kernels::Kernel;
 use crate::llvm::{Block, Instruction, Loop, LoopForest, Opcode, Predicate, Value};
 use crate::transfers::bounds::Point;
-use crate::transfers::host::{Effect, Host};
+use crate::transfers::host::{Effect, Host, LibraryCall};
 use crate::transfers::rejection::{Cause, Stop};
 use crate::transfers::sink::has_plain_entry;
 
@@ -129,6 +129,17 @@ impl Step {
             _ => &[],
         }
     }
+}
+
+/// The different library calls of some steps.
+pub fn library_calls<'s>(steps: impl IntoIterator<Item = &'s Step>) -> Vec<LibraryCall> {
+    let mut calls = Vec::new();
+    for &call in steps.into_iter().flat_map(Step::effects).flat_map(|each| &each.library_calls) {
+        if !calls.contains(&call) {
+            calls.push(call);
+        }
+    }
+    calls
 }
 
 impl Tracer<'_> {

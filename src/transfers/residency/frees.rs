@@ -2,10 +2,10 @@
 
 use std::collections::HashSet;
 
+use super::escapes;
 use super::guards::Kept;
 use crate::llvm::{Block, Instruction, Opcode, Value};
-use crate::transfers::host::{Framed, Host, Objects, body_of, forked};
-use crate::transfers::limits;
+use crate::transfers::host::{Framed, Host, Objects, body_of};
 
 /// The forms of `delete` whose second argument is the size.
 const SIZED_DELETES: [&str; 2] = ["_ZdlPvm", "_ZdaPvm"];
@@ -94,7 +94,8 @@ fn is_available(host: &Host, root: Value, at: Instruction) -> bool {
     root.as_instruction().is_some_and(|maker| host.analyses.dominates(maker, at))
 }
 
-fn size(host: &Host, root: Value) -> Option<Vec<Value>> {
+/// The factors of the size of a variable, or of an allocation from a known allocator.
+pub fn size(host: &Host, root: Value) -> Option<Vec<Value>> {
     let (maker, word) = (root.as_instruction()?, host.module().integer_type(64));
     if maker.opcode() == Opcode::Alloca {
         return Some(vec![word.constant(maker.slot_bytes()?)]);
@@ -111,61 +112,5 @@ fn size(host: &Host, root: Value) -> Option<Vec<Value>> {
 /// address of a freed one may be another's by then.
 fn dies_with_function(host: &Host, root: Value) -> bool {
     let is_slot = root.as_instruction().is_some_and(|maker| maker.opcode() == Opcode::Alloca);
-    size(host, root).is_some() && (is_slot || stays_inside(host, root).is_some())
-}
-
-fn stays_inside(host: &Host, root: Value) -> Option<()> {
-    let (mut pending, mut seen) = (vec![root], HashSet::new());
-    while let Some(pointer) = pending.pop() {
-        (seen.len() <= limits::ACCESSES).then_some(())?;
-        for (user, index) in pointer.uses().into_iter().filter(|&each| seen.insert(each)) {
-            host.afford(1).then_some(())?;
-            match user.opcode() {
-                Opcode::Load | Opcode::ICmp => {}
-                Opcode::GetElementPtr | Opcode::Phi | Opcode::Select => pending.push(user.value()),
-                Opcode::Store if index == 1 || host.is_offload_store(user) => {}
-                Opcode::Store => pending.extend(loads_of_variable(host, user.operand(1))?),
-                Opcode::Call | Opcode::Invoke if index < user.operands().len() => {
-                    match body_of(user) {
-                        Some(body) if forked(user).is_some() => {
-                            pending.push(*body.parameters().get(index.checked_sub(1)?)?)
-                        }
-                        Some(body) => pending.push(body.parameters()[index]),
-                        None => {
-                            let may_free =
-                                user.writes_through(index) && user.block_length().is_none();
-                            (!may_free && !user.may_capture_argument(index)).then_some(())?
-                        }
-                    }
-                }
-                _ => return None,
-            }
-        }
-    }
-    Some(())
-}
-
-/// All that can read a pointer's own variable.
-fn loads_of_variable(host: &Host, slot: Value) -> Option<Vec<Value>> {
-    slot.as_instruction().filter(|slot| slot.opcode() == Opcode::Alloca)?;
-    let (mut loads, mut pending) = (Vec::new(), vec![slot]);
-    for _ in 0..limits::ORIGINS {
-        let Some(address) = pending.pop() else { return Some(loads) };
-        for (user, index) in address.uses() {
-            match user.opcode() {
-                Opcode::Load if user.ty().address_space().is_some() => loads.push(user.value()),
-                Opcode::Store
-                    if index == 1 || host.is_offload_store(user) && host.is_never_mapped(slot) => {}
-                _ if user.is_lifetime_marker() => {}
-                // A parallel region takes its shared variables by their addresses.
-                _ => pending.push(
-                    *body_of(user)
-                        .filter(|_| forked(user).is_some())?
-                        .parameters()
-                        .get(index.checked_sub(1)?)?,
-                ),
-            }
-        }
-    }
-    None
+    size(host, root).is_some() && (is_slot || escapes::is_never_freed(host, root))
 }

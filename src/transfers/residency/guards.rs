@@ -2,12 +2,12 @@
 
 use std::collections::HashSet;
 
-use super::flow::Step;
+use super::flow::{Step, library_calls};
 use super::frees::{self, Free};
 use super::kernels::Kernel;
 use crate::llvm::{Instruction, Opcode, Value};
 use crate::transfers::bounds::{Builder, Formula, Point};
-use crate::transfers::host::{Access, Extent, Host, Objects};
+use crate::transfers::host::{Access, Extent, Host, LibraryCall, Objects};
 use crate::transfers::limits;
 use crate::transfers::map_type as flag;
 
@@ -48,6 +48,8 @@ pub struct Guard {
     pub frees: Vec<Free>,
     /// All arrays leave unless each of these is on a file.
     pub streams: Vec<Value>,
+    /// The arrays that other code can reach leave unless each of these is plain.
+    pub library_calls: Vec<LibraryCall>,
     /// An access that it is for.
     pub cause: Option<Instruction>,
 }
@@ -114,7 +116,7 @@ impl Guard {
             point => Self::bounded(host, point, &accesses, suspects),
         };
         let streams = step.effects().iter().flat_map(|effect| &effect.streams).copied().collect();
-        Self { streams, cause, ..guard }
+        Self { streams, library_calls: library_calls([step]), cause, ..guard }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -122,6 +124,7 @@ impl Guard {
             && self.touches.is_empty()
             && self.frees.is_empty()
             && self.streams.is_empty()
+            && self.library_calls.is_empty()
     }
 
     /// Those that it may update.

@@ -1,8 +1,8 @@
 //! The launches of a function, with what each may do to its sections.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
-use super::manages;
+use super::{escapes, manages};
 use crate::llvm::{Function, Instruction, Value};
 use crate::transfers::host::{Framed, Host, Objects};
 use crate::transfers::map_type as flag;
@@ -27,6 +27,8 @@ pub struct Section {
     pub objects: Objects,
     /// Whether another launch may map a little more of the same array.
     pub may_grow: bool,
+    /// Whether it is in a variable or an allocation whose address no other code has.
+    pub is_private: bool,
 }
 
 pub fn launches(function: Function) -> impl Iterator<Item = Instruction> {
@@ -36,16 +38,25 @@ pub fn launches(function: Function) -> impl Iterator<Item = Instruction> {
 /// Each launch that is not managed already.
 pub fn all(host: &Host, records: &Records) -> Vec<(Instruction, Result<Kernel, Rejection>)> {
     let mut bits = (0..u64::BITS).cycle();
+    let mut private = HashMap::new();
     let mut describe = |offload: Offload| {
         plan::check(host, &offload)?;
         let written =
             records.for_launch(offload.call).and_then(|record| written(host, &offload, record));
-        let section = |entry: usize| Section {
-            entry,
-            bit: bits.next().expect("they cycle"),
-            objects: host
-                .objects(offload.entries[entry].pointer.values.iter().copied().map(Framed::top)),
-            may_grow: false,
+        let section = |entry: usize| {
+            let objects = host
+                .objects(offload.entries[entry].pointer.values.iter().copied().map(Framed::top));
+            let is_private = objects.is_listed()
+                && objects.roots.iter().all(|&root| {
+                    *private.entry(root).or_insert_with(|| escapes::is_private(host, root))
+                });
+            Section {
+                entry,
+                bit: bits.next().expect("they cycle"),
+                objects,
+                may_grow: false,
+                is_private,
+            }
         };
         let sections = (0..offload.entries.len())
             .filter(|&entry| could_stay(&offload, entry))

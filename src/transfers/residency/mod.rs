@@ -21,6 +21,7 @@
 
 mod ahead;
 mod emit;
+mod escapes;
 mod flow;
 mod frees;
 mod guards;

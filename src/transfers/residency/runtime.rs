@@ -5,6 +5,7 @@ use super::kernels::Kernel;
 use crate::llvm::{Builder, Function, Instruction, Module, Value};
 use crate::options::Options;
 use crate::transfers::emit::runtime::{self as streams, Arguments, Range};
+use crate::transfers::host::LibraryCall;
 
 const BITCODE: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/residency.bc"));
 
@@ -15,13 +16,16 @@ const AFTER: &str = "ferrite_after_launch";
 const USES: &str = "ferrite_host_uses";
 const USES_RANGES: &str = "ferrite_host_uses_ranges";
 const PRINTS: &str = "ferrite_host_prints";
+const IS_PLAIN: &str = "ferrite_is_plain_call";
+const CALLS: &str = "ferrite_host_calls";
 const RELEASE: &str = "ferrite_release";
-const HELPERS: [&str; 8] = [BEFORE, LOOK, AHEAD, AFTER, USES, USES_RANGES, PRINTS, RELEASE];
+const HELPERS: [&str; 10] =
+    [BEFORE, LOOK, AHEAD, AFTER, USES, USES_RANGES, PRINTS, IS_PLAIN, CALLS, RELEASE];
 
 const BLOCK_PARAMETER: usize = 4;
 
 /// Room for a `Residence` in 64-bit words, and how many of them start as zero.
-pub const RESIDENCE_WORDS: usize = 72;
+pub const RESIDENCE_WORDS: usize = 112;
 pub const CLEARED_WORDS: usize = 3;
 
 const MAY_STAY: i64 = 1;
@@ -29,10 +33,11 @@ const IS_WRITTEN: i64 = 2;
 const MAY_GROW: i64 = 4;
 const IS_IDLE: i64 = 8;
 const IS_NUMBER: i64 = 16;
+const IS_PRIVATE: i64 = 32;
 const SECTION_SHIFT: u32 = 8;
 
-/// What creates the task of a `nowait` construct.
-const TARGET_TASK: &str = "__kmpc_omp_target_task_alloc";
+/// The words between a `Kernel`'s site and its facts, which start as zero.
+const COUNTERS: usize = 4;
 
 pub fn is_free_in(module: Module) -> bool {
     !HELPERS.iter().any(|name| module.function(name).is_some() || module.shadows(name))
@@ -53,6 +58,7 @@ pub fn record(builder: &Builder, kernel: &Kernel, options: &Options) -> Value {
         let stays = section.map_or(0, |section| {
             MAY_STAY
                 | (MAY_GROW * i64::from(section.may_grow))
+                | (IS_PRIVATE * i64::from(section.is_private))
                 | (i64::from(section.bit) << SECTION_SHIFT)
         });
         stays
@@ -60,7 +66,7 @@ pub fn record(builder: &Builder, kernel: &Kernel, options: &Options) -> Value {
             | (IS_NUMBER * i64::from(kernel.offload.entries[entry].is_number()))
             | (IS_WRITTEN * i64::from(kernel.writes_through(entry)))
     });
-    let numbers = [module.function(TARGET_TASK).is_some().into(), 0, 0].into_iter().chain(facts);
+    let numbers = [0; COUNTERS].into_iter().chain(facts);
     let site = streams::site(builder, &kernel.offload, options, false);
     let fields: Vec<Value> =
         [site].into_iter().chain(numbers.map(|number| builder.index(number))).collect();
@@ -94,11 +100,31 @@ impl Calls<'_> {
         helper.add_parameter_attribute(BLOCK_PARAMETER, "readonly");
     }
 
-    pub fn may_look_ahead(&self) -> Value {
+    fn ask(&self, name: &str, arguments: &[Value]) -> Value {
         let (builder, word) = (self.builder, self.builder.module.integer_type(64));
-        let answer = builder.call_library(LOOK, word, &[self.residence]);
+        let answer = builder.call_library(name, word, &[&[self.residence], arguments].concat());
         helper_of(answer);
         builder.not(builder.equal(answer, word.zero()))
+    }
+
+    pub fn may_look_ahead(&self) -> Value {
+        self.ask(LOOK, &[])
+    }
+
+    pub fn is_plain_call(&self, call: LibraryCall) -> Value {
+        self.ask(IS_PLAIN, &self.describe(call))
+    }
+
+    pub fn host_calls(&self, call: LibraryCall) {
+        self.call(CALLS, &self.describe(call));
+    }
+
+    fn describe(&self, call: LibraryCall) -> [Value; 3] {
+        // Code that is not position-independent would get the address of a stub in the executable.
+        call.function.allow_other_object();
+        let [kind, streams] =
+            [call.kind as i64, call.streams.into()].map(|n| self.builder.index(n));
+        [call.function.value(), kind, streams]
     }
 
     pub fn upload_ahead(&self, next: Value, arguments: &Arguments) {
