@@ -1,0 +1,22 @@
+// To ask about threads and shared memory takes longer than a small copy. A function that gains less
+// than that in each run soon stops asking, and one that gains more does not.
+//
+// RUN: %same %s %offload %trace | FileCheck %s
+
+#include "Inputs/ports.h"
+
+NOINLINE void brief(double *a, long n, long steps) {
+  for (long step = 0; step < steps; step++) EACH(map(tofrom: a[0:n])) a[i] += 1;
+}
+
+NOINLINE void lasting(double *a, long n, long steps) {
+  for (long step = 0; step < steps; step++) EACH(map(tofrom: a[0:n])) a[i] += 2;
+}
+
+int main(void) {
+  // CHECK: ferrite: brief:{{[0-9]+}}: array kept
+  // CHECK: ferrite: brief:{{[0-9]+}}: array not kept; failed check: gain
+  COUNT("brief", for (int run = 0; run < 100; run++) brief(A, N, opaque(2)));
+  // CHECK: lasting: 100000 up, 100000 down
+  COUNT("lasting", for (int run = 0; run < 100; run++) lasting(A, N, opaque(50)));
+}
