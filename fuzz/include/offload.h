@@ -10,6 +10,13 @@
 #include <string.h>
 #include <unwind.h>
 
+#ifdef UNIFIED
+#pragma omp requires unified_shared_memory
+#endif
+
+// A kernel sets the one through the other.
+void *chosen, **where_chosen = &chosen;
+
 #define NOINLINE __attribute__((noinline))
 
 // Ferrite skips these too, and they are fast enough for megabytes.
@@ -44,14 +51,60 @@ int __real___tgt_target_kernel(void *, int64_t, int32_t, int32_t, void *, void *
 
 static inline void log_copies(int logs) { __tgt_set_info_flag(logs ? 32 : 0); }
 
+// The guest is a thread that OpenMP does not know of. Its turn comes at the end of one of the host's
+// launches, where the compiler sees no synchronization.
+enum { HALF = 16 };
+unsigned long common[2 * HALF];
+
+static pthread_t guest;
+static sem_t guest_may_run, guest_has_run;
+static int launches_to_guest, guest_device;
+static _Thread_local bool is_guest;
+
+UNOPTIMIZED static void *run_guest(void *unused) {
+  is_guest = true;
+  sem_wait(&guest_may_run);
+#pragma omp target map(tofrom : common) device(guest_device)
+  for (int i = HALF; i < 2 * HALF; i++)
+    common[i] = (common[i] * 3) + 1;
+  sem_post(&guest_has_run);
+  return unused;
+}
+
+UNOPTIMIZED static void start_guest(int turn) {
+  scramble(common, sizeof common);
+  sem_init(&guest_may_run, 0, 0);
+  sem_init(&guest_has_run, 0, 0);
+  launches_to_guest = turn;
+  __real_pthread_create(&guest, NULL, run_guest, NULL);
+}
+
+UNOPTIMIZED static void give_guest_its_turn(int64_t device) {
+  guest_device = device < 0 ? omp_get_default_device() : (int)device;
+  sem_post(&guest_may_run);
+  sem_wait(&guest_has_run);
+}
+
+UNOPTIMIZED static void end_guest(void) {
+  if (launches_to_guest > 0)
+    give_guest_its_turn(0);
+  launches_to_guest = 0;
+  __real_pthread_join(guest, NULL);
+  printf("common: %016lx\n", digest(common, sizeof common));
+}
+
 static int launches_to_failure;
 
 int __wrap___tgt_target_kernel(void *location, int64_t device, int32_t teams, int32_t threads,
                                void *kernel, void *arguments) {
-  if (--launches_to_failure != 0)
-    return __real___tgt_target_kernel(location, device, teams, threads, kernel, arguments);
-  fputs("launch failed\n", stderr);
-  return -1;
+  if (!is_guest && --launches_to_failure == 0) {
+    fputs("launch failed\n", stderr);
+    return -1;
+  }
+  int status = __real___tgt_target_kernel(location, device, teams, threads, kernel, arguments);
+  if (!is_guest && --launches_to_guest == 0)
+    give_guest_its_turn(device);
+  return status;
 }
 
 // An exception in C: it runs each cleanup on the way to CATCH.
@@ -87,7 +140,9 @@ static void show_word(const void **watched) {
 
 // The host's devices keep their memory in this process.
 UNOPTIMIZED static void show_device(int device, const void *host, size_t bytes) {
+#ifndef UNIFIED
   printf("device %d: %016lx\n", device, digest(omp_get_mapped_ptr(host, device), bytes));
+#endif
 }
 
 // Ends a mapping, and prints its reference count.

@@ -1,7 +1,8 @@
 """C functions that mix OpenMP transfers and kernels with the host's own work.
 
-A new kind of statement is one function in `host`, `directives`, `kernels` or `control`, and a row
-of that file's MAKERS. Each call runs twice: with every copy as early as it can be, and as late.
+A new kind of statement is one function in `host`, `directives`, `kernels`, `sharing` or `control`,
+and a row of that file's MAKERS. Each call runs twice: with every copy as early as it can be, and as
+late. A quarter of the files require unified shared memory.
 """
 
 import functools
@@ -12,7 +13,7 @@ from pathlib import Path
 from choices import Choices
 from kind import Kind, Settings
 
-from . import control, directives, host, kernels
+from . import control, directives, host, kernels, sharing
 from .frame import Frame, choose_frame
 from .function import Function, Maker, Place
 from .source import source
@@ -34,7 +35,7 @@ def _case(choices: Choices, name: str) -> str:
 
 
 def _with_directives(choices: Choices, frame: Frame) -> Function:
-    makers = host.MAKERS + directives.MAKERS + kernels.MAKERS + control.MAKERS
+    makers = host.MAKERS + directives.MAKERS + kernels.MAKERS + control.MAKERS + sharing.MAKERS
     function = Function(choices, frame, makers)
     # Most transfers copy nothing until something is present.
     opening: list[Maker] = [directives.enter_data]
@@ -53,12 +54,13 @@ def _first_port(choices: Choices, frame: Frame) -> Function:
         (5, host.swap),
         (5, host.scalar),
     ]
-    makers += _scaled(directives.MAKERS, 0.08) + control.MAKERS
+    makers += _scaled(directives.MAKERS, 0.08) + control.MAKERS + _scaled(sharing.MAKERS, 3)
     function = Function(choices, frame, makers, statements_per_block=5)
     opening: list[Maker] = choices.weighted(
         (6, []), (2, [directives.enter_data]), (1, [directives.attach])
     )
     before, after = [None] * choices.between(0, 2), [None] * choices.between(0, 4)
+    opening += [sharing.with_guest] * 2 if frame.guest_turn else []
     for maker in [*opening, *before, control.loop, kernels.kernel, *after]:
         function.add(function.body, Place(), maker)
     return function
@@ -82,6 +84,8 @@ def _settings(choices: Choices) -> Settings:
     flags += ["-Wl,--allow-shlib-undefined"]
     if choices.chance(0.2):
         flags += ["-fno-strict-aliasing"]
+    if choices.chance(0.25):
+        flags += ["-DUNIFIED"]
     if choices.chance(0.1):
         return Settings(flags)
     # These run after the pass or beside it, and take most of the time.

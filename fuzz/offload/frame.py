@@ -29,6 +29,8 @@ class Frame:
     bases: list[str]
     is_restrict: bool
     calls: list[Call]
+    # The launch of each call after which another thread maps `common`, from one. Zero for no thread.
+    guest_turn: int
 
     def has_record(self) -> bool:
         return POINTER in self.bases
@@ -61,7 +63,8 @@ def choose_frame(choices: Choices, name: str) -> Frame:
     is_restrict = choices.chance(0.15)
     calls = [_call(choices, n, arrays, own, 0 if is_restrict else 0.2) for n in lengths]
     bases = [base for base in calls[0].pointers if base != RECORD]
-    return Frame(name, element, capacity, arrays, own, bases, is_restrict, calls)
+    guest_turn = choices.between(1, 3) if choices.chance(0.15) else 0
+    return Frame(name, element, capacity, arrays, own, bases, is_restrict, calls, guest_turn)
 
 
 def _call(

@@ -80,8 +80,12 @@ def _call(frame: Frame, call: Call) -> Iterator[str]:
     arguments += [str(call.integers[name]) for name in INTEGERS]
     yield f"omp_set_default_device({call.default_device});"
     yield f"launches_to_failure = {call.failing};"
+    if frame.guest_turn:
+        yield f"start_guest({frame.guest_turn});"
     yield f'CATCH(printf("result %lu\\n", {frame.name}_run({", ".join(arguments)})));'
     yield "expect_no_worker();"
+    if frame.guest_turn:
+        yield "end_guest();"
     if frame.has_record():
         tests = ", ".join(f"{POINTER} == {name}" for name in arguments[: len(PARAMETERS)])
         yield f'printf("pointer %d %d %d\\n", {tests});'
