@@ -46,10 +46,20 @@ void *cxx_terminate_handler(void) __asm__("_ZSt13get_terminatev") __attribute__(
 void cxx_default_terminate(void) __asm__("_ZN9__gnu_cxx27__verbose_terminate_handlerEv")
     __attribute__((weak));
 
+/// Whether the program has given a stream its buffer, which a section may span.
+static inline bool has_programs_buffer(const FILE *stream) {
+#ifdef __GLIBC__
+  enum { USER_BUFFER = 1, UNBUFFERED = 2 };
+  return (stream->_flags & (USER_BUFFER | UNBUFFERED)) == USER_BUFFER;
+#else
+  return true;
+#endif
+}
+
 /// Any other stream may be on the program's memory, or call its functions.
 static inline bool is_on_file(FILE *stream) {
   // A program may well have a variable that is called `fileno`.
-  return stream && fileno_unlocked(stream) >= 0;
+  return stream && fileno_unlocked(stream) >= 0 && !has_programs_buffer(stream);
 }
 
 static inline const ClassHeader *class_of(const void *object) {
@@ -57,29 +67,29 @@ static inline const ClassHeader *class_of(const void *object) {
   return functions ? functions - 1 : NULL;
 }
 
-static inline bool is_file_buffer(const void *buffer) {
+static inline bool is_standard_buffer(const void *buffer) {
   const ClassHeader *header = class_of(buffer);
   const char *name = header && header->type ? header->type->name : "";
   return strcmp(name, "N9__gnu_cxx18stdio_sync_filebufIcSt11char_traitsIcEEE") == 0 ||
-         strcmp(name, "N9__gnu_cxx13stdio_filebufIcSt11char_traitsIcEEE") == 0 ||
-         strcmp(name, "St13basic_filebufIcSt11char_traitsIcEE") == 0;
+         strcmp(name, "N9__gnu_cxx13stdio_filebufIcSt11char_traitsIcEEE") == 0;
 }
 
-/// Whether it writes to a file, with the library's facets, and flushes at most `cout` first.
+/// Whether it writes to one of C's streams, with the library's facets, and flushes at most `cout`
+/// first.
 static inline bool is_plain_ostream(const char *stream) {
   const ClassHeader *header = class_of(stream);
   if (!header)
     return false;
   const Ios *ios = (const Ios *)(stream + header->virtual_base_offset);
-  return is_file_buffer(ios->buffer) && ios->locale->names[0] &&
+  return is_standard_buffer(ios->buffer) && ios->locale->names[0] &&
          (!ios->tied ||
           (ios->tied == cxx_cout && stream != cxx_cout && is_plain_ostream(cxx_cout)));
 }
 
-/// A plain store can change these, so they are tested each time.
+/// A plain store can change these, so they are tested each time. C++'s streams write to C's.
 static inline bool are_plain_streams(int64_t streams) {
-  return (!(streams & TO_STDOUT) || is_on_file(stdout)) &&
-         (!(streams & TO_STDERR) || is_on_file(stderr)) &&
+  return (!(streams & ~TO_STDERR) || is_on_file(stdout)) &&
+         (!(streams & (TO_STDERR | TO_CERR | TO_CLOG)) || is_on_file(stderr)) &&
          (!(streams & TO_COUT) || is_plain_ostream(cxx_cout)) &&
          (!(streams & TO_CERR) || is_plain_ostream(cxx_cerr)) &&
          (!(streams & TO_CLOG) || is_plain_ostream(cxx_clog));

@@ -11,16 +11,18 @@
 
 #include <stdatomic.h>
 
-/// Times, as the bytes that LLVM's x86-64 host device copies in as long.
+/// Times, as the bytes that a copy at 20 GB/s moves in as long. They were measured on Linux, with
+/// LLVM's x86-64 host device.
 enum {
   /// To list the threads, and for each one in the list.
-  LISTING_COST = 64 << 10,
-  THREAD_COST = 32 << 10,
-  /// To look up some bytes in the address space.
-  SEARCH_COST = 512 << 10,
+  LISTING_COST = 128 << 10,
+  THREAD_COST = 64 << 10,
+  /// To open the list of the address space, and for each entry that is read.
+  SEARCH_COST = 96 << 10,
+  ENTRY_COST = 24 << 10,
   /// A copy and a launch of no bytes.
-  COPY_COST = 4 << 10,
-  LAUNCH_COST = 16 << 10,
+  COPY_COST = 8 << 10,
+  LAUNCH_COST = 48 << 10,
   /// A launch may spend one part in this many of its own time on questions, and all that it saves.
   SHARE_OF_LAUNCH = 64,
   /// It may spend this much ahead.
@@ -31,6 +33,10 @@ static inline void repay(Kernel *kernel, int64_t gain) {
   int64_t debt = kernel->debt;
   if (debt > 0)
     atomic_store_explicit(&kernel->debt, debt > gain ? debt - gain : 0, memory_order_relaxed);
+}
+
+static inline int64_t cost_of(const AddressSpace *space) {
+  return (SEARCH_COST * (int64_t)space->searches) + (ENTRY_COST * (int64_t)space->entries);
 }
 
 static inline bool shares_with_device(Surroundings *known) {
@@ -52,9 +58,10 @@ static inline const char *observer(Surroundings *known, Kernel *kernel, Bytes by
   }
   if (known->is_alone == NO)
     return "threads";
-  uint64_t searches = known->space.searches;
+  int64_t spent = cost_of(&known->space);
   bool is_shared = may_be_shared(&known->space, bytes);
-  kernel->debt += SEARCH_COST * (int64_t)(known->space.searches - searches);
+  if (cost_of(&known->space) != spent)
+    kernel->debt += cost_of(&known->space) - spent;
   return is_shared ? "shared" : NULL;
 }
 

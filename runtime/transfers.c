@@ -175,7 +175,8 @@ static void widen_affinity(pthread_attr_t *attributes) {
     pthread_attr_setaffinity_np(attributes, sizeof others, &others);
 }
 
-static bool open_stream(Stream *stream, Transfer *first, const AddressSpace *space) {
+static bool open_stream(Stream *stream, Transfer *first, const AddressSpace *space,
+                        int64_t spent_nanoseconds) {
   pthread_attr_t attributes;
   if (pthread_attr_init(&attributes) != 0)
     return false;
@@ -185,6 +186,7 @@ static bool open_stream(Stream *stream, Transfer *first, const AddressSpace *spa
                      .queue = first,
                      .length = 1,
                      .opener = first->site,
+                     .hidden_nanoseconds = -spent_nanoseconds,
                      .space = *space};
 
   // The program's signals must not reach a thread that it does not know of. A fault has to.
@@ -289,6 +291,7 @@ static const char *issue(Stream *stream, Site *site, const Arguments *given, con
     bound_mappings(transfer);
   const char *failed = NULL;
   AddressSpace unknown = {0};
+  int64_t start = now();
   if (!premises_hold(ranges, range_count) || conflicts(transfer, ranges, range_count)) {
     failed = "overlap";
   } else if (copies_shared_memory(given, stream->is_active ? &stream->space : &unknown)) {
@@ -296,7 +299,7 @@ static const char *issue(Stream *stream, Site *site, const Arguments *given, con
     learn(site, 0);
   } else if (stream->is_active) {
     append(stream, transfer);
-  } else if (!open_stream(stream, transfer, &unknown)) {
+  } else if (!open_stream(stream, transfer, &unknown, now() - start)) {
     failed = "thread";
   }
   if (failed)

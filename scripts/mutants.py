@@ -80,6 +80,16 @@ MUTANTS = [
         ["transfers"],
     ),
     Mutant(
+        "overlook another thread",
+        [Edit("runtime/observers.h", "known->is_alone == NO)", "false)")],
+        ["transfers"],
+    ),
+    Mutant(
+        "overlook shared memory",
+        [Edit("runtime/address_space.h", "!pages.is_shared && (!pages.has_file ||", "(true ||")],
+        ["transfers"],
+    ),
+    Mutant(
         "ignore a store to a struct",
         [
             Edit(

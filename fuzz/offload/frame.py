@@ -29,7 +29,7 @@ class Frame:
     bases: list[str]
     is_restrict: bool
     calls: list[Call]
-    # The launch of each call after which another thread maps `common`, from one. Zero for no thread.
+    # The launch after which another thread maps `common`, from one. Zero for no such thread.
     guest_turn: int
 
     def has_record(self) -> bool:

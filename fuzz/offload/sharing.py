@@ -14,7 +14,10 @@ def with_guest(function: Function, place: Place) -> Statement | None:
         return None
     step = function.choices.pick(["sum += common[i];", "common[i] += sum + i;"])
     clause = function.choices.pick(["", " map(tofrom: common[0:2 * HALF])"])
-    text = [f"#pragma omp target map(tofrom: sum){clause}", f"for (int i = 0; i < HALF; i++) {step}"]
+    text = [
+        f"#pragma omp target map(tofrom: sum){clause}",
+        f"for (int i = 0; i < HALF; i++) {step}",
+    ]
 
     def run(machine: Machine) -> None:
         machine.launch()

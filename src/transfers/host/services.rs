@@ -5,6 +5,7 @@
 //! own, which any file may do. So `runtime/hooks.h` tests each call.
 
 use std::cell::Cell;
+use std::collections::HashSet;
 
 use crate::llvm::{Analyses, Function, Instruction, Opcode, Value};
 use crate::transfers::limits;
@@ -187,9 +188,29 @@ fn standard_streams(print: Instruction, position: usize) -> Option<u8> {
             is_inserter(call).then(|| call.operands().into_iter().take(1).collect())
         }
         Some(load) if load.opcode() == Opcode::Load => note(load.operand(0)),
-        maker => matches!(&*declared_name(maker?)?, "fopen" | "fopen64").then(Vec::new),
+        maker => {
+            let is_file = matches!(&*declared_name(maker?)?, "fopen" | "fopen64");
+            (is_file && is_only_printed_to(origin)).then(Vec::new)
+        }
     };
     all_origins(*print.operands().get(position)?, accept).then(|| streams.get())
+}
+
+/// Any other use of a stream may give it a buffer in the program's memory.
+fn is_only_printed_to(stream: Value) -> bool {
+    let prints = |call| {
+        declared_name(call).is_some_and(|name| PRINTERS.iter().any(|(known, ..)| *known == name))
+    };
+    let (mut pending, mut seen) = (stream.users(), HashSet::new());
+    while let Some(user) = pending.pop() {
+        match user.opcode() {
+            Opcode::Phi if seen.insert(user) => pending.extend(user.value().users()),
+            Opcode::Phi | Opcode::ICmp => {}
+            _ if prints(user) => {}
+            _ => return false,
+        }
+    }
+    true
 }
 
 fn standard_stream(global: Value) -> Option<u8> {

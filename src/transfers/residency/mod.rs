@@ -13,7 +13,8 @@
 //! and copy when the other side needs it. Arrays are known by their addresses, so analysis need not
 //! tell which is which. It must only see to two things. Each access of the host that may reach an
 //! array is announced first. And all is released before anything that could tell otherwise: an
-//! unknown call, a synchronization, another transfer, or the function's end.
+//! unknown call, a synchronization, another transfer, or the function's end. That no other thread or
+//! process could tell either is tested at run time, unless `escapes` proves it.
 //!
 //! `kernels` describes the launches, `flow` the paths between them, `regions` chooses, `guards` and
 //! `ahead` find what to announce and what to upload early, and `emit` alone changes the IR. Only

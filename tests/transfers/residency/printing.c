@@ -71,6 +71,17 @@ NOINLINE void formats_into(double *a, long n, size_t limit) {
   }
 }
 
+// The section spans the stream's buffer, which the kernel leaves alone.
+NOINLINE void buffers_in(double *a, long n) {
+  FILE *file = fopen("/dev/null", "w");
+  setvbuf(file, (char *)(a + n), _IOFBF, 256);
+  for (int step = 0; step < 10; step++) {
+    EACH(map(tofrom: a[0:2 * n])) a[i] += 1;
+    fprintf(file, "%d\n", step);
+  }
+  fclose(file);
+}
+
 int main(void) {
   // CHECK: snapshots: 2000 up, 4000 down
   COUNT("snapshots", snapshots(A, B, N));
@@ -85,6 +96,8 @@ int main(void) {
   // CHECK: to the caller's file: 1000 up, 1000 down
   COUNT("to the caller's file", to_any_stream(A, N, tmpfile()));
   COUNT("never prints", never_prints(A, N, (FILE *)opaque(8), opaque(0)));
+  // CHECK: buffers: 20000 up, 20000 down
+  COUNT("buffers", buffers_in(A, N));
   // CHECK: counts: 10000 up, 10000 down
   COUNT("counts", counts(A, N));
 }

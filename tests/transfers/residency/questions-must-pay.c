@@ -16,7 +16,7 @@ NOINLINE void lasting(double *a, long n, long steps) {
 int main(void) {
   // CHECK: ferrite: brief:{{[0-9]+}}: array kept
   // CHECK: ferrite: brief:{{[0-9]+}}: array not kept; failed check: gain
-  COUNT("brief", for (int run = 0; run < 100; run++) brief(A, N, opaque(2)));
-  // CHECK: lasting: 100000 up, 100000 down
-  COUNT("lasting", for (int run = 0; run < 100; run++) lasting(A, N, opaque(50)));
+  COUNT("brief", for (int run = 0; run < 300; run++) brief(A, N, opaque(2)));
+  // CHECK: lasting: 200000 up, 200000 down
+  COUNT("lasting", for (int run = 0; run < 200; run++) lasting(A, N, opaque(100)));
 }

@@ -1,11 +1,22 @@
 // Memory that another process, or another address, can reach is current after each kernel.
 //
 // RUN: %same %s %offload -D_GNU_SOURCE | FileCheck %s
+// RUN: %same %s %offload -D_GNU_SOURCE -DOLD_KERNEL -Wl,--wrap=syscall | FileCheck %s
 
 #include "Inputs/ports.h"
 
 #include <fcntl.h>
 #include <sys/shm.h>
+#include <sys/syscall.h>
+
+#ifdef OLD_KERNEL
+// Before 6.11, Linux gives the address space only as text.
+long __real_syscall(long, long, long, long, long, long, long);
+
+long __wrap_syscall(long number, long a, long b, long c, long d, long e, long f) {
+  return number == SYS_ioctl ? -1 : __real_syscall(number, a, b, c, d, e, f);
+}
+#endif
 
 enum { BYTES = N * sizeof(double), BOTH = PROT_READ | PROT_WRITE };
 
