@@ -23,6 +23,8 @@ enum {
   /// A copy and a launch of no bytes.
   COPY_COST = 8 << 10,
   LAUNCH_COST = 48 << 10,
+  /// A small copy comes from the cache, and to save it gains this much less than its size says.
+  CACHED_SPEEDUP = 8,
   /// A launch may spend one part in this many of its own time on questions, and all that it saves.
   SHARE_OF_LAUNCH = 64,
   /// It may spend this much ahead.

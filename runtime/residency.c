@@ -22,7 +22,8 @@ enum { MOST_MISSES = 16, LONGEST_PAUSE = 1024 };
 static const Bytes EVERYWHERE = {0, UINTPTR_MAX};
 
 static void note_gain(Kernel *kernel, Bytes saved) {
-  repay(kernel, (int64_t)length(saved) + COPY_COST);
+  int64_t bytes = (int64_t)length(saved);
+  repay(kernel, (bytes < LARGE_BYTES ? bytes / CACHED_SPEEDUP : bytes) + COPY_COST);
   if (kernel->misses)
     kernel->misses = kernel->pause = 0;
 }
