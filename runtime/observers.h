@@ -1,0 +1,70 @@
+// Finds out whether anyone but the calling thread could tell that an array stays on a device.
+//
+// Another thread that maps the array would find it present, and copy nothing. Another process would
+// see its old values. So would a kernel that reaches the host's memory with no mapping.
+
+#ifndef FERRITE_OBSERVERS_H
+#define FERRITE_OBSERVERS_H
+
+#include "other_threads.h"
+#include "residency.h"
+
+#include <stdatomic.h>
+
+/// Times, as the bytes that a copy at 20 GB/s moves in as long. They were measured on Linux, with
+/// LLVM's x86-64 host device.
+enum {
+  /// To list the threads, and for each one in the list.
+  LISTING_COST = 128 << 10,
+  THREAD_COST = 64 << 10,
+  /// To open the list of the address space, and for each entry that is read.
+  SEARCH_COST = 96 << 10,
+  ENTRY_COST = 24 << 10,
+  /// A copy and a launch of no bytes.
+  COPY_COST = 8 << 10,
+  LAUNCH_COST = 48 << 10,
+  /// A small copy comes from the cache, and to save it gains this much less than its size says.
+  CACHED_SPEEDUP = 8,
+  /// A launch may spend one part in this many of its own time on questions, and all that it saves.
+  SHARE_OF_LAUNCH = 64,
+  /// It may spend this much ahead.
+  MOST_DEBT = 32 << 20,
+};
+
+static inline void repay(Kernel *kernel, int64_t gain) {
+  int64_t debt = kernel->debt;
+  if (debt > 0)
+    atomic_store_explicit(&kernel->debt, debt > gain ? debt - gain : 0, memory_order_relaxed);
+}
+
+static inline int64_t cost_of(const AddressSpace *space) {
+  return (SEARCH_COST * (int64_t)space->searches) + (ENTRY_COST * (int64_t)space->entries);
+}
+
+static inline bool shares_with_device(Surroundings *known) {
+  if (known->shares_with_device == NOT_ASKED)
+    known->shares_with_device = imports() & SHARES_WITH_DEVICE ? YES : NO;
+  return known->shares_with_device == YES;
+}
+
+/// Returns the check that fails for some bytes, or null.
+static inline const char *observer(Surroundings *known, Kernel *kernel, Bytes bytes) {
+  if (shares_with_device(known))
+    return "accessible";
+  if (kernel->debt > MOST_DEBT && !kernel->site.is_forced)
+    return "gain";
+  if (known->is_alone == NOT_ASKED) {
+    long threads;
+    known->is_alone = is_only_thread(&threads) ? YES : NO;
+    kernel->debt += threads > 0 ? LISTING_COST + (THREAD_COST * threads) : 0;
+  }
+  if (known->is_alone == NO)
+    return "threads";
+  int64_t spent = cost_of(&known->space);
+  bool is_shared = may_be_shared(&known->space, bytes);
+  if (cost_of(&known->space) != spent)
+    kernel->debt += cost_of(&known->space) - spent;
+  return is_shared ? "shared" : NULL;
+}
+
+#endif
