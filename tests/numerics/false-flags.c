@@ -33,6 +33,11 @@ NEST(guarded) {
   EACH(j, n) EACH(i, n) if (b[i][j] != 0) c[i][j] = a[i][j] / b[i][j];
 }
 
+NEST(chosen) {
+  double u = a[0][0];
+  EACH(j, n) EACH(i, n) c[i][j] = b[i][j] != 0 ? u / b[i][j] : 0;
+}
+
 NEST(off_diagonal) {
   EACH(i, n) EACH(j, n) if (i != j) c[0][i] += a[j][i] / (b[0][i] - b[0][j]);
 }
@@ -78,6 +83,9 @@ __attribute__((optnone)) int main(void) {
   // CHECK: ferrite: guarded{{.*}}: optimized version ran
   // CHECK-NEXT: raised: inexact.
   b[7][9] = 0, run(guarded);
+  // CHECK: ferrite: chosen{{.*}}: optimized version ran
+  // CHECK-NEXT: raised: inexact.
+  b[7][9] = 0, run(chosen);
   // CHECK: ferrite: off_diagonal{{.*}}: optimized version ran
   // CHECK-NEXT: raised: inexact.
   run(off_diagonal);

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::Job;
 use super::memory::{Element, Frame, Mask, Position, filler_of};
 use super::operands::Operands;
-use super::speculation::{Scope, Subject, Test};
+use super::speculation::{Form, Scope, Subject, Test};
 use super::transposes::Run;
 use crate::llvm::{Instruction, Lines, LoopProperty, Type, Value};
 use crate::loops::expr::VariableId;
@@ -108,7 +108,7 @@ impl<'e> Emitter<'e> {
             self.locate(Some(instance));
             let mut operands = Operands { temporaries: &temporaries, ..self.operands(instance) };
             let guard = operands.statement.guard.map(|guard| operands.vector(guard, &at));
-            let test = guard.map(|value| Test { value, branch: None, subject: Subject::Data });
+            let test = guard.map(|value| Test { value, form: Form::Mask, subject: Subject::Data });
             test.inspect(|&test| self.frame.speculation.enter(test, true));
             let (value, element) =
                 (operands.vector(operands.statement.value, &at), self.written(instance, None));
@@ -128,10 +128,8 @@ impl<'e> Emitter<'e> {
         let (before, start, after) =
             (builder.block(), builder.new_block("loop"), builder.new_block("after"));
         let runs = builder.at_most(first, last);
-        let branch = Some(builder.branch(runs, start, after));
-        self.frame
-            .speculation
-            .enter(Test { value: runs, branch, subject: Subject::Counters }, true);
+        let form = Form::Branch(builder.branch(runs, start, after));
+        self.frame.speculation.enter(Test { value: runs, form, subject: Subject::Counters }, true);
         self.frame.speculation.scopes.push(Scope {
             variable: header.variable,
             slots: body.written_slots(),
@@ -165,13 +163,12 @@ impl<'e> Emitter<'e> {
         let builder = self.frame.indices.builder;
         let (blocks, join) =
             (["then", "else"].map(|name| builder.new_block(name)), builder.new_block("join"));
-        let branch = Some(builder.branch(test, blocks[0], blocks[1]));
+        let form = Form::Branch(builder.branch(test, blocks[0], blocks[1]));
         for (block, arm) in blocks.into_iter().zip(arms) {
             builder.move_to(block);
-            self.frame.speculation.enter(
-                Test { value: test, branch, subject: Subject::Counters },
-                block == blocks[0],
-            );
+            self.frame
+                .speculation
+                .enter(Test { value: test, form, subject: Subject::Counters }, block == blocks[0]);
             self.code(arm);
             self.frame.speculation.leave();
             builder.jump(join);
@@ -180,12 +177,14 @@ impl<'e> Emitter<'e> {
     }
 
     fn operands<'o>(&'o self, instance: &'o Instance) -> Operands<'o> {
+        let statement = self.job.scop.statement(instance.statement);
         Operands {
             frame: &self.frame,
-            statement: self.job.scop.statement(instance.statement),
+            statement,
             instance,
+            root: statement.guard.unwrap_or(statement.value),
             fuses: self.job.machine.fuses,
-            reduction: Reduction::of(self.job.scop.statement(instance.statement)),
+            reduction: Reduction::of(statement),
             packed: &[],
             masked: None,
             accumulator: None,
@@ -207,9 +206,9 @@ impl<'e> Emitter<'e> {
         let skip = operands.statement.guard.map(|guard| {
             let holds = operands.value(guard, &at);
             let (guarded, skip) = (builder.new_block("guarded"), builder.new_block("skip"));
-            let branch = Some(builder.branch(holds, guarded, skip));
+            let form = Form::Branch(builder.branch(holds, guarded, skip));
             let subject = operands.subject(guard);
-            self.frame.speculation.enter(Test { value: holds, branch, subject }, true);
+            self.frame.speculation.enter(Test { value: holds, form, subject }, true);
             builder.move_to(guarded);
             skip
         });
@@ -227,7 +226,7 @@ impl<'e> Emitter<'e> {
 
     fn pack(&self, pack: &Pack, extent: Extent) {
         self.locate(Some(&pack.instance));
-        let mut operands = self.operands(&pack.instance);
+        let mut operands = Operands { root: pack.operand, ..self.operands(&pack.instance) };
         let ty = operands.statement.type_of(pack.operand);
         let mut at = Position::default();
         let value = match extent {

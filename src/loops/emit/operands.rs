@@ -7,7 +7,7 @@
 use std::collections::HashMap;
 
 use super::memory::{Element, Frame, Mask, Position};
-use super::speculation::{Scope, Shield, Subject, Test};
+use super::speculation::{Form, Scope, Shield, Subject, Test};
 use super::subregions;
 use crate::contraction;
 use crate::exceptions::{Raises, propagates_nan, raises};
@@ -21,6 +21,8 @@ pub struct Operands<'e> {
     pub frame: &'e Frame<'e>,
     pub statement: &'e Statement<'e>,
     pub instance: &'e Instance,
+    /// A node that is computed in any case.
+    pub root: NodeId,
     pub fuses: bool,
     pub reduction: Option<Reduction>,
     /// Nodes that are read from buffers.
@@ -124,11 +126,8 @@ impl Operands<'_> {
                 self.value(*fast, at)
             }
             Node::Choice { operands, .. } if self.lanes(id, at).is_some() => {
-                let value = self.vector(operands[0], at);
-                let test = Test { value, branch: None, subject: self.subject(operands[0]) };
-                let [yes, no] = [(operands[1], true), (operands[2], false)]
-                    .map(|(arm, outcome)| self.under(test, outcome, |own| own.vector(arm, at)));
-                frame.builder().select(value, yes, no)
+                let [test, yes, no] = self.arms(*operands, at, Self::vector);
+                frame.builder().select(test, yes, no)
             }
             Node::Choice { operands: [test, yes, no], .. } => {
                 self.choose(*test, [Some(*yes), Some(*no)], at)
@@ -149,11 +148,19 @@ impl Operands<'_> {
         at: &Position,
     ) -> Value {
         let lanes = self.lanes(id, at);
-        let operand = |(index, &operand): (usize, &NodeId)| match lanes {
-            Some(_) if !instruction.operand_stays_scalar(index) => self.vector(operand, at),
-            _ => self.value(operand, at),
+        let emit = if lanes.is_some() { Self::vector } else { Self::value };
+        let operands: Vec<Value> = match *operands {
+            [test, yes, no] if instruction.opcode() == Opcode::Select => {
+                self.arms([test, yes, no], at, emit).into()
+            }
+            _ => {
+                let operand = |(index, &operand): (usize, &NodeId)| {
+                    let stays_scalar = instruction.operand_stays_scalar(index);
+                    if stays_scalar { self.value(operand, at) } else { emit(self, operand, at) }
+                };
+                operands.iter().enumerate().map(operand).collect()
+            }
         };
-        let operands: Vec<Value> = operands.iter().enumerate().map(operand).collect();
         let shield = self.shield(id, instruction, at);
         let (builder, ty) = (
             self.frame.builder(),
@@ -232,6 +239,47 @@ impl Operands<'_> {
         }
     }
 
+    /// The operands of a selection. The source computes only the arm that is taken.
+    fn arms(
+        &mut self,
+        [test, yes, no]: [NodeId; 3],
+        at: &Position,
+        emit: fn(&mut Self, NodeId, &Position) -> Value,
+    ) -> [Value; 3] {
+        let statement = self.statement;
+        let value = emit(self, test, at);
+        let [anyway, in_yes, in_no] = [self.root, yes, no].map(|from| self.unconditional(from));
+        for index in 0..statement.nodes.len() {
+            if in_yes[index] && in_no[index] || anyway[index] && (in_yes[index] || in_no[index]) {
+                self.value(NodeId(index), at);
+            }
+        }
+        let form = if at.lanes.is_some() { Form::Mask } else { Form::Select };
+        let test = Test { value, form, subject: self.subject(test) };
+        let [yes, no] = [(yes, true), (no, false)]
+            .map(|(arm, outcome)| self.under(test, outcome, |own| emit(own, arm, at)));
+        [self.frame.speculation.selector(self.frame.builder(), value), yes, no]
+    }
+
+    /// Marks the nodes that are computed whenever one is.
+    fn unconditional(&self, root: NodeId) -> Vec<bool> {
+        let mut marked = vec![false; self.statement.nodes.len()];
+        marked[root.0] = true;
+        for (index, node) in self.statement.nodes.iter().enumerate().take(root.0 + 1).rev() {
+            let operands = match node {
+                _ if !marked[index] || self.packed.iter().any(|(id, _)| id.0 == index) => &[],
+                Node::Choice { repairs_nan: true, .. } => node.fast_operands(),
+                Node::Choice { .. } | Node::ShortCircuit { .. } => &node.operands()[..1],
+                Node::Operation(each, operands) if each.opcode() == Opcode::Select => {
+                    &operands[..1]
+                }
+                _ => node.operands(),
+            };
+            operands.iter().for_each(|operand| marked[operand.0] = true);
+        }
+        marked
+    }
+
     /// Emits what counts only for one outcome of a test.
     fn under(&mut self, test: Test, outcome: bool, emit: impl FnOnce(&mut Self) -> Value) -> Value {
         let outside = self.emitted.clone();
@@ -248,8 +296,11 @@ impl Operands<'_> {
         let (builder, value) = (frame.builder(), self.value(test, at));
         let (blocks, join) =
             (["yes", "no"].map(|name| builder.new_block(name)), builder.new_block("chosen"));
-        let test =
-            Test { value, branch: Some(builder.branch(value, blocks[0], blocks[1])), subject };
+        let test = Test {
+            value,
+            form: Form::Branch(builder.branch(value, blocks[0], blocks[1])),
+            subject,
+        };
         let incoming = [0, 1].map(|index| {
             builder.move_to(blocks[index]);
             let arm = |own: &mut Self| arms[index].map_or(value, |arm| own.value(arm, at));

@@ -35,11 +35,21 @@ struct Control {
     depth: usize,
 }
 
-/// The test of a branch, or the mask of some lanes.
+/// How a test chooses.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Form {
+    Branch(Instruction),
+    /// Among vectors, of which all lanes are computed.
+    Mask,
+    /// Among scalars. LLVM made it of a branch, and the back end may turn it back into one.
+    Select,
+}
+
+/// The test of a branch or a selection, or the mask of some lanes.
 #[derive(Clone, Copy)]
 pub struct Test {
     pub value: Value,
-    pub branch: Option<Instruction>,
+    pub form: Form,
     pub subject: Subject,
 }
 
@@ -67,6 +77,8 @@ pub struct Speculation {
     controls: RefCell<Vec<Control>>,
     opaque: RefCell<HashMap<Value, Value>>,
     hidden: RefCell<HashSet<Instruction>>,
+    /// The tests that some shield has.
+    shielding: RefCell<HashSet<Value>>,
     /// The results that are a NaN wherever their shield fails.
     silenced: RefCell<HashSet<(Value, Shield)>>,
 }
@@ -100,12 +112,15 @@ impl Speculation {
         let mut shield = Shield::default();
         for &Control { test, is_negated, depth } in self.controls.borrow().iter() {
             let is_hoisted = depth > 0 && !changes_in[depth - 1..].contains(&true);
-            let is_masked = test.branch.is_none()
+            let is_masked = test.form == Form::Mask
                 || self.scopes[..depth].iter().any(|scope| scope.may_be_vectorized);
             let is_harmless =
                 test.value.is_constant() || is_padded && test.subject == Subject::Padding;
             if (is_hoisted || is_masked) && !is_harmless {
-                test.branch.inspect(|&branch| self.hide(builder, branch));
+                if let Form::Branch(branch) = test.form {
+                    self.hide(builder, branch);
+                }
+                self.shielding.borrow_mut().insert(test.value);
                 shield.tests.push((test.value, is_negated));
                 shield.is_on_data |= test.subject == Subject::Data;
             }
@@ -113,13 +128,23 @@ impl Speculation {
         shield
     }
 
-    /// Under a plain test, LLVM would know that the condition holds, and drop the shield.
     fn hide(&self, builder: &Builder, branch: Instruction) {
         if self.hidden.borrow_mut().insert(branch) {
-            let never = self.opaque(builder, builder.boolean(false));
             let test = branch.branch_condition().expect("the branch has a test");
+            let never = self.opaque(builder, builder.boolean(false));
             branch.set_condition(Builder::before(branch).arithmetic(Arithmetic::Xor, test, never));
         }
+    }
+
+    /// The test for a selection among arms that have been emitted. Under the test of a shield itself,
+    /// LLVM would know that the condition holds, and drop the shield. The same goes for a branch.
+    pub fn selector(&self, builder: &Builder, test: Value) -> Value {
+        if !self.shielding.borrow().contains(&test) {
+            return test;
+        }
+        let never = self.opaque(builder, builder.boolean(false));
+        let never = test.ty().lanes().map_or(never, |lanes| builder.splat(never, lanes));
+        builder.arithmetic(Arithmetic::Xor, test, never)
     }
 
     /// Has `emit` copy an instruction, with operands that are harmless where the shield fails.

@@ -368,7 +368,9 @@ impl Lowering<'_, '_, '_, '_> {
                 (rows.variable, i128::from(rows.width + row).into()),
             )
         };
-        let next = (0..rows.width).filter(|_| kernel.lane.tile.is_some()).map(below);
+        // The few steps of a window do not make up for them.
+        let is_long = kernel.lane.tile.is_some() && kernel.inner_tile.is_some();
+        let next = (0..rows.width).filter(|_| is_long).map(below);
         Ok(Code::Block(vec![end(Phase::Load), Code::Block(next.collect()), body, finish]))
     }
 
