@@ -374,15 +374,15 @@ impl Builder {
         Instruction(built(branch).0)
     }
 
-    /// Says that a conditional branch seldom takes its first edge.
-    pub fn mark_unlikely(&self, branch: Instruction) {
+    /// Says how often a conditional branch takes each edge.
+    pub fn weigh(&self, branch: Instruction, weights: [i64; 2]) {
         let (context, name) = (self.module.context(), "branch_weights");
         // SAFETY: all nodes belong to one context, and each name comes with its length.
         unsafe {
-            let [seldom, often] = [1, 7]
+            let [first, second] = weights
                 .map(|weight| LLVMValueAsMetadata(self.module.integer_type(32).constant(weight).0));
             let mut parts =
-                [LLVMMDStringInContext2(context, name.as_ptr().cast(), name.len()), seldom, often];
+                [LLVMMDStringInContext2(context, name.as_ptr().cast(), name.len()), first, second];
             let weights = LLVMMDNodeInContext2(context, parts.as_mut_ptr(), parts.len());
             LLVMSetMetadata(
                 branch.0,

@@ -150,6 +150,8 @@ impl<'e> Emitter<'e> {
             Role::Plain => {}
             Role::Parallel => latch.mark_parallel(start),
             Role::Hot => {
+                // The register allocator would give the masked steps around it as much weight.
+                builder.weigh(latch, [255, 1]);
                 builder.describe_loop(latch, &[VECTORIZED, ("llvm.loop.unroll.count", Some(2))])
             }
             Role::Control => {

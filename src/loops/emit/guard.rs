@@ -40,7 +40,7 @@ pub fn insert(job: &Job, interface: &Interface, callee: Function, lifetimes: Lif
     let is_large = if job.trace.is_some() { &true.into() } else { &job.plan.is_large };
     for test in cheapest_first(is_large) {
         let (holds, larger) = (hoister.estimate(test), builder.new_block("ferrite.large"));
-        builder.mark_unlikely(builder.branch(holds, larger, original));
+        builder.weigh(builder.branch(holds, larger, original), [1, 7]);
         builder.move_to(larger);
     }
 

@@ -427,7 +427,9 @@ impl Lowering<'_, '_, '_, '_> {
             Span { width: tile.lanes, ..tile.columns },
         );
         let run = |Interval { first, last }, coverage| {
-            let role = if coverage == Coverage::Full { Role::Hot } else { Role::Control };
+            // The inner one of two sums is often the width of a filter.
+            let is_long = coverage == Coverage::Full && self.kernel.inner.len() == 1;
+            let role = if is_long { Role::Hot } else { Role::Control };
             let header = Loop { variable: step, first, last, step: 1, role };
             let body = Code::Tile(tile.clone(), Phase::Step, coverage);
             match count.filter(|_| coverage == Coverage::Full) {

@@ -14,8 +14,9 @@ use crate::loops::schedule::{Expansion, Leaf, Level};
 /// Buffers start on a cache line, so that no vector in them straddles two.
 pub const ALIGNMENT: i64 = 64;
 
-/// Rows of an expanded scalar are a multiple of this long, so that those of numbers start on a line.
-const ROW_ELEMENTS: i64 = 16;
+/// Rows of an expanded scalar are an odd multiple of this long. So they start on a line, and a column
+/// spreads over the sets of the cache.
+const ROW_ELEMENTS: i128 = 16;
 
 /// An expanded scalar that is no larger has its full size at any extents. LLVM can then tell it from its
 /// neighbours, and keep it in a register.
@@ -113,7 +114,8 @@ impl<'s, 'a, 'c> Frame<'s, 'a, 'c> {
     fn extent(&mut self, ranges: &mut Ranges, expansion: &Expansion, tile: Level) -> Result<Expr> {
         let whole = Expr::from(i128::from(tile.step));
         let counter = ranges.hull(expansion.scalar, |_| vec![Expr::counter(tile.dim)])?;
-        let reach = counter.map_or(whole, |range| reach(range, tile.step).round_up(ROW_ELEMENTS));
+        let odd = |reach: Expr| (reach + ROW_ELEMENTS).round_up(2 * ROW_ELEMENTS as i64) - ROW_ELEMENTS;
+        let reach = counter.map_or(whole, |range| odd(reach(range, tile.step)));
         Ok(self.scratch.size(reach, tile.step))
     }
 

@@ -53,8 +53,11 @@ pub fn candidates(
 
 fn all_roles(work: &Work, scope: &Scope) -> Vec<Roles> {
     let free = scope.free(work.loops.len());
-    let (parallel, reducing): (Vec<usize>, Vec<usize>) =
+    let (mut parallel, reducing): (Vec<usize>, Vec<usize>) =
         free.iter().partition(|&&dim| work.write().varies.has(dim));
+    // In a tie the first wins, and that should load its accumulators as whole vectors.
+    let strides = scope.strides(work.write(), work.loops.len()).expect("it is in memory");
+    parallel.sort_by(|&a, &b| strides[a].abs().total_cmp(&strides[b].abs()));
     let mut all = Vec::new();
     for first_inner in 0..reducing.len() {
         let inner = &reducing[first_inner..];
