@@ -114,7 +114,8 @@ impl<'s, 'a, 'c> Frame<'s, 'a, 'c> {
     fn extent(&mut self, ranges: &mut Ranges, expansion: &Expansion, tile: Level) -> Result<Expr> {
         let whole = Expr::from(i128::from(tile.step));
         let counter = ranges.hull(expansion.scalar, |_| vec![Expr::counter(tile.dim)])?;
-        let odd = |reach: Expr| (reach + ROW_ELEMENTS).round_up(2 * ROW_ELEMENTS as i64) - ROW_ELEMENTS;
+        let odd =
+            |reach: Expr| (reach + ROW_ELEMENTS).round_up(2 * ROW_ELEMENTS as i64) - ROW_ELEMENTS;
         let reach = counter.map_or(whole, |range| odd(reach(range, tile.step)));
         Ok(self.scratch.size(reach, tile.step))
     }

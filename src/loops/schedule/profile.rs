@@ -1,12 +1,12 @@
 //! What the scheduler knows of a SCoP: plain numbers, with no LLVM and no isl in them.
 
-use super::trips::{Trips, tie, trips};
-use super::tuning::{self, NOMINAL_SIZE};
+use super::trips::{Trips, tie, trips, window_widths};
+use super::tuning::{self, NOMINAL_SIZE, WINDOW};
 use super::{skewing, widening};
 use crate::isl::Result;
 use crate::llvm::Module;
 use crate::loops::dependences::{self, Dependence};
-use crate::loops::expr::{Atom, Expr};
+use crate::loops::expr::{Atom, Expr, ParameterId};
 use crate::loops::model::{
     Access, Array, ArrayId, LoopId, Node, NodeId, Scop, Statement, StatementId, Storage,
 };
@@ -149,9 +149,10 @@ impl Work {
         statement: &Statement<'c>,
         options: &Options,
     ) -> Result<Self> {
+        let widths = window_widths(scop, statement)?;
         let streams: Vec<Stream> = statement
             .accesses()
-            .map(|access| Stream::of(scop, module, statement, access))
+            .map(|access| Stream::of(scop, module, statement, access, &widths))
             .collect();
         let (mut steps, mut latencies) = (Vec::<Step>::new(), Vec::<Option<f64>>::new());
         for (index, node) in statement.nodes.iter().enumerate() {
@@ -245,7 +246,13 @@ impl Work {
 }
 
 impl Stream {
-    fn of(scop: &Scop, module: Module, statement: &Statement, access: &Access) -> Self {
+    fn of(
+        scop: &Scop,
+        module: Module,
+        statement: &Statement,
+        access: &Access,
+        widths: &[ParameterId],
+    ) -> Self {
         /// A step long enough to average out a division.
         const STEP: i128 = 12;
         // Rows are taken to follow each other.
@@ -254,6 +261,7 @@ impl Stream {
             let offset = offset + rows;
             let at = |moved: Option<usize>| {
                 let nominal = |atom: &Atom| match atom {
+                    Atom::Parameter(id) if widths.contains(id) => Some((WINDOW as i128).into()),
                     Atom::Parameter(_) => Some((NOMINAL_SIZE as i128).into()),
                     Atom::Counter(dim) => {
                         Some((if moved == Some(*dim) { 2 * STEP } else { STEP }).into())

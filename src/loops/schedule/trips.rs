@@ -3,7 +3,7 @@
 use super::profile::Dims;
 use super::tuning::{self, NOMINAL_SIZE};
 use crate::isl::{Dim, Result, Set};
-use crate::loops::expr::Expr;
+use crate::loops::expr::{Expr, ParameterId};
 use crate::loops::model::{Scop, Statement};
 
 pub struct Trips {
@@ -92,6 +92,23 @@ fn usual_size(scop: &Scop, statement: &Statement) -> f64 {
     };
     let depth = nest.map(depth).max();
     tuning::NOMINAL_TRIPS[depth.unwrap_or(0).saturating_sub(3).min(tuning::NOMINAL_TRIPS.len() - 1)]
+}
+
+/// The parameters that alone bound a loop over a window.
+pub fn window_widths<'c>(scop: &Scop<'c>, statement: &Statement<'c>) -> Result<Vec<ParameterId>> {
+    let windows: Vec<usize> =
+        (0..statement.depth()).filter(|&dim| slides(statement, dim)).collect();
+    if windows.is_empty() {
+        return Ok(Vec::new());
+    }
+    let bounds = scop.polyhedra.inequalities(&statement.domain)?.unwrap_or_default();
+    let ends = windows
+        .iter()
+        .flat_map(|&dim| bounds.iter().map(move |each| each.clone() + Expr::counter(dim)));
+    Ok(ends
+        .filter(|end| end.depth() == 0 && end.size() == 1)
+        .flat_map(|end| end.parameters())
+        .collect())
 }
 
 /// Whether a loop moves a window, as `k` does in `y[i] += w[k] * x[i + k]`.
