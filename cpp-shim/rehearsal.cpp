@@ -28,7 +28,7 @@ using namespace ferrite;
 
 namespace ferrite {
 /// Takes a label, and the name of a machine instruction that was selected for it, or `fmul` for a
-/// product that was still there before selection.
+/// product that was still there before selection, or `term` if a sum takes it.
 struct SelectionSink {
   void *State;
   void (*Take)(void *State, unsigned Label, Text Opcode);
@@ -330,6 +330,14 @@ void optimizeCopy(Module &Copy, Analyses Of, TargetMachine &Machine, bool Vector
   remainingPasses(Builder, *Running).run(Copy, Modules);
 }
 
+bool isTerm(const Value &Product) {
+  return any_of(Product.users(), [](const User *Each) {
+    unsigned Opcode = cast<Instruction>(Each)->getOpcode();
+    return Opcode == Instruction::FAdd || Opcode == Instruction::FSub ||
+           (Opcode == Instruction::FNeg && isTerm(*Each));
+  });
+}
+
 void selectInstructions(Module &Copy, versions::CodeGenerator &Machine, Tracker &Labels,
                         SelectionSink Sink) {
   for (Function &F : Copy) {
@@ -342,7 +350,7 @@ void selectInstructions(Module &Copy, versions::CodeGenerator &Machine, Tracker 
     for (const Instruction &I : instructions(F))
       if (I.getOpcode() == Instruction::FMul)
         for (unsigned Label : Labels.labelsAt(I.getDebugLoc()))
-          Sink.Take(Sink.State, Label, Text::of(I.getOpcodeName()));
+          Sink.Take(Sink.State, Label, Text::of(isTerm(I) ? "term" : "fmul"));
   }
   legacy::PassManager Passes;
   TargetPassConfig *Config = Machine.createPassConfig(Passes);

@@ -21,6 +21,9 @@ struct slot {
   _Alignas(SCRATCH_HEADER) _Atomic uintptr_t owner;
   char *mapping;
   uint64_t bytes;
+  /// The last claimant of a slot after the first, and where in its stack it was.
+  _Atomic int64_t thread;
+  uintptr_t stack;
 };
 
 struct pool {
@@ -30,17 +33,24 @@ struct pool {
   char first_block[SCRATCH_HEADER + SCRATCH_LIMIT];
 };
 
-/// All modules of an executable or a library share it, so a new layout needs a new name. The
-/// section keeps it within reach of the small code model.
-// NOLINTNEXTLINE(bugprone-reserved-identifier)
-struct pool __ferrite_scratch1
-    __attribute__((selectany, visibility("hidden"), section(".bss.ferrite"))) = {0};
-
-static struct pool *const POOL = &__ferrite_scratch1;
-
-// Linux's numbers for `mmap` and `munmap`, and the call of either.
+// The user's own arrays may fill all that the code model reaches.
 #ifdef __x86_64__
-enum { MAP = 9, UNMAP = 11 };
+#define FAR model("large")
+#define INDIRECT
+#else
+#define FAR
+#define INDIRECT volatile
+#endif
+
+/// All modules of an executable or a library share it, so a new layout needs a new name.
+// NOLINTNEXTLINE(bugprone-reserved-identifier)
+struct pool __ferrite_scratch1 __attribute__((selectany, visibility("hidden"), FAR)) = {0};
+
+static struct pool *const INDIRECT POOL = &__ferrite_scratch1;
+
+// Linux's numbers for `mmap`, `munmap` and `gettid`, and the call of each.
+#ifdef __x86_64__
+enum { MAP = 9, UNMAP = 11, THREAD = 186 };
 
 static int64_t system_call(int64_t number, void *address, uint64_t bytes, int64_t protection,
                            int64_t flags) {
@@ -52,7 +62,7 @@ static int64_t system_call(int64_t number, void *address, uint64_t bytes, int64_
   return number;
 }
 #elif defined(__aarch64__)
-enum { MAP = 222, UNMAP = 215 };
+enum { MAP = 222, UNMAP = 215, THREAD = 178 };
 
 static int64_t system_call(int64_t number, void *address, uint64_t bytes, int64_t protection,
                            int64_t flags) {
@@ -67,7 +77,7 @@ static int64_t system_call(int64_t number, void *address, uint64_t bytes, int64_
 }
 #else
 // Other processors have only the static block.
-enum { MAP, UNMAP };
+enum { MAP, UNMAP, THREAD };
 
 static int64_t system_call(int64_t number, ...) { return -1; }
 #endif
@@ -105,6 +115,18 @@ static void give_up(struct slot *slot) {
   atomic_store_explicit(&slot->owner, 0, memory_order_release);
 }
 
+static int64_t this_thread(void) { return system_call(THREAD, NULL, 0, 0, 0); }
+
+/// No claim can tell an interrupted nest from one that a handler has jumped out of. So a thread
+/// that has a block from the kernel gets no new one, and leaks no more than that.
+static bool has_a_mapping(void) {
+  int64_t thread = this_thread();
+  for (struct slot *slot = POOL->slots + 1; slot <= POOL->slots + POOL->added; slot++)
+    if (slot->owner && slot->thread == thread)
+      return true;
+  return false;
+}
+
 /// Each thread starts to look at a slot of its own, and so tends to find its block in its cache.
 static struct slot *take_any(uintptr_t frame) {
   uint32_t hash = (frame >> 20) * UINT64_C(0x9e3779b97f4a7c15) >> 32;
@@ -114,7 +136,7 @@ static struct slot *take_any(uintptr_t frame) {
       if (take(slot, frame))
         return slot;
     }
-    if (added + 1 == SLOTS)
+    if (added + 1 == SLOTS || has_a_mapping())
       break;
     atomic_compare_exchange_strong(&POOL->added, &added, added + 1);
   }
@@ -122,7 +144,10 @@ static struct slot *take_any(uintptr_t frame) {
 }
 
 __attribute__((noinline)) void *ferrite_claim(uint64_t bytes) {
-  struct slot *slot = take_any((uintptr_t)__builtin_frame_address(0));
+  uintptr_t frame = (uintptr_t)__builtin_frame_address(0);
+  struct slot *slot = take_any(frame);
+  if (slot && slot != POOL->slots && slot->stack != frame / GRANULE)
+    slot->thread = this_thread(), slot->stack = frame / GRANULE;
   char *memory = slot ? memory_of(slot, SCRATCH_HEADER + bytes) : NULL;
   if (!memory) {
     if (slot)

@@ -1,14 +1,26 @@
-//! Keeps the back end from adding floating-point operations to new code, or from merging some. This
-//! runs after the vectorizers, which a fence would stop.
+//! Keeps the back end from adding floating-point operations to new code, from merging some, and from
+//! making comparisons signal. This runs after the vectorizers, which a fence would stop.
 
 use crate::contraction::has_exact_result;
 use crate::exceptions::{Raises, raises};
 use crate::generated::is_generated;
 use crate::llvm::pipeline::{Pass, Run};
-use crate::llvm::{Analyses, Builder, Instruction, Opcode, Value};
+use crate::llvm::{Analyses, Arithmetic, Builder, Instruction, Opcode, Target, Value};
 
 /// The narrowest vector register of x86-64.
 const REGISTER_BYTES: i64 = 16;
+
+/// The predicates that signal in vectors, with the numbers of their quiet forms in AVX.
+const ORDERINGS: [(&str, i64); 8] = [
+    ("olt", 17),
+    ("ole", 18),
+    ("uge", 21),
+    ("ugt", 22),
+    ("ult", 25),
+    ("ule", 26),
+    ("oge", 29),
+    ("ogt", 30),
+];
 
 pub static FENCE: Pass = Pass {
     name: "ferrite-fence",
@@ -20,7 +32,8 @@ fn fence(analyses: Analyses) -> bool {
     if !is_generated(analyses.function) {
         return false;
     }
-    let (is_x86, mut changed) = (analyses.target().architecture() == "x86_64", false);
+    let target = analyses.target();
+    let (is_x86, mut changed) = (target.architecture() == "x86_64", false);
     for operation in analyses.function.instructions().collect::<Vec<_>>() {
         let builder = Builder::before(operation);
         // Under clang's `-ffp-contract=fast`, even a product without `contract` would be fused.
@@ -29,6 +42,7 @@ fn fence(analyses: Analyses) -> bool {
             && has_exact_result(operation);
         let fenced = match lanes_of_register(operation).filter(|_| is_x86) {
             Some(lanes) => in_whole_register(&builder, operation, lanes),
+            None if let Some(quiet) = quiet_comparison(&builder, &target, operation) => quiet,
             None if would_fuse => behind_fence(
                 &builder,
                 builder.copy(operation, operation.ty(), &operation.operands()),
@@ -70,4 +84,50 @@ fn in_whole_register(builder: &Builder, operation: Instruction, lanes: u32) -> V
     let operands: Vec<Value> = operation.operands().iter().map(widen).collect();
     let whole = behind_fence(builder, builder.copy(operation, operands[0].ty(), &operands));
     builder.shuffle(whole, whole, &Vec::from_iter(0..own))
+}
+
+/// A scalar comparison is quiet, and may stand for `isless`, or for `<` behind a test for NaN. In vectors,
+/// the back end would choose one that raises `invalid` for a NaN.
+fn quiet_comparison(builder: &Builder, target: &Target, test: Instruction) -> Option<Value> {
+    let predicate = test.float_predicate()?;
+    let (operands, module) = (test.operands(), builder.module);
+    let (ty, number) = (operands[0].ty(), ORDERINGS.iter().find(|(name, _)| *name == predicate));
+    let is_quiet = ["oeq", "une"].contains(&&*predicate)
+        || number.is_none() && target.architecture() == "x86_64";
+    // A minimum is one instruction, which signals in scalar code too.
+    let is_extremum = |user: &Instruction| {
+        user.opcode() == Opcode::Select
+            && operands.iter().all(|each| user.operands().contains(each))
+    };
+    let lanes = ty.lanes().filter(|_| ty.scalar().is_float_or_double())?;
+    if is_quiet || test.value().users().iter().all(is_extremum) {
+        return None;
+    }
+    let suffix = if module.size_of(ty.scalar()) == 4 { "ps" } else { "pd" };
+    let (int, bytes) = (module.integer_type(32), module.store_size_of(ty));
+    Some(match number.map(|&(_, number)| int.constant(number)) {
+        Some(number) if bytes == 32 && target.has_x86_feature("avx") => {
+            let name = format!("llvm.x86.avx.cmp.{suffix}.256");
+            let number = builder.resize(number, module.integer_type(8));
+            builder.has_sign(builder.intrinsic(&name, ty, &[operands[0], operands[1], number]))
+        }
+        Some(number) if bytes == 64 && target.has_x86_feature("avx512f") => {
+            let (all, current_rounding) =
+                (builder.splat(builder.boolean(true), lanes), int.constant(4));
+            let arguments = [operands[0], operands[1], number, all, current_rounding];
+            builder.intrinsic(
+                &format!("llvm.x86.avx512.mask.cmp.{suffix}.512"),
+                test.ty(),
+                &arguments,
+            )
+        }
+        _ => {
+            let [a, b] = [0, 1].map(|index| builder.is_nan(operands[index]));
+            let is_unordered = builder.arithmetic(Arithmetic::Or, a, b);
+            let numbers =
+                [0, 1].map(|index| builder.select(is_unordered, ty.zero(), operands[index]));
+            let otherwise = builder.splat(builder.boolean(predicate.starts_with('u')), lanes);
+            builder.select(is_unordered, otherwise, builder.copy(test, test.ty(), &numbers))
+        }
+    })
 }

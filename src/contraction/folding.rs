@@ -1,5 +1,6 @@
 //! Finds the calls of `llvm.fmuladd` whose two factors may yet become constants, through inlining,
-//! unrolling, peeling or forwarding. LLVM then rounds the product by itself.
+//! unrolling, peeling or forwarding. LLVM then rounds the product by itself. It likewise turns a `pow`
+//! with a constant operand into a product, a root or an `exp2`.
 //!
 //! The answer only says where to look closer, so it errs towards yes.
 
@@ -24,6 +25,24 @@ pub fn with_constant_factors(mut multiply_adds: Vec<Instruction>) -> Vec<Instruc
     let constants = possible_constants(multiply_adds.iter().flat_map(factors).collect());
     multiply_adds.retain(|call| factors(call).iter().all(|factor| constants.contains(factor)));
     multiply_adds
+}
+
+/// Whether this is a call of `pow` that LLVM may yet replace, by something with other bits.
+pub fn may_fold(call: Instruction) -> bool {
+    let is_named = |callee: Function| ["pow", "powf", "powl"].contains(&&*callee.name());
+    let is_power = call.calls_intrinsic("llvm.pow") || call.callee().is_some_and(is_named);
+    if !is_power || call.allows_approximation() || call.operands().len() != 2 {
+        return false;
+    }
+    let is_given = |value: Value| {
+        let pointer = value.as_instruction().and_then(|load| load.accessed());
+        pointer.map_or(value, |(pointer, _)| pointer).as_parameter().is_some()
+    };
+    let base = Some(call.operand(0)).filter(|&base| is_given(base));
+    let mut open: Vec<Value> = base.into_iter().chain([call.operand(1)]).collect();
+    open.retain(|operand| !operand.is_constant());
+    let constants = possible_constants(open.clone());
+    open.iter().any(|operand| constants.contains(operand))
 }
 
 /// The least solution of the rules of some values, and of all that those name.

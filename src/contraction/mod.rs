@@ -17,11 +17,12 @@ mod outcomes;
 
 use std::collections::HashSet;
 
-use crate::llvm::{Analyses, Builder, Instruction, Opcode, Value};
+use crate::llvm::{Analyses, Builder, Function, Instruction, Opcode, Value};
 use crate::panics::Checkpoint;
 use outcomes::Outcome;
 
-pub use outcomes::forget;
+pub use folding::may_fold;
+pub use outcomes::{are_recorded, forget};
 
 /// For the remark of a pass that leaves code alone for this reason.
 pub const REASON: &str = "LLVM rounds a multiply-add in more than one way";
@@ -43,13 +44,18 @@ struct Product {
 
 /// Pins the `needed` operations of a function, and those of each other loop that is rounded in one
 /// way throughout. Returns whether anything changed, or else an operation that cannot be pinned.
+///
+/// Any change may also change where the function is inlined, and so which operands become constants.
+/// So the outcomes are recorded for its callers too, which are pinned in their turn.
 pub fn pin(
     analyses: Analyses,
     checkpoint: &Checkpoint,
     needed: impl Fn(Instruction) -> bool,
 ) -> Result<bool, Instruction> {
-    let open = open_operations(analyses);
-    if !open.iter().any(|&each| needed(each)) {
+    let open = open_operations(analyses, analyses.function);
+    let is_open = |caller: Function| !open_operations(analyses, caller).is_empty();
+    let has_open_caller = || analyses.function.inliners().into_iter().any(is_open);
+    if open.is_empty() && (outcomes::are_recorded(analyses.function) || !has_open_caller()) {
         return Ok(false);
     }
     outcomes::record(analyses);
@@ -66,6 +72,9 @@ pub fn pin(
     }
     let chosen = open.into_iter().filter(|&each| needed(each) || !unsettled.contains(&home(each)));
     let pins: Vec<_> = chosen.filter_map(|each| Some((each, rounding(each)?))).collect();
+    if pins.is_empty() {
+        return Ok(false);
+    }
     checkpoint.save();
     analyses.forget();
     pins.into_iter().for_each(|(operation, rounding)| rewrite(operation, rounding));
@@ -74,7 +83,7 @@ pub fn pin(
 
 /// Whether LLVM has yet to choose how to round some operation of a function.
 pub fn is_open(analyses: Analyses) -> bool {
-    !open_operations(analyses).is_empty()
+    !open_operations(analyses, analyses.function).is_empty()
 }
 
 /// Whether this is a call of `llvm.fmuladd` whose result must keep its bits.
@@ -94,12 +103,12 @@ pub fn has_exact_result(operation: Instruction) -> bool {
 }
 
 /// The operations whose rounding LLVM has yet to choose.
-fn open_operations(analyses: Analyses) -> Vec<Instruction> {
+fn open_operations(analyses: Analyses, function: Function) -> Vec<Instruction> {
     // A GPU's own compiler has the last word, and cannot be observed.
     if analyses.target().fuses == Some(false) || analyses.target().is_gpu() {
         return Vec::new();
     }
-    let (function, fuses_unflagged) = (analyses.function, analyses.fuses_unflagged());
+    let fuses_unflagged = analyses.fuses_unflagged();
     let multiplies = function.instructions().any(|each| each.opcode() == Opcode::FMul);
     let may_fuse = |addition: &Instruction| {
         matches!(addition.opcode(), Opcode::FAdd | Opcode::FSub)
@@ -129,9 +138,21 @@ fn rounding(operation: Instruction) -> Option<Rounding> {
         products.retain(|(_, each)| Outcome::of(each.multiplication).is_absorbed());
     }
     match products[..] {
-        [(index, _)] => Some(Rounding::FusedWith(index)),
+        [(index, ref only)] if !gives_way(only.multiplication) => Some(Rounding::FusedWith(index)),
         _ => None,
     }
+}
+
+/// Whether a product among the factors takes the place of another, as where `alpha` turns out to be
+/// one in `a * b * alpha + c`.
+fn gives_way(multiplication: Instruction) -> bool {
+    let is_sum = |user: &Instruction| matches!(user.opcode(), Opcode::FAdd | Opcode::FSub);
+    let mut factors = multiplication.operands().into_iter().filter_map(product);
+    factors.any(|Product { multiplication: inner, .. }| {
+        let [own, users] = [inner, multiplication].map(|each| each.value().users());
+        Outcome::of(inner).is_term() && !own.iter().any(is_sum)
+            || users.len() == 1 && own.len() == 1 && gives_way(inner)
+    })
 }
 
 fn product(value: Value) -> Option<Product> {

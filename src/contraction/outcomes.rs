@@ -19,6 +19,8 @@ const MULTIPLY_ADD: u32 = 2;
 const ADD: u32 = 4;
 const MULTIPLY: u32 = 8;
 const UNVECTORIZED: u32 = 16;
+/// It is then an operand of an addition.
+const TERM: u32 = 64;
 
 impl Outcome {
     /// LLVM has no choice left.
@@ -54,6 +56,10 @@ impl Outcome {
         self.0 & (PRODUCT | MULTIPLY | ADD) == PRODUCT
     }
 
+    pub fn is_term(self) -> bool {
+        self.0 & TERM != 0
+    }
+
     /// Whether this is the outcome of the unvectorized build, since the vectorized one has two.
     pub fn is_unvectorized(self) -> bool {
         self.0 & UNVECTORIZED != 0
@@ -64,9 +70,13 @@ impl Outcome {
     }
 }
 
+pub fn are_recorded(function: Function) -> bool {
+    function.setting(REHEARSED).is_some()
+}
+
 /// Labels all operations of the module with their outcomes, unless they have them.
 pub fn record(analyses: Analyses) {
-    if analyses.function.setting(REHEARSED).is_some() {
+    if are_recorded(analyses.function) {
         return;
     }
     let functions = sources(analyses.function.module());
@@ -94,7 +104,7 @@ pub fn record(analyses: Analyses) {
 
 /// Removes the labels, once no pass needs them.
 pub fn forget(module: Module) {
-    for function in sources(module).into_iter().filter(|each| each.setting(REHEARSED).is_some()) {
+    for function in sources(module).into_iter().filter(|&each| are_recorded(each)) {
         function.remove_setting(REHEARSED);
         let labelled = function.instructions().filter(|each| each.label().is_some());
         labelled.for_each(|each| each.set_label(None));
@@ -122,6 +132,7 @@ fn kind_of(opcode: &str) -> u32 {
         (&["ADD", "SUB", "FABD"], ADD),
         (&["MUL"], MULTIPLY),
         (&["fmul"], PRODUCT),
+        (&["term"], PRODUCT | TERM),
     ];
     let found = kinds.iter().find(|(parts, _)| parts.iter().any(|part| opcode.contains(part)));
     found.map_or(0, |&(_, kind)| kind)

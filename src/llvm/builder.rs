@@ -197,12 +197,24 @@ impl Builder {
         self.compare(IntPredicate::EQ, a, b)
     }
 
+    /// The lanes of a vector that are a NaN. The test is quiet on every target.
+    pub fn is_nan(&self, vector: Value) -> Value {
+        let vector = basic(vector).into_vector_value();
+        built(self.inner.build_float_compare(inkwell::FloatPredicate::UNE, vector, vector, ""))
+    }
+
+    /// The lanes of a vector of numbers whose sign bit is set.
+    pub fn has_sign(&self, vector: Value) -> Value {
+        let (ty, module) = (vector.ty(), self.module);
+        let bits = module.integer_type(8 * module.size_of(ty.scalar()) as u32);
+        let bits = bits.vector(ty.lanes().expect("a vector"));
+        let bits = built(self.inner.build_bit_cast(basic(vector), basic_type(bits), ""));
+        self.compare(IntPredicate::SLT, bits, bits.ty().zero())
+    }
+
     /// Whether any lane of some vectors is a NaN.
     pub fn has_nan(&self, vectors: &[Value]) -> Value {
-        let test = |&vector: &Value| {
-            let vector = basic(vector).into_vector_value();
-            built(self.inner.build_float_compare(inkwell::FloatPredicate::UNO, vector, vector, ""))
-        };
+        let test = |&vector: &Value| self.is_nan(vector);
         let any = vectors.iter().map(test).reduce(|a, b| self.arithmetic(Arithmetic::Or, a, b));
         self.any(any.expect("a vector"))
     }

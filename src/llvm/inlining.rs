@@ -35,3 +35,26 @@ impl Instruction {
             && unsafe { LLVMGetCalledFunctionType(self.0) == LLVMGlobalGetValueType(callee.0) }
     }
 }
+
+/// Direct and indirect callers that are searched.
+const CALLERS: usize = 256;
+
+impl Function {
+    /// Itself, and the functions that it may be inlined into, directly or not.
+    pub fn inliners(self) -> Vec<Self> {
+        let (mut reached, mut next) = (vec![self], 0);
+        while let Some(&callee) = reached.get(next).filter(|_| reached.len() < CALLERS) {
+            next += 1;
+            if callee.has_attribute("noinline") {
+                continue;
+            }
+            for call in callee.value().users().into_iter().take(CALLERS) {
+                let caller = call.block().function();
+                if call.callee() == Some(callee) && !reached.contains(&caller) {
+                    reached.push(caller);
+                }
+            }
+        }
+        reached
+    }
+}

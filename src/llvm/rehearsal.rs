@@ -49,7 +49,8 @@ impl Instruction {
 
 impl Analyses {
     /// Runs the rest of the host's pipeline, without the plugin, on a copy of the module. Returns the
-    /// floating-point machine instructions of each label, and `fmul` for each product before them.
+    /// floating-point machine instructions of each label, and `fmul` for each product before them, or
+    /// `term` if a sum takes it.
     pub fn rehearse(self, vectorizes: bool) -> Vec<Selection> {
         extern "C" fn take(selections: *mut c_void, label: u32, opcode: Text) {
             // SAFETY: it is the vector below, and the shim keeps no sink.

@@ -4,7 +4,6 @@
 //! a `target("fma")` function would neither use that target's vectors, nor fuse as `-O3` does. It
 //! would also leave its caller's section.
 
-use super::limits;
 use crate::llvm::{Analyses, Function};
 
 const DEFERRED: &str = "ferrite-deferred";
@@ -30,19 +29,6 @@ pub fn resume(function: Function) -> bool {
 
 fn has_foreign_caller(function: Function) -> bool {
     let manner = |function: Function| (function.setting("target-features"), function.section());
-    let (mut reached, mut next) = (vec![function], 0);
-    while let Some(&callee) = reached.get(next).filter(|_| reached.len() < limits::CALLERS) {
-        next += 1;
-        if callee.has_attribute("noinline") {
-            continue;
-        }
-        for call in callee.value().users().into_iter().take(limits::CALLERS) {
-            let caller = call.block().function();
-            if call.callee() == Some(callee) && !reached.contains(&caller) {
-                reached.push(caller);
-            }
-        }
-    }
     let own = manner(function);
-    reached.into_iter().any(|caller| manner(caller) != own)
+    function.inliners().into_iter().any(|caller| manner(caller) != own)
 }

@@ -24,9 +24,6 @@ pub const SCRATCH: i64 = (8 << 20) - 64;
 /// Run-time checks of one SCoP.
 pub const CHECKS: usize = 1_000;
 
-/// Direct and indirect callers that are searched for another instruction set.
-pub const CALLERS: usize = 256;
-
 /// Adjacent nests in one SCoP.
 pub const NESTS: usize = 8;
 

@@ -86,10 +86,12 @@ pub static DRAW: Pass = Pass {
 fn capture(analyses: Analyses, stage: Stage) -> bool {
     let (function, options) = (analyses.function, Options::from_command_line());
     let optimize = |checkpoint: &_| optimize::function(analyses, &options, stage, checkpoint);
+    let keep_rounding = |checkpoint: &_| optimize::keep_rounding(analyses, checkpoint);
     options.allows(Feature::Loops)
         && function.wants_speed()
         && !is_generated(function)
-        && panics::transact(analyses, OPTIMIZE.name, optimize).unwrap_or(true)
+        && (panics::transact(analyses, OPTIMIZE.name, optimize).unwrap_or(true)
+            | panics::transact(analyses, OPTIMIZE.name, keep_rounding).unwrap_or(true))
 }
 
 fn capture_or_defer(analyses: Analyses) -> bool {

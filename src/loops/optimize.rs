@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::budget::Budget;
-use super::detect::Region;
+use super::detect::{Region, is_capture};
 use super::machine::Machine;
 use super::model::{Purpose, Scop, Task};
 use super::plan::{Listing, Plan};
@@ -85,6 +85,13 @@ pub fn function(
         checkpoint.undo();
     }
     is_touched
+}
+
+/// Pins the multiply-adds of a function that a nest's guard was inlined into. Returns whether it changed.
+pub fn keep_rounding(analyses: Analyses, checkpoint: &Checkpoint) -> bool {
+    contraction::are_recorded(analyses.function)
+        && analyses.function.instructions().any(is_capture)
+        && contraction::pin(analyses, checkpoint, |_| false) == Ok(true)
 }
 
 impl Visitor for Optimizer<'_> {

@@ -13,6 +13,7 @@ pub enum Reason {
     Sanitizer(&'static str),
     StrictFloatingPoint,
     Contraction,
+    ConstantPower,
     VectorLibrary(String),
     OptedOut,
     Pragma(&'static str),
@@ -50,6 +51,7 @@ impl Reason {
             Self::Sanitizer(_) => "Sanitizer",
             Self::StrictFloatingPoint => "StrictFloatingPoint",
             Self::Contraction => "Contraction",
+            Self::ConstantPower => "ConstantPower",
             Self::VectorLibrary(_) => "VectorLibrary",
             Self::OptedOut => "OptedOut",
             Self::Pragma(_) => "Pragma",
@@ -89,6 +91,9 @@ impl fmt::Display for Reason {
             Self::RestrictedRegisters => "the function may not use the vector registers freely",
             Self::StrictFloatingPoint => "the function uses the floating-point environment",
             Self::Contraction => contraction::REASON,
+            Self::ConstantPower => {
+                "an operand of pow may yet become a constant, and LLVM then rounds it otherwise"
+            }
             Self::OptedOut => opt_out::REASON,
             Self::SingleLoop => "a single loop has nothing to reorder",
             Self::SeveralExits => "a loop does not have exactly one way out",

@@ -1,6 +1,7 @@
 //! The instructions that a SCoP may have.
 
 use super::temporaries;
+use crate::contraction;
 use crate::llvm::{Analyses, Instruction, Module, Opcode, Type, Value};
 use crate::loops::rejection::{Reason, Result};
 
@@ -86,6 +87,9 @@ pub fn screen(analyses: Analyses, instruction: Instruction) -> Result<()> {
             }
             if may_change_its_bits(analyses, instruction) {
                 return Err(Reason::VectorLibrary(instruction.callee_description()).at(instruction));
+            }
+            if contraction::may_fold(instruction) {
+                return Err(Reason::ConstantPower.at(instruction));
             }
             true
         }
