@@ -7,6 +7,7 @@
 #include <time.h>
 
 void unknown(void);
+__attribute__((pure)) double may_launch(void);
 volatile int port;
 _Atomic int flag;
 
@@ -21,6 +22,8 @@ _Atomic int flag;
 
 // CHECK-DAG: :[[@LINE+1]]:{{.*}} not split: {{.*}}issue stops at {{.*}}unknown{{.*}}effects are unknown; the wait stops at {{.*}}unknown
 BETWEEN(call, unknown())
+// CHECK-DAG: :[[@LINE+1]]:{{.*}} not split: {{.*}}issue stops at {{.*}}may_launch{{.*}}; the wait stops at {{.*}}may_launch
+BETWEEN(pure_call, b[0] += may_launch())
 // CHECK-DAG: :[[@LINE+1]]:{{.*}} not split: {{.*}}issue stops at {{.*}}clock{{.*}}; the wait stops at {{.*}}clock
 BETWEEN(timer, clock())
 // CHECK-DAG: :[[@LINE+1]]:{{.*}} not split: {{.*}}issue stops at {{.*}}omp_get_wtime{{.*}}; the wait stops at {{.*}}omp_get_wtime

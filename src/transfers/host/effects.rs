@@ -268,11 +268,13 @@ impl Survey<'_> {
         }
         // Hidden state may be a clock, a stream or the device.
         let is_hidden = effects.hidden.any() && (effects.hidden.writes() || !effects.others.any());
-        let writes_arguments_unseen =
-            effects.arguments.writes() && effects.may_synchronize && !effects.is_library;
+        // A function that is declared `pure` may still launch a kernel, or take a lock.
+        let acts_unseen = (effects.arguments.writes() || effects.others.any())
+            && effects.may_synchronize
+            && !effects.is_library;
         if !effects.always_returns
             || effects.others.writes()
-            || writes_arguments_unseen
+            || acts_unseen
             || is_hidden && !analyses.allocates(call)
         {
             return false;
