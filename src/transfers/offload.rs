@@ -109,10 +109,11 @@ pub fn recover_all(host: &Host) -> Vec<(Instruction, Result<Offload, Rejection>)
         .filter(|&call| Kind::of(call).is_some() && analyses.is_reachable(call.block()));
     let all: Vec<_> = calls.map(|call| (call, Offload::recover(host, call))).collect();
     let recovered = all.iter().filter_map(|(_, offload)| offload.as_ref().ok());
-    // A mapper is the user's code, and a returned address may be the host's own.
-    let entries =
-        recovered.filter(|offload| !offload.has_mappers).flat_map(|offload| &offload.entries);
-    for entry in entries.filter(|entry| !entry.ty.has(flag::RETURN_PARAM | flag::LITERAL)) {
+    // A mapper is the user's code.
+    let entries = recovered.filter(|offload| !offload.has_mappers).flat_map(|offload| {
+        offload.entries.iter().filter(|entry| !offload.may_pass_host_address(entry))
+    });
+    for entry in entries {
         host.slots.note_offload_stores(&entry.base.stores, entry.ty.has(flag::ATTACH));
         host.slots.note_offload_stores(&entry.pointer.stores, false);
     }
@@ -191,6 +192,14 @@ impl Offload {
             Kind::Begin | Kind::Launch if has(flag::RETURN_PARAM) => Rejection::DevicePointer,
             _ => return Ok(()),
         })
+    }
+
+    /// Whether the program or its kernel may get an entry's address as it is. A pointer with no section
+    /// keeps its value if it finds no mapping.
+    fn may_pass_host_address(&self, entry: &Entry) -> bool {
+        let is_empty = |size: &Value| size.as_integer() == Some(0);
+        entry.ty.has(flag::RETURN_PARAM | flag::LITERAL)
+            || self.kind == Kind::Launch && entry.size.values.iter().any(is_empty)
     }
 
     /// The same without idle attachments, which would make the transfer depend on the pointer's variable.
