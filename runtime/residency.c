@@ -128,7 +128,6 @@ static Resident *new_resident(const Launch *launch, int64_t index, Bytes bytes) 
                            .sections = sections_of(launch, index),
                            .user = launch->kernel,
                            .is_new = true,
-                           .is_private = launch->kernel->facts[index] & IS_PRIVATE,
                            .maker = launch->kernel};
     set_wholly(resident, ON_HOST);
   }
@@ -503,7 +502,7 @@ void ferrite_host_prints(Residence *residence, FILE *stream) {
   errno = error;
 }
 
-/// A thread that is cancelled there would leave its arrays mapped, even private ones.
+/// A thread that is cancelled there would leave its arrays mapped.
 static bool may_be_cancelled(Service service) {
   return (service == PRINTS || service == INSERTS) && (imports() & CANCELS_THREADS);
 }
@@ -532,15 +531,8 @@ int64_t ferrite_is_plain_call(Residence *residence, const void *function, int64_
 void ferrite_host_calls(Residence *residence, const void *function, int64_t service,
                         int64_t streams) {
   int error = errno;
-  if (!is_plain_call(&residence->known, function, (Service)service, streams)) {
-    bool evicts_all = may_be_cancelled((Service)service);
-    for (Resident *resident = residence->first, *next; resident; resident = next) {
-      next = resident->next;
-      if (evicts_all || !resident->is_private || length(resident->room) > length(resident->bytes))
-        evict(residence, resident);
-    }
-    // The program's code may start a thread, or map memory.
-    residence->known = (Surroundings){.device = -1};
-  }
+  // The program's code cannot reach a private array, but it may leave this function by `longjmp`.
+  if (!is_plain_call(&residence->known, function, (Service)service, streams))
+    ferrite_release(residence);
   errno = error;
 }

@@ -109,7 +109,7 @@ void ferrite_host_uses_ranges(Residence *residence, const Range *ranges, int64_t
 /// Releases unless the stream is on a file. Any other may reach memory, or call the program.
 void ferrite_host_prints(Residence *residence, FILE *stream);
 
-/// Unless such a call is plain, gives the host back the arrays that it may reach.
+/// Releases unless such a call is plain.
 void ferrite_host_calls(Residence *residence, const void *function, int64_t service,
                         int64_t streams);
 

@@ -43,8 +43,6 @@ struct Resident {
   int idle_runs;
   /// Whether no launch has used it yet.
   bool is_new;
-  /// Whether no other code has its address.
-  bool is_private;
   /// The launch that made the mapping.
   Kernel *maker;
   int piece_count;

@@ -7,8 +7,7 @@ use crate::llvm::{Instruction, Opcode, Value};
 use crate::transfers::host::{Host, body_of, forked};
 use crate::transfers::limits;
 
-/// Whether only this run of the function can reach some memory. Then no other thread can map it,
-/// and no handler of the program's can use it.
+/// Whether only this run of the function can reach some memory. Then no other thread can map it.
 pub fn is_private(host: &Host, root: Value) -> bool {
     let is_harmless = |call: Instruction, index: usize| {
         !call.may_capture_argument(index)

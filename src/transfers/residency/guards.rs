@@ -48,7 +48,7 @@ pub struct Guard {
     pub frees: Vec<Free>,
     /// All arrays leave unless each of these is on a file.
     pub streams: Vec<Value>,
-    /// The arrays that other code can reach leave unless each of these is plain.
+    /// All arrays leave unless each of these is plain.
     pub library_calls: Vec<LibraryCall>,
     /// An access that it is for.
     pub cause: Option<Instruction>,

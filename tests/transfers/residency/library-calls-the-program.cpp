@@ -1,5 +1,5 @@
-// A print, a `new` or a random number may run code that another file has installed. Arrays that such
-// code can reach leave first.
+// A print, a `new` or a random number may run code that another file has installed. Arrays then leave
+// first.
 //
 // DEFINE: %{both} = sh -c '%t.plain $0 > %t.expected && %t.ferrite $0 | diff %t.expected - && test -s %t.expected'
 // RUN: clang++ -O2 -fPIC -c %S/Inputs/hooks.cpp -o %t.o
