@@ -23,11 +23,15 @@ enum {
   /// A copy and a launch of no bytes.
   COPY_COST = 8 << 10,
   LAUNCH_COST = 48 << 10,
+  /// To map, look up and unmap an array apart from its launch.
+  KEEPING_COST = 48 << 10,
   /// A small copy comes from the cache, and to save it gains this much less than its size says.
   CACHED_SPEEDUP = 8,
   /// A launch may spend one part in this many of its own time on questions, and all that it saves.
   SHARE_OF_LAUNCH = 64,
-  /// It may spend this much ahead.
+  /// It begins to keep arrays only while it owes at most this much, and two lists of the threads.
+  CREDIT = 512 << 10,
+  /// Once the threads are listed, it may spend this much ahead.
   MOST_DEBT = 32 << 20,
 };
 
@@ -35,6 +39,10 @@ static inline void repay(Kernel *kernel, int64_t gain) {
   int64_t debt = kernel->debt;
   if (debt > 0)
     atomic_store_explicit(&kernel->debt, debt > gain ? debt - gain : 0, memory_order_relaxed);
+}
+
+static inline bool is_in_debt(const Kernel *kernel) {
+  return kernel->debt > CREDIT + (2 * kernel->listing_cost) && !kernel->site.is_forced;
 }
 
 static inline int64_t cost_of(const AddressSpace *space) {
@@ -51,12 +59,16 @@ static inline bool shares_with_device(Surroundings *known) {
 static inline const char *observer(Surroundings *known, Kernel *kernel, Bytes bytes) {
   if (shares_with_device(known))
     return "accessible";
-  if (kernel->debt > MOST_DEBT && !kernel->site.is_forced)
+  if (is_in_debt(kernel) && (known->is_alone == NOT_ASKED || kernel->debt > MOST_DEBT))
     return "gain";
   if (known->is_alone == NOT_ASKED) {
     long threads;
     known->is_alone = is_only_thread(&threads) ? YES : NO;
-    kernel->debt += threads > 0 ? LISTING_COST + (THREAD_COST * threads) : 0;
+    known->asker = kernel;
+    if (threads > 0) {
+      kernel->listing_cost = LISTING_COST + (THREAD_COST * threads);
+      kernel->debt += kernel->listing_cost;
+    }
   }
   if (known->is_alone == NO)
     return "threads";

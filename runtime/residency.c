@@ -21,19 +21,34 @@ enum { MOST_MISSES = 16, LONGEST_PAUSE = 1024 };
 
 static const Bytes EVERYWHERE = {0, UINTPTR_MAX};
 
+static int64_t cost_of_copy(Bytes copied) {
+  int64_t bytes = (int64_t)length(copied);
+  return (bytes < LARGE_BYTES ? bytes / CACHED_SPEEDUP : bytes) + COPY_COST;
+}
+
 static void note_gain(Kernel *kernel, Bytes saved) {
-  int64_t bytes = (int64_t)length(saved);
-  repay(kernel, (bytes < LARGE_BYTES ? bytes / CACHED_SPEEDUP : bytes) + COPY_COST);
+  repay(kernel, cost_of_copy(saved));
   if (kernel->misses)
     kernel->misses = kernel->pause = 0;
 }
 
-/// Counts a run as a miss, until it turns out to gain. Each pause is longer than the last.
-static bool takes_pause(Kernel *kernel, const LaunchBlock *block) {
+static uint64_t bytes_that_may_stay(const Kernel *kernel, const LaunchBlock *block) {
   uint64_t bytes = 0;
   for (uint32_t index = 0; index < block->count; index++)
     bytes += kernel->facts[index] & MAY_STAY ? block->sizes[index] : 0;
+  return bytes;
+}
+
+/// Counts a run as a miss, until it turns out to gain. Each pause is longer than the last.
+static bool takes_pause(const Residence *residence, Kernel *kernel, uint64_t bytes) {
+  // An array that stays may have been uploaded ahead for this launch.
+  if (kernel->copies_little && !residence->first)
+    bytes = 0;
   repay(kernel, ((int64_t)bytes + LAUNCH_COST) / SHARE_OF_LAUNCH);
+  if (!residence->first && is_in_debt(kernel)) {
+    trace(kernel, "array not kept; failed check: ", "gain");
+    return true;
+  }
   if (bytes >= LARGE_BYTES || kernel->site.is_forced)
     return false;
   if (kernel->pause > 0) {
@@ -228,6 +243,8 @@ static void settle(const Launch *launch, int64_t index) {
                  (type & IMPLICIT) | (uploads ? TO : 0));
     set_wholly(resident, uploads ? ON_BOTH : ON_HOST);
   }
+  if (length(bytes) < LARGE_BYTES)
+    launch->kernel->debt += KEEPING_COST;
   adopt(launch->residence, resident);
 }
 
@@ -249,6 +266,9 @@ static void fill(const Launch *launch, int64_t index, Resident *home) {
   if (saves_copy(home, section, launch->roles[index])) {
     note_gain(home->user, section);
     note_gain(launch->kernel, section);
+    Kernel *asker = launch->residence->known.asker;
+    if (asker && asker != home->user && asker != launch->kernel)
+      repay(asker, cost_of_copy(section));
   }
   home->sections |= sections_of(launch, index);
   home->user = launch->kernel;
@@ -297,6 +317,30 @@ static const char *prepare(Launch *launch, bool is_paused) {
   return NULL;
 }
 
+/// Under unified shared memory, and on a zero-copy device, the runtime maps nothing. That shows
+/// only when it is asked to: `omp_get_mapped_ptr` gives null for an unmapped address on any device.
+static bool has_own_memory(Residence *residence) {
+  const Arguments *running = &residence->running;
+  for (const Resident *resident = residence->first; resident; resident = resident->next)
+    if (resident->device == running->device)
+      return true;
+  Resident probe = {.device = (int)running->device, .location = running->location};
+  call_runtime(__tgt_target_data_begin_mapper, &probe, bytes_at(&probe, 1), 0);
+  bool is_mapped = omp_target_is_present(&probe, probe.device);
+  call_runtime(__tgt_target_data_end_mapper, &probe, bytes_at(&probe, 1), 0);
+  return is_mapped;
+}
+
+/// Large sections hide the cost of these helpers only if the launch has to copy them.
+static void note_large_launch(const Launch *launch) {
+  uintptr_t used = 0;
+  bool copies_little =
+      !launch->residence->first &&
+      (bytes_to_allocate(launch, &used) < LARGE_BYTES || !has_own_memory(launch->residence));
+  if (launch->kernel->copies_little != copies_little)
+    launch->kernel->copies_little = copies_little;
+}
+
 /// The original leaves `errno` alone where the host's code runs, so each entry point keeps it.
 void ferrite_release(Residence *residence) {
   int error = errno;
@@ -306,7 +350,8 @@ void ferrite_release(Residence *residence) {
 
 void ferrite_before_launch(Residence *residence, Kernel *kernel, void *location, int64_t device,
                            const LaunchBlock *block) {
-  bool is_paused = takes_pause(kernel, block);
+  uint64_t bytes = bytes_that_may_stay(kernel, block);
+  bool is_paused = takes_pause(residence, kernel, bytes);
   residence->is_prepared = false;
   residence->arriving = NULL;
   if (is_paused && !residence->first)
@@ -324,6 +369,8 @@ void ferrite_before_launch(Residence *residence, Kernel *kernel, void *location,
   residence->running = launch.call;
   if (!residence->is_prepared)
     ferrite_release(residence);
+  else if (bytes >= LARGE_BYTES)
+    note_large_launch(&launch);
   errno = error;
 }
 
@@ -375,20 +422,6 @@ static bool may_upload_much(const Launch *next) {
       bytes += old && !is_wholly(old, ON_HOST) ? 0 : next->call.sizes[index];
     }
   return bytes >= (next->kernel->site.is_forced ? 1 : LARGE_BYTES);
-}
-
-/// Under unified shared memory, and on a zero-copy device, the runtime maps nothing. That shows
-/// only when it is asked to: `omp_get_mapped_ptr` gives null for an unmapped address on any device.
-static bool has_own_memory(Residence *residence) {
-  const Arguments *running = &residence->running;
-  for (const Resident *resident = residence->first; resident; resident = resident->next)
-    if (resident->device == running->device)
-      return true;
-  Resident probe = {.device = (int)running->device, .location = running->location};
-  call_runtime(__tgt_target_data_begin_mapper, &probe, bytes_at(&probe, 1), 0);
-  bool is_mapped = omp_target_is_present(&probe, probe.device);
-  call_runtime(__tgt_target_data_end_mapper, &probe, bytes_at(&probe, 1), 0);
-  return is_mapped;
 }
 
 int64_t ferrite_may_look_ahead(Residence *residence) {

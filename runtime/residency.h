@@ -32,9 +32,13 @@ typedef struct {
   /// How often in a row it has kept small arrays in vain, and how many runs it now goes without.
   _Atomic int64_t misses;
   _Atomic int64_t pause;
-  /// What its questions to the operating system have cost and it has not yet gained, in bytes
-  /// that take as long to copy.
+  /// What its questions to the operating system and its small arrays have cost and it has not yet
+  /// gained, in bytes that take as long to copy.
   _Atomic int64_t debt;
+  /// What it last paid to list the threads.
+  _Atomic int64_t listing_cost;
+  /// Whether its large sections last needed no copy, since they were present or not mapped at all.
+  _Atomic int64_t copies_little;
   /// Whether a margin of one of its arrays was in the way of other data.
   _Atomic int64_t is_crowded;
   int64_t facts[];
@@ -50,6 +54,8 @@ typedef enum { NOT_ASKED, YES, NO } Answer;
 /// leave before a call of unknown code.
 typedef struct {
   Answer is_alone;
+  /// The launch that has paid for that answer. All that the answer saves repays it.
+  Kernel *asker;
   Answer shares_with_device;
   AddressSpace space;
   /// Library functions that call nothing of the program's.

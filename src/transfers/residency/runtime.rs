@@ -37,7 +37,7 @@ const IS_PRIVATE: i64 = 32;
 const SECTION_SHIFT: u32 = 8;
 
 /// The words between a `Kernel`'s site and its facts, which start as zero.
-const COUNTERS: usize = 4;
+const COUNTERS: usize = 6;
 
 pub fn is_free_in(module: Module) -> bool {
     !HELPERS.iter().any(|name| module.function(name).is_some() || module.shadows(name))

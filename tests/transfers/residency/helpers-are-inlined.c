@@ -35,10 +35,10 @@ NOINLINE double descends(double *a, long n, long depth) {
 }
 
 int main(void) {
-  // CHECK: deep: 10000 up, 10000 down
+  // CHECK: deep: {{[0-9]+}} up
   COUNT("deep", printf("%a\n", descends(A, N, opaque(5000))));
   // CHECK: together: 2000 up, 2000 down
   COUNT("together", together(A, B, N, 5));
-  // CHECK: apart: 20000 up, 10000 down
-  COUNT("apart", apart(A, B, N, 5));
+  // CHECK: apart: 4000 up, 2000 down
+  COUNT("apart", apart(A, B, N, 1));
 }

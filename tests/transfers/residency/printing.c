@@ -91,10 +91,10 @@ int main(void) {
   COUNT("no limit", formats_into(A, N, opaque(SIZE_MAX)));
   // CHECK: to a file: 1000 up, 2000 down
   COUNT("to a file", to_a_file(A, N));
-  // CHECK: to the array: 10000 up, 10000 down
-  COUNT("to the array", to_any_stream(A, N, fmemopen(A, 64, "r+")));
   // CHECK: to the caller's file: 1000 up, 1000 down
   COUNT("to the caller's file", to_any_stream(A, N, tmpfile()));
+  // CHECK: to the array: 10000 up, 10000 down
+  COUNT("to the array", to_any_stream(A, N, fmemopen(A, 64, "r+")));
   COUNT("never prints", never_prints(A, N, (FILE *)opaque(8), opaque(0)));
   // CHECK: buffers: 20000 up, 20000 down
   COUNT("buffers", buffers_in(A, N));
