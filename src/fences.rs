@@ -10,17 +10,8 @@ use crate::llvm::{Analyses, Arithmetic, Builder, Instruction, Opcode, Target, Va
 /// The narrowest vector register of x86-64.
 const REGISTER_BYTES: i64 = 16;
 
-/// The predicates that signal in vectors, with the numbers of their quiet forms in AVX.
-const ORDERINGS: [(&str, i64); 8] = [
-    ("olt", 17),
-    ("ole", 18),
-    ("uge", 21),
-    ("ugt", 22),
-    ("ult", 25),
-    ("ule", 26),
-    ("oge", 29),
-    ("ogt", 30),
-];
+/// The predicates that signal in vectors.
+const ORDERINGS: [&str; 8] = ["olt", "ole", "ogt", "oge", "ult", "ule", "ugt", "uge"];
 
 pub static FENCE: Pass = Pass {
     name: "ferrite-fence",
@@ -90,10 +81,9 @@ fn in_whole_register(builder: &Builder, operation: Instruction, lanes: u32) -> V
 /// the back end would choose one that raises `invalid` for a NaN.
 fn quiet_comparison(builder: &Builder, target: &Target, test: Instruction) -> Option<Value> {
     let predicate = test.float_predicate()?;
-    let (operands, module) = (test.operands(), builder.module);
-    let (ty, number) = (operands[0].ty(), ORDERINGS.iter().find(|(name, _)| *name == predicate));
-    let is_quiet = ["oeq", "une"].contains(&&*predicate)
-        || number.is_none() && target.architecture() == "x86_64";
+    let (operands, is_ordering) = (test.operands(), ORDERINGS.contains(&&*predicate));
+    let (ty, is_x86) = (operands[0].ty(), target.architecture() == "x86_64");
+    let is_quiet = ["oeq", "une"].contains(&&*predicate) || is_x86 && !is_ordering;
     // A minimum is one instruction, which signals in scalar code too.
     let is_extremum = |user: &Instruction| {
         user.opcode() == Opcode::Select
@@ -103,31 +93,20 @@ fn quiet_comparison(builder: &Builder, target: &Target, test: Instruction) -> Op
     if is_quiet || test.value().users().iter().all(is_extremum) {
         return None;
     }
-    let suffix = if module.size_of(ty.scalar()) == 4 { "ps" } else { "pd" };
-    let (int, bytes) = (module.integer_type(32), module.store_size_of(ty));
-    Some(match number.map(|&(_, number)| int.constant(number)) {
-        Some(number) if bytes == 32 && target.has_x86_feature("avx") => {
-            let name = format!("llvm.x86.avx.cmp.{suffix}.256");
-            let number = builder.resize(number, module.integer_type(8));
-            builder.has_sign(builder.intrinsic(&name, ty, &[operands[0], operands[1], number]))
-        }
-        Some(number) if bytes == 64 && target.has_x86_feature("avx512f") => {
-            let (all, current_rounding) =
-                (builder.splat(builder.boolean(true), lanes), int.constant(4));
-            let arguments = [operands[0], operands[1], number, all, current_rounding];
-            builder.intrinsic(
-                &format!("llvm.x86.avx512.mask.cmp.{suffix}.512"),
-                test.ty(),
-                &arguments,
-            )
-        }
-        _ => {
-            let [a, b] = [0, 1].map(|index| builder.is_nan(operands[index]));
-            let is_unordered = builder.arithmetic(Arithmetic::Or, a, b);
-            let numbers =
-                [0, 1].map(|index| builder.select(is_unordered, ty.zero(), operands[index]));
-            let otherwise = builder.splat(builder.boolean(predicate.starts_with('u')), lanes);
-            builder.select(is_unordered, otherwise, builder.copy(test, test.ty(), &numbers))
-        }
-    })
+    // Only AVX has such instructions. Elsewhere, the back end would take the vectors apart.
+    if target.has_x86_feature("avx") {
+        let [predicate, exceptions] =
+            [&*predicate, "fpexcept.ignore"].map(|text| builder.metadata(text));
+        let arguments = [operands[0], operands[1], predicate, exceptions];
+        return Some(builder.intrinsic(
+            "llvm.experimental.constrained.fcmp",
+            test.ty(),
+            &arguments,
+        ));
+    }
+    let [a, b] = [0, 1].map(|index| builder.is_nan(operands[index]));
+    let is_unordered = builder.arithmetic(Arithmetic::Or, a, b);
+    let numbers = [0, 1].map(|index| builder.select(is_unordered, ty.zero(), operands[index]));
+    let otherwise = builder.splat(builder.boolean(predicate.starts_with('u')), lanes);
+    Some(builder.select(is_unordered, otherwise, builder.copy(test, test.ty(), &numbers)))
 }

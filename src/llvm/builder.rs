@@ -203,15 +203,6 @@ impl Builder {
         built(self.inner.build_float_compare(inkwell::FloatPredicate::UNE, vector, vector, ""))
     }
 
-    /// The lanes of a vector of numbers whose sign bit is set.
-    pub fn has_sign(&self, vector: Value) -> Value {
-        let (ty, module) = (vector.ty(), self.module);
-        let bits = module.integer_type(8 * module.size_of(ty.scalar()) as u32);
-        let bits = bits.vector(ty.lanes().expect("a vector"));
-        let bits = built(self.inner.build_bit_cast(basic(vector), basic_type(bits), ""));
-        self.compare(IntPredicate::SLT, bits, bits.ty().zero())
-    }
-
     /// Whether any lane of some vectors is a NaN.
     pub fn has_nan(&self, vectors: &[Value]) -> Value {
         let test = |&vector: &Value| self.is_nan(vector);
@@ -448,6 +439,18 @@ impl Builder {
         let (data, count) = (operands.as_ptr(), operands.len());
         // SAFETY: the counts agree, and `Value` is transparent.
         unsafe { ferrite_copy_instruction(self.raw(), original, result, data, count) }
+    }
+
+    /// A string as the argument of an intrinsic.
+    pub fn metadata(&self, text: &str) -> Value {
+        let context = self.module.context();
+        // SAFETY: the text comes with its length.
+        Value(unsafe {
+            LLVMMetadataAsValue(
+                context,
+                LLVMMDStringInContext2(context, text.as_ptr().cast(), text.len()),
+            )
+        })
     }
 
     /// The address of a private constant with this text.
