@@ -89,6 +89,17 @@ extern "C" bool ferrite_allocates(Analyses Of, const CallBase *Call) {
   return isAllocLikeFn(Call, &Of.get<TargetLibraryAnalysis>());
 }
 
+/// Writes the positions of the arguments that `allocsize` names, and returns their number.
+extern "C" unsigned ferrite_allocsize_arguments(const CallBase *Call, unsigned Positions[2]) {
+  Attribute AllocSize = Call->getFnAttr(Attribute::AllocSize);
+  if (!AllocSize.isValid())
+    return 0;
+  auto [Size, Count] = AllocSize.getAllocSizeArgs();
+  Positions[0] = Size;
+  Positions[1] = Count.value_or(0);
+  return Count ? 2 : 1;
+}
+
 extern "C" bool ferrite_returns_unaliased(const CallBase *Call) {
   return Call->hasRetAttr(Attribute::NoAlias);
 }

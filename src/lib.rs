@@ -1,5 +1,6 @@
 //! Ferrite, an LLVM pass plugin: its entry point, and where its passes run.
 
+mod analysis;
 mod constants;
 mod contraction;
 mod exceptions;

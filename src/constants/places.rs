@@ -9,7 +9,8 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 
 use super::limits;
-use super::slots::{SlotId, Slots, sources};
+use super::slots::{SlotId, Slots};
+use crate::analysis::pointer_uses::sources;
 use crate::llvm::{Analyses, Instruction, Opcode, Value};
 
 /// The addresses from `first` to `last`, `stride` apart. The stride is zero if there is one.

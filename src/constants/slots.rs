@@ -4,6 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::limits;
 use super::rejection::{Reason, Rejection};
+use crate::analysis::pointer_uses::{PointerUse, PointerUses, UseKind};
 use crate::llvm::{Analyses, Instruction, Opcode, Value};
 use crate::opt_out;
 
@@ -66,7 +67,7 @@ impl Slots {
             else {
                 continue;
             };
-            match Slot::survey(alloca, bytes) {
+            match Slot::survey(analyses, alloca, bytes) {
                 (slot, _) if opt_out::covers_instruction(alloca) => {
                     let load = slot.with_role(Role::Read).next().filter(|_| slot.gets_constants());
                     let miss =
@@ -152,39 +153,18 @@ impl Slots {
     }
 }
 
-/// The pointers that an instruction derives its own from.
-pub fn sources(pointer: Instruction) -> Vec<Value> {
-    match pointer.opcode() {
-        Opcode::Phi => pointer.operands(),
-        Opcode::Select => pointer.operands().split_off(1),
-        _ => vec![pointer.operand(0)],
-    }
-}
-
 impl Slot {
     /// Also returns an instruction that lets the address escape.
-    fn survey(alloca: Instruction, bytes: i64) -> (Self, Option<Instruction>) {
-        use Opcode::*;
-        let (mut uses, mut pointers, mut escape) = (Vec::new(), Vec::new(), None);
-        let (mut pending, mut seen) =
-            (vec![alloca.value()], FxHashSet::from_iter([alloca.value()]));
-        while let Some(pointer) = pending.pop() {
-            for (user, operand) in pointer.uses() {
-                let derives = matches!(user.opcode(), GetElementPtr | AddrSpaceCast | Phi | Select);
-                if !derives || user.ty().address_space().is_none() {
-                    match role(user, operand) {
-                        Some(role) => uses.push(Use { user, operand, role }),
-                        None => escape = escape.or(Some(user)),
-                    }
-                } else if seen.insert(user.value()) {
-                    pointers.push(user);
-                    pending.push(user.value());
-                }
+    fn survey(analyses: Analyses, alloca: Instruction, bytes: i64) -> (Self, Option<Instruction>) {
+        let PointerUses { uses: all, derived: pointers, is_mixed } =
+            PointerUses::of(analyses, alloca.value()).expect("no constant names a slot");
+        let (mut uses, mut escape) = (Vec::new(), None);
+        for PointerUse { user, operand, kind, .. } in all {
+            match role(user, kind) {
+                Some(role) => uses.push(Use { user, operand, role }),
+                None => escape = escape.or(Some(user)),
             }
         }
-        let mut merges = pointers.iter().filter(|pointer| matches!(pointer.opcode(), Phi | Select));
-        let is_mixed =
-            merges.any(|&merge| !sources(merge).iter().all(|source| seen.contains(source)));
         (Self { alloca, start: 0, bytes, uses, pointers, is_mixed }, escape)
     }
 
@@ -204,29 +184,16 @@ impl Slot {
     }
 }
 
-/// `None` if the use may keep the address, or give it away.
-fn role(user: Instruction, operand: usize) -> Option<Role> {
-    let unless_fixed = |role| Some(if user.is_volatile_or_atomic() { Role::Fixed } else { role });
-    match (user.opcode(), operand) {
-        (Opcode::Load, _) => unless_fixed(Role::Read),
-        (Opcode::Store, 1) => unless_fixed(Role::Write),
-        (Opcode::AtomicRmw | Opcode::CmpXchg, 0) => Some(Role::Fixed),
-        (Opcode::ICmp, _) => Some(Role::Compare),
-        _ if user.is_lifetime_marker() => Some(Role::Write),
-        (_, 0) if user.block_length().is_some() => Some(Role::Write),
-        _ if user.block_length().is_some() => Some(Role::Read),
-        _ if user.calls_intrinsic("llvm.assume") => Some(Role::Fixed),
-        _ if !user.is_call()
-            || operand >= user.operands().len()
-            || user.may_capture_argument(operand) =>
-        {
-            None
-        }
-        _ if user.writes_through(operand)
-            || user.callee().is_some_and(|callee| callee.is_intrinsic()) =>
-        {
-            Some(Role::Fixed)
-        }
-        _ => Some(Role::Read),
-    }
+/// `None` if the use may capture the address.
+fn role(user: Instruction, kind: UseKind) -> Option<Role> {
+    let is_intrinsic = || user.callee().is_some_and(|callee| callee.is_intrinsic());
+    Some(match kind {
+        _ if kind.may_capture() || kind == UseKind::Free => return None,
+        _ if user.is_volatile_or_atomic() => Role::Fixed,
+        UseKind::Load | UseKind::MemSource => Role::Read,
+        UseKind::Store | UseKind::MemTarget | UseKind::LifetimeMarker => Role::Write,
+        UseKind::Compare => Role::Compare,
+        UseKind::Argument { touch, .. } if !touch.writes() && !is_intrinsic() => Role::Read,
+        _ => Role::Fixed,
+    })
 }

@@ -11,6 +11,7 @@ unsafe extern "C" {
     fn ferrite_parameter_written(parameter: Value) -> bool;
     fn ferrite_freed_pointer(of: Analyses, call: Instruction) -> Value;
     fn ferrite_allocates(of: Analyses, call: Instruction) -> bool;
+    fn ferrite_allocsize_arguments(call: Instruction, positions: &mut [u32; 2]) -> u32;
     fn ferrite_has_vector_variant(of: Analyses, call: Instruction) -> bool;
     fn ferrite_allows_approximation(instruction: Instruction) -> bool;
     fn ferrite_has_final_body(function: Function) -> bool;
@@ -22,7 +23,7 @@ unsafe extern "C" {
 
 /// What may be done to some memory.
 #[repr(transparent)]
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub struct Touch(u8);
 
 impl Touch {
@@ -74,6 +75,16 @@ impl Instruction {
 
     pub fn writes_through(self, argument: usize) -> bool {
         self.argument_touch(argument).writes()
+    }
+
+    /// The arguments that a call's `allocsize` attribute names, if it has one.
+    pub fn allocsize_arguments(self) -> Option<Vec<Value>> {
+        assert!(self.is_call());
+        let (mut positions, arguments) = ([0; 2], self.operands());
+        // SAFETY: just checked.
+        let count = unsafe { ferrite_allocsize_arguments(self, &mut positions) } as usize;
+        let named = positions[..count].iter().map(|&at| arguments.get(at as usize).copied());
+        (count > 0).then(|| named.collect())?
     }
 
     /// Whether this calls `setjmp` or the like.

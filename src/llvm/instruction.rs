@@ -333,15 +333,6 @@ impl Instruction {
         self.is_complex_arithmetic() || unsafe { ferrite_is_pure(self) }
     }
 
-    /// Whether a copy gives the same value, and does no harm, wherever its operands are available.
-    pub fn is_copyable_anywhere(self) -> bool {
-        // Other calls, such as one for a thread-local address, may depend on where they are made.
-        self.is_pure()
-            && self.is_speculatable()
-            && !matches!(self.opcode(), Opcode::Phi | Opcode::Alloca)
-            && (!self.is_call() || self.is_lanewise_intrinsic())
-    }
-
     /// Whether this calls the compiler's own helper for a complex product or quotient. clang declares
     /// those without attributes. They return their result in registers, and touch no memory.
     pub fn is_complex_arithmetic(self) -> bool {

@@ -211,6 +211,21 @@ impl Value {
         }
     }
 
+    /// The constant expressions, aggregates and globals that use this value.
+    pub fn constant_users(self) -> Vec<Self> {
+        if !self.is_constant() {
+            return Vec::new();
+        }
+        assert!(!self.is_literal(), "literals have no list of uses");
+        // SAFETY: the value has a list of uses, and nothing changes it during the walk.
+        unsafe {
+            list(LLVMGetFirstUse(self.0), |edge| LLVMGetNextUse(edge))
+                .map(|edge| Self(LLVMGetUser(edge)))
+                .filter(|user| user.is_constant())
+                .collect()
+        }
+    }
+
     pub fn replace_all_uses_with(self, other: Self) {
         assert_eq!(self.ty(), other.ty());
         // SAFETY: the types are equal.

@@ -3,8 +3,9 @@
 
 use rustc_hash::FxHashMap;
 
+use crate::analysis::pointer_uses::sources;
 use crate::constants::rewrite;
-use crate::constants::slots::{Role, Slot, Use, sources};
+use crate::constants::slots::{Role, Slot, Use};
 use crate::llvm::{Arithmetic, Builder, Instruction, Opcode, Value};
 
 /// Deletes the slot too, if nothing else needs it.

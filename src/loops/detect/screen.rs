@@ -1,23 +1,10 @@
 //! The instructions that a SCoP may have.
 
 use super::temporaries;
+use crate::analysis::calls::{self, CallSummary, PointerArgument};
 use crate::contraction;
 use crate::llvm::{Analyses, Instruction, Module, Opcode, Type, Value};
 use crate::loops::rejection::{Reason, Result};
-
-/// Intrinsics that only inform the optimizer. The new version of a nest leaves them out.
-const HINTS: [&str; 10] = [
-    "llvm.assume",
-    "llvm.donothing",
-    "llvm.experimental.noalias.scope.decl",
-    "llvm.fake.use",
-    "llvm.lifetime.end",
-    "llvm.lifetime.start",
-    "llvm.prefetch",
-    "llvm.pseudoprobe",
-    "llvm.sideeffect",
-    "llvm.var.annotation",
-];
 
 /// On the declaration of a new version that is not bound yet: the name of its body.
 pub const BODY: &str = "ferrite-body";
@@ -42,10 +29,11 @@ const ABOUT_FRAMES: [&str; 14] = [
 
 /// Whether the new version leaves an instruction out.
 pub fn is_hint(instruction: Instruction) -> bool {
-    let is_intrinsic = instruction.callee().is_some_and(|callee| callee.is_intrinsic());
     is_capture(instruction)
         || temporaries::released(instruction).is_some()
-        || is_intrinsic && HINTS.iter().any(|hint| instruction.calls_intrinsic(hint))
+        || calls::is_hint(instruction)
+        || instruction.is_lifetime_marker()
+        || instruction.calls_intrinsic("llvm.sideeffect")
 }
 
 /// Whether this calls an inner nest's new version. The model takes that to fail, and sees the original.
@@ -117,20 +105,15 @@ fn has_plain_types(instruction: Instruction) -> bool {
 }
 
 fn is_modelled_call(analyses: Analyses, call: Instruction) -> bool {
-    let (Some(callee), effects) = (call.callee(), analyses.call_effects(call)) else {
-        return false;
-    };
+    let Some(callee) = call.callee() else { return false };
+    let summary = CallSummary::of(analyses, call);
+    let effects = summary.effects;
     // Such a call may print, wait for a thread, set the rounding mode or end an object's life.
     let is_unbounded = effects.hidden.writes()
         && (effects.others.writes() || callee.is_intrinsic())
-        || analyses.freed_pointer(call).is_some()
-        || analyses.allocates(call);
+        || summary.allocates_or_frees();
     // A vector of pointers, as a gather has, names no one array.
-    let has_vague_pointer = |(index, argument): (usize, &Value)| {
-        argument.ty().scalar().address_space().is_some_and(|space| {
-            call.argument_touch(index).any() && (space != 0 || argument.ty().lanes().is_some())
-        })
-    };
+    let is_vague = |each: PointerArgument| each.pointer.ty().address_space() != Some(0);
     call.is_copyable_call()
         && effects.is_plain
         && !effects.may_unwind
@@ -138,7 +121,7 @@ fn is_modelled_call(analyses: Analyses, call: Instruction) -> bool {
         && !is_unbounded
         && callee != analyses.function
         && has_plain_types(call)
-        && !call.operands().iter().enumerate().any(has_vague_pointer)
+        && !summary.accessed_arguments().any(is_vague)
         && means_the_same_elsewhere(call)
 }
 

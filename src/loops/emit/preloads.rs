@@ -1,9 +1,11 @@
 //! Computes a region's invariants before it: plain copies, and preloads under their conditions.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
+use std::convert::Infallible;
 
 use super::indices::Indices;
 use super::scratch::Arena;
+use crate::analysis::hoisting::{Derivation, Hoist, Hoisted, speculative_copy};
 use crate::llvm::{Arithmetic, Block, Builder, Instruction, Opcode, Value};
 use crate::loops::detect::Region;
 use crate::loops::expr::{Condition, Expr, ParameterId};
@@ -13,13 +15,42 @@ pub struct Hoister<'b> {
     builder: &'b Builder,
     scop: &'b Scop<'b>,
     region: HashSet<Block>,
-    copies: HashMap<Value, Value>,
+    copies: Hoisted<Value, Value, Infallible>,
     /// Two `freeze`s of one value may differ, so there is one for each.
     frozen: HashMap<Value, Value>,
     /// Whether each preload so far was made, or is one that the model does not run.
     pub is_complete: Value,
     /// Where the temporaries lie.
     pub arena: Option<Arena>,
+}
+
+impl Hoist for Hoister<'_> {
+    type Key = Value;
+    type Output = Value;
+    type Error = Infallible;
+
+    fn hoisted(&mut self) -> &mut Hoisted<Value, Value, Infallible> {
+        &mut self.copies
+    }
+
+    fn derive(&mut self, &value: &Value, _: usize) -> Result<Derivation<Value, Value>, Infallible> {
+        let inside = value.as_instruction().filter(|each| self.region.contains(&each.block()));
+        let Some(instruction) = inside else { return Ok(Derivation::Ready(value)) };
+        let preloads = &self.scop.preloads;
+        let Some(preload) = preloads.iter().find(|each| each.members.contains(&instruction)) else {
+            return Ok(Derivation::Copy(instruction, instruction.operands()));
+        };
+        let loaded = self.preload(preload);
+        self.copies.extend(preload.members.iter().map(|member| (member.value(), Ok(loaded))));
+        Ok(Derivation::Ready(loaded))
+    }
+
+    fn copy(&mut self, _: &Value, original: Instruction, operands: &[Value]) -> Value {
+        match original.opcode() {
+            Opcode::Freeze => self.freeze(operands[0]),
+            _ => speculative_copy(self.builder, original, operands),
+        }
+    }
 }
 
 impl<'b> Hoister<'b> {
@@ -37,32 +68,8 @@ impl<'b> Hoister<'b> {
     }
 
     pub fn value(&mut self, root: Value) -> Value {
-        let mut pending = vec![root];
-        while let Some(&value) = pending.last() {
-            let inside = value.as_instruction().filter(|each| self.region.contains(&each.block()));
-            let (Some(instruction), false) = (inside, self.copies.contains_key(&value)) else {
-                self.copies.entry(value).or_insert(value);
-                pending.pop();
-                continue;
-            };
-            let (preloads, operands) = (&self.scop.preloads, instruction.operands());
-            if let Some(preload) = preloads.iter().find(|each| each.members.contains(&instruction))
-            {
-                let loaded = self.preload(preload);
-                self.copies.extend(preload.members.iter().map(|member| (member.value(), loaded)));
-            } else if let Some(&missing) =
-                operands.iter().find(|each| !self.copies.contains_key(each))
-            {
-                pending.push(missing);
-            } else {
-                let copy = match instruction.opcode() {
-                    Opcode::Freeze => self.freeze(self.copies[&operands[0]]),
-                    _ => self.copy(instruction),
-                };
-                self.copies.insert(value, copy);
-            }
-        }
-        self.copies[&root]
+        let Ok(copy) = self.hoist(root);
+        copy
     }
 
     pub fn parameter(&mut self, parameter: &Parameter) -> Value {
@@ -117,15 +124,6 @@ impl<'b> Hoister<'b> {
         self.indices(condition.parameters()).condition(condition)
     }
 
-    /// For an instruction whose operands have their copies.
-    fn copy(&self, instruction: Instruction) -> Value {
-        let operands: Vec<Value> =
-            instruction.operands().iter().map(|each| self.copies[each]).collect();
-        let copy = self.builder.copy(instruction, instruction.ty(), &operands);
-        copy.as_instruction().expect("a copy is not folded").drop_undefined_behaviour();
-        copy
-    }
-
     fn indices(&mut self, used: BTreeSet<ParameterId>) -> Indices<'b> {
         let builder = self.builder;
         let widened = used.into_iter().map(|id| {
@@ -141,27 +139,28 @@ impl<'b> Hoister<'b> {
             let base = self.value(span.base.expect("a load has a base"));
             builder.offset(base, self.indices(span.parameters()).value(&span.bytes.first))
         });
-        if address.is_none() {
-            first.operands().into_iter().for_each(|operand| _ = self.value(operand));
-        }
+        let operands: Vec<Value> = match address {
+            Some(_) => Vec::new(),
+            None => first.operands().into_iter().map(|operand| self.value(operand)).collect(),
+        };
         let alignment = || preload.members.iter().map(|member| member.alignment()).min();
-        let load = |this: &Self| match address {
+        let load = || match address {
             Some(address) => builder.load(first.ty(), address, alignment()),
-            None => this.copy(first),
+            None => speculative_copy(builder, first, &operands),
         };
         if preload.always_loads() {
-            return load(self);
+            return load();
         }
 
         let may_load = self.may_load(preload);
         if preload.allocates() {
-            return self.allocate(self.copies[&first.operand(0)], may_load);
+            return self.allocate(operands[0], may_load);
         }
         let (before, loading, join) =
             (builder.block(), builder.new_block("preload"), builder.new_block("preloaded"));
         builder.branch(may_load, loading, join);
         builder.move_to(loading);
-        let loaded = load(self);
+        let loaded = load();
         builder.jump(join);
         builder.move_to(join);
         builder.phi(first.ty(), &[(first.ty().zero(), before), (loaded, loading)]).value()

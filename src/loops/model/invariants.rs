@@ -6,6 +6,7 @@
 
 use std::collections::{HashMap, HashSet};
 
+use crate::analysis::hoisting::relies_on_operands;
 use crate::llvm::{Analyses, Block, Instruction, Module, Opcode, Value};
 use crate::loops::detect::{Region, is_hint, temporaries};
 use crate::loops::limits;
@@ -77,7 +78,7 @@ impl Invariants {
             |users: Vec<Instruction>| users.iter().all(|user| self.contains(user.block()));
         if !temporaries::is_allocation(allocation)
             || self.hoistable.contains_key(&allocation)
-                && temporaries::users(allocation).is_some_and(is_inside)
+                && temporaries::users(self.analyses, allocation).is_some_and(is_inside)
         {
             return Ok(());
         }
@@ -167,16 +168,9 @@ impl Invariants {
         let is_settled =
             operands.collect::<Option<Vec<_>>>()?.iter().all(|&o| o == Hoisting::Settled);
         let is_overwritten = opcode == Load && !self.find_overwriters(instruction)?.is_empty();
-        // What made it speculatable may be a promise about an operand's true value.
-        let trusts_operands = match opcode {
-            UDiv | SDiv | URem | SRem => {
-                instruction.operand(1).as_integer().is_none_or(|by| by <= 0)
-            }
-            Call => !instruction.is_lanewise_intrinsic(),
-            _ => opcode == Load,
-        };
         let runs_first = instruction.block() == self.entry && is_settled && self.stalls.is_empty();
-        let is_harmless = instruction.is_speculatable() && (is_settled || !trusts_operands);
+        let is_harmless =
+            instruction.is_speculatable() && (is_settled || !relies_on_operands(instruction));
         Some(match (runs_first || is_harmless, is_overwritten, is_settled) {
             (false, ..) => Hoisting::Conditional,
             (true, true, _) => Hoisting::Checked,

@@ -5,6 +5,7 @@
 //! condition of another load is made from it.
 
 use super::{Builder, Node, NodeId, Point, Range, Unavailable};
+use crate::analysis::hoisting::{Derivation, Hoist, Hoisted, is_copyable_anywhere};
 use crate::llvm::{Block, Instruction, Opcode, Value};
 use crate::transfers::host::{Access, Extent, Framed};
 use crate::transfers::limits;
@@ -15,32 +16,49 @@ pub struct Exact {
     has_premise: bool,
 }
 
+impl Hoist for Builder<'_> {
+    type Key = Framed;
+    type Output = Exact;
+    type Error = Unavailable;
+
+    fn hoisted(&mut self) -> &mut Hoisted<Framed, Exact, Unavailable> {
+        &mut self.exact
+    }
+
+    fn derive(
+        &mut self,
+        value: &Framed,
+        depth: usize,
+    ) -> Result<Derivation<Framed, Exact>, Unavailable> {
+        let blamed =
+            value.value.as_instruction().or(value.calls.last().copied()).unwrap_or(self.sure);
+        // A cycle finds this entry, and ends there.
+        self.exact.insert(value.clone(), Err(blamed));
+        self.depth += depth;
+        let derivation = self.deeper(|builder| builder.derivation(value, blamed));
+        self.depth -= depth;
+        derivation.unwrap_or(Err(blamed))
+    }
+
+    fn copy(&mut self, _: &Framed, original: Instruction, operands: &[Exact]) -> Exact {
+        let id = self.node(Node::Copy(original, operands.iter().map(|each| each.id).collect()));
+        Exact { id, has_premise: operands.iter().any(|each| each.has_premise) }
+    }
+}
+
 impl<'b> Builder<'b> {
     /// A value of the function itself.
     pub fn value(&mut self, value: Value) -> Result<NodeId, Unavailable> {
-        Ok(self.exact(&Framed::top(value))?.id)
+        Ok(self.hoist(Framed::top(value))?.id)
     }
 
     /// The same for the condition of `branch`. It is right without a test, and safe to compute
     /// wherever the branch is sure to run.
     pub fn condition(&mut self, value: Value, branch: Instruction) -> Result<NodeId, Unavailable> {
         let sure = std::mem::replace(&mut self.sure, branch);
-        let exact = self.exact(&Framed::top(value));
+        let exact = self.hoist(Framed::top(value));
         self.sure = sure;
         exact.and_then(|exact| if exact.has_premise { Err(branch) } else { Ok(exact.id) })
-    }
-
-    pub(super) fn exact(&mut self, value: &Framed) -> Result<Exact, Unavailable> {
-        if let Some(&known) = self.exact.get(value) {
-            return known;
-        }
-        let blamed =
-            value.value.as_instruction().or(value.calls.last().copied()).unwrap_or(self.sure);
-        // A cycle finds this entry, and ends there.
-        self.exact.insert(value.clone(), Err(blamed));
-        let exact = self.deeper(|builder| builder.copy(value, blamed)).unwrap_or(Err(blamed));
-        self.exact.insert(value.clone(), exact);
-        exact
     }
 
     fn is_available(&self, value: &Framed) -> bool {
@@ -52,24 +70,25 @@ impl<'b> Builder<'b> {
             || value.calls.is_empty() && value.value.as_instruction().is_none_or(precedes)
     }
 
-    fn copy(&mut self, value: &Framed, blamed: Instruction) -> Result<Exact, Unavailable> {
+    fn derivation(
+        &mut self,
+        value: &Framed,
+        blamed: Instruction,
+    ) -> Result<Derivation<Framed, Exact>, Unavailable> {
         if self.is_available(value) {
-            return Ok(Exact { id: self.node(Node::Value(value.value)), has_premise: false });
+            let id = self.node(Node::Value(value.value));
+            return Ok(Derivation::Ready(Exact { id, has_premise: false }));
         }
         if let Some(same) = self.same_as(value) {
-            return self.exact(&same);
+            return Ok(Derivation::SameAs(same));
         }
         let instruction = value.value.as_instruction().ok_or(blamed)?;
         if instruction.opcode() == Opcode::Load {
-            return self.load(value, instruction);
+            return self.load(value, instruction).map(Derivation::Ready);
         }
-        instruction.is_copyable_anywhere().then_some(()).ok_or(instruction)?;
-        let operands =
-            instruction.operands().into_iter().map(|operand| self.exact(&value.beside(operand)));
-        let operands = operands.collect::<Result<Vec<_>, _>>()?;
-        let id =
-            self.node(Node::Copy(instruction, operands.iter().map(|operand| operand.id).collect()));
-        Ok(Exact { id, has_premise: operands.iter().any(|operand| operand.has_premise) })
+        is_copyable_anywhere(instruction).then_some(()).ok_or(instruction)?;
+        let operands = instruction.operands().into_iter().map(|operand| value.beside(operand));
+        Ok(Derivation::Copy(instruction, operands.collect()))
     }
 
     /// An earlier value that this one only passes on.
@@ -92,7 +111,7 @@ impl<'b> Builder<'b> {
         let is_plain =
             !load.is_volatile_or_atomic() && pointer.value.ty().address_space() == Some(0);
         let bytes = bytes.filter(|&bytes| bytes <= 8 && is_plain).ok_or(load)?;
-        let address = self.exact(&pointer)?;
+        let address = self.hoist(pointer.clone())?;
         let tests = match self.is_readable(&pointer, bytes) {
             true => Vec::new(),
             false => self.tests_before(value).ok_or(load)?,
@@ -183,7 +202,7 @@ impl<'b> Builder<'b> {
                 if let Some(condition) = branch.branch_condition().filter(is_open) {
                     let condition =
                         Framed { value: branch.value(), calls: calls.clone() }.beside(condition);
-                    let test = self.exact(&condition).ok().filter(|test| !test.has_premise)?;
+                    let test = self.hoist(condition).ok().filter(|test| !test.has_premise)?;
                     tests.push((test.id, from.successors()[0] == block));
                 }
                 (block, at) = (from, branch);

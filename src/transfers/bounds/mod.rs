@@ -12,6 +12,7 @@ use std::collections::HashMap;
 
 use super::host::{Access, Framed, Host};
 use super::limits;
+use crate::analysis::hoisting::Hoisted;
 use crate::llvm::{Evolution, Instruction, Loop, Value};
 
 /// Where new code can go.
@@ -93,7 +94,7 @@ pub struct Builder<'b> {
     sure: Instruction,
     formula: Formula,
     ids: HashMap<Node, NodeId>,
-    exact: HashMap<Framed, Result<exact::Exact, Unavailable>>,
+    exact: Hoisted<Framed, exact::Exact, Unavailable>,
     spans: HashMap<(Evolution, Vec<Instruction>), Option<NodeId>>,
     /// The writes that may spoil a premise, and have no range yet.
     threats: Vec<&'b Access>,

@@ -1,14 +1,13 @@
 //! Bounds the addresses of an access, over all iterations of the loops between it and the point.
 
 use super::{Builder, Node, NodeId, Operator, Point};
+use crate::analysis::allocators;
+use crate::analysis::hoisting::Hoist;
 use crate::llvm::{
     Evolution, EvolutionKind as Kind, EvolutionParts, Instruction, Loop, Opcode, Value,
 };
 use crate::transfers::host::{Access, Extent, Framed};
 use crate::transfers::limits;
-
-/// Allocators whose first argument is the size.
-const ALLOCATORS: [&str; 3] = ["malloc", "_Znwm", "_Znam"];
 
 impl Builder<'_> {
     /// The spans of an access's address and of its length.
@@ -35,10 +34,10 @@ impl Builder<'_> {
         let length = match self.host.analyses.object_bytes(object) {
             Some(bytes) => self.number(bytes),
             None => {
-                let call =
-                    object.as_instruction().filter(|&call| self.host.analyses.allocates(call))?;
-                call.callee().filter(|callee| ALLOCATORS.contains(&&*callee.name()))?;
-                self.only(&Framed::top(call.operand(0)))?
+                let [size] = allocators::size_factors(self.host.analyses, object)?[..] else {
+                    return None;
+                };
+                self.only(&Framed::top(size))?
             }
         };
         Some((self.only(&Framed::top(object))?, length))
@@ -49,7 +48,7 @@ impl Builder<'_> {
     }
 
     fn only(&mut self, value: &Framed) -> Option<NodeId> {
-        let exact = self.exact(value).ok()?;
+        let exact = self.hoist(value.clone()).ok()?;
         Some(self.node(Node::Only(exact.id)))
     }
 

@@ -4,10 +4,12 @@
 //! frozen, and nothing here can trap. A span whose arithmetic overflows covers all memory.
 
 use std::collections::HashMap;
+use std::convert::Infallible;
 
 use super::Writer;
 use super::runtime::Range;
-use crate::llvm::{Arithmetic, Builder, Value};
+use crate::analysis::hoisting::{Derivation, Hoist, Hoisted, speculative_copy};
+use crate::llvm::{Arithmetic, Builder, Instruction, Value};
 use crate::transfers::bounds::{Formula, Node, NodeId, Operator};
 
 #[derive(Clone, Copy)]
@@ -31,13 +33,44 @@ pub struct Evaluator<'e> {
     memory: &'e dyn Memory,
     builder: &'e Builder,
     formula: &'e Formula,
-    values: HashMap<NodeId, Value>,
+    values: Hoisted<NodeId, Value, Infallible>,
     spans: HashMap<NodeId, Span>,
 }
 
 impl Span {
     fn is_point(self) -> bool {
         self.least == self.most
+    }
+}
+
+impl Hoist for Evaluator<'_> {
+    type Key = NodeId;
+    type Output = Value;
+    type Error = Infallible;
+
+    fn hoisted(&mut self) -> &mut Hoisted<NodeId, Value, Infallible> {
+        &mut self.values
+    }
+
+    fn derive(&mut self, id: &NodeId, _: usize) -> Result<Derivation<NodeId, Value>, Infallible> {
+        Ok(match &self.formula.nodes[id.0] {
+            Node::Value(value) => Derivation::Ready(*value),
+            Node::Copy(original, operands) => Derivation::Copy(*original, operands.clone()),
+            Node::Load { original, address, .. } => Derivation::Copy(*original, vec![*address]),
+            _ => unreachable!("a span is not one value"),
+        })
+    }
+
+    fn copy(&mut self, id: &NodeId, original: Instruction, operands: &[Value]) -> Value {
+        let Node::Load { tests, .. } = &self.formula.nodes[id.0] else {
+            return speculative_copy(self.builder, original, operands);
+        };
+        let mut address = operands[0];
+        for &test in tests {
+            address = self.builder.select(self.outcome(test), address, self.memory.any_word());
+        }
+        self.memory.prepare_load(address);
+        self.builder.load(original.ty(), address, Some(1))
     }
 }
 
@@ -53,35 +86,8 @@ impl<'e> Evaluator<'e> {
         }
     }
 
-    pub fn value(&mut self, id: NodeId) -> Value {
-        if let Some(&known) = self.values.get(&id) {
-            return known;
-        }
-        let value = match &self.formula.nodes[id.0] {
-            Node::Value(value) => *value,
-            Node::Copy(original, operands) => {
-                let operands: Vec<Value> =
-                    operands.iter().map(|&operand| self.value(operand)).collect();
-                let copy = self.builder.copy(*original, original.ty(), &operands);
-                copy.as_instruction().expect("a copy is not folded").drop_undefined_behaviour();
-                copy
-            }
-            Node::Load { original, address, tests } => {
-                let mut address = self.value(*address);
-                for &test in tests {
-                    address =
-                        self.builder.select(self.outcome(test), address, self.memory.any_word());
-                }
-                self.memory.prepare_load(address);
-                self.builder.load(original.ty(), address, Some(1))
-            }
-            _ => unreachable!("a span is not one value"),
-        };
-        *self.values.entry(id).or_insert(value)
-    }
-
     pub fn frozen(&mut self, id: NodeId) -> Value {
-        let value = self.value(id);
+        let Ok(value) = self.hoist(id);
         if value.is_constant() && !value.is_undefined() {
             value
         } else {

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use super::frames::{Framed, body_of};
 use super::services::{LibraryCall, Service, doubtful_stream, replaces_stream, service};
 use super::{Host, Objects, openmp};
+use crate::analysis::calls::{CallKind, CallSummary, PointerArgument};
 use crate::llvm::{Function, Instruction, Loop, Opcode, Type, Value};
 use crate::transfers::limits;
 use crate::transfers::offload::Kind;
@@ -181,18 +182,19 @@ impl Survey<'_> {
 
     fn call(&mut self, call: Instruction) -> Result<(), Stop> {
         let analyses = self.host.around(call);
-        let unknown = Err(Cause::UnknownCall.at(call));
+        let (summary, unknown) =
+            (CallSummary::of(analyses, call), Err(Cause::UnknownCall.at(call)));
         match Kind::of(call) {
             Some(Kind::Launch) => return Err(Cause::Launch.at(call)),
             Some(_) => return Err(Cause::Transfer.at(call)),
-            None if !analyses.call_effects(call).is_plain => return unknown,
+            None if !summary.effects.is_plain => return unknown,
             None => {}
         }
         if let Some(body) = body_of(call) {
             return self.body(call, body);
         }
         if let Some(service) = self.host.keeps_arrays.then(|| service(analyses, call)).flatten() {
-            if let Some(value) = doubtful_stream(call, service) {
+            if let Some(value) = doubtful_stream(analyses, call, service) {
                 let Some(stream) = self.sure_operand(call, value) else { return unknown };
                 self.effect.streams.push(stream);
             }
@@ -212,18 +214,20 @@ impl Survey<'_> {
             }
             return if openmp::is_collective(call) && self.is_in_team() { Ok(()) } else { unknown };
         }
-        if let Some(length) = call.block_length() {
-            self.access(call, call.operand(0), Extent::Length(length), true, true);
-            if call.operand(1).ty().address_space().is_some() {
-                self.access(call, call.operand(1), Extent::Length(length), false, true);
+        match summary.kind {
+            CallKind::Hint | CallKind::StackSave => {}
+            CallKind::MemIntrinsic { target, source, length } => {
+                self.access(call, target, Extent::Length(length), true, true);
+                if let Some(source) = source {
+                    self.access(call, source, Extent::Length(length), false, true);
+                }
+                if length.as_integer().is_none_or(|bytes| bytes / 8 >= limits::LEAST_WORK) {
+                    self.note_work(Work::Call);
+                }
             }
-            if length.as_integer().is_none_or(|bytes| bytes / 8 >= limits::LEAST_WORK) {
-                self.note_work(Work::Call);
-            }
-        } else if let Some(freed) = analyses.freed_pointer(call).filter(|_| call.ty().is_void()) {
-            self.access(call, freed, Extent::Unbounded, true, true);
-        } else if !self.declared_effects(call) {
-            return unknown;
+            CallKind::Free(pointer) => self.access(call, pointer, Extent::Unbounded, true, true),
+            _ if self.declared_effects(&summary) => {}
+            _ => return unknown,
         }
         Ok(())
     }
@@ -252,20 +256,14 @@ impl Survey<'_> {
                 self.access(call, pointer, extent, writes, true);
             }
         }
-        self.effect.library_calls.push(LibraryCall::of(call, service));
         let around = self.host.around(call);
+        self.effect.library_calls.push(LibraryCall::of(around, call, service));
         self.effect.may_unwind |= service != Service::Tells && around.call_effects(call).may_unwind;
     }
 
     /// Returns whether the attributes of a call say enough.
-    fn declared_effects(&mut self, call: Instruction) -> bool {
-        const HINTS: [&str; 3] =
-            ["llvm.assume", "llvm.experimental.noalias.scope.decl", "llvm.stacksave"];
-        let analyses = self.host.around(call);
-        let effects = analyses.call_effects(call);
-        if HINTS.iter().any(|hint| call.calls_intrinsic(hint)) {
-            return true;
-        }
+    fn declared_effects(&mut self, summary: &CallSummary) -> bool {
+        let &CallSummary { call, kind, effects } = summary;
         // Hidden state may be a clock, a stream or the device.
         let is_hidden = effects.hidden.any() && (effects.hidden.writes() || !effects.others.any());
         // A function that is declared `pure` may still launch a kernel, or take a lock.
@@ -275,16 +273,12 @@ impl Survey<'_> {
         if !effects.always_returns
             || effects.others.writes()
             || acts_unseen
-            || is_hidden && !analyses.allocates(call)
+            || is_hidden && kind != CallKind::Allocation
         {
             return false;
         }
-        for (index, pointer) in call.operands().into_iter().enumerate() {
-            let (touch, ty) = (call.argument_touch(index), pointer.ty());
-            if effects.arguments.any() && ty.scalar().address_space().is_some() && touch.any() {
-                let writes = effects.arguments.writes() && touch.writes();
-                self.access(call, pointer, Extent::Unbounded, writes, true);
-            }
+        for PointerArgument { pointer, touch } in summary.accessed_arguments() {
+            self.access(call, pointer, Extent::Unbounded, touch.writes(), true);
         }
         if effects.others.any() {
             let instruction = Framed { value: call.value(), calls: self.calls.clone() };

@@ -5,8 +5,9 @@
 //! own, which any file may do. So `runtime/hooks.h` tests each call.
 
 use std::cell::Cell;
-use std::collections::HashSet;
 
+use crate::analysis::allocators;
+use crate::analysis::pointer_uses::{PointerUses, UseKind};
 use crate::llvm::{Analyses, Function, Instruction, Opcode, Value};
 use crate::transfers::limits;
 
@@ -43,7 +44,7 @@ pub enum LibraryKind {
 }
 
 impl LibraryCall {
-    pub fn of(call: Instruction, service: Service) -> Self {
+    pub fn of(analyses: Analyses, call: Instruction, service: Service) -> Self {
         let kind = match service {
             Service::Formats { .. } | Service::Tells => LibraryKind::Computes,
             Service::Prints(_) if is_inserter(call) => LibraryKind::Inserts,
@@ -52,7 +53,7 @@ impl LibraryCall {
         };
         let streams = match service {
             Service::Prints(None) => standard_stream_bit("stdout"),
-            Service::Prints(Some(position)) => standard_streams(call, position),
+            Service::Prints(Some(position)) => standard_streams(analyses, call, position),
             _ => None,
         };
         let function = call.callee().expect("a service is called by name");
@@ -136,11 +137,11 @@ pub fn service(analyses: Analyses, call: Instruction) -> Option<Service> {
     if may_skip_cleanups(call) {
         return None;
     }
-    if name.starts_with("_Znwm") || name.starts_with("_Znam") {
+    if allocators::is_operator_new(call) {
         return analyses.allocates(call).then_some(Service::Allocates);
     }
     if is_inserter(call) {
-        return standard_streams(call, 0).map(|_| Service::Prints(Some(0)));
+        return standard_streams(analyses, call, 0).map(|_| Service::Prints(Some(0)));
     }
     let &(_, stream, format) = PRINTERS.iter().find(|(known, ..)| *known == name)?;
     let holds = |position: Option<usize>, test: fn(Value) -> bool| {
@@ -152,9 +153,9 @@ pub fn service(analyses: Analyses, call: Instruction) -> Option<Service> {
 }
 
 /// The stream of a print, if only a test at run time can show that it is on a file.
-pub fn doubtful_stream(call: Instruction, service: Service) -> Option<Value> {
+pub fn doubtful_stream(analyses: Analyses, call: Instruction, service: Service) -> Option<Value> {
     let Service::Prints(Some(position)) = service else { return None };
-    standard_streams(call, position).is_none().then(|| call.operand(position))
+    standard_streams(analyses, call, position).is_none().then(|| call.operand(position))
 }
 
 /// Whether the program may still read its arrays after a print or a `new` that has ended with no
@@ -176,7 +177,7 @@ fn is_inserter(call: Instruction) -> bool {
 
 /// The standard streams that an argument of a print may be, if it is one of those or from `fopen`.
 /// One from `fmemopen` or the like could reach an array.
-fn standard_streams(print: Instruction, position: usize) -> Option<u8> {
+fn standard_streams(analyses: Analyses, print: Instruction, position: usize) -> Option<u8> {
     let (streams, is_cxx) = (Cell::new(0), is_inserter(print));
     let note = |global: Value| {
         streams.set(streams.get() | standard_stream(global)?);
@@ -190,27 +191,21 @@ fn standard_streams(print: Instruction, position: usize) -> Option<u8> {
         Some(load) if load.opcode() == Opcode::Load => note(load.operand(0)),
         maker => {
             let is_file = matches!(&*declared_name(maker?)?, "fopen" | "fopen64");
-            (is_file && is_only_printed_to(origin)).then(Vec::new)
+            (is_file && is_only_printed_to(analyses, origin)).then(Vec::new)
         }
     };
     all_origins(*print.operands().get(position)?, accept).then(|| streams.get())
 }
 
 /// Any other use of a stream may give it a buffer in the program's memory.
-fn is_only_printed_to(stream: Value) -> bool {
+fn is_only_printed_to(analyses: Analyses, stream: Value) -> bool {
     let prints = |call| {
         declared_name(call).is_some_and(|name| PRINTERS.iter().any(|(known, ..)| *known == name))
     };
-    let (mut pending, mut seen) = (stream.users(), HashSet::new());
-    while let Some(user) = pending.pop() {
-        match user.opcode() {
-            Opcode::Phi if seen.insert(user) => pending.extend(user.value().users()),
-            Opcode::Phi | Opcode::ICmp => {}
-            _ if prints(user) => {}
-            _ => return false,
-        }
-    }
-    true
+    PointerUses::of(analyses, stream).is_some_and(|all| {
+        all.derives_only_by(Opcode::Phi)
+            && all.uses.iter().all(|each| each.kind == UseKind::Compare || prints(each.user))
+    })
 }
 
 fn standard_stream(global: Value) -> Option<u8> {

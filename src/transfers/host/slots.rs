@@ -9,6 +9,7 @@ use std::rc::Rc;
 
 use super::frames::{Framed, body_of};
 use super::{Host, openmp};
+use crate::analysis::pointer_uses::{PointerUse, PointerUses, UseKind};
 use crate::llvm::{Instruction, Opcode, Origin, Type, Value};
 use crate::transfers::offload::{self, Kind};
 
@@ -76,45 +77,32 @@ impl Host {
     }
 
     fn survey(&self, root: Value) -> Option<Slot> {
-        let (mut slot, mut pointers) = (Slot::default(), vec![(root, Some(0_i64))]);
-        while let Some((pointer, offset)) = pointers.pop() {
+        let all = PointerUses::within_budget(self.analyses, root, || self.afford(1))?;
+        all.derives_only_by(Opcode::GetElementPtr).then_some(())?;
+        let mut slot = Slot::default();
+        for PointerUse { user, operand, kind, offset } in all.uses {
             let bytes = |length: Option<i64>| {
-                let end =
-                    offset.zip(length).and_then(|(offset, length)| offset.checked_add(length));
-                offset.zip(end).map_or(Write::Unknown, |(start, end)| Write::Bytes(start, end))
+                let range = || Some(Write::Bytes(offset?, offset?.checked_add(length?)?));
+                (user, range().unwrap_or(Write::Unknown))
             };
-            for user in pointer.users() {
-                self.afford(1).then_some(())?;
-                match user.opcode() {
-                    Opcode::Load | Opcode::Store if user.is_volatile_or_atomic() => return None,
-                    Opcode::Load | Opcode::ICmp => {}
-                    Opcode::GetElementPtr => {
-                        let gep = user.value().as_offset(self.module())?;
-                        let moved = offset.filter(|_| gep.indices.is_empty());
-                        pointers.push((
-                            user.value(),
-                            moved.and_then(|at| at.checked_add(gep.constant)),
-                        ));
-                    }
-                    Opcode::Store => {
-                        let (value, ty) = (user.operand(0), user.operand(0).ty());
-                        slot.leaks.extend((value == pointer).then_some(user));
-                        let length = ty.is_plain_data().then(|| self.module().size_of(ty));
-                        slot.writes
-                            .extend((user.operand(1) == pointer).then(|| (user, bytes(length))));
-                    }
-                    _ if user.is_lifetime_marker() => slot.writes.push((user, Write::Lifetime)),
-                    Opcode::Call | Opcode::Invoke => {
-                        let arguments = user.operands();
-                        let mut positions =
-                            (0..arguments.len()).filter(|&at| arguments[at] == pointer);
-                        let writes = positions
-                            .try_fold(false, |any, at| Some(any | call_writes(user, at)?))?;
-                        let length = user.block_length().and_then(Value::as_integer);
-                        slot.writes.extend(writes.then(|| (user, bytes(length))));
-                    }
-                    _ => return None,
+            match kind {
+                _ if user.is_volatile_or_atomic() => return None,
+                UseKind::Load | UseKind::MemSource | UseKind::Compare | UseKind::Hint => {}
+                UseKind::StoredValue => slot.leaks.push(user),
+                UseKind::Store => {
+                    let ty = user.operand(0).ty();
+                    slot.writes.push(bytes(ty.is_plain_data().then(|| self.module().size_of(ty))));
                 }
+                UseKind::MemTarget => {
+                    slot.writes.push(bytes(user.block_length().and_then(Value::as_integer)))
+                }
+                UseKind::LifetimeMarker => slot.writes.push((user, Write::Lifetime)),
+                UseKind::Argument { touch, may_capture } => {
+                    let declared = (!may_capture).then_some(touch.writes());
+                    let writes = call_writes(user, operand, declared)?;
+                    slot.writes.extend(writes.then_some((user, Write::Unknown)));
+                }
+                _ => return None,
             }
         }
         Some(slot)
@@ -247,8 +235,9 @@ impl Host {
     }
 }
 
-/// Whether a call may write through an argument. `None` if it may keep the address.
-fn call_writes(call: Instruction, index: usize) -> Option<bool> {
+/// Whether a call may write through an argument. `None` if it may capture the address.
+/// `declared` is the answer from its attributes, which OpenMP's runtime calls lack.
+fn call_writes(call: Instruction, index: usize, declared: Option<bool>) -> Option<bool> {
     if Kind::of(call).is_some() {
         return Some(offload::writes_argument(call, index));
     }
@@ -258,5 +247,5 @@ fn call_writes(call: Instruction, index: usize) -> Option<bool> {
     if openmp::forked(call).is_some() {
         return body_of(call)?.writes_uncaptured(index.checked_sub(1)?);
     }
-    (!call.may_capture_argument(index)).then(|| call.argument_touch(index).writes())
+    declared
 }

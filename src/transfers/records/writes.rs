@@ -8,6 +8,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use super::Given;
 use super::entry_points::{self, EntryPoint};
+use crate::analysis::calls::{CallKind, CallSummary};
 use crate::generated;
 use crate::llvm::{Analyses, Function, Instruction, Opcode, Value};
 use crate::transfers::host::{THREAD_PARAMETERS, forked, may_hold_pointer};
@@ -248,8 +249,8 @@ impl Analysis {
         if let Some(entry_point) = entry_points::named(&name) {
             return self.runtime_call(call, entry_point);
         }
-        let analyses = self.analyses.of(call.block().function());
-        if call.calls_intrinsic("llvm.stacksave") || analyses.allocates(call) {
+        let summary = CallSummary::of(self.analyses.of(call.block().function()), call);
+        if matches!(summary.kind, CallKind::StackSave | CallKind::Allocation) {
             self.add(call.value(), only(Object::Own(call.value())));
             return Some(());
         }
@@ -268,15 +269,14 @@ impl Analysis {
         let has_no_pointer = !arguments.iter().any(|&each| is_pointer(each));
         let is_built_in =
             name.starts_with("omp_") || call.callee().is_some_and(Function::is_intrinsic);
-        if is_built_in && has_no_pointer || call.is_lifetime_marker() || name == "__assert_fail" {
+        let is_marker = matches!(summary.kind, CallKind::Hint | CallKind::LifetimeMarker);
+        if is_built_in && has_no_pointer || is_marker || name == "__assert_fail" {
             return Some(());
         }
-        let effects = analyses.call_effects(call);
-        (!effects.others.writes() || call.calls_intrinsic("llvm.stackrestore")).then_some(())?;
-        for (index, pointer) in arguments.into_iter().enumerate() {
-            if is_pointer(pointer) && call.writes_through(index) {
-                self.write(call, self.moved(pointer, None), only(Object::Unknown), true)?;
-            }
+        (!summary.effects.others.writes() || summary.kind == CallKind::StackRestore)
+            .then_some(())?;
+        for argument in summary.accessed_arguments().filter(|each| each.touch.writes()) {
+            self.write(call, self.moved(argument.pointer, None), only(Object::Unknown), true)?;
         }
         Some(())
     }

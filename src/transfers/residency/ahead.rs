@@ -8,6 +8,7 @@ use std::collections::HashMap;
 use super::flow::{Flow, Step, StepId, after_success, library_calls};
 use super::guesses;
 use super::kernels::{Kernel, Section};
+use crate::analysis::hoisting::{Derivation, Hoist, Hoisted, is_copyable_anywhere};
 use crate::llvm::{Instruction, Opcode, Value};
 use crate::transfers::bounds::{Formula, Node, NodeId, Point};
 use crate::transfers::host::{Access, Contents, Extent, Framed, Host, LibraryCall, Objects};
@@ -28,6 +29,10 @@ pub struct Ahead {
     pub entries: Vec<Option<[NodeId; 3]>>,
 }
 
+/// A value, with the position at which the path defines it. Without a position, it is the value as
+/// it was at the running launch.
+type Instance = (Value, Option<usize>);
+
 struct Forecast<'f> {
     host: &'f Host,
     /// From the running launch to the next, both included.
@@ -36,7 +41,7 @@ struct Forecast<'f> {
     /// What the running launch may download to, or reach by a pointer that both sides can follow.
     downloads: Objects,
     formula: Formula,
-    known: HashMap<(Value, bool), NodeId>,
+    known: Hoisted<Instance, NodeId, ()>,
     /// The branches so far, each with its position.
     conditions: Vec<(usize, (NodeId, bool))>,
 }
@@ -99,7 +104,7 @@ impl Ahead {
         };
         forecast.follow_branches()?;
         let end = forecast.path.len() - 1;
-        let mut at_end = |value: Value| forecast.value(value, end, 0);
+        let mut at_end = |value: Value| forecast.value(value, end);
         let call = [at_end(to.location)?, at_end(to.device)?, at_end(to.names)?];
         let mut cell = |contents: &Contents| at_end(contents.exactly()?);
         let entries = to.entries.iter().map(|entry| match entry.is_number() {
@@ -161,7 +166,7 @@ impl Forecast<'_> {
                 (Opcode::Br, Some(condition))
                     if after_success(branch, self.path[0]) != Some(to) =>
                 {
-                    let test = self.value(condition, position, 0)?;
+                    let test = self.value(condition, position)?;
                     self.conditions.push((position, (test, branch.block().successors()[0] == to)));
                 }
                 (Opcode::Br, _) => {}
@@ -176,44 +181,38 @@ impl Forecast<'_> {
         NodeId(self.formula.nodes.len() - 1)
     }
 
-    /// What a value is for the instruction at a position. Until the path defines it, it is what it
-    /// was at the running launch.
-    fn value(&mut self, value: Value, user: usize, depth: usize) -> Option<NodeId> {
-        let position = self.positions.get(&value).copied().filter(|&position| position < user);
-        if let Some(&known) = self.known.get(&(value, position.is_some())) {
-            return Some(known);
-        }
-        (depth < limits::OPERAND_DEPTH && self.host.afford(1)).then_some(())?;
-        let id = match (position, value.as_instruction()) {
-            (Some(position), Some(instruction)) => self.copy(instruction, position, depth + 1)?,
-            (_, Some(earlier)) if !self.host.analyses.dominates(earlier, self.path[0]) => {
-                return None;
-            }
-            _ => self.node(Node::Value(value)),
-        };
-        self.known.insert((value, position.is_some()), id);
-        Some(id)
+    /// The instance of a value that the instruction at position `user` sees.
+    fn instance(&self, value: Value, user: usize) -> Instance {
+        (value, self.positions.get(&value).copied().filter(|&position| position < user))
     }
 
-    fn copy(&mut self, instruction: Instruction, position: usize, depth: usize) -> Option<NodeId> {
+    fn value(&mut self, value: Value, user: usize) -> Option<NodeId> {
+        self.hoist(self.instance(value, user)).ok()
+    }
+
+    fn derivation(&mut self, (value, position): Instance) -> Option<Derivation<Instance, NodeId>> {
+        let (Some(position), Some(instruction)) = (position, value.as_instruction()) else {
+            let precedes = |definition| self.host.analyses.dominates(definition, self.path[0]);
+            let is_available = value.as_instruction().is_none_or(precedes);
+            return is_available.then(|| Derivation::Ready(self.node(Node::Value(value))));
+        };
         match instruction.opcode() {
             Opcode::Phi => {
-                self.value(instruction.incoming_from(self.path[position].block())?, position, depth)
+                let incoming = instruction.incoming_from(self.path[position].block())?;
+                Some(Derivation::SameAs(self.instance(incoming, position)))
             }
-            Opcode::Load => self.load(instruction, position, depth),
-            _ if instruction.is_copyable_anywhere() => {
-                let operands = instruction
-                    .operands()
-                    .into_iter()
-                    .map(|operand| self.value(operand, position, depth));
-                let operands = operands.collect::<Option<_>>()?;
-                Some(self.node(Node::Copy(instruction, operands)))
-            }
-            _ => None,
+            Opcode::Load => self.load(instruction, position),
+            _ => is_copyable_anywhere(instruction).then(|| self.copy_of(instruction, position)),
         }
     }
 
-    fn load(&mut self, load: Instruction, position: usize, depth: usize) -> Option<NodeId> {
+    fn copy_of(&self, instruction: Instruction, position: usize) -> Derivation<Instance, NodeId> {
+        let operands = instruction.operands().into_iter().map(|each| self.instance(each, position));
+        Derivation::Copy(instruction, operands.collect())
+    }
+
+    /// Forwards a store on the path to the load, or copies a load whose bytes nothing writes.
+    fn load(&self, load: Instruction, position: usize) -> Option<Derivation<Instance, NodeId>> {
         let (host, module, pointer) = (self.host, self.host.module(), Framed::top(load.operand(0)));
         let is_word = load.ty().is_plain_data() && module.size_of(load.ty()) <= 8;
         (is_word && pointer.value.ty().address_space() == Some(0)).then_some(())?;
@@ -237,17 +236,38 @@ impl Forecast<'_> {
                 let (address, ty) = writer.accessed()?;
                 (is_fixed && ty == load.ty() && Framed::top(address).anchor(module) == place)
                     .then_some(())?;
-                return self.value(writer.operand(0), earlier, depth);
+                return Some(Derivation::SameAs(self.instance(writer.operand(0), earlier)));
             }
         }
-        host.are_apart(&objects, &self.downloads).then_some(())?;
-        let address = self.value(pointer.value, position, depth)?;
-        let tests = self
-            .conditions
-            .iter()
-            .filter(|(at, _)| *at < position)
-            .map(|&(_, test)| test)
-            .collect();
-        Some(self.node(Node::Load { original: load, address, tests }))
+        host.are_apart(&objects, &self.downloads).then(|| self.copy_of(load, position))
+    }
+}
+
+impl Hoist for Forecast<'_> {
+    type Key = Instance;
+    type Output = NodeId;
+    type Error = ();
+
+    fn hoisted(&mut self) -> &mut Hoisted<Instance, NodeId, ()> {
+        &mut self.known
+    }
+
+    fn derive(&mut self, key: &Instance, depth: usize) -> Result<Derivation<Instance, NodeId>, ()> {
+        let is_affordable = depth < limits::OPERAND_DEPTH && self.host.afford(1);
+        is_affordable.then(|| self.derivation(*key)).flatten().ok_or(())
+    }
+
+    fn copy(
+        &mut self,
+        &(_, position): &Instance,
+        original: Instruction,
+        operands: &[NodeId],
+    ) -> NodeId {
+        if original.opcode() != Opcode::Load {
+            return self.node(Node::Copy(original, operands.to_vec()));
+        }
+        let earlier = self.conditions.iter().filter(|&&(at, _)| Some(at) < position);
+        let tests = earlier.map(|&(_, test)| test).collect();
+        self.node(Node::Load { original, address: operands[0], tests })
     }
 }

@@ -4,20 +4,10 @@ use std::collections::HashSet;
 
 use super::escapes;
 use super::guards::Kept;
+use crate::analysis::allocators;
+use crate::analysis::calls::CallKind;
 use crate::llvm::{Block, Instruction, Opcode, Value};
 use crate::transfers::host::{Framed, Host, Objects, body_of};
-
-/// The forms of `delete` whose second argument is the size.
-const SIZED_DELETES: [&str; 2] = ["_ZdlPvm", "_ZdaPvm"];
-
-/// Each allocator, with the arguments whose product is the size.
-const ALLOCATORS: [(&str, &[usize]); 5] = [
-    ("malloc", &[0]),
-    ("calloc", &[0, 1]),
-    ("aligned_alloc", &[1]),
-    ("_Znwm", &[0]),
-    ("_Znam", &[0]),
-];
 
 /// The end of the allocation or the variable that starts at `pointer`.
 pub struct Free {
@@ -30,7 +20,6 @@ pub struct Free {
 
 /// What ends with an instruction, of the memory that may be kept.
 pub fn at(host: &Host, kept: &Kept, end: Instruction) -> Option<Vec<Free>> {
-    let analyses = host.analyses;
     let pointers = match end.opcode() {
         Opcode::Return => {
             let ends_here =
@@ -38,19 +27,17 @@ pub fn at(host: &Host, kept: &Kept, end: Instruction) -> Option<Vec<Free>> {
             kept.roots().into_iter().filter(ends_here).collect()
         }
         _ if end.calls_intrinsic("llvm.lifetime.end") => vec![end.marked_slot()],
-        _ if end.is_call() && end.ty().is_void() && body_of(end).is_none() => {
-            vec![analyses.freed_pointer(end)?]
+        Opcode::Call | Opcode::Invoke if body_of(end).is_none() => {
+            let CallKind::Free(pointer) = CallKind::of(host.analyses, end) else { return None };
+            vec![pointer]
         }
         _ => return None,
     };
     let free = |pointer: Value| {
         let objects = host.objects([Framed::top(pointer)]);
-        let is_sized = end
-            .callee()
-            .is_some_and(|callee| SIZED_DELETES.iter().any(|name| callee.name().starts_with(name)));
-        let candidates = match is_sized {
-            true => vec![(pointer, vec![end.operand(1)])],
-            false => candidates(host, &objects, end).unwrap_or_default(),
+        let candidates = match allocators::freed_size(end) {
+            Some(size) => vec![(pointer, vec![size])],
+            None => candidates(host, &objects, end).unwrap_or_default(),
         };
         Free { pointer, candidates, sections: kept.mask(host, &objects, true) }
     };
@@ -73,7 +60,10 @@ fn candidates(
     });
     let keep_step = |pair: &[Instruction]| !repeats_without(host, pair[1].block(), pair[0].block());
     (objects.is_listed() && makers.windows(2).all(keep_step)).then_some(())?;
-    makers.into_iter().map(|maker| Some((maker.value(), size(host, maker.value())?))).collect()
+    makers
+        .into_iter()
+        .map(|maker| Some((maker.value(), allocators::size_factors(host.analyses, maker.value())?)))
+        .collect()
 }
 
 /// Whether a block may run twice with no run of another between.
@@ -94,23 +84,10 @@ fn is_available(host: &Host, root: Value, at: Instruction) -> bool {
     root.as_instruction().is_some_and(|maker| host.analyses.dominates(maker, at))
 }
 
-/// The factors of the size of a variable, or of an allocation from a known allocator.
-pub fn size(host: &Host, root: Value) -> Option<Vec<Value>> {
-    let (maker, word) = (root.as_instruction()?, host.module().integer_type(64));
-    if maker.opcode() == Opcode::Alloca {
-        return Some(vec![word.constant(maker.slot_bytes()?)]);
-    }
-    let name = maker.callee().filter(|_| host.analyses.allocates(maker))?.name();
-    let (_, factors) = ALLOCATORS.iter().find(|(known, _)| *known == name)?;
-    factors
-        .iter()
-        .map(|&index| maker.operands().get(index).copied().filter(|factor| factor.ty() == word))
-        .collect()
-}
-
 /// Whether it is a variable, or an allocation that nothing frees, or can reach after the return. The
 /// address of a freed one may be another's by then.
 fn dies_with_function(host: &Host, root: Value) -> bool {
     let is_slot = root.as_instruction().is_some_and(|maker| maker.opcode() == Opcode::Alloca);
-    size(host, root).is_some() && (is_slot || escapes::is_never_freed(host, root))
+    allocators::size_factors(host.analyses, root).is_some()
+        && (is_slot || escapes::is_never_freed(host, root))
 }

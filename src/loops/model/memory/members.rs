@@ -1,17 +1,12 @@
 //! What each instruction does to memory, before arrays have shapes.
 
+use crate::analysis::calls::{CallSummary, PointerArgument};
 use crate::llvm::{Analyses, Instruction, Opcode, Touch, Type, Value};
 use crate::loops::detect::is_hint;
 use crate::loops::expr::Expr;
 use crate::loops::model::AccessKind;
 use crate::loops::model::evolution::{Evolution, Given, Row};
 use crate::loops::rejection::{Reason, Result};
-
-/// Functions of the C library that can set `errno` to only one code, by that code.
-const SINGLE_CODE: [&[&str]; 2] = [
-    &["acos", "acosh", "asin", "cos", "fmod", "sin", "sqrt"],
-    &["cosh", "exp", "exp10", "exp2", "expm1", "hypot", "sinh"],
-];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Target {
@@ -67,16 +62,15 @@ impl Describer<'_> {
 
         let length = instruction.block_length().filter(|_| is_in_bytes(instruction));
         let length = length.and_then(|length| self.evolution.length(length, instruction.block()));
-        for (index, argument) in instruction.operands().into_iter().enumerate() {
-            if argument.ty().address_space().is_some() && !argument.is_null() {
-                for kind in kinds(instruction.argument_touch(index)) {
-                    let is_sure = kind == AccessKind::MayWrite && length.is_some();
-                    let kind = if is_sure { AccessKind::MustWrite } else { kind };
-                    members.push(self.through(argument, kind, length.clone())?);
-                }
+        let summary = CallSummary::of(self.analyses, instruction);
+        for PointerArgument { pointer, touch } in summary.accessed_arguments() {
+            for kind in kinds(touch).filter(|_| !pointer.is_null()) {
+                let is_sure = kind == AccessKind::MayWrite && length.is_some();
+                let kind = if is_sure { AccessKind::MustWrite } else { kind };
+                members.push(self.through(pointer, kind, length.clone())?);
             }
         }
-        let effects = self.analyses.call_effects(instruction);
+        let effects = summary.effects;
         let unnamed = [effects.others, effects.hidden].map(|touch| (Target::Elsewhere, touch));
         for (target, touch) in unnamed.into_iter().chain([(Target::Errno, effects.errno)]) {
             members.extend(kinds(touch).map(|kind| self.whole(target, kind)));
@@ -168,10 +162,8 @@ impl Member {
 
     /// For a call that only sets `errno`, and only ever to one code: a number for that code.
     pub fn error_code(&self, analyses: Analyses) -> Option<usize> {
-        let name = self.instruction.callee().filter(|_| self.writes())?.name();
-        let is_called = |stem: &&str| matches!(name.strip_prefix(stem), Some("" | "f" | "l"));
-        let code = SINGLE_CODE.iter().position(|stems| stems.iter().any(is_called));
-        code.filter(|_| analyses.call_effects(self.instruction).is_library)
+        let is_writing_call = self.instruction.is_call() && self.writes();
+        is_writing_call.then(|| CallSummary::of(analyses, self.instruction).single_errno())?
     }
 }
 
