@@ -1,4 +1,4 @@
-// What the code from `ferrite-transfers` calls. src/transfers/emit/runtime.rs has the twins of
+// What the code from `ferrite-transfers` calls. src/transfers/runtime.rs has the twins of
 // these types, as arrays of 64-bit words.
 
 #ifndef FERRITE_TRANSFERS_H

@@ -1,14 +1,10 @@
 //! Optimization remarks and warnings.
 
-use llvm_sys::debuginfo::{
-    LLVMDILocationGetInlinedAt, LLVMDILocationGetLine, LLVMDILocationGetScope, LLVMDIScopeGetFile,
-    LLVMInstructionGetDebugLoc,
-};
 use llvm_sys::prelude::{LLVMContextRef, LLVMMetadataRef};
 use std::ffi::{CStr, c_char};
 
 use super::messages::Part;
-use super::{Block, Function, Instruction, Message, Module, Opcode, Text};
+use super::{Function, Instruction, Message, Module, Opcode, Place, Text};
 
 unsafe extern "C" {
     fn ferrite_remarks_wanted(function: Function, pass: *const c_char) -> bool;
@@ -75,49 +71,6 @@ impl Module {
     }
 }
 
-/// A point in the source, with a block whose hotness stands for it.
-#[repr(C)]
-#[derive(Clone, Copy)]
-pub struct Place {
-    pub(super) block: Block,
-    /// Null without debug information.
-    pub(super) location: LLVMMetadataRef,
-}
-
-impl Place {
-    /// `multiply`, or `multiply:12` if the line is known.
-    pub fn label(self) -> String {
-        let function = self.block.function().name();
-        self.line().map_or(function.clone(), |line| format!("{function}:{line}"))
-    }
-
-    /// ` (line 12)`, or nothing.
-    pub fn suffix(self) -> String {
-        self.line().map(|line| format!(" (line {line})")).unwrap_or_default()
-    }
-
-    /// For code that was inlined from a header, the call in the file of another place, if there is one.
-    pub fn in_file_of(self, other: Self) -> Self {
-        let present = |location: LLVMMetadataRef| (!location.is_null()).then_some(location);
-        // SAFETY: each is a location, which lives as long as its context.
-        unsafe {
-            let file = |location| LLVMDIScopeGetFile(LLVMDILocationGetScope(location));
-            let mut calls = std::iter::successors(present(self.location), |&location| {
-                present(LLVMDILocationGetInlinedAt(location))
-            });
-            let found = calls.find(|&call| present(other.location).map(file) == Some(file(call)));
-            Self { location: found.unwrap_or(self.location), ..self }
-        }
-    }
-
-    pub fn line(self) -> Option<u32> {
-        // SAFETY: the metadata is a location, which lives as long as its context.
-        let line =
-            (!self.location.is_null()).then(|| unsafe { LLVMDILocationGetLine(self.location) });
-        line.filter(|&line| line != 0)
-    }
-}
-
 impl Instruction {
     /// `a store (line 12)`, say.
     pub fn description(self) -> String {
@@ -136,9 +89,5 @@ impl Instruction {
         };
         // SAFETY: the shim hands over the string.
         format!("'{}'", unsafe { super::take_message(ferrite_demangle(Text::new(&callee.name()))) })
-    }
-    pub fn place(self) -> Place {
-        // SAFETY: the handle is an instruction.
-        Place { block: self.block(), location: unsafe { LLVMInstructionGetDebugLoc(self.0) } }
     }
 }

@@ -2,9 +2,10 @@
 
 use super::bounds::Builder;
 use super::host::{Access, Extent, Framed, Host, Objects};
+use super::libomptarget::Kind;
 use super::limits;
 use super::map_type as flag;
-use super::offload::{Kind, Offload};
+use super::offload::Offload;
 use super::rejection::{Cause, Stop};
 use crate::llvm::{Evolution, EvolutionKind, Value};
 

@@ -18,9 +18,11 @@
 //! window with the help of `hazards`, `plan` chooses, and `emit` alone changes the IR.
 
 mod bounds;
+mod eligibility;
 mod emit;
 mod hazards;
 mod host;
+mod libomptarget;
 mod limits;
 mod map_type;
 mod offload;
@@ -31,30 +33,21 @@ mod rejection;
 mod report;
 mod residency;
 mod rise;
+mod runtime;
 mod sink;
+mod split;
 
+use crate::llvm::Analyses;
 use crate::llvm::pipeline::{Pass, Run};
-use crate::llvm::{Analyses, Function};
 use crate::options::{Feature, Options};
-use crate::{generated, panics};
+use crate::panics;
+use eligibility::{DONE, is_subject};
+use report::PASS_NAME;
 
-/// On a function whose transfers are split, so that a link step leaves them alone.
-const DONE: &str = "ferrite-split";
-
-pub static SPLIT: Pass = Pass { name: "ferrite-transfers", required: false, run: Run::Module(run) };
+pub static SPLIT: Pass = Pass { name: PASS_NAME, required: false, run: Run::Module(run) };
 
 pub static PRINT: Pass =
     Pass { name: "print<ferrite-transfers>", required: true, run: Run::Function(print) };
-
-/// Whether the pass has yet to work on a function, and is meant to.
-fn is_subject(function: Function) -> bool {
-    // An internal one without a use has been inlined everywhere.
-    let is_dead = function.is_internal() && !function.is_used();
-    function.wants_speed()
-        && function.setting(DONE).is_none()
-        && !generated::is_generated(function)
-        && !is_dead
-}
 
 fn run(functions: Vec<Analyses>) -> bool {
     let options = Options::from_command_line();
@@ -71,9 +64,9 @@ fn run(functions: Vec<Analyses>) -> bool {
         return false;
     }
     let runtime =
-        emit::Runtime::link(module, if has_kept { residency::link(module) } else { Vec::new() });
+        runtime::Runtime::link(module, if has_kept { residency::link(module) } else { Vec::new() });
     for plan in &plans {
-        panics::transact(plan.analyses, SPLIT.name, |checkpoint| {
+        panics::transact(plan.analyses, PASS_NAME, |checkpoint| {
             checkpoint.save();
             emit::function(plan, &runtime, &options);
             plan.analyses.function.set_setting(DONE, "");
@@ -85,9 +78,9 @@ fn run(functions: Vec<Analyses>) -> bool {
 
 /// A window looks into the functions that it calls, so all are planned before any changes.
 fn plan_splits(functions: Vec<Analyses>, options: &Options) -> Vec<plan::Plan> {
-    let callers = offload::callers(functions[0].function.module());
+    let callers = libomptarget::callers(functions[0].function.module());
     let plan =
-        |analyses| panics::transact(analyses, SPLIT.name, |_| plan::Plan::of(analyses, options));
+        |analyses| panics::transact(analyses, PASS_NAME, |_| plan::Plan::of(analyses, options));
     functions
         .into_iter()
         .filter(|analyses| callers.contains(&analyses.function) && is_subject(analyses.function))

@@ -3,30 +3,21 @@
 use std::collections::{HashMap, HashSet};
 
 use super::host::Host;
+use super::libomptarget::Kind;
 use super::map_type::ALWAYS;
-use super::offload::{self, Kind, Offload};
-use super::rejection::{Rejection, Stop};
-use super::rise::{Attempt, Rise};
+use super::offload::{self, Offload};
+use super::rejection::Rejection;
+use super::rise::Rise;
 use super::sink::{Sinker, Window};
-use super::{emit, report, residency};
+use super::split::Split;
+use super::{eligibility, report};
 use crate::llvm::{Analyses, Instruction};
-use crate::opt_out;
 use crate::options::Options;
 
 pub struct Plan {
     pub analyses: Analyses,
     /// A transfer comes before those that it dominates.
     pub splits: Vec<Split>,
-}
-
-pub struct Split {
-    pub offload: Offload,
-    /// From the latest to the earliest. Without any, the issue stays where the call was.
-    pub attempts: Vec<Attempt>,
-    pub above: Stop,
-    pub window: Window,
-    /// Whether it is issued where the call was, if no attempt has passed.
-    pub sinks: bool,
 }
 
 impl Plan {
@@ -93,21 +84,12 @@ impl Plan {
     }
 }
 
-/// Whether a call may be changed at all, and what it touches is known.
-pub fn check(host: &Host, offload: &Offload) -> Result<(), Rejection> {
-    if opt_out::covers_instruction(offload.call) {
-        return Err(Rejection::OptedOut);
-    }
-    offload.check()?;
-    emit::Runtime::suits(host.analyses).then_some(()).ok_or(Rejection::UnsupportedTarget)
-}
-
 /// The calls that another thread could make, each after those that dominate it.
 fn issuable(host: &Host) -> Vec<Offload> {
     let mut offloads = Vec::new();
     for (call, recovered) in offload::recover_all(host) {
-        match recovered.and_then(|offload| check(host, &offload).map(|()| offload)) {
-            _ if residency::manages(call) => {}
+        match recovered.and_then(|offload| eligibility::check(host, &offload).map(|()| offload)) {
+            _ if eligibility::manages(call) => {}
             Ok(offload)
                 if offload.kind == Kind::Launch
                     && offload.entries.iter().any(|entry| entry.ty.has(ALWAYS)) =>

@@ -3,10 +3,12 @@
 use std::collections::HashSet;
 
 use super::host::Work;
-use super::offload::Kind;
-use super::plan::Split;
+use super::libomptarget::Kind;
 use super::rejection::{Rejection, Stop};
+use super::split::Split;
 use crate::llvm::{Instruction, Message, RemarkKind, Remarks};
+
+pub const PASS_NAME: &str = "ferrite-transfers";
 
 pub const REMARKS: Remarks = Remarks(c"ferrite-transfers");
 

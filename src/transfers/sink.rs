@@ -10,8 +10,9 @@ use std::rc::Rc;
 use super::bounds::{Builder, Formula, Point};
 use super::hazards::Footprint;
 use super::host::{Access, Effect, Host, Work};
+use super::libomptarget::Kind;
 use super::limits;
-use super::offload::{Kind, Offload};
+use super::offload::Offload;
 use super::rejection::{Cause, Stop};
 use crate::llvm::{Block, Instruction, Loop, LoopForest, Opcode};
 

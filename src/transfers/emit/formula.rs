@@ -7,10 +7,10 @@ use std::collections::HashMap;
 use std::convert::Infallible;
 
 use super::Writer;
-use super::runtime::Range;
 use crate::analysis::hoisting::{Derivation, Hoist, Hoisted, speculative_copy};
 use crate::llvm::{Arithmetic, Builder, Instruction, Value};
 use crate::transfers::bounds::{Formula, Node, NodeId, Operator};
+use crate::transfers::runtime::Range;
 
 #[derive(Clone, Copy)]
 struct Span {

@@ -2,14 +2,15 @@
 
 use super::Emitter;
 use super::formula::Evaluator;
-use super::runtime::{self, Arguments, Range};
 use crate::llvm::{Arithmetic, Block, Value};
 use crate::transfers::bounds::Node;
+use crate::transfers::libomptarget::{self, Kind};
 use crate::transfers::limits;
 use crate::transfers::map_type as flag;
-use crate::transfers::offload::{self, Kind, Offload};
-use crate::transfers::plan::Split;
+use crate::transfers::offload::Offload;
 use crate::transfers::rise::Attempt;
+use crate::transfers::runtime::{self, Arguments, Range};
+use crate::transfers::split::Split;
 
 impl Emitter<'_> {
     /// Transfers must come in their order, since attempts at one place are emitted in this one.
@@ -171,7 +172,7 @@ impl Emitter<'_> {
         ];
         builder.locate_at(offload.call.place());
         builder.call(
-            runtime::data_entry_point(module, offload::END),
+            runtime::data_entry_point(module, libomptarget::END),
             module.void_type(),
             &arguments,
         );

@@ -2,18 +2,18 @@
 
 mod formula;
 mod issue;
-pub mod runtime;
 mod writer;
 
 pub use formula::{Evaluator, Memory};
-pub use runtime::Runtime;
 pub use writer::{Writer, instructions_at};
 
 use std::collections::{HashMap, HashSet};
 
 use super::bounds::{Formula, Point};
-use super::plan::{Plan, Split};
+use super::plan::Plan;
 use super::report;
+use super::runtime::{self, Runtime};
+use super::split::Split;
 use crate::llvm::{Arithmetic, Builder, Instruction, Value};
 use crate::options::Options;
 

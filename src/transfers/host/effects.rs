@@ -7,8 +7,8 @@ use super::services::{LibraryCall, Service, doubtful_stream, replaces_stream, se
 use super::{Host, Objects, openmp};
 use crate::analysis::calls::{CallKind, CallSummary, PointerArgument};
 use crate::llvm::{Function, Instruction, Loop, Opcode, Type, Value};
+use crate::transfers::libomptarget::Kind;
 use crate::transfers::limits;
-use crate::transfers::offload::Kind;
 use crate::transfers::rejection::{Cause, Stop};
 
 /// The size of a `timespec` and of a `timeval`.

@@ -11,7 +11,7 @@ use super::frames::{Framed, body_of};
 use super::{Host, openmp};
 use crate::analysis::pointer_uses::{PointerUse, PointerUses, UseKind};
 use crate::llvm::{Instruction, Opcode, Origin, Type, Value};
-use crate::transfers::offload::{self, Kind};
+use crate::transfers::libomptarget::{self, Kind};
 
 /// What some bytes hold at one place.
 #[derive(Clone, Default)]
@@ -239,7 +239,7 @@ impl Host {
 /// `declared` is the answer from its attributes, which OpenMP's runtime calls lack.
 fn call_writes(call: Instruction, index: usize, declared: Option<bool>) -> Option<bool> {
     if Kind::of(call).is_some() {
-        return Some(offload::writes_argument(call, index));
+        return Some(libomptarget::writes_argument(call, index));
     }
     if openmp::is_solitary(call) {
         return Some(true);

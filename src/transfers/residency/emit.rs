@@ -2,7 +2,6 @@
 
 use std::collections::HashMap;
 
-use super::MANAGED;
 use super::ahead::Ahead;
 use super::frees::Free;
 use super::guards::{Guard, Use};
@@ -10,9 +9,10 @@ use super::plan::Plan;
 use super::runtime::{self, Calls};
 use crate::llvm::{Arithmetic, Value};
 use crate::options::Options;
-use crate::transfers::emit::runtime::{Arguments, type_array, words};
+use crate::transfers::eligibility::MANAGED;
 use crate::transfers::emit::{Evaluator, Memory, Writer, instructions_at};
 use crate::transfers::offload::Offload;
+use crate::transfers::runtime::{Arguments, type_array, words};
 
 struct Emitter<'e> {
     writer: &'e Writer,

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::escapes;
-use super::guards::Kept;
+use super::kept::Kept;
 use crate::analysis::allocators;
 use crate::analysis::calls::CallKind;
 use crate::llvm::{Block, Instruction, Opcode, Value};

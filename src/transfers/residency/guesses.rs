@@ -1,8 +1,7 @@
 //! Guesses at how sections are used. Only profit depends on them.
 
-use super::flow::Flow;
+use super::flow::{Flow, StepId};
 use super::kernels::Section;
-use super::regions::Region;
 use crate::llvm::{Evolution, EvolutionKind as Kind, Loop, Value};
 use crate::transfers::bounds::Point;
 use crate::transfers::host::{Access, Extent, Host};
@@ -34,7 +33,7 @@ pub fn moves(host: &Host, entry: &Entry) -> bool {
 pub fn is_refilled(
     host: &Host,
     flow: &Flow,
-    region: &Region,
+    steps: &[StepId],
     entry: &Entry,
     section: &Section,
 ) -> bool {
@@ -43,7 +42,7 @@ pub fn is_refilled(
         access.writes
             && access.objects.roots.iter().any(|root| section.objects.roots.contains(root))
     };
-    region.steps.iter().take_while(|_| host.afford(1)).map(|&id| &flow.steps[id]).any(|step| {
+    steps.iter().take_while(|_| host.afford(1)).map(|&id| &flow.steps[id]).any(|step| {
         let mut writes =
             step.effects().iter().flat_map(|effect| &effect.accesses).filter(is_inside);
         writes.any(|write| bytes(host, step.point, write) >= MOST * size)

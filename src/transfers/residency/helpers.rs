@@ -4,14 +4,14 @@
 use std::collections::HashSet;
 
 use super::kernels::launches;
-use super::manages;
 use crate::llvm::{Analyses, Function, Instruction, Module};
 use crate::panics::Checkpoint;
-use crate::transfers::{is_subject, limits, offload};
+use crate::transfers::eligibility::{is_subject, manages};
+use crate::transfers::{libomptarget, limits};
 
 /// The functions that launch kernels, directly or through others. Callers come first.
 pub fn launchers(module: Module) -> Vec<Function> {
-    let mut all = offload::callers(module);
+    let mut all = libomptarget::callers(module);
     all.retain(|&function| launches(function).next().is_some());
     let mut newest: Vec<Function> = all.iter().copied().collect();
     for _ in 0..limits::HELPER_DEPTH {

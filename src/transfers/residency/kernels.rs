@@ -2,14 +2,16 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::{escapes, manages};
+use super::escapes;
 use crate::llvm::{Function, Instruction, Value};
+use crate::transfers::eligibility::{self, manages};
 use crate::transfers::host::{Framed, Host, Objects};
+use crate::transfers::libomptarget::Kind;
+use crate::transfers::limits;
 use crate::transfers::map_type as flag;
-use crate::transfers::offload::{self, Entry, Kind, Offload};
+use crate::transfers::offload::{self, Entry, Offload};
 use crate::transfers::records::{Given, Record, Records};
 use crate::transfers::rejection::Rejection;
-use crate::transfers::{limits, plan};
 
 pub struct Kernel {
     pub offload: Offload,
@@ -40,7 +42,7 @@ pub fn all(host: &Host, records: &Records) -> Vec<(Instruction, Result<Kernel, R
     let mut bits = (0..u64::BITS).cycle();
     let mut private = HashMap::new();
     let mut describe = |offload: Offload| {
-        plan::check(host, &offload)?;
+        eligibility::check(host, &offload)?;
         let written =
             records.for_launch(offload.call).and_then(|record| written(host, &offload, record));
         let section = |entry: usize| {

@@ -28,6 +28,7 @@ mod frees;
 mod guards;
 mod guesses;
 mod helpers;
+mod kept;
 mod kernels;
 mod plan;
 mod regions;
@@ -38,19 +39,13 @@ pub use runtime::link;
 
 use std::collections::HashSet;
 
+use super::eligibility::is_subject;
 use super::records::Records;
-use super::{SPLIT, is_subject};
+use super::report::PASS_NAME;
 use crate::llvm::{Analyses, Function, Instruction};
 use crate::options::Options;
 use crate::panics::{self, Checkpoint};
 use plan::Plan;
-
-/// On a launch whose arrays are seen to here.
-const MANAGED: &str = "ferrite-resident";
-
-pub fn manages(launch: Instruction) -> bool {
-    launch.has_annotation(MANAGED)
-}
 
 /// Returns whether it changed anything. The calls that it adds need `link`.
 pub fn keep_arrays(any: Analyses, options: &Options) -> bool {
@@ -66,7 +61,7 @@ pub fn keep_arrays(any: Analyses, options: &Options) -> bool {
         let work = |checkpoint: &Checkpoint| {
             function_with(checkpoint, analyses, &known, &records, options)
         };
-        has_changed |= panics::transact(analyses, SPLIT.name, work) == Some(true);
+        has_changed |= panics::transact(analyses, PASS_NAME, work) == Some(true);
     }
     has_changed
 }

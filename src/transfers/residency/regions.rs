@@ -150,7 +150,7 @@ impl Choice<'_> {
                 && !guesses::is_refilled(
                     self.host,
                     self.flow,
-                    self.region,
+                    &self.region.steps,
                     kernel.entry(section),
                     section,
                 )

@@ -4,8 +4,8 @@ use super::guards::Use;
 use super::kernels::Kernel;
 use crate::llvm::{Builder, Function, Instruction, Module, Value};
 use crate::options::Options;
-use crate::transfers::emit::runtime::{self as streams, Arguments, Range};
 use crate::transfers::host::LibraryCall;
+use crate::transfers::runtime::{self as streams, Arguments, Range};
 
 const BITCODE: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/residency.bc"));
 

@@ -13,8 +13,9 @@ use std::rc::Rc;
 use super::bounds::{Builder, Formula, NodeId, Point};
 use super::hazards::Footprint;
 use super::host::{Access, Contents, Effect, Host, Work};
+use super::libomptarget::Kind;
 use super::limits;
-use super::offload::{Kind, Offload};
+use super::offload::Offload;
 use super::rejection::{Cause, Stop};
 use crate::llvm::{Instruction, Value};
 

@@ -4,8 +4,8 @@ use std::collections::HashSet;
 
 use crate::llvm::{Block, Instruction, Loop, Opcode, Predicate};
 use crate::transfers::host::Host;
+use crate::transfers::libomptarget::Kind;
 use crate::transfers::limits;
-use crate::transfers::offload::Kind;
 use crate::transfers::rejection::{Cause, Stop};
 
 pub struct Path {

@@ -1,10 +1,11 @@
 //! Calls of the helpers in `runtime/transfers.c`, whose header has the layouts that are built here.
 
+use super::libomptarget::{self, Kind};
+use super::map_type::MapType;
+use super::offload::Offload;
 use crate::generated;
 use crate::llvm::{Analyses, Builder, Function, Module, Value};
 use crate::options::Options;
-use crate::transfers::map_type::MapType;
-use crate::transfers::offload::{self, Kind, Offload};
 
 const BITCODE: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/transfers.bc"));
 
@@ -114,7 +115,7 @@ pub fn site(builder: &Builder, offload: &Offload, options: &Options, is_overtake
         false => module.pointer_type().zero(),
     };
     let (entry, kind) = match offload.kind {
-        Kind::Launch => (data_entry_point(module, offload::BEGIN), 0),
+        Kind::Launch => (data_entry_point(module, libomptarget::BEGIN), 0),
         kind => (offload.call.callee().expect("the call is direct"), kind as i64),
     };
     let [kind, is_forced, is_overtaken, zero] =
