@@ -96,7 +96,8 @@ extern "C" const SCEV *ferrite_evolution_of(Analyses Of, Value *V) {
 }
 
 /// A bound on how often a loop's back edge is taken: as a formula, or as a constant.
-extern "C" const SCEV *ferrite_most_repeats(Analyses Of, const BasicBlock *Header, bool Constant) {
+extern "C" const SCEV *ferrite_max_backedge_taken_count(Analyses Of, const BasicBlock *Header,
+                                                        bool Constant) {
   return Of.get<ScalarEvolutionAnalysis>().getBackedgeTakenCount(
       Of.get<LoopAnalysis>().getLoopFor(Header),
       Constant ? ScalarEvolution::ConstantMaximum : ScalarEvolution::SymbolicMaximum);

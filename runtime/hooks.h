@@ -8,8 +8,8 @@
 #include <signal.h>
 #include <stdio.h>
 
-/// What a library call does. src/transfers/host/services.rs has the twin.
-typedef enum { COMPUTES, PRINTS, INSERTS, ALLOCATES } Service;
+/// What a library call does. src/transfers/host/library_calls.rs has the twin.
+typedef enum { COMPUTES, PRINTS, INSERTS, ALLOCATES } LibraryKind;
 
 /// The standard streams that a call may print to.
 enum { TO_STDOUT = 1, TO_STDERR = 2, TO_COUT = 4, TO_CERR = 8, TO_CLOG = 16 };
@@ -109,16 +109,16 @@ static inline bool has_terminate_handler(void) {
 
 /// Whether the function is the library's own, and calls no handler of the program's. Only a call of
 /// unknown code can change the answer.
-static inline bool is_unhooked(const void *function, Service service) {
+static inline bool is_unhooked(const void *function, LibraryKind kind) {
   Owner owner = owner_of((uintptr_t)function);
   if ((owner != C_RUNTIME && owner != OPENMP_RUNTIME && owner != DEVICE_RUNTIME) ||
       (imports() & HOOKS_LIBRARY))
     return false;
-  if ((service == PRINTS || service == INSERTS) && (is_handled(SIGPIPE) || is_handled(SIGXFSZ)))
+  if ((kind == PRINTS || kind == INSERTS) && (is_handled(SIGPIPE) || is_handled(SIGXFSZ)))
     return false;
-  if (service == ALLOCATES && cxx_new_handler && cxx_new_handler())
+  if (kind == ALLOCATES && cxx_new_handler && cxx_new_handler())
     return false;
-  return (service != INSERTS && service != ALLOCATES) || !has_terminate_handler();
+  return (kind != INSERTS && kind != ALLOCATES) || !has_terminate_handler();
 }
 
 #endif

@@ -536,36 +536,35 @@ void ferrite_host_prints(Residence *residence, FILE *stream) {
 }
 
 /// A thread that is cancelled there would leave its arrays mapped.
-static bool may_be_cancelled(Service service) {
-  return (service == PRINTS || service == INSERTS) && (imports() & CANCELS_THREADS);
+static bool may_be_cancelled(LibraryKind kind) {
+  return (kind == PRINTS || kind == INSERTS) && (imports() & CANCELS_THREADS);
 }
 
-static bool is_plain_call(Surroundings *known, const void *function, Service service,
+static bool is_plain_call(Surroundings *known, const void *function, LibraryKind kind,
                           int64_t streams) {
   if (!are_plain_streams(streams))
     return false;
   for (int index = 0; index < KNOWN_FUNCTIONS; index++)
     if (known->unhooked[index] == function)
       return true;
-  if (may_be_cancelled(service) || !is_unhooked(function, service))
+  if (may_be_cancelled(kind) || !is_unhooked(function, kind))
     return false;
   known->unhooked[known->unhooked_count++ % KNOWN_FUNCTIONS] = function;
   return true;
 }
 
-int64_t ferrite_is_plain_call(Residence *residence, const void *function, int64_t service,
+int64_t ferrite_is_plain_call(Residence *residence, const void *function, int64_t kind,
                               int64_t streams) {
   int error = errno;
-  bool is_plain = is_plain_call(&residence->known, function, (Service)service, streams);
+  bool is_plain = is_plain_call(&residence->known, function, (LibraryKind)kind, streams);
   errno = error;
   return is_plain;
 }
 
-void ferrite_host_calls(Residence *residence, const void *function, int64_t service,
-                        int64_t streams) {
+void ferrite_host_calls(Residence *residence, const void *function, int64_t kind, int64_t streams) {
   int error = errno;
   // The program's code cannot reach a private array, but it may leave this function by `longjmp`.
-  if (!is_plain_call(&residence->known, function, (Service)service, streams))
+  if (!is_plain_call(&residence->known, function, (LibraryKind)kind, streams))
     ferrite_release(residence);
   errno = error;
 }

@@ -94,7 +94,7 @@ void ferrite_before_launch(Residence *residence, Kernel *kernel, void *location,
 int64_t ferrite_may_look_ahead(Residence *residence);
 
 /// Whether a call of a library function uses only what its arguments point to.
-int64_t ferrite_is_plain_call(Residence *residence, const void *function, int64_t service,
+int64_t ferrite_is_plain_call(Residence *residence, const void *function, int64_t kind,
                               int64_t streams);
 
 /// Comes next, if at all. Starts the uploads of the launch that is sure to follow this one.
@@ -116,8 +116,7 @@ void ferrite_host_uses_ranges(Residence *residence, const Range *ranges, int64_t
 void ferrite_host_prints(Residence *residence, FILE *stream);
 
 /// Releases unless such a call is plain.
-void ferrite_host_calls(Residence *residence, const void *function, int64_t service,
-                        int64_t streams);
+void ferrite_host_calls(Residence *residence, const void *function, int64_t kind, int64_t streams);
 
 /// Gives the host all its data back, and the devices their memory.
 void ferrite_release(Residence *residence);

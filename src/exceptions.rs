@@ -1,17 +1,18 @@
 //! The floating-point exceptions of an operation, and the operands with which it raises none.
 //!
-//! New code computes where the source does not: in the dead lanes of a vector, and wherever LLVM
-//! hoists an operation or turns a branch into a mask. That must raise no flag, and spring no trap.
+//! New code computes where the source does not: in the inactive lanes of a vector, and wherever
+//! LLVM hoists an operation or turns a branch into a mask. That must set no exception flag and
+//! cause no trap.
 
 use crate::llvm::{Instruction, Opcode, Type};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Raises {
     Never,
-    /// Not if an operand is a quiet NaN, and no other is a signalling one. Of a multiply-add, that
-    /// must be a factor: Arm raises `invalid` for `0 * inf + NaN`.
+    /// It raises nothing if one operand is a quiet NaN and no other is a signalling NaN. In a
+    /// multiply-add, that operand must be a factor: Arm raises `invalid` for `0 * inf + NaN`.
     UnlessNan,
-    /// Not if all operands are one. A NaN would make it raise `invalid`.
+    /// It raises nothing if all operands are 1. A NaN would make it raise `invalid`.
     UnlessOne,
 }
 

@@ -76,7 +76,7 @@ fn lanes_of_register(operation: Instruction) -> Option<u32> {
     is_short.then(|| (REGISTER_BYTES / module.size_of(ty.scalar())) as u32)
 }
 
-/// The other lanes repeat the operation's own.
+/// Fills the extra lanes with copies of the operation's own lanes.
 fn in_whole_register(builder: &Builder, operation: Instruction, lanes: u32) -> Value {
     let own = i64::from(operation.ty().lanes().expect("it is a vector"));
     let repeated: Vec<i64> = (0..lanes.into()).map(|lane| lane % own).collect();

@@ -36,7 +36,7 @@ const INHERITED: [&str; 26] = [
     "vscale_range",
 ];
 
-/// Those that callers could have in different forms. A helper keeps its own.
+/// Those whose values may differ between callers. A helper keeps its own.
 const WITH_ARGUMENT: [&str; 2] = ["uwtable", "vscale_range"];
 
 const FEATURES: &str = "target-features";
@@ -65,7 +65,7 @@ pub fn is_generated(function: Function) -> bool {
     function.setting(GENERATED).is_some()
 }
 
-/// Has a function compiled as another is.
+/// Copies the attributes that say how to compile a function.
 pub fn inherit(function: Function, parent: Function) {
     INHERITED.into_iter().for_each(|name| function.inherit_attribute(parent, name));
     inherited_settings(parent).for_each(|(key, value)| function.set_setting(&key, &value));
@@ -104,7 +104,7 @@ pub fn adapt(helpers: &[Function]) {
     }
 }
 
-/// What all callers turn on, and then what any turns off.
+/// The features that all callers enable, followed by those that any caller disables.
 fn shared_features(callers: &HashSet<Function>) -> Option<String> {
     let lists: HashSet<String> =
         callers.iter().map(|caller| caller.setting(FEATURES)).collect::<Option<_>>()?;

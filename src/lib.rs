@@ -1,5 +1,6 @@
 //! Ferrite, an LLVM pass plugin: its entry point, and where its passes run.
 
+mod access_summaries;
 mod analysis;
 mod constants;
 mod contraction;
@@ -13,7 +14,6 @@ mod loops;
 mod opt_out;
 mod options;
 mod panics;
-mod stand_ins;
 mod transfers;
 
 use std::ffi::c_char;

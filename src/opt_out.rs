@@ -15,12 +15,12 @@ const ON_LOOP: &CStr = c"ferrite.disable";
 /// Parts of the names that clang and flang give to the body of an OpenMP construct.
 const OUTLINED: [&str; 4] = ["omp_outlined", ".omp_task_entry", "..omp_par", "__omp_offloading_"];
 
-/// Completes a remark.
+/// The reason that a remark gives for code that opts out.
 pub const REASON: &str = "its function has the attribute 'ferrite-disable'";
 
 pub static MARK: Pass = Pass { name: "ferrite-opt-out", required: true, run: Run::Module(mark) };
 
-/// `MARK` need not have run, for a pass that is named alone.
+/// This also works without `MARK`, which has not run if a pass is named alone.
 fn covers(function: Function) -> bool {
     function.setting(NAME).is_some() || function.annotations().iter().any(|text| text == NAME)
 }

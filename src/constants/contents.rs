@@ -5,9 +5,9 @@ use crate::llvm::{Instruction, Module, Type, Value};
 /// `origin` is the address that the constant's first byte has, or would have.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Contents {
-    /// Never written, so any constant is as good as another.
+    /// Never written, so it may be taken for any constant.
     Undefined,
-    /// With the instruction to blame, if it may well have written elsewhere.
+    /// With the may-write that made it unknown, if any, for remarks.
     Unknown(Option<Instruction>),
     Filled(u8),
     Stored {
@@ -27,8 +27,9 @@ pub struct Piece {
     pub start: i64,
     pub end: i64,
     pub contents: Contents,
-    /// A set of `flow`'s typed stores that may have written here since.
-    pub threats: u64,
+    /// A bit for each TBAA type whose stores may have written here since. Loads of other types
+    /// still see `contents`.
+    pub typed_clobbers: u64,
 }
 
 impl Contents {
@@ -41,7 +42,7 @@ impl Contents {
         }
     }
 
-    /// What a load gives that lies wholly inside the run.
+    /// The value of a load that lies wholly inside the run.
     pub fn load(self, module: Module, address: i64, ty: Type) -> Option<Value> {
         let value = match self {
             Self::Undefined | Self::Unknown(_) => None,
@@ -51,7 +52,7 @@ impl Contents {
             Self::Stored { constant, origin } => module.fold_part(constant, address - origin, ty),
             Self::Copied { pointer, origin } => module.fold_load(pointer, address - origin, ty),
         };
-        // A merge takes an undefined byte for zero, so none may get out.
+        // A merge treats an undefined byte as zero, so a load must not return one.
         value.filter(|value| !value.is_partly_undefined())
     }
 
@@ -71,7 +72,7 @@ impl Contents {
     }
 }
 
-/// What a load gives that reads exactly these pieces.
+/// The value of a load that reads exactly these pieces.
 pub fn load(module: Module, pieces: &[Piece], ty: Type) -> Option<Value> {
     let first = pieces.first()?;
     if pieces.iter().all(|piece| piece.contents == first.contents) {

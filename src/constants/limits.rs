@@ -17,7 +17,7 @@ pub const COMPARED_BYTES: i64 = 1 << 20;
 /// Pointers that one address is traced through.
 pub const POINTERS: usize = 64;
 
-/// Places of a strided store that are told apart. With more, it blocks the gaps as well.
+/// Addresses of a strided store that are tracked one by one. With more, it clobbers the gaps too.
 pub const STRIDES: i64 = 256;
 
 /// A slot is split if that leaves LLVM this much to keep in registers, or to drop.
@@ -29,7 +29,7 @@ pub const PARTS: usize = 64;
 /// A smaller slot gets no remark when nothing is done.
 pub const REPORTED_BYTES: i64 = 64;
 
-pub struct Exhausted;
+pub struct OverBudget;
 
 /// Counts instructions, and pieces of slots, as they are visited.
 pub struct Budget(Cell<u64>);
@@ -43,7 +43,7 @@ impl Budget {
         self.0.set(self.0.get().saturating_sub(steps as u64));
     }
 
-    pub fn check(&self) -> Result<(), Exhausted> {
-        if self.0.get() > 0 { Ok(()) } else { Err(Exhausted) }
+    pub fn check(&self) -> Result<(), OverBudget> {
+        if self.0.get() > 0 { Ok(()) } else { Err(OverBudget) }
     }
 }

@@ -11,22 +11,22 @@ use super::limits::{self, Budget};
 use crate::llvm::Module;
 
 #[derive(Clone)]
-pub struct Memory {
-    root: Node,
+pub struct SlotMemory {
+    root: TreeNode,
     bytes: i64,
 }
 
 #[derive(Clone)]
-struct Node {
-    /// These hold for everything below as well.
-    threats: u64,
+struct TreeNode {
+    /// These apply to all nodes below as well.
+    typed_clobbers: u64,
     shape: Shape,
 }
 
 #[derive(Clone)]
 enum Shape {
     Whole(Contents),
-    Halves(Rc<[Node; 2]>),
+    Halves(Rc<[TreeNode; 2]>),
 }
 
 fn halves_of(span: &Range<i64>) -> [Range<i64>; 2] {
@@ -38,20 +38,20 @@ fn meets(a: &Range<i64>, b: &Range<i64>) -> bool {
     a.start < b.end && b.start < a.end
 }
 
-impl Memory {
+impl SlotMemory {
     pub fn undefined(bytes: i64) -> Self {
         Self {
-            root: Node::whole(Contents::Undefined),
+            root: TreeNode::whole(Contents::Undefined),
             bytes: (bytes as u64).next_power_of_two() as i64,
         }
     }
 
     pub fn write(&mut self, bytes: Range<i64>, contents: Contents) {
-        self.root.update(0..self.bytes, &bytes, &|node| *node = Node::whole(contents));
+        self.root.update(0..self.bytes, &bytes, &|node| *node = TreeNode::whole(contents));
     }
 
-    pub fn threaten(&mut self, bytes: Range<i64>, threats: u64) {
-        self.root.update(0..self.bytes, &bytes, &|node| node.threats |= threats);
+    pub fn add_typed_clobber(&mut self, bytes: Range<i64>, typed_clobbers: u64) {
+        self.root.update(0..self.bytes, &bytes, &|node| node.typed_clobbers |= typed_clobbers);
     }
 
     /// The same, with all other bytes undefined.
@@ -66,17 +66,17 @@ impl Memory {
     pub fn pieces(&self, bytes: Range<i64>, most: usize) -> Option<Vec<Piece>> {
         let (mut pieces, mut pending) = (Vec::new(), vec![(&self.root, 0..self.bytes, 0)]);
         while let Some((node, span, above)) = pending.pop() {
-            let threats = above | node.threats;
+            let typed_clobbers = above | node.typed_clobbers;
             match &node.shape {
                 &Shape::Whole(contents) => {
                     let (start, end) = (span.start.max(bytes.start), span.end.min(bytes.end));
                     (pieces.len() < most)
-                        .then(|| pieces.push(Piece { start, end, contents, threats }))?;
+                        .then(|| pieces.push(Piece { start, end, contents, typed_clobbers }))?;
                 }
                 Shape::Halves(halves) => {
                     let wanted =
                         halves.iter().zip(halves_of(&span)).filter(|(_, half)| meets(half, &bytes));
-                    pending.extend(wanted.rev().map(|(node, half)| (node, half, threats)));
+                    pending.extend(wanted.rev().map(|(node, half)| (node, half, typed_clobbers)));
                 }
             }
         }
@@ -101,18 +101,19 @@ impl Memory {
     }
 }
 
-impl Node {
+impl TreeNode {
     fn whole(contents: Contents) -> Self {
-        Self { threats: 0, shape: Shape::Whole(contents) }
+        Self { typed_clobbers: 0, shape: Shape::Whole(contents) }
     }
 
-    /// Its two halves, with its own threats handed down.
+    /// Its two halves, with its own typed clobbers pushed down.
     fn halves(&self) -> [Self; 2] {
         let halves = match &self.shape {
             Shape::Whole(contents) => [Self::whole(*contents), Self::whole(*contents)],
             Shape::Halves(halves) => (**halves).clone(),
         };
-        halves.map(|half| Self { threats: half.threats | self.threats, ..half })
+        halves
+            .map(|half| Self { typed_clobbers: half.typed_clobbers | self.typed_clobbers, ..half })
     }
 
     /// Changes the largest nodes that lie inside `bytes`.
@@ -123,8 +124,8 @@ impl Node {
         if bytes.start <= span.start && span.end <= bytes.end {
             return change(self);
         }
-        if self.threats != 0 || matches!(self.shape, Shape::Whole(_)) {
-            *self = Self { threats: 0, shape: Shape::Halves(Rc::new(self.halves())) };
+        if self.typed_clobbers != 0 || matches!(self.shape, Shape::Whole(_)) {
+            *self = Self { typed_clobbers: 0, shape: Shape::Halves(Rc::new(self.halves())) };
         }
         if let Shape::Halves(halves) = &mut self.shape {
             let halves = Rc::make_mut(halves).iter_mut().zip(halves_of(&span));
@@ -140,18 +141,23 @@ struct Merger<'m> {
 
 impl Merger<'_> {
     /// `None` if the result is `own`.
-    fn merge(&self, own: &Node, other: &Node, span: Range<i64>) -> Option<Node> {
+    fn merge(&self, own: &TreeNode, other: &TreeNode, span: Range<i64>) -> Option<TreeNode> {
         use Contents::{Undefined, Unknown};
         self.budget.spend(1);
-        let threats = own.threats | other.threats;
-        let keep = || (threats != own.threats).then(|| Node { threats, ..own.clone() });
-        let unknown = || Some(Node::whole(Unknown(None)));
+        let typed_clobbers = own.typed_clobbers | other.typed_clobbers;
+        let keep = || {
+            (typed_clobbers != own.typed_clobbers)
+                .then(|| TreeNode { typed_clobbers, ..own.clone() })
+        };
+        let unknown = || Some(TreeNode::whole(Unknown(None)));
         match (&own.shape, &other.shape) {
             (Shape::Whole(Unknown(_)), _) => return None,
             (_, Shape::Whole(Unknown(_))) => return Some(other.clone()),
             (Shape::Halves(a), Shape::Halves(b)) if Rc::ptr_eq(a, b) => return keep(),
             (_, Shape::Whole(Undefined)) => return keep(),
-            (Shape::Whole(Undefined), _) => return Some(Node { threats, ..other.clone() }),
+            (Shape::Whole(Undefined), _) => {
+                return Some(TreeNode { typed_clobbers, ..other.clone() });
+            }
             (&Shape::Whole(a), &Shape::Whole(b)) => match self.agree(a, b, &span) {
                 Some(true) => return keep(),
                 Some(false) => return unknown(),
@@ -164,7 +170,7 @@ impl Merger<'_> {
         for ((half, other), span) in halves.iter_mut().zip(other.halves()).zip(halves_of(&span)) {
             changed |= self.merge(half, &other, span).map(|merged| *half = merged).is_some();
         }
-        changed.then(|| Node { threats: 0, shape: Shape::Halves(Rc::new(halves)) })
+        changed.then(|| TreeNode { typed_clobbers: 0, shape: Shape::Halves(Rc::new(halves)) })
     }
 
     /// Whether two constants have the same bytes in a span. `None` if its halves must tell.
@@ -194,13 +200,13 @@ mod tests {
 
     const BYTES: usize = 100;
 
-    /// Each byte's contents and threats.
+    /// Each byte's contents and typed clobbers.
     type Flat = Vec<(Contents, u64)>;
 
-    fn flattened(memory: &Memory) -> Flat {
+    fn flattened(memory: &SlotMemory) -> Flat {
         let pieces = memory.pieces(0..BYTES as i64, usize::MAX).unwrap();
         let seen = |piece: &Piece| {
-            if matches!(piece.contents, Contents::Unknown(_)) { 0 } else { piece.threats }
+            if matches!(piece.contents, Contents::Unknown(_)) { 0 } else { piece.typed_clobbers }
         };
         pieces
             .iter()
@@ -215,8 +221,8 @@ mod tests {
             seed = seed.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
             (seed >> 33) as usize % limit
         };
-        let start: (Memory, Flat) =
-            (Memory::undefined(BYTES as i64), vec![(Contents::Undefined, 0); BYTES]);
+        let start: (SlotMemory, Flat) =
+            (SlotMemory::undefined(BYTES as i64), vec![(Contents::Undefined, 0); BYTES]);
         let mut states = vec![start; 4];
         for step in 0..20_000 {
             let (own, (other, other_flat)) = (below(4), states[below(4)].clone());
@@ -227,9 +233,9 @@ mod tests {
             match below(8) {
                 0 => (*memory, *flat) = (other, other_flat),
                 1 => {
-                    let threat = 1 << below(3);
-                    memory.threaten(range, threat);
-                    flat[bytes].iter_mut().for_each(|byte| byte.1 |= threat);
+                    let clobber_bit = 1 << below(3);
+                    memory.add_typed_clobber(range, clobber_bit);
+                    flat[bytes].iter_mut().for_each(|byte| byte.1 |= clobber_bit);
                 }
                 2 | 3 => {
                     let (before, changed) =

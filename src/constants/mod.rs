@@ -7,15 +7,15 @@
 //! ```
 //!
 //! `slots` finds every use of a slot whose address does not escape, so nothing else can change it.
-//! `flow` runs the function on what is known of those bytes, and `places` says which of them each
-//! access can reach. Only then do `rewrite`, `table` and `split` change the IR.
+//! `flow` propagates constants through those bytes, and `addresses` says which of them each access
+//! can reach. Only then do `rewrite`, `table` and `split` change the IR.
 
+mod addresses;
 mod contents;
 mod flow;
 mod limits;
 mod memory;
 mod order;
-mod places;
 mod rejection;
 mod report;
 mod rewrite;
@@ -30,7 +30,7 @@ use crate::llvm::pipeline::{Pass, Run};
 use crate::options::{Feature, Options};
 use crate::panics::{self, Checkpoint};
 use limits::Budget;
-use rejection::{Reason, Rejection};
+use rejection::{Reason, SlotRejection};
 use slots::{SlotId, Slots};
 
 const NAME: &str = "ferrite-constants";
@@ -74,7 +74,7 @@ fn run_rounds(
     // A constant can narrow the range of an index, and a deleted copy can free its source.
     loop {
         let (slots, mut misses) = Slots::find(analyses);
-        // What a split leaves behind is no news to the user.
+        // The remainder of a split slot needs no remark.
         if rewrite::delete_unread(analyses, checkpoint, &slots, !std::mem::take(&mut just_split)) {
             changed = true;
             continue;
@@ -94,7 +94,7 @@ fn run_rounds(
                     Ok(false) => {}
                     Ok(true) => continue,
                     Err(culprit) => {
-                        let why = Rejection {
+                        let why = SlotRejection {
                             slot: slots.get(id).alloca,
                             reason: Reason::Contraction,
                             culprit,

@@ -17,7 +17,7 @@ pub enum Reason {
     WorkLimit,
 }
 
-pub struct Rejection {
+pub struct SlotRejection {
     pub slot: Instruction,
     pub reason: Reason,
     pub culprit: Instruction,
@@ -38,7 +38,7 @@ impl Reason {
     }
 }
 
-impl fmt::Display for Rejection {
+impl fmt::Display for SlotRejection {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let culprit = self.culprit.description();
         match self.reason {

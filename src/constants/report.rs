@@ -3,8 +3,8 @@
 use rustc_hash::FxHashMap;
 
 use super::flow::Facts;
-use super::limits::{self, Exhausted};
-use super::rejection::{Reason, Rejection};
+use super::limits::{self, OverBudget};
+use super::rejection::{Reason, SlotRejection};
 use super::slots::{Role, Slot, Slots};
 use crate::llvm::{Instruction, Message, Place, RemarkKind, Remarks};
 
@@ -20,7 +20,7 @@ fn name(slot: Instruction) -> Message {
     }
 }
 
-/// A slot has no place in the source, but its first use does.
+/// An `alloca` has no source location, but its first use does.
 fn place(slot: &Slot) -> Place {
     let places = slot.uses.iter().map(|each| each.user.place());
     places.min_by_key(|place| place.line().unwrap_or(u32::MAX)).unwrap_or(slot.alloca.place())
@@ -56,7 +56,7 @@ pub fn deleted(slot: &Slot) {
     passed(slot, "Deleted", |name| name.words(" deleted, since nothing reads it"));
 }
 
-pub fn missed(why: &Rejection) {
+pub fn missed(why: &SlotRejection) {
     if why.slot.slot_bytes() >= Some(limits::REPORTED_BYTES)
         && REMARKS.wanted(why.slot.block().function())
     {
@@ -66,10 +66,10 @@ pub fn missed(why: &Rejection) {
     }
 }
 
-/// For each slot with constants, what keeps the most of its loads.
-pub fn obstacles(slots: &Slots, facts: &Result<Facts, Exhausted>) -> Vec<Rejection> {
+/// For each slot with constants, the obstacle that blocks the most loads.
+pub fn obstacles(slots: &Slots, facts: &Result<Facts, OverBudget>) -> Vec<SlotRejection> {
     let of_slot = |slot: &Slot| {
-        let rejection = |reason, culprit| Rejection { slot: slot.alloca, reason, culprit };
+        let rejection = |reason, culprit| SlotRejection { slot: slot.alloca, reason, culprit };
         let Ok(facts) = facts else {
             return Some(rejection(Reason::WorkLimit, slot.uses.last()?.user));
         };

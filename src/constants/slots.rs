@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::limits;
-use super::rejection::{Reason, Rejection};
+use super::rejection::{Reason, SlotRejection};
 use crate::analysis::pointer_uses::{PointerUse, PointerUses, UseKind};
 use crate::llvm::{Analyses, Instruction, Opcode, Value};
 use crate::opt_out;
@@ -16,7 +16,7 @@ pub struct Slot {
     /// All slots lie side by side in one range of addresses.
     pub start: i64,
     pub bytes: i64,
-    pub uses: Vec<Use>,
+    pub uses: Vec<SlotUse>,
     /// The instructions that compute pointers into it.
     pub pointers: Vec<Instruction>,
     /// Whether one of those may also point elsewhere.
@@ -24,7 +24,7 @@ pub struct Slot {
 }
 
 #[derive(Clone, Copy)]
-pub struct Use {
+pub struct SlotUse {
     pub user: Instruction,
     pub operand: usize,
     pub role: Role,
@@ -37,7 +37,8 @@ pub enum Role {
     /// A plain store, the target of a copy or a fill, or a lifetime marker.
     Write,
     Compare,
-    /// A volatile or atomic access, a call that may write, or a hint. It has to stay.
+    /// A volatile or atomic access, a call that may write, or a hint. It cannot be removed or
+    /// redirected.
     Fixed,
 }
 
@@ -49,16 +50,16 @@ pub struct Slots {
     users: FxHashSet<Instruction>,
 }
 
-impl Use {
-    /// Whether a callee gets the pointer. A `memcpy` or the like is none.
+impl SlotUse {
+    /// Whether this passes the pointer to a callee, other than `memcpy` or the like.
     pub fn is_argument(&self) -> bool {
         self.user.is_call() && self.user.block_length().is_none()
     }
 }
 
 impl Slots {
-    /// Also returns why others that hold constants are left out.
-    pub fn find(analyses: Analyses) -> (Self, Vec<Rejection>) {
+    /// Also returns the reasons for leaving out other slots that hold constants.
+    pub fn find(analyses: Analyses) -> (Self, Vec<SlotRejection>) {
         let function = analyses.function;
         let (mut candidates, mut misses) = (Vec::new(), Vec::new());
         for alloca in function.entry().instructions() {
@@ -67,16 +68,16 @@ impl Slots {
             else {
                 continue;
             };
-            match Slot::survey(analyses, alloca, bytes) {
+            match Slot::of(analyses, alloca, bytes) {
                 (slot, _) if opt_out::covers_instruction(alloca) => {
                     let load = slot.with_role(Role::Read).next().filter(|_| slot.gets_constants());
                     let miss =
-                        |culprit| Rejection { slot: alloca, reason: Reason::OptedOut, culprit };
+                        |culprit| SlotRejection { slot: alloca, reason: Reason::OptedOut, culprit };
                     misses.extend(load.map(|load| miss(load.user)));
                 }
                 (slot, None) => candidates.push(slot),
                 (slot, Some(culprit)) if slot.gets_constants() && slot.is_loaded() => {
-                    misses.push(Rejection { slot: alloca, reason: Reason::Escapes, culprit });
+                    misses.push(SlotRejection { slot: alloca, reason: Reason::Escapes, culprit });
                 }
                 _ => {}
             }
@@ -84,10 +85,10 @@ impl Slots {
         if !candidates.iter().any(Slot::gets_constants) {
             return (Self::default(), misses);
         }
-        // A long jump is an edge that the flow graph does not have.
+        // `longjmp` adds edges that the control-flow graph does not show.
         if let Some(culprit) = function.instructions().find(|call| call.returns_twice()) {
             let blocked = candidates.iter().filter(|slot| slot.gets_constants());
-            misses.extend(blocked.map(|slot| Rejection {
+            misses.extend(blocked.map(|slot| SlotRejection {
                 slot: slot.alloca,
                 reason: Reason::ReturnsTwice,
                 culprit,
@@ -155,20 +156,20 @@ impl Slots {
 
 impl Slot {
     /// Also returns an instruction that lets the address escape.
-    fn survey(analyses: Analyses, alloca: Instruction, bytes: i64) -> (Self, Option<Instruction>) {
+    fn of(analyses: Analyses, alloca: Instruction, bytes: i64) -> (Self, Option<Instruction>) {
         let PointerUses { uses: all, derived: pointers, is_mixed } =
             PointerUses::of(analyses, alloca.value()).expect("no constant names a slot");
         let (mut uses, mut escape) = (Vec::new(), None);
         for PointerUse { user, operand, kind, .. } in all {
             match role(user, kind) {
-                Some(role) => uses.push(Use { user, operand, role }),
+                Some(role) => uses.push(SlotUse { user, operand, role }),
                 None => escape = escape.or(Some(user)),
             }
         }
         (Self { alloca, start: 0, bytes, uses, pointers, is_mixed }, escape)
     }
 
-    pub fn with_role(&self, role: Role) -> impl Iterator<Item = &Use> {
+    pub fn with_role(&self, role: Role) -> impl Iterator<Item = &SlotUse> {
         self.uses.iter().filter(move |each| each.role == role)
     }
 

@@ -12,20 +12,20 @@ use std::ops::Range;
 
 use rustc_hash::FxHashSet;
 
-use super::places::Locator;
-use super::slots::{Role, Slot, Slots, Use};
+use super::addresses::Locator;
+use super::slots::{Role, Slot, SlotUse, Slots};
 use super::{limits, report};
 use crate::llvm::{Analyses, Arithmetic, Builder, Instruction, Opcode, Value};
 use crate::panics::Checkpoint;
 
 /// A use, with the bytes of its slot that it can reach.
 struct Reach {
-    of: Use,
+    of: SlotUse,
     bytes: Range<i64>,
     is_fixed: bool,
 }
 
-struct Split<'s> {
+struct Partition<'s> {
     slot: &'s Slot,
     /// In order, and apart from each other.
     parts: Vec<Range<i64>>,
@@ -35,7 +35,7 @@ struct Split<'s> {
 /// Returns whether it split any.
 pub fn split(analyses: Analyses, checkpoint: &Checkpoint, slots: &Slots) -> bool {
     let (locator, mut touched) = (Locator::new(analyses, slots), FxHashSet::default());
-    let mut splits: Vec<Split> =
+    let mut splits: Vec<Partition> =
         slots.all.iter().filter_map(|slot| decide(&locator, slots, slot)).collect();
     // A copy between two slots is replaced. The second slot waits for the next round.
     splits.retain(|split| {
@@ -48,25 +48,25 @@ pub fn split(analyses: Analyses, checkpoint: &Checkpoint, slots: &Slots) -> bool
         checkpoint.save();
         analyses.forget();
     }
-    splits.iter().for_each(Split::apply);
+    splits.iter().for_each(Partition::apply);
     !splits.is_empty()
 }
 
-fn decide<'s>(locator: &Locator, slots: &Slots, slot: &'s Slot) -> Option<Split<'s>> {
+fn decide<'s>(locator: &Locator, slots: &Slots, slot: &'s Slot) -> Option<Partition<'s>> {
     let module = locator.analyses.function.module();
     let is_plain = |pointer: &Instruction| {
         pointer.opcode() == Opcode::AddrSpaceCast || pointer.value().as_offset(module).is_some()
     };
     let mut users = FxHashSet::default();
     let is_movable =
-        |each: &Use| matches!(each.role, Role::Read | Role::Write) && users.insert(each.user);
+        |each: &SlotUse| matches!(each.role, Role::Read | Role::Write) && users.insert(each.user);
     (slot.bytes > limits::SPLIT_BYTES
         && slot.uses.iter().all(is_movable)
         && slot.pointers.iter().all(is_plain))
     .then_some(())?;
 
     let known = |value: Value| value.is_constant().then_some(value);
-    let reach = |&of: &Use| {
+    let reach = |&of: &SlotUse| {
         let (least, most) = match (of.user.accessed(), of.user.block_length()) {
             (Some((_, ty)), _) if ty.is_plain_data() => {
                 (module.store_size_of(ty), module.store_size_of(ty))
@@ -77,10 +77,10 @@ fn decide<'s>(locator: &Locator, slots: &Slots, slot: &'s Slot) -> Option<Split<
             _ => return None,
         };
         let pointer = of.user.operand(of.operand);
-        let places = locator.places(pointer, of.user, &known);
-        let bytes = places.all.first()?.bytes(most, slots);
+        let addresses = locator.addresses(pointer, of.user, &known);
+        let bytes = addresses.all.first()?.bytes(most, slots);
         let is_exact =
-            places.exactly().is_some() && least == most && bytes.end - bytes.start == most;
+            addresses.exactly().is_some() && least == most && bytes.end - bytes.start == most;
         Some(Reach {
             of,
             bytes: bytes.start - slot.start..bytes.end - slot.start,
@@ -105,7 +105,7 @@ fn decide<'s>(locator: &Locator, slots: &Slots, slot: &'s Slot) -> Option<Split<
         }
     }
     let freed = slot.bytes - parts.iter().map(|part| part.end - origin(slot, part)).sum::<i64>();
-    let split = Split { slot, parts, reaches };
+    let split = Partition { slot, parts, reaches };
     let can_be_cut = |reach: &Reach| reach.of.user.is_call() || split.cuts(&reach.bytes).len() == 1;
     let pays = (1..=limits::PARTS).contains(&split.parts.len()) && freed >= limits::SPLIT_BYTES;
     (pays && split.reaches.iter().all(|reach| !reach.bytes.is_empty() && can_be_cut(reach)))
@@ -117,7 +117,7 @@ fn origin(slot: &Slot, part: &Range<i64>) -> i64 {
     part.start & -i64::from(slot.alloca.slot_alignment())
 }
 
-impl Split<'_> {
+impl Partition<'_> {
     /// Cuts some bytes at the ends of the parts. Each cut comes with its part, if it is in one.
     fn cuts(&self, bytes: &Range<i64>) -> Vec<(Range<i64>, Option<usize>)> {
         let (mut cuts, mut at) = (Vec::new(), bytes.start);
@@ -147,7 +147,7 @@ impl Split<'_> {
             }
         }
 
-        for Reach { of: Use { user, operand, .. }, bytes, .. } in &self.reaches {
+        for Reach { of: SlotUse { user, operand, .. }, bytes, .. } in &self.reaches {
             let (cuts, pointer) = (self.cuts(bytes), user.operand(*operand));
             if let [(_, part)] = cuts[..] {
                 part.into_iter().for_each(|part| {

@@ -21,7 +21,7 @@ unsafe extern "C" {
         max: &mut i64,
     ) -> bool;
     fn ferrite_evolution_of(of: Analyses, value: Value) -> Evolution;
-    fn ferrite_most_repeats(of: Analyses, header: Block, constant: bool) -> Evolution;
+    fn ferrite_max_backedge_taken_count(of: Analyses, header: Block, constant: bool) -> Evolution;
     fn ferrite_evolution_parts(of: Analyses, evolution: Evolution, parts: *mut RawParts);
 }
 
@@ -98,19 +98,19 @@ impl Analyses {
         unsafe { ferrite_evolution_of(self, value) }
     }
 
-    /// A bound on how often a loop's back edge is taken, as an unsigned number.
-    pub fn most_repeats(self, of: Loop) -> Option<Evolution> {
+    /// The symbolic maximum backedge-taken count, as an unsigned number.
+    pub fn max_backedge_taken_count(self, of: Loop) -> Option<Evolution> {
         assert_eq!(self.innermost_loop(of.header()), Some(of));
         // SAFETY: the loop still exists.
-        let repeats = unsafe { ferrite_most_repeats(self, of.header(), false) };
+        let repeats = unsafe { ferrite_max_backedge_taken_count(self, of.header(), false) };
         (self.parts(repeats).kind != EvolutionKind::Unknown).then_some(repeats)
     }
 
     /// The same as a constant, if the top bit of its type is clear.
-    pub fn most_repeats_ever(self, of: Loop) -> Option<i64> {
+    pub fn constant_max_backedge_taken_count(self, of: Loop) -> Option<i64> {
         assert_eq!(self.innermost_loop(of.header()), Some(of));
         // SAFETY: the loop still exists.
-        let repeats = unsafe { ferrite_most_repeats(self, of.header(), true) };
+        let repeats = unsafe { ferrite_max_backedge_taken_count(self, of.header(), true) };
         self.parts(repeats).leaf?.as_integer().filter(|&repeats| repeats >= 0)
     }
 

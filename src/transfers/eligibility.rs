@@ -2,7 +2,7 @@
 
 use super::host::Host;
 use super::offload::Offload;
-use super::rejection::Rejection;
+use super::rejection::TransferRejection;
 use super::runtime::Runtime;
 use crate::llvm::{Function, Instruction};
 use crate::{generated, opt_out};
@@ -10,7 +10,7 @@ use crate::{generated, opt_out};
 /// On a function whose transfers are split, so that a link step leaves them alone.
 pub const DONE: &str = "ferrite-split";
 
-/// On a launch whose arrays are seen to here.
+/// On a launch whose arrays `residency` manages.
 pub const MANAGED: &str = "ferrite-resident";
 
 pub fn manages(launch: Instruction) -> bool {
@@ -28,10 +28,10 @@ pub fn is_subject(function: Function) -> bool {
 }
 
 /// Whether a call may be changed at all, and what it touches is known.
-pub fn check(host: &Host, offload: &Offload) -> Result<(), Rejection> {
+pub fn check(host: &Host, offload: &Offload) -> Result<(), TransferRejection> {
     if opt_out::covers_instruction(offload.call) {
-        return Err(Rejection::OptedOut);
+        return Err(TransferRejection::OptedOut);
     }
     offload.check()?;
-    Runtime::suits(host.analyses).then_some(()).ok_or(Rejection::UnsupportedTarget)
+    Runtime::suits(host.analyses).then_some(()).ok_or(TransferRejection::UnsupportedTarget)
 }

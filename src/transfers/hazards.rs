@@ -1,8 +1,8 @@
-//! Whether host accesses can matter to a transfer in flight.
+//! Whether accesses of the host conflict with a transfer in flight.
 
-use super::bounds::Builder;
-use super::host::{Access, Extent, Framed, Host, Objects};
-use super::libomptarget::Kind;
+use super::bounds::FormulaBuilder;
+use super::host::{AccessSize, ContextValue, Host, HostAccess, Objects};
+use super::libomptarget::OffloadKind;
 use super::limits;
 use super::map_type as flag;
 use super::offload::Offload;
@@ -10,32 +10,32 @@ use super::rejection::{Cause, Stop};
 use crate::llvm::{Evolution, EvolutionKind, Value};
 
 /// The host's memory that a transfer reads or writes. `runtime/transfers.c` has the same rule.
-pub struct Footprint(Vec<Section>);
+pub struct Footprint(Vec<CopiedSection>);
 
-struct Section {
+struct CopiedSection {
     entry: usize,
     /// The whole allocations, where a download may also restore attached pointers.
     objects: Objects,
     is_written: bool,
-    /// Where it starts, and how long it is taken to be.
+    /// Its start, and its known or assumed length.
     known: Option<(Address, i64)>,
 }
 
-/// Some bytes past a pointer.
-type Address = (Framed, i64);
+/// A base pointer and a constant offset.
+type Address = (ContextValue, i64);
 
 impl Footprint {
     pub fn of(host: &Host, offload: &Offload) -> Self {
         let section = |entry, pointers: &[Value], bytes: Option<i64>, is_written| {
-            let objects = host.objects(pointers.iter().copied().map(Framed::top));
+            let objects = host.objects(pointers.iter().copied().map(ContextValue::top));
             let known = match pointers {
                 &[only] => Some((
-                    first_address(host, &Framed::top(only)),
-                    bytes.unwrap_or(limits::LEAST_BYTES / 2),
+                    first_address(host, &ContextValue::top(only)),
+                    bytes.unwrap_or(limits::MIN_BYTES / 2),
                 )),
                 _ => None,
             };
-            Section { entry, objects, is_written, known }
+            CopiedSection { entry, objects, is_written, known }
         };
         let mut sections = Vec::new();
         for (index, entry) in offload.entries.iter().enumerate() {
@@ -48,7 +48,7 @@ impl Footprint {
                     offload.downloads(entry),
                 ));
             }
-            if offload.kind != Kind::End
+            if offload.kind != OffloadKind::End
                 && !entry.ty.is_ignored()
                 && entry.ty.has(flag::ATTACH | flag::PTR_AND_OBJ)
             {
@@ -58,23 +58,23 @@ impl Footprint {
         Self(sections)
     }
 
-    /// The accesses that analysis cannot clear, each with an entry that it may touch. Fails if one
-    /// is all but sure to.
+    /// The accesses that may alias the transfer, each with an entry that it may overlap. Fails if
+    /// one almost certainly overlaps.
     pub fn suspects<'a>(
         &self,
         host: &Host,
-        accesses: &[&'a Access],
+        accesses: &[&'a HostAccess],
     ) -> Result<Vec<Suspect<'a>>, Stop> {
         let mut suspects = Vec::new();
         for &access in accesses {
             if !host.afford(1) {
                 return Err(Cause::Limit.at(access.origin()));
             }
-            let may_clash = |section: &&Section| {
+            let may_clash = |section: &&CopiedSection| {
                 (access.writes || section.is_written)
-                    && !host.are_apart(&access.objects, &section.objects)
+                    && !host.never_alias(&access.objects, &section.objects)
             };
-            let clashing: Vec<&Section> = self.0.iter().filter(may_clash).collect();
+            let clashing: Vec<&CopiedSection> = self.0.iter().filter(may_clash).collect();
             if let Some(section) = clashing.iter().find(|section| section.is_hit_by(host, access)) {
                 return Err(Cause::Touches(section.entry).at(access.origin()));
             }
@@ -92,9 +92,10 @@ impl Footprint {
 }
 
 pub struct Suspect<'a> {
-    access: &'a Access,
+    access: &'a HostAccess,
     entry: usize,
-    /// Then the bounds of its whole object are of no use.
+    /// Whether it is in the same object as the section, so that the bounds of that object cannot
+    /// separate them.
     is_in_buffer: bool,
 }
 
@@ -104,39 +105,40 @@ impl Suspect<'_> {
     }
 
     /// Leaves the decision to a test at run time.
-    pub fn test(&self, builder: &mut Builder) -> Result<(), Stop> {
+    pub fn test(&self, builder: &mut FormulaBuilder) -> Result<(), Stop> {
         if builder.cover(self.access, !self.is_in_buffer) { Ok(()) } else { Err(self.stop()) }
     }
 }
 
-impl Section {
-    /// Only profit depends on this: it spares a test that would fail.
-    fn is_hit_by(&self, host: &Host, access: &Access) -> bool {
+impl CopiedSection {
+    /// Whether the access almost certainly overlaps. This heuristic only saves a test that would
+    /// fail.
+    fn is_hit_by(&self, host: &Host, access: &HostAccess) -> bool {
         let Some(((base, start), bytes)) = &self.known else { return false };
         let (other, at) = first_address(host, &access.pointer);
-        let is_near = (-limits::LEAST_BYTES / 2..*bytes).contains(&at.saturating_sub(*start));
-        let is_fixed = access.pointer.anchor(host.module()).0 == other;
+        let is_near = (-limits::MIN_BYTES / 2..*bytes).contains(&at.saturating_sub(*start));
+        let is_fixed = access.pointer.base_and_offset(host.module()).0 == other;
         other == *base
             && match access.extent {
-                Extent::Unbounded => true,
-                Extent::Bytes(size) if is_fixed => is_near && at.saturating_add(size) > *start,
+                AccessSize::Unbounded => true,
+                AccessSize::Bytes(size) if is_fixed => is_near && at.saturating_add(size) > *start,
                 _ => is_near && at >= *start,
             }
     }
 }
 
 /// The address in the first iteration of every loop, as far as constants give it.
-fn first_address(host: &Host, pointer: &Framed) -> Address {
+fn first_address(host: &Host, pointer: &ContextValue) -> Address {
     let (mut base, mut offset) = (pointer.clone(), 0_i64);
     for _ in 0..limits::ORIGINS {
         let from_loops = || {
             let instruction =
                 base.value.as_instruction().filter(|it| it.ty().address_space().is_some())?;
             let (start, step) = start_of(host, host.around(instruction).evolution(base.value))?;
-            (start != base.value).then(|| (base.beside(start), step))
+            (start != base.value).then(|| (base.sibling(start), step))
         };
         let nearer = base
-            .nearer(host.module())
+            .strip_offset(host.module())
             .or_else(|| Some((host.forwarded(&base)?, 0)))
             .or_else(from_loops);
         let Some((nearer, step)) = nearer else { break };

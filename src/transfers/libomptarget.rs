@@ -7,7 +7,7 @@ use super::map_type as flag;
 use crate::llvm::{Function, Instruction, Module, Opcode, Value};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Kind {
+pub enum OffloadKind {
     Begin,
     End,
     Update,
@@ -18,14 +18,14 @@ pub const BEGIN: &str = "__tgt_target_data_begin_mapper";
 pub const END: &str = "__tgt_target_data_end_mapper";
 
 /// Each entry point, and whether it is a `nowait` one.
-const ENTRY_POINTS: [(&str, Kind, bool); 7] = [
-    (BEGIN, Kind::Begin, false),
-    (END, Kind::End, false),
-    ("__tgt_target_data_update_mapper", Kind::Update, false),
-    ("__tgt_target_kernel", Kind::Launch, false),
-    ("__tgt_target_data_begin_nowait_mapper", Kind::Begin, true),
-    ("__tgt_target_data_end_nowait_mapper", Kind::End, true),
-    ("__tgt_target_data_update_nowait_mapper", Kind::Update, true),
+const ENTRY_POINTS: [(&str, OffloadKind, bool); 7] = [
+    (BEGIN, OffloadKind::Begin, false),
+    (END, OffloadKind::End, false),
+    ("__tgt_target_data_update_mapper", OffloadKind::Update, false),
+    ("__tgt_target_kernel", OffloadKind::Launch, false),
+    ("__tgt_target_data_begin_nowait_mapper", OffloadKind::Begin, true),
+    ("__tgt_target_data_end_nowait_mapper", OffloadKind::End, true),
+    ("__tgt_target_data_update_nowait_mapper", OffloadKind::Update, true),
 ];
 
 /// The functions that call an entry point.
@@ -36,21 +36,21 @@ pub fn callers(module: Module) -> HashSet<Function> {
 }
 
 /// The entry point that an instruction calls, and whether it is a `nowait` one.
-pub fn entry_point(call: Instruction) -> Option<(Kind, bool)> {
+pub fn entry_point(call: Instruction) -> Option<(OffloadKind, bool)> {
     let name = call.callee().filter(|callee| callee.is_declaration())?.name();
     let &(_, kind, is_nowait) = ENTRY_POINTS.iter().find(|(known, ..)| *known == name)?;
     // Integers by their width, and pointers as zero.
     let signature: &[u32] = match kind {
-        Kind::Launch => &[0, 64, 32, 32, 0, 0],
+        OffloadKind::Launch => &[0, 64, 32, 32, 0, 0],
         _ => &[0, 64, 32, 0, 0, 0, 0, 0, 0],
     };
     let shape = |value: Value| value.ty().integer_bits().or(value.ty().address_space());
     let fits = call.operands().into_iter().map(shape).eq(signature.iter().copied().map(Some))
-        && call.ty().integer_bits() == (kind == Kind::Launch).then_some(32);
+        && call.ty().integer_bits() == (kind == OffloadKind::Launch).then_some(32);
     (call.opcode() == Opcode::Call && (fits || is_nowait)).then_some((kind, is_nowait))
 }
 
-impl Kind {
+impl OffloadKind {
     pub fn of(call: Instruction) -> Option<Self> {
         entry_point(call).map(|(kind, _)| kind)
     }
@@ -64,8 +64,8 @@ pub fn writes_argument(call: Instruction, index: usize) -> bool {
         flags.and_then(Value::as_integer).is_some_and(|flags| flags & flag::RETURN_PARAM == 0)
     };
     let count = || call.operand(2).as_integer().filter(|&count| count <= limits::ENTRIES);
-    match (Kind::of(call), index) {
-        (Some(Kind::Begin), 3) => !count().is_some_and(|count| (0..count).all(keeps_base)),
+    match (OffloadKind::of(call), index) {
+        (Some(OffloadKind::Begin), 3) => !count().is_some_and(|count| (0..count).all(keeps_base)),
         // A launch adjusts the sizes of its grid, which nothing here reads.
         _ => false,
     }

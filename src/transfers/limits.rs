@@ -34,13 +34,13 @@ pub const ATTEMPTS: usize = 6;
 pub const OVERTAKEN: usize = 8;
 
 /// The widest range that is taken from an index's type alone. A wider one would overlap everything.
-pub const INDEX_SPAN: i64 = 1 << 20;
+pub const INDEX_RANGE: i64 = 1 << 20;
 
 /// Starting and joining a thread takes about as long as copying half of this.
-pub const LEAST_BYTES: i64 = 1 << 20;
+pub const MIN_BYTES: i64 = 1 << 20;
 
 /// A loop that runs fewer instructions, or a `memset` of fewer words, ends before a thread starts.
-pub const LEAST_WORK: i64 = 50_000;
+pub const MIN_WORK: i64 = 50_000;
 
 /// A section of a constant size up to this is a scalar or a small struct, which the host uses between
 /// kernels. It does not stay on the device.

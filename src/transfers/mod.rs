@@ -7,9 +7,10 @@
 //! launch();                                 wait(); launch();
 //! ```
 //!
-//! The issue hands the same blocking call to another thread, which makes such calls in their order.
-//! So the device sees what it saw before. Between issue and wait the host neither writes what the
-//! transfer reads, nor touches what it writes, nor synchronizes with anything. So no one can tell.
+//! The issue hands the same blocking call to another thread, which makes such calls in program
+//! order. So the device sees the same sequence of calls. Between issue and wait the host neither
+//! writes what the transfer reads, nor accesses what it writes, nor synchronizes with anything. So
+//! the overlap is not observable.
 //!
 //! Before that, `residency` keeps the arrays of consecutive kernels on the device. In a module for a
 //! device, the pass only adds the `records` that this needs.
@@ -77,10 +78,11 @@ fn run(functions: Vec<Analyses>) -> bool {
 }
 
 /// A window looks into the functions that it calls, so all are planned before any changes.
-fn plan_splits(functions: Vec<Analyses>, options: &Options) -> Vec<plan::Plan> {
+fn plan_splits(functions: Vec<Analyses>, options: &Options) -> Vec<plan::SplitPlan> {
     let callers = libomptarget::callers(functions[0].function.module());
-    let plan =
-        |analyses| panics::transact(analyses, PASS_NAME, |_| plan::Plan::of(analyses, options));
+    let plan = |analyses| {
+        panics::transact(analyses, PASS_NAME, |_| plan::SplitPlan::of(analyses, options))
+    };
     functions
         .into_iter()
         .filter(|analyses| callers.contains(&analyses.function) && is_subject(analyses.function))

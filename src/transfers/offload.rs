@@ -1,10 +1,10 @@
 //! Calls of libomptarget, with the entries of their offload arrays.
 
-use super::host::{Contents, Host};
-use super::libomptarget::{Kind, entry_point};
+use super::host::{Host, ReachingValues};
+use super::libomptarget::{OffloadKind, entry_point};
 use super::limits;
 use super::map_type::{self as flag, MapType};
-use super::rejection::Rejection;
+use super::rejection::TransferRejection;
 use crate::llvm::{Instruction, Type, Value};
 
 /// The layout of a launch's argument block that this reads.
@@ -15,7 +15,7 @@ const LAUNCH_NOWAIT: i64 = 1;
 #[derive(Clone)]
 pub struct Offload {
     pub call: Instruction,
-    pub kind: Kind,
+    pub kind: OffloadKind,
     pub location: Value,
     pub device: Value,
     pub bases: Value,
@@ -28,23 +28,23 @@ pub struct Offload {
 
 #[derive(Clone)]
 pub struct Entry {
-    pub base: Contents,
-    pub pointer: Contents,
-    pub size: Contents,
+    pub base: ReachingValues,
+    pub pointer: ReachingValues,
+    pub size: ReachingValues,
     pub ty: MapType,
 }
 
-/// Recovers each offload call of a function, and tells `host` which addresses they keep to
-/// themselves.
-pub fn recover_all(host: &Host) -> Vec<(Instruction, Result<Offload, Rejection>)> {
+/// Recovers each offload call of a function, and tells `host` which stores of addresses only those
+/// calls read.
+pub fn recover_all(host: &Host) -> Vec<(Instruction, Result<Offload, TransferRejection>)> {
     let analyses = host.analyses;
     let calls = analyses
         .function
         .instructions()
-        .filter(|&call| Kind::of(call).is_some() && analyses.is_reachable(call.block()));
+        .filter(|&call| OffloadKind::of(call).is_some() && analyses.is_reachable(call.block()));
     let all: Vec<_> = calls.map(|call| (call, Offload::recover(host, call))).collect();
     let recovered = all.iter().filter_map(|(_, offload)| offload.as_ref().ok());
-    // A mapper is the user's code.
+    // A mapper is the user's code, which may capture the addresses.
     let entries = recovered.filter(|offload| !offload.has_mappers).flat_map(|offload| {
         offload.entries.iter().filter(|entry| !offload.may_pass_host_address(entry))
     });
@@ -56,18 +56,18 @@ pub fn recover_all(host: &Host) -> Vec<(Instruction, Result<Offload, Rejection>)
 }
 
 impl Offload {
-    fn recover(host: &Host, call: Instruction) -> Result<Self, Rejection> {
+    fn recover(host: &Host, call: Instruction) -> Result<Self, TransferRejection> {
         let (kind, is_nowait) = entry_point(call).expect("the call is an offload");
         if is_nowait {
-            return Err(Rejection::Nowait);
+            return Err(TransferRejection::Nowait);
         }
         let module = host.module();
         let (address, word) = (module.pointer_type(), module.integer_type(64));
         let read = |array, offset, ty: Type, what| {
-            host.contents(array, offset, ty, call).ok_or(Rejection::UnknownArrays(what))
+            host.contents(array, offset, ty, call).ok_or(TransferRejection::UnknownArrays(what))
         };
         let (count, arrays) = match kind {
-            Kind::Launch => launch_arguments(host, call)?,
+            OffloadKind::Launch => launch_arguments(host, call)?,
             _ => (call.operand(2), call.operands().split_off(3)),
         };
         let [bases, pointers, sizes, types, names, mappers] = arrays[..] else {
@@ -77,24 +77,27 @@ impl Offload {
 
         let entry = |index: i64| {
             let flags = module.fold_load(types, 8 * index, word).and_then(Value::as_integer);
-            let ty = MapType(flags.ok_or(Rejection::UnknownArrays("map types"))?);
+            let ty = MapType(flags.ok_or(TransferRejection::UnknownArrays("map types"))?);
             let read = |array, offset, of, what| {
                 read(array, offset, of, what)
-                    .or_else(|why| ty.has(flag::LITERAL).then(Contents::default).ok_or(why))
+                    .or_else(|why| ty.has(flag::LITERAL).then(ReachingValues::default).ok_or(why))
             };
             let pointer = read(pointers, 8 * index, address, "pointers")?;
             // The end of a region ignores its bases, which the beginning may have overwritten.
-            let base = read(bases, 8 * index, address, "base pointers")
-                .or_else(|why| if kind == Kind::End { Ok(pointer.clone()) } else { Err(why) })?;
+            let base = read(bases, 8 * index, address, "base pointers").or_else(|why| {
+                if kind == OffloadKind::End { Ok(pointer.clone()) } else { Err(why) }
+            })?;
             let size = read(sizes, 8 * index, word, "sizes")?;
-            let is_typed = |cell: &Contents, ty| cell.values.iter().all(|value| value.ty() == ty);
+            let is_typed =
+                |cell: &ReachingValues, ty| cell.values.iter().all(|value| value.ty() == ty);
             let fits =
                 is_typed(&base, address) && is_typed(&pointer, address) && is_typed(&size, word);
             (fits || ty.is_ignored())
                 .then_some(Entry { base, pointer, size, ty })
-                .ok_or(Rejection::UnknownArrays("pointers"))
+                .ok_or(TransferRejection::UnknownArrays("pointers"))
         };
-        let entries = (0..count.ok_or(Rejection::UnknownArrays("number of entries"))?).map(entry);
+        let entries =
+            (0..count.ok_or(TransferRejection::UnknownArrays("number of entries"))?).map(entry);
         let entries = entries.collect::<Result<Vec<_>, _>>()?;
         let is_absent = |index| {
             let mapper = host.contents(mappers, 8 * index as i64, address, call);
@@ -117,14 +120,16 @@ impl Offload {
     }
 
     /// Whether another thread can make the call, and what it touches is known.
-    pub fn check(&self) -> Result<(), Rejection> {
+    pub fn check(&self) -> Result<(), TransferRejection> {
         let has = |flags| self.entries.iter().any(|entry| entry.ty.has(flags));
         let unknown = self.entries.iter().fold(0, |all, entry| all | entry.ty.unknown_flags());
         Err(match self.kind {
-            _ if self.has_mappers => Rejection::Mapper,
-            _ if unknown != 0 => Rejection::UnknownFlags(unknown),
-            _ if has(flag::NON_CONTIG) => Rejection::NonContiguous,
-            Kind::Begin | Kind::Launch if has(flag::RETURN_PARAM) => Rejection::DevicePointer,
+            _ if self.has_mappers => TransferRejection::Mapper,
+            _ if unknown != 0 => TransferRejection::UnknownFlags(unknown),
+            _ if has(flag::NON_CONTIG) => TransferRejection::NonContiguous,
+            OffloadKind::Begin | OffloadKind::Launch if has(flag::RETURN_PARAM) => {
+                TransferRejection::DevicePointer
+            }
             _ => return Ok(()),
         })
     }
@@ -134,7 +139,7 @@ impl Offload {
     fn may_pass_host_address(&self, entry: &Entry) -> bool {
         let is_empty = |size: &Value| size.as_integer() == Some(0);
         entry.ty.has(flag::RETURN_PARAM | flag::LITERAL)
-            || self.kind == Kind::Launch && entry.size.values.iter().any(is_empty)
+            || self.kind == OffloadKind::Launch && entry.size.values.iter().any(is_empty)
     }
 
     /// The same without idle attachments, which would make the transfer depend on the pointer's variable.
@@ -156,11 +161,11 @@ impl Offload {
 
     /// Of a launch, only what precedes the kernel counts.
     pub fn uploads(&self, entry: &Entry) -> bool {
-        self.kind != Kind::End && entry.ty.has(flag::TO) && entry.is_section()
+        self.kind != OffloadKind::End && entry.ty.has(flag::TO) && entry.is_section()
     }
 
     pub fn downloads(&self, entry: &Entry) -> bool {
-        matches!(self.kind, Kind::End | Kind::Update)
+        matches!(self.kind, OffloadKind::End | OffloadKind::Update)
             && entry.ty.has(flag::FROM)
             && entry.is_section()
     }
@@ -180,13 +185,13 @@ impl Offload {
             entry.size.values.iter().try_fold(0, |most, size| Some(size.as_integer()?.max(most)))
         };
         let bytes = self.copies().map(most).try_fold(0_i64, |sum, size| sum.checked_add(size?));
-        bytes.is_some_and(|bytes| bytes < limits::LEAST_BYTES)
+        bytes.is_some_and(|bytes| bytes < limits::MIN_BYTES)
     }
 
     /// What remarks call it.
     pub fn noun(&self) -> &'static str {
         match (self.entries.iter().any(|entry| self.uploads(entry)), self.has_download()) {
-            _ if self.kind == Kind::Launch => "kernel's upload",
+            _ if self.kind == OffloadKind::Launch => "kernel's upload",
             (true, false) => "upload",
             (false, true) => "download",
             _ => "transfer",
@@ -215,8 +220,11 @@ impl Entry {
 }
 
 /// The number of entries and the six arrays, from a launch's argument block.
-fn launch_arguments(host: &Host, call: Instruction) -> Result<(Value, Vec<Value>), Rejection> {
-    let (module, unknown) = (host.module(), || Rejection::UnknownArrays("argument block"));
+fn launch_arguments(
+    host: &Host,
+    call: Instruction,
+) -> Result<(Value, Vec<Value>), TransferRejection> {
+    let (module, unknown) = (host.module(), || TransferRejection::UnknownArrays("argument block"));
     let field = |offset, ty: Type| {
         let value =
             host.contents(call.operand(5), offset, ty, call).and_then(|field| field.exactly());
@@ -228,7 +236,7 @@ fn launch_arguments(host: &Host, call: Instruction) -> Result<(Value, Vec<Value>
         return Err(unknown());
     }
     if number(LAUNCH_FLAGS_OFFSET, 64)? & LAUNCH_NOWAIT != 0 {
-        return Err(Rejection::Nowait);
+        return Err(TransferRejection::Nowait);
     }
     let arrays = (1..=6).map(|index| field(8 * index, module.pointer_type()));
     Ok((field(4, module.integer_type(32))?, arrays.collect::<Result<_, _>>()?))

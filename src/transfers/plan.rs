@@ -3,10 +3,10 @@
 use std::collections::{HashMap, HashSet};
 
 use super::host::Host;
-use super::libomptarget::Kind;
+use super::libomptarget::OffloadKind;
 use super::map_type::ALWAYS;
 use super::offload::{self, Offload};
-use super::rejection::Rejection;
+use super::rejection::TransferRejection;
 use super::rise::Rise;
 use super::sink::{Sinker, Window};
 use super::split::Split;
@@ -14,17 +14,17 @@ use super::{eligibility, report};
 use crate::llvm::{Analyses, Instruction};
 use crate::options::Options;
 
-pub struct Plan {
+pub struct SplitPlan {
     pub analyses: Analyses,
     /// A transfer comes before those that it dominates.
     pub splits: Vec<Split>,
 }
 
-impl Plan {
+impl SplitPlan {
     pub fn of(analyses: Analyses, options: &Options) -> Self {
         let host = Host::new(analyses, options.force);
         let offloads = issuable(&host);
-        let data_calls = offloads.iter().filter(|offload| offload.kind != Kind::Launch);
+        let data_calls = offloads.iter().filter(|offload| offload.kind != OffloadKind::Launch);
         let calls: HashSet<Instruction> = data_calls.clone().map(|offload| offload.call).collect();
         let sinker = Sinker::new(&host, &calls);
         let mut windows: HashMap<Instruction, Window> =
@@ -70,9 +70,9 @@ impl Plan {
                 let window = if sinks { window } else { Window::closed(&offload, below) };
                 splits.push(Split { offload, attempts, above, window, sinks });
             } else if is_large(original) {
-                misses.push((original, Rejection::NoWork { above, below }));
+                misses.push((original, TransferRejection::NoWork { above, below }));
             } else if original.copies().next().is_some() {
-                misses.push((original, Rejection::Small));
+                misses.push((original, TransferRejection::Small));
             }
         }
         misses
@@ -91,10 +91,10 @@ fn issuable(host: &Host) -> Vec<Offload> {
         match recovered.and_then(|offload| eligibility::check(host, &offload).map(|()| offload)) {
             _ if eligibility::manages(call) => {}
             Ok(offload)
-                if offload.kind == Kind::Launch
+                if offload.kind == OffloadKind::Launch
                     && offload.entries.iter().any(|entry| entry.ty.has(ALWAYS)) =>
             {
-                report::missed(call, "transfer", &Rejection::Always)
+                report::missed(call, "transfer", &TransferRejection::Always)
             }
             Ok(offload) => offloads.push(offload.without_idle_attachments(host)),
             Err(why) => report::missed(call, "transfer", &why),
@@ -104,7 +104,8 @@ fn issuable(host: &Host) -> Vec<Offload> {
     offloads
 }
 
-/// A transfer inside a window must be issued too, or else it would overtake the one in flight.
+/// Adds the transfers inside each window. They must be issued too, or they would overtake the one
+/// in flight.
 fn with_followers(
     mut pending: Vec<Instruction>,
     windows: &HashMap<Instruction, Window>,

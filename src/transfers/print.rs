@@ -1,6 +1,6 @@
 //! `print<ferrite-transfers>`: the offload arrays of each call, and the stores that fill them.
 
-use super::host::{Contents, Host};
+use super::host::{Host, ReachingValues};
 use super::offload::{self, Offload};
 
 use crate::llvm::Analyses;
@@ -27,7 +27,7 @@ fn entries(offload: &Offload) -> String {
     text
 }
 
-fn cell(name: &str, contents: &Contents) -> String {
+fn cell(name: &str, contents: &ReachingValues) -> String {
     let values: Vec<String> = contents.values.iter().map(|value| value.as_operand()).collect();
     let stores = contents
         .stores

@@ -6,7 +6,7 @@ use crate::llvm::Instruction;
 use crate::opt_out;
 
 #[derive(Clone)]
-pub enum Rejection {
+pub enum TransferRejection {
     UnsupportedTarget,
     OptedOut,
     Nowait,
@@ -20,7 +20,7 @@ pub enum Rejection {
     NoWork { above: Stop, below: Option<Stop> },
 }
 
-impl Rejection {
+impl TransferRejection {
     /// The remark's name, which is part of the public interface.
     pub fn name(&self) -> &'static str {
         match self {
@@ -39,7 +39,7 @@ impl Rejection {
     }
 }
 
-impl fmt::Display for Rejection {
+impl fmt::Display for TransferRejection {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Self::UnsupportedTarget => f.write_str(

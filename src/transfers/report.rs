@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 
 use super::host::Work;
-use super::libomptarget::Kind;
-use super::rejection::{Rejection, Stop};
+use super::libomptarget::OffloadKind;
+use super::rejection::{Stop, TransferRejection};
 use super::split::Split;
 use crate::llvm::{Instruction, Message, RemarkKind, Remarks};
 
@@ -12,7 +12,7 @@ pub const PASS_NAME: &str = "ferrite-transfers";
 
 pub const REMARKS: Remarks = Remarks(c"ferrite-transfers");
 
-pub fn missed(call: Instruction, noun: &str, why: &Rejection) {
+pub fn missed(call: Instruction, noun: &str, why: &TransferRejection) {
     let subject = Message::default().value("Transfer", noun);
     let message = subject.words(" not split: ").value("Reason", why);
     REMARKS.emit(RemarkKind::Missed, why.name(), call.place(), message);
@@ -25,7 +25,7 @@ pub fn split(split: &Split) {
         None => Message::new("the issue stops at "),
     };
     let mut parts = vec![issue.then(stop("IssueStop", above))];
-    if offload.kind != Kind::Launch {
+    if offload.kind != OffloadKind::Launch {
         let mut texts = HashSet::new();
         let stops = window.waits.iter().map(|(_, stop)| stop);
         let stops: Vec<&Stop> = stops.filter(|stop| texts.insert(stop.to_string())).collect();

@@ -1,6 +1,6 @@
 //! Calls of the helpers in `runtime/transfers.c`, whose header has the layouts that are built here.
 
-use super::libomptarget::{self, Kind};
+use super::libomptarget::{self, OffloadKind};
 use super::map_type::MapType;
 use super::offload::Offload;
 use crate::generated;
@@ -22,7 +22,7 @@ pub struct Runtime {
 }
 
 /// The bytes from `begin` up to `end`, as 64-bit integers.
-pub struct Range {
+pub struct ByteRange {
     pub begin: Value,
     pub end: Value,
     pub writes: bool,
@@ -76,7 +76,7 @@ impl Runtime {
         [stream, site]: [Value; 2],
         call: &Arguments,
         is_large: Value,
-        ranges: &[Range],
+        ranges: &[ByteRange],
     ) -> Value {
         let word = builder.module.integer_type(64);
         let arguments = call.on_stack(builder);
@@ -87,7 +87,7 @@ impl Runtime {
         builder.not(builder.equal(issued, word.zero()))
     }
 
-    pub fn wait_for_ranges(&self, builder: &Builder, stream: Value, ranges: &[Range]) {
+    pub fn wait_for_ranges(&self, builder: &Builder, stream: Value, ranges: &[ByteRange]) {
         let [ranges, count] = range_array(builder, ranges);
         builder.call(self.wait_for_ranges, builder.module.void_type(), &[stream, ranges, count]);
     }
@@ -98,7 +98,7 @@ impl Runtime {
     }
 }
 
-/// Keeps a helper that was linked in to the module, and its code out of the program's functions.
+/// Makes a linked helper internal and `noinline`.
 pub fn hide(module: Module, name: &str) -> Function {
     let helper = module.function(name).expect("the runtime defines it");
     helper.make_internal();
@@ -107,7 +107,7 @@ pub fn hide(module: Module, name: &str) -> Function {
     helper
 }
 
-/// What a `Site` starts as.
+/// The initializer of a `Site`.
 pub fn site(builder: &Builder, offload: &Offload, options: &Options, is_overtaken: bool) -> Value {
     let module = builder.module;
     let name = match options.trace {
@@ -115,7 +115,7 @@ pub fn site(builder: &Builder, offload: &Offload, options: &Options, is_overtake
         false => module.pointer_type().zero(),
     };
     let (entry, kind) = match offload.kind {
-        Kind::Launch => (data_entry_point(module, libomptarget::BEGIN), 0),
+        OffloadKind::Launch => (data_entry_point(module, libomptarget::BEGIN), 0),
         kind => (offload.call.callee().expect("the call is direct"), kind as i64),
     };
     let [kind, is_forced, is_overtaken, zero] =
@@ -149,8 +149,8 @@ pub fn words(builder: &Builder, values: &[Value]) -> Value {
 }
 
 /// The address and the number of some `Range`s.
-pub fn range_array(builder: &Builder, ranges: &[Range]) -> [Value; 2] {
-    let fields = |range: &Range| {
+pub fn range_array(builder: &Builder, ranges: &[ByteRange]) -> [Value; 2] {
+    let fields = |range: &ByteRange| {
         let flags = [range.writes, range.may_hold_pointer, range.is_premise];
         [
             range.begin,

@@ -1,16 +1,16 @@
 //! Moves the wait down: follows every path from a transfer to the first thing that needs it done.
 //!
 //! A wait does nothing once the transfer is complete. So each path gets its own, and paths may
-//! merge with others that have waited already. An access that analysis cannot clear gets a test,
-//! which waits only if the bytes really overlap. A loop gets one test, before it.
+//! merge with others that have waited already. An access that may alias gets a run-time test, which
+//! waits only if the bytes really overlap. A loop gets one test, before it.
 
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
-use super::bounds::{Builder, Formula, Point};
+use super::bounds::{Formula, FormulaBuilder, InsertPoint};
 use super::hazards::Footprint;
-use super::host::{Access, Effect, Host, Work};
-use super::libomptarget::Kind;
+use super::host::{Effect, Host, HostAccess, Work};
+use super::libomptarget::OffloadKind;
 use super::limits;
 use super::offload::Offload;
 use super::rejection::{Cause, Stop};
@@ -18,8 +18,8 @@ use crate::llvm::{Block, Instruction, Loop, LoopForest, Opcode};
 
 #[derive(Default)]
 pub struct Window {
-    pub waits: Vec<(Point, Stop)>,
-    pub tests: Vec<(Point, Formula)>,
+    pub waits: Vec<(InsertPoint, Stop)>,
+    pub tests: Vec<(InsertPoint, Formula)>,
     /// The transfers inside. They have to queue up behind this one.
     pub followers: Vec<Instruction>,
     pub work: Vec<Work>,
@@ -114,9 +114,9 @@ impl<'w> Walk<'w> {
     fn run(&mut self) {
         while let Some(instruction) = self.pending.pop() {
             if let Err(stop) = self.pass(instruction) {
-                self.window.waits.push((Point::Before(instruction), stop));
+                self.window.waits.push((InsertPoint::Before(instruction), stop));
             } else if let Some(next) = instruction.next() {
-                // The walk began after the transfer, so from there on it has been everywhere.
+                // The walk began after the transfer, so it has already visited what follows that.
                 self.pending.extend((instruction != self.origin).then_some(next));
             } else {
                 let from = instruction.block();
@@ -141,14 +141,15 @@ impl<'w> Walk<'w> {
             return Ok(());
         }
         let host = self.sinker.host;
-        // The way around a loop that uses the data is for empty data, so work there does not count.
+        // A branch skips a loop over the data only if the data is empty, so work on that path does
+        // not count.
         if let Some(guarded) = guarded_loop(&self.sinker.forest, instruction) {
             for effect in self.sinker.instructions(guarded).map(|each| host.effect(each)) {
                 self.footprint.suspects(host, &effect.accesses.iter().collect::<Vec<_>>())?;
             }
         }
         let effect = host.effect(instruction);
-        self.clear(Point::Before(instruction), instruction, std::slice::from_ref(&effect))?;
+        self.clear(InsertPoint::Before(instruction), instruction, std::slice::from_ref(&effect))?;
         self.window.work.extend(effect.work);
         Ok(())
     }
@@ -156,7 +157,7 @@ impl<'w> Walk<'w> {
     /// Lets the transfer stay in flight during some effects, which begin at `point`.
     fn clear(
         &mut self,
-        point: Point,
+        point: InsertPoint,
         sure: Instruction,
         effects: &[Rc<Effect>],
     ) -> Result<(), Stop> {
@@ -167,7 +168,8 @@ impl<'w> Walk<'w> {
         if !host.afford(effects.len()) {
             return Err(Cause::Limit.at(point.next()));
         }
-        let accesses: Vec<&Access> = effects.iter().flat_map(|effect| &effect.accesses).collect();
+        let accesses: Vec<&HostAccess> =
+            effects.iter().flat_map(|effect| &effect.accesses).collect();
         let suspects = self.footprint.suspects(host, &accesses)?;
         let Some(first) = suspects.first() else { return Ok(()) };
         if !self.is_worth_going_on(point.next()) || self.window.tests.len() >= limits::TESTS {
@@ -176,7 +178,7 @@ impl<'w> Walk<'w> {
         if !host.afford(limits::TEST_STEPS) {
             return Err(Cause::Limit.at(point.next()));
         }
-        let mut builder = Builder::new(host, point, &accesses, sure);
+        let mut builder = FormulaBuilder::new(host, point, &accesses, sure);
         suspects.iter().try_for_each(|suspect| suspect.test(&mut builder))?;
         self.window.tests.push((point, builder.finish().map_err(|_| first.stop())?));
         Ok(())
@@ -204,7 +206,7 @@ impl<'w> Walk<'w> {
     }
 
     fn enter(&mut self, entered: Loop) {
-        let (sinker, point) = (self.sinker, Point::Entering(entered));
+        let (sinker, point) = (self.sinker, InsertPoint::Entering(entered));
         let effects: Vec<Rc<Effect>> =
             sinker.instructions(entered).map(|each| sinker.host.effect(each)).collect();
         let inner_work = effects.iter().filter_map(|effect| effect.work).max();
@@ -266,10 +268,10 @@ pub fn has_plain_entry(forest: &LoopForest, of: Loop) -> bool {
 impl Window {
     /// The window of a transfer that is waited for where the original was.
     pub fn closed(offload: &Offload, stop: Option<Stop>) -> Self {
-        let after = offload.call.next().filter(|_| offload.kind != Kind::Launch);
+        let after = offload.call.next().filter(|_| offload.kind != OffloadKind::Launch);
         let stop = stop.unwrap_or(Cause::Launch.at(offload.call));
         Self {
-            waits: Vec::from_iter(after.map(|next| (Point::Before(next), stop))),
+            waits: Vec::from_iter(after.map(|next| (InsertPoint::Before(next), stop))),
             ..Self::default()
         }
     }

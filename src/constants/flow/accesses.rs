@@ -1,32 +1,32 @@
-//! What each use of a slot does to what is known of it.
+//! The transfer functions: how each use of a slot changes what is known of it.
 
 use std::ops::Range;
 
-use super::{Flow, Reading};
+use super::{Reading, Solver};
+use crate::constants::addresses::{AddressRange, AddressSet};
 use crate::constants::contents::{self, Contents, Piece};
 use crate::constants::limits;
-use crate::constants::memory::Memory;
-use crate::constants::places::{Place, Places};
+use crate::constants::memory::SlotMemory;
 use crate::llvm::{Instruction, Opcode, Type, Value};
 
-/// As long as any slot.
+/// A length that covers any slot.
 const ALL: i64 = limits::SLOT_BYTES;
 
-impl Flow<'_> {
+impl Solver<'_> {
     /// Returns the constant that a load gives.
-    pub(super) fn access(&mut self, user: Instruction, memory: &mut Memory) -> Option<Value> {
+    pub(super) fn access(&mut self, user: Instruction, memory: &mut SlotMemory) -> Option<Value> {
         match user.opcode() {
             Opcode::Load if user.is_volatile_or_atomic() => {}
             Opcode::Load => return self.load(user, memory),
             Opcode::Store => self.store(user, memory),
             Opcode::AtomicRmw | Opcode::CmpXchg => {
                 let length = self.length_of(user.operand(1).ty());
-                self.clobber(user, &self.places(user.operand(0), user), length, memory);
+                self.clobber(user, &self.addresses(user.operand(0), user), length, memory);
             }
             _ if user.is_lifetime_marker() => {
                 let whole = self.locator.whole(user.marked_slot()).all;
-                whole.into_iter().for_each(|place| {
-                    memory.write(place.bytes(ALL, self.slots), Contents::Undefined)
+                whole.into_iter().for_each(|address_range| {
+                    memory.write(address_range.bytes(ALL, self.slots), Contents::Undefined)
                 });
             }
             _ if user.block_length().is_some() => self.block_operation(user, memory),
@@ -36,33 +36,34 @@ impl Flow<'_> {
         None
     }
 
-    fn places(&self, pointer: Value, access: Instruction) -> Places {
-        self.locator.places(pointer, access, &|value| self.facts.constant(value))
+    fn addresses(&self, pointer: Value, access: Instruction) -> AddressSet {
+        self.locator.addresses(pointer, access, &|value| self.facts.constant(value))
     }
 
     fn length_of(&self, ty: Type) -> i64 {
         if ty.is_plain_data() { self.module.store_size_of(ty) } else { ALL }
     }
 
-    fn pieces(&self, memory: &Memory, bytes: Range<i64>, most: i64) -> Option<Vec<Piece>> {
+    fn pieces(&self, memory: &SlotMemory, bytes: Range<i64>, most: i64) -> Option<Vec<Piece>> {
         let pieces = memory.pieces(bytes, most as usize);
         self.budget.spend(pieces.as_ref().map_or(most as usize, Vec::len));
         pieces
     }
 
-    fn load(&mut self, load: Instruction, memory: &Memory) -> Option<Value> {
-        let (places, length) = (self.places(load.operand(0), load), self.length_of(load.ty()));
+    fn load(&mut self, load: Instruction, memory: &SlotMemory) -> Option<Value> {
+        let (addresses, length) =
+            (self.addresses(load.operand(0), load), self.length_of(load.ty()));
         self.facts.obstacles.remove(&load);
         let is_simple =
             self.module.fills_its_bytes(load.ty()) && (1..=limits::LOAD_BYTES).contains(&length);
         let mut values = Vec::new();
-        for &place in places.all.iter().filter(|_| is_simple && !places.has_foreign) {
-            values.push(self.value_at(load, place, length, memory));
+        for &address_range in addresses.all.iter().filter(|_| is_simple && !addresses.has_foreign) {
+            values.push(self.value_at(load, address_range, length, memory));
         }
         if !self.slots.is_fixed_field(load.operand(0)) {
             self.facts
                 .readings
-                .insert(load, vec![Reading { places, length, memory: memory.clone() }]);
+                .insert(load, vec![Reading { addresses, length, memory: memory.clone() }]);
         }
         values.into_iter().reduce(|a, b| a.filter(|_| a == b))?
     }
@@ -70,18 +71,18 @@ impl Flow<'_> {
     fn value_at(
         &mut self,
         load: Instruction,
-        place: Place,
+        address_range: AddressRange,
         length: i64,
-        memory: &Memory,
+        memory: &SlotMemory,
     ) -> Option<Value> {
-        let bytes = Some(place.bytes(length, self.slots))
+        let bytes = Some(address_range.bytes(length, self.slots))
             .filter(|bytes| bytes.end - bytes.start >= length)?;
         // Anywhere in a run of equal bytes, a load gives the same.
         let mut pieces = self.pieces(memory, bytes, length.max(64))?;
-        let threats = pieces.iter().fold(0, |all, piece| all | piece.threats);
+        let typed_clobbers = pieces.iter().fold(0, |all, piece| all | piece.typed_clobbers);
         let analyses = self.locator.analyses;
         let is_hit = |&(index, &store): &(usize, &Instruction)| {
-            threats >> index & 1 == 1 && !analyses.types_disjoint(load, store)
+            typed_clobbers >> index & 1 == 1 && !analyses.types_disjoint(load, store)
         };
         let blamed = pieces.iter().find_map(|piece| {
             if let Contents::Unknown(blamed) = piece.contents { blamed } else { None }
@@ -89,10 +90,10 @@ impl Flow<'_> {
         if let Some(culprit) = blamed
             .or_else(|| self.typed_stores.iter().enumerate().find(is_hit).map(|(_, &store)| store))
         {
-            self.facts.obstacles.extend((place.stride == 0).then_some((load, culprit)));
+            self.facts.obstacles.extend((address_range.stride == 0).then_some((load, culprit)));
             return None;
         }
-        if place.stride != 0 {
+        if address_range.stride != 0 {
             let filled = Some(pieces[0].contents)
                 .filter(|contents| matches!(contents, Contents::Filled(_)))?;
             pieces.iter().all(|piece| piece.contents == filled).then(|| pieces.truncate(1))?;
@@ -100,13 +101,13 @@ impl Flow<'_> {
         contents::load(self.module, &pieces, load.ty())
     }
 
-    fn store(&mut self, store: Instruction, memory: &mut Memory) {
-        let (value, places) = (store.operand(0), self.places(store.operand(1), store));
+    fn store(&mut self, store: Instruction, memory: &mut SlotMemory) {
+        let (value, addresses) = (store.operand(0), self.addresses(store.operand(1), store));
         let length = self.length_of(value.ty());
-        let Some(place) =
-            places.exactly().filter(|_| !store.is_volatile_or_atomic() && length < ALL)
+        let Some(address_range) =
+            addresses.exactly().filter(|_| !store.is_volatile_or_atomic() && length < ALL)
         else {
-            return self.clobber(store, &places, length, memory);
+            return self.clobber(store, &addresses, length, memory);
         };
         let contents = match self
             .facts
@@ -114,36 +115,48 @@ impl Flow<'_> {
             .filter(|_| value.ty().is_aggregate() || self.module.fills_its_bytes(value.ty()))
         {
             Some(constant) if !constant.is_undefined() => {
-                Contents::Stored { constant, origin: place.first }
+                Contents::Stored { constant, origin: address_range.first }
             }
             _ => Contents::Unknown(None),
         };
-        memory.write(place.bytes(length, self.slots), contents);
+        memory.write(address_range.bytes(length, self.slots), contents);
     }
 
-    /// A write of anything, to any or none of some places.
-    fn clobber(&mut self, writer: Instruction, places: &Places, length: i64, memory: &mut Memory) {
-        let threat = self.threat_of(writer);
-        for &place in &places.all {
-            let mut hit = |place: Place| match threat {
-                Some(threat) => memory.threaten(place.bytes(length, self.slots), threat),
-                None => {
-                    memory.write(place.bytes(length, self.slots), Contents::Unknown(Some(writer)))
+    /// A may-write of unknown bytes, to any of some addresses.
+    fn clobber(
+        &mut self,
+        writer: Instruction,
+        addresses: &AddressSet,
+        length: i64,
+        memory: &mut SlotMemory,
+    ) {
+        let clobber_bit = self.clobber_bit_of(writer);
+        for &address_range in &addresses.all {
+            let mut hit = |address_range: AddressRange| match clobber_bit {
+                Some(clobber_bit) => {
+                    memory.add_typed_clobber(address_range.bytes(length, self.slots), clobber_bit)
                 }
+                None => memory.write(
+                    address_range.bytes(length, self.slots),
+                    Contents::Unknown(Some(writer)),
+                ),
             };
-            if place.stride > length && (place.last - place.first) / place.stride < limits::STRIDES
+            if address_range.stride > length
+                && (address_range.last - address_range.first) / address_range.stride
+                    < limits::STRIDES
             {
-                let starts = (place.first..=place.last).step_by(place.stride as usize);
+                let starts = (address_range.first..=address_range.last)
+                    .step_by(address_range.stride as usize);
                 self.budget.spend(starts.clone().count());
-                starts.for_each(|first| hit(Place { first, last: first, ..place }));
+                starts.for_each(|first| hit(AddressRange { first, last: first, ..address_range }));
             } else {
-                hit(place);
+                hit(address_range);
             }
         }
     }
 
-    /// A store with a source type leaves the bytes as they are for loads of other types.
-    fn threat_of(&mut self, store: Instruction) -> Option<u64> {
+    /// The bit for a store's TBAA type. Such a store does not clobber loads of other types.
+    fn clobber_bit_of(&mut self, store: Instruction) -> Option<u64> {
         (store.opcode() == Opcode::Store && !store.is_volatile_or_atomic()).then_some(())?;
         let tag = store.type_tag()?;
         let known = self.typed_stores.iter().position(|other| other.type_tag() == Some(tag));
@@ -153,45 +166,52 @@ impl Flow<'_> {
     }
 
     /// A `memset`, `memcpy` or `memmove`.
-    fn block_operation(&mut self, call: Instruction, memory: &mut Memory) {
+    fn block_operation(&mut self, call: Instruction, memory: &mut SlotMemory) {
         let (source, size) = (call.operand(1), call.block_length().expect("it has a length"));
         let (least, most) = self.locator.range(size, call, &|value| self.facts.constant(value));
         let length = if least < 0 { ALL } else { most.min(ALL) };
-        let (to, from) = (self.places(call.operand(0), call), self.places(source, call));
-        let exact_source = from.exactly().map(|place| place.bytes(length, self.slots));
+        let (to, from) = (self.addresses(call.operand(0), call), self.addresses(source, call));
+        let exact_source =
+            from.exactly().map(|address_range| address_range.bytes(length, self.slots));
         if !from.all.is_empty() {
             self.facts
                 .readings
-                .insert(call, vec![Reading { places: from, length, memory: memory.clone() }]);
+                .insert(call, vec![Reading { addresses: from, length, memory: memory.clone() }]);
         }
-        let Some(place) = to.exactly().filter(|_| least == length) else {
+        let Some(address_range) = to.exactly().filter(|_| least == length) else {
             return self.clobber(call, &to, length, memory);
         };
 
-        let bytes = place.bytes(length, self.slots);
+        let bytes = address_range.bytes(length, self.slots);
         if let Some(from) = exact_source
             .filter(|from| !from.is_empty() && from.end - from.start == bytes.end - bytes.start)
         {
             let shift = bytes.start - from.start;
-            for Piece { start, end, contents, threats } in
+            for Piece { start, end, contents, typed_clobbers } in
                 self.pieces(memory, from, ALL).unwrap_or_default()
             {
-                // A threat is to loads of the source, and a copy may change the type.
-                let contents =
-                    if threats == 0 { contents.moved(shift) } else { Contents::Unknown(None) };
+                // A typed clobber spares loads of other types, but the copy may be read with any
+                // type.
+                let contents = if typed_clobbers == 0 {
+                    contents.moved(shift)
+                } else {
+                    Contents::Unknown(None)
+                };
                 memory.write(start + shift..end + shift, contents);
             }
             return;
         }
         let contents =
             self.facts.constant(source).and_then(|constant| match constant.ty().address_space() {
-                Some(_) => Some(Contents::Copied { pointer: constant, origin: place.first }),
+                Some(_) => {
+                    Some(Contents::Copied { pointer: constant, origin: address_range.first })
+                }
                 None => constant.as_integer().map(|byte| Contents::Filled(byte as u8)),
             });
         memory.write(bytes, contents.unwrap_or(Contents::Unknown(None)));
     }
 
-    fn call(&mut self, call: Instruction, memory: &mut Memory) {
+    fn call(&mut self, call: Instruction, memory: &mut SlotMemory) {
         let arguments = call.operands().into_iter().enumerate();
         let passed: Vec<(usize, Value)> =
             arguments.filter(|&(_, pointer)| !self.slots.targets(pointer).is_empty()).collect();
@@ -199,7 +219,7 @@ impl Flow<'_> {
             self.clobber(call, &self.locator.whole(pointer), ALL, memory);
         }
         let reading = |&(_, pointer): &(usize, Value)| Reading {
-            places: self.locator.whole(pointer),
+            addresses: self.locator.whole(pointer),
             length: ALL,
             memory: memory.clone(),
         };

@@ -1,7 +1,8 @@
-//! Runs the function on what is known: constants in slots, in values, and so in branches.
+//! Conditional constant propagation through slots, values and branches together.
 //!
-//! A loop is first taken to change nothing, and is run again until what enters its header holds on
-//! its back edges too. A loaded constant is used at once, so a chain of indices needs no new round.
+//! It is optimistic: a loop is first assumed to change nothing, and is visited again until the
+//! state at its header holds on its back edges too. A loaded constant is used at once, so a chain
+//! of indices needs no new round.
 
 mod accesses;
 
@@ -9,16 +10,16 @@ use std::collections::BTreeSet;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::limits::{Budget, Exhausted};
-use super::memory::Memory;
+use super::addresses::{AddressSet, Locator};
+use super::limits::{Budget, OverBudget};
+use super::memory::SlotMemory;
 use super::order;
-use super::places::{Locator, Places};
 use super::slots::Slots;
 use crate::llvm::{Analyses, Block, Instruction, Module, Opcode, Value};
 
 #[derive(Default)]
 pub struct Facts {
-    /// `None` for a value that was taken for a constant, and is none.
+    /// `None` for a value that was assumed to be constant, and turned out not to be.
     values: FxHashMap<Value, Option<Value>>,
     /// The reads that are not of one fixed field. One that cannot run has no entry.
     pub readings: FxHashMap<Instruction, Vec<Reading>>,
@@ -27,9 +28,9 @@ pub struct Facts {
 }
 
 pub struct Reading {
-    pub places: Places,
+    pub addresses: AddressSet,
     pub length: i64,
-    pub memory: Memory,
+    pub memory: SlotMemory,
 }
 
 impl Facts {
@@ -38,7 +39,7 @@ impl Facts {
     }
 }
 
-struct Flow<'f> {
+struct Solver<'f> {
     module: Module,
     rounds_products: bool,
     slots: &'f Slots,
@@ -54,17 +55,17 @@ struct Flow<'f> {
 
 #[derive(Default)]
 struct Visit {
-    /// Kept only where an edge leads back.
-    entry: Option<(Memory, usize)>,
-    exit: Option<Memory>,
+    /// Kept only for the target of a back edge.
+    entry: Option<(SlotMemory, usize)>,
+    exit: Option<SlotMemory>,
 }
 
-pub fn run(analyses: Analyses, slots: &Slots, budget: &Budget) -> Result<Facts, Exhausted> {
+pub fn run(analyses: Analyses, slots: &Slots, budget: &Budget) -> Result<Facts, OverBudget> {
     budget.check()?;
     let (module, blocks) = (analyses.function.module(), order::blocks(analyses));
     let positions: FxHashMap<Block, usize> = blocks.iter().copied().zip(0..).collect();
     let mut visits: Vec<Visit> = blocks.iter().map(|_| Visit::default()).collect();
-    let mut flow = Flow {
+    let mut flow = Solver {
         module,
         rounds_products: analyses.target().fuses == Some(false),
         slots,
@@ -85,13 +86,13 @@ pub fn run(analyses: Analyses, slots: &Slots, budget: &Budget) -> Result<Facts, 
         let is_header = from.last().is_some_and(|&last| last >= position);
         let arriving = from.into_iter().filter(|&from| flow.taken.contains(&(blocks[from], block)));
         let earlier = visits[position].entry.take().map(|(memory, _)| memory);
-        let states: Vec<Memory> = earlier
+        let states: Vec<SlotMemory> = earlier
             .into_iter()
             .chain(arriving.filter_map(|from| visits[from].exit.clone()))
             .collect();
         let mut memory = match states[..] {
-            [] => Memory::undefined(slots.end()),
-            _ => Memory::merged(&states, module, budget),
+            [] => SlotMemory::undefined(slots.end()),
+            _ => SlotMemory::merged(&states, module, budget),
         };
         visits[position].entry = is_header.then(|| (memory.clone(), flow.version));
 
@@ -101,8 +102,8 @@ pub fn run(analyses: Analyses, slots: &Slots, budget: &Budget) -> Result<Facts, 
         }
         for to in flow.ways_out(block) {
             flow.version += usize::from(flow.taken.insert((block, to)));
-            // The header keeps this merge, so the same state cannot send it round a second time.
-            let settles = |(entry, version): &mut (Memory, usize)| {
+            // The header keeps the merged state, so the same state cannot cause another visit.
+            let settles = |(entry, version): &mut (SlotMemory, usize)| {
                 !entry.merge(&memory, module, budget) && *version == flow.version
             };
             if positions[&to] > position
@@ -117,8 +118,8 @@ pub fn run(analyses: Analyses, slots: &Slots, budget: &Budget) -> Result<Facts, 
     Ok(flow.facts)
 }
 
-impl Flow<'_> {
-    fn instruction(&mut self, instruction: Instruction, is_header: bool, memory: &mut Memory) {
+impl Solver<'_> {
+    fn instruction(&mut self, instruction: Instruction, is_header: bool, memory: &mut SlotMemory) {
         let value = match instruction.opcode() {
             _ if self.slots.is_user(instruction) => self.access(instruction, memory),
             Opcode::Phi if is_header => None,

@@ -2,14 +2,14 @@
 
 use crate::constants::contents::Contents;
 use crate::constants::limits::Budget;
-use crate::constants::memory::Memory;
+use crate::constants::memory::SlotMemory;
 use crate::constants::slots::Slot;
 use crate::llvm::{Module, Value};
 
 /// Runs of bytes, with addresses between them. `None` unless all is constant or undefined.
 pub fn initializer(
     module: Module,
-    image: &Memory,
+    image: &SlotMemory,
     slot: &Slot,
     may_have_addresses: bool,
     budget: &Budget,
@@ -19,7 +19,7 @@ pub fn initializer(
     budget.spend(pieces.len());
     let is_constant = pieces
         .iter()
-        .all(|piece| piece.threats == 0 && !matches!(piece.contents, Contents::Unknown(_)));
+        .all(|piece| piece.typed_clobbers == 0 && !matches!(piece.contents, Contents::Unknown(_)));
     (is_constant && pieces.iter().any(|piece| piece.contents != Contents::Undefined))
         .then_some(())?;
 

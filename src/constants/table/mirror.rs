@@ -5,13 +5,13 @@ use rustc_hash::FxHashMap;
 
 use crate::analysis::pointer_uses::sources;
 use crate::constants::rewrite;
-use crate::constants::slots::{Role, Slot, Use};
+use crate::constants::slots::{Role, Slot, SlotUse};
 use crate::llvm::{Arithmetic, Builder, Instruction, Opcode, Value};
 
 /// Deletes the slot too, if nothing else needs it.
-pub fn redirect(slot: &Slot, readers: &[Use], table: Value) {
+pub fn redirect(slot: &Slot, readers: &[SlotUse], table: Value) {
     let (mirrors, copies) = mirrors(slot, table);
-    for read @ &Use { user, operand, .. } in readers {
+    for read @ &SlotUse { user, operand, .. } in readers {
         let mirror = mirrors[&user.operand(operand)];
         let mirror = match read.is_argument() {
             true => Builder::before(user).cast_pointer(mirror, user.operand(operand).ty()),

@@ -15,9 +15,9 @@ use rustc_hash::FxHashSet;
 
 use super::flow::Facts;
 use super::limits::{self, Budget};
-use super::memory::Memory;
+use super::memory::SlotMemory;
 use super::report;
-use super::slots::{Role, SlotId, Slots, Use};
+use super::slots::{Role, SlotId, SlotUse, Slots};
 use crate::llvm::{Analyses, Module, Opcode, Value};
 use crate::panics::Checkpoint;
 
@@ -46,7 +46,9 @@ pub fn promote(
         let name = format!("{}.ferrite.table", analyses.function.name());
         let table = module.add_constant(&name, initializer, space, slot.alloca.slot_alignment());
         // A callee may compare the addresses of two arguments.
-        if !readers.iter().any(Use::is_argument) && slot.with_role(Role::Compare).next().is_none() {
+        if !readers.iter().any(SlotUse::is_argument)
+            && slot.with_role(Role::Compare).next().is_none()
+        {
             table.allow_merging();
         }
         report::promoted(slot, readers.len());
@@ -75,29 +77,30 @@ fn decide(
     id: SlotId,
     facts: &Facts,
     budget: &Budget,
-) -> Option<(Vec<Use>, Value, u32)> {
+) -> Option<(Vec<SlotUse>, Value, u32)> {
     let (slot, module) = (slots.get(id), analyses.function.module());
     let is_movable = !slot.is_mixed
         && slot.bytes <= limits::TABLE_BYTES
         && slot.with_role(Role::Fixed).next().is_none();
-    let is_field = |read: &&Use| {
+    let is_field = |read: &&SlotUse| {
         read.user.opcode() == Opcode::Load && slots.is_fixed_field(read.user.operand(0))
     };
-    let readers: Vec<Use> =
+    let readers: Vec<SlotUse> =
         slot.with_role(Role::Read).filter(|read| !is_field(read)).copied().collect();
     // A callee takes a pointer of one address space, and only the generic one covers the table's.
-    let can_take_table = |read: &Use| {
+    let can_take_table = |read: &SlotUse| {
         !read.is_argument() || read.user.operand(read.operand).ty().address_space() == Some(0)
     };
     (is_movable && readers.iter().all(can_take_table)).then_some(())?;
 
     let readings = readers.iter().filter_map(|read| facts.readings.get(&read.user)).flatten();
     let seen = readings.flat_map(|reading| {
-        let own = reading.places.all.iter().filter(move |place| place.slot == id);
-        own.map(|place| reading.memory.only(place.bytes(reading.length, slots)))
+        let own =
+            reading.addresses.all.iter().filter(move |address_range| address_range.slot == id);
+        own.map(|address_range| reading.memory.only(address_range.bytes(reading.length, slots)))
     });
-    let seen: Vec<Memory> = seen.collect();
-    let image = (!seen.is_empty()).then(|| Memory::merged(&seen, module, budget))?;
+    let seen: Vec<SlotMemory> = seen.collect();
+    let image = (!seen.is_empty()).then(|| SlotMemory::merged(&seen, module, budget))?;
     let space = address_space(module, slot.alloca.ty().address_space()?)?;
     // A GPU's loader cannot put every address into constant memory.
     let initializer = image::initializer(module, &image, slot, space == 0, budget)?;

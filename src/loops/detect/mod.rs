@@ -246,7 +246,7 @@ impl Region {
         let ends = |source: &&Loop| {
             analyses.function.has_attribute("mustprogress")
                 || analyses.loop_has_property(**source, c"llvm.loop.mustprogress")
-                || analyses.most_repeats_ever(**source).is_some()
+                || analyses.constant_max_backedge_taken_count(**source).is_some()
         };
         let loops =
             self.subregions().flat_map(|subregion| &subregion.loops).filter(|source| !ends(source));

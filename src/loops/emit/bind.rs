@@ -62,8 +62,9 @@ fn forbid_tail_folding(analyses: Analyses) {
     for innermost in forest.all().filter(|&each| forest.children(Some(each)).is_empty()) {
         let mut instructions = forest.blocks(innermost).iter().flat_map(|each| each.instructions());
         if instructions.any(|each| raises(each) != Raises::Never) {
-            let is_short =
-                analyses.most_repeats_ever(innermost).is_some_and(|most| most < TINY_TRIPS - 1);
+            let is_short = analyses
+                .constant_max_backedge_taken_count(innermost)
+                .is_some_and(|most| most < TINY_TRIPS - 1);
             let (name, value) = match is_short {
                 true => (c"llvm.loop.isvectorized", 1),
                 false => (c"llvm.loop.vectorize.predicate.enable", 0),

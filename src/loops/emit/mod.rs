@@ -34,7 +34,7 @@ use super::model::Scop;
 use super::plan::Plan;
 use super::rejection::{Result, TOO_MUCH_CODE};
 use crate::llvm::{Analyses, Function, Instruction, Lines, Loop, Memory, Module};
-use crate::{contraction, generated, stand_ins};
+use crate::{access_summaries, contraction, generated};
 
 /// On an original loop that has a new version.
 const FALLBACK: &CStr = c"llvm.loop.ferrite.fallback";
@@ -112,7 +112,7 @@ pub fn capture(job: &Job) -> Result<usize> {
     if let Some(extents) = &job.plan.extents {
         let stand_in = define("ferrite.stand_in");
         body::fill_stand_in(job, &interface, stand_in, extents);
-        stand_ins::name(declaration, stand_in);
+        access_summaries::name(declaration, stand_in);
     }
 
     job.region

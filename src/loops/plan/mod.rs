@@ -36,8 +36,8 @@ use super::model::{ArrayId, Scop, Storage};
 use super::rejection::{Reason, Result};
 use super::schedule::Schedule;
 use super::verify::Carried;
+use crate::access_summaries;
 use crate::llvm::Module;
-use crate::stand_ins;
 
 pub struct Plan {
     /// Whether the sizes are worth a call. Its arithmetic may wrap, since it decides only speed.
@@ -93,7 +93,7 @@ impl Plan {
         let bounded = magnitude::bounded_parameters(&scratch, &code)?;
         let checks = checks::all(&mut ranges, bounded)?;
         let extents =
-            if stand_ins::are_wanted(module) { checks::extents(&mut ranges)? } else { None };
+            if access_summaries::are_wanted(module) { checks::extents(&mut ranges)? } else { None };
         let mut tables = Vec::new();
         for array in
             scop.arrays_with_rows().into_iter().filter(|&array| scop.array(array).has_table())

@@ -1,23 +1,23 @@
 //! Computes, ahead of some host work, the values that it will have and the bytes that it will touch.
 //!
-//! `exact` copies an operand tree. `spans` bounds an address over all iterations of its loops, by
+//! `exact` copies an operand tree. `intervals` bounds an address over all iterations of its loops, by
 //! interval arithmetic on ScalarEvolution's formula. Both build a [`Formula`], which only `emit`
 //! turns into IR.
 
+mod chunks;
 mod exact;
-mod shares;
-mod spans;
+mod intervals;
 
 use std::collections::HashMap;
 
-use super::host::{Access, Framed, Host};
+use super::host::{ContextValue, Host, HostAccess};
 use super::limits;
 use crate::analysis::hoisting::Hoisted;
 use crate::llvm::{Evolution, Instruction, Loop, Value};
 
 /// Where new code can go.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Point {
+pub enum InsertPoint {
     Before(Instruction),
     /// On the edges into a loop from outside it.
     Entering(Loop),
@@ -26,9 +26,10 @@ pub enum Point {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct NodeId(pub usize);
 
-/// Either one value of some type, or a span: bounds on the signed value of an integer or a pointer.
+/// Either one value of some type, or an interval: bounds on the signed value of an integer or a
+/// pointer.
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub enum Node {
+pub enum FormulaNode {
     /// One that is available at the point.
     Value(Value),
     /// A copy of a pure instruction.
@@ -39,70 +40,76 @@ pub enum Node {
         address: NodeId,
         tests: Vec<(NodeId, bool)>,
     },
-    /// The span of just one value.
+    /// The interval of just one value.
     Only(NodeId),
     Between(i64, i64),
-    /// How often a loop around the point has repeated so far.
+    /// The number of completed iterations of a loop around the point.
     Iteration(Loop),
-    /// Arithmetic on spans, in 64 bits.
-    Operation(Operator, [NodeId; 2]),
-    /// The span's low bits, as a signed number.
+    /// Arithmetic on intervals, in 64 bits.
+    Operation(IntervalOp, [NodeId; 2]),
+    /// The interval's low bits, as a signed number.
     Wrap(u32, NodeId),
     /// The same as an unsigned one.
     Unsigned(u32, NodeId),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Operator {
+pub enum IntervalOp {
     Add,
     Multiply,
     /// By a positive number, towards zero.
     Divide,
     Min,
     Max,
-    /// The one or the other.
+    /// The hull of both intervals.
     Either,
 }
 
 #[derive(Clone, PartialEq)]
-pub struct Range {
-    /// The spans of where an access starts, and of its length.
+pub struct SymbolicRange {
+    /// The intervals of where an access starts, and of its length.
     pub start: NodeId,
     pub length: NodeId,
     pub writes: bool,
     pub may_hold_pointer: bool,
-    /// Whether the formula loads from here, and is right only if the work does not write here.
+    /// Whether this is a premise: the formula loads from here, and is right only if the work does
+    /// not write here.
     pub is_premise: bool,
 }
 
 #[derive(Clone, Default, PartialEq)]
 pub struct Formula {
     /// Operands come before their users.
-    pub nodes: Vec<Node>,
-    pub ranges: Vec<Range>,
+    pub nodes: Vec<FormulaNode>,
+    pub ranges: Vec<SymbolicRange>,
 }
 
-/// The instruction whose value cannot be had at the point.
+/// The instruction whose value cannot be computed at the point.
 pub type Unavailable = Instruction;
 
-pub struct Builder<'b> {
+pub struct FormulaBuilder<'b> {
     host: &'b Host,
-    point: Point,
+    point: InsertPoint,
     /// All that may run between the point and the last use of the formula's values.
-    work: &'b [&'b Access],
+    work: &'b [&'b HostAccess],
     /// An instruction of the function that is sure to run after the point.
     sure: Instruction,
     formula: Formula,
-    ids: HashMap<Node, NodeId>,
-    exact: Hoisted<Framed, exact::Exact, Unavailable>,
-    spans: HashMap<(Evolution, Vec<Instruction>), Option<NodeId>>,
-    /// The writes that may spoil a premise, and have no range yet.
-    threats: Vec<&'b Access>,
+    ids: HashMap<FormulaNode, NodeId>,
+    exact: Hoisted<ContextValue, exact::HoistedValue, Unavailable>,
+    intervals: HashMap<(Evolution, Vec<Instruction>), Option<NodeId>>,
+    /// The writes that may clobber a premise, and have no range yet.
+    clobbers: Vec<&'b HostAccess>,
     depth: usize,
 }
 
-impl<'b> Builder<'b> {
-    pub fn new(host: &'b Host, point: Point, work: &'b [&'b Access], sure: Instruction) -> Self {
+impl<'b> FormulaBuilder<'b> {
+    pub fn new(
+        host: &'b Host,
+        point: InsertPoint,
+        work: &'b [&'b HostAccess],
+        sure: Instruction,
+    ) -> Self {
         Self {
             host,
             point,
@@ -111,13 +118,13 @@ impl<'b> Builder<'b> {
             formula: Formula::default(),
             ids: HashMap::new(),
             exact: HashMap::new(),
-            spans: HashMap::new(),
-            threats: Vec::new(),
+            intervals: HashMap::new(),
+            clobbers: Vec::new(),
             depth: 0,
         }
     }
 
-    fn node(&mut self, node: Node) -> NodeId {
+    fn node(&mut self, node: FormulaNode) -> NodeId {
         let nodes = &mut self.formula.nodes;
         *self.ids.entry(node).or_insert_with_key(|node| {
             nodes.push(node.clone());
@@ -135,8 +142,8 @@ impl<'b> Builder<'b> {
         })
     }
 
-    fn add_range(&mut self, range: Range) {
-        let place = |range: &Range| (range.start, range.length, range.is_premise);
+    fn add_range(&mut self, range: SymbolicRange) {
+        let place = |range: &SymbolicRange| (range.start, range.length, range.is_premise);
         match self.formula.ranges.iter_mut().find(|known| place(known) == place(&range)) {
             Some(known) => {
                 known.writes |= range.writes;
@@ -146,20 +153,28 @@ impl<'b> Builder<'b> {
         }
     }
 
-    /// Adds the range of an access, or else perhaps of its object. Returns whether there is one.
-    pub fn cover(&mut self, access: &Access, may_widen: bool) -> bool {
+    /// Adds the range of an access. If it has none and `may_widen` is set, adds that of its whole
+    /// object. Returns whether it succeeded.
+    pub fn cover(&mut self, access: &HostAccess, may_widen: bool) -> bool {
         let extent =
             self.extent(access).or_else(|| may_widen.then(|| self.whole_object(access))?);
         let Some((start, length)) = extent else { return false };
-        let Access { writes, may_hold_pointer, .. } = *access;
-        self.add_range(Range { start, length, writes, may_hold_pointer, is_premise: false });
+        let HostAccess { writes, may_hold_pointer, .. } = *access;
+        self.add_range(SymbolicRange {
+            start,
+            length,
+            writes,
+            may_hold_pointer,
+            is_premise: false,
+        });
         self.formula.ranges.len() <= limits::RANGES
     }
 
-    /// Adds some bytes that a transfer must keep clear of.
+    /// Adds bytes that a transfer must not overlap.
     pub fn reserve(&mut self, pointer: NodeId, size: NodeId) {
-        let (start, length) = (self.node(Node::Only(pointer)), self.node(Node::Only(size)));
-        self.add_range(Range {
+        let (start, length) =
+            (self.node(FormulaNode::Only(pointer)), self.node(FormulaNode::Only(size)));
+        self.add_range(SymbolicRange {
             start,
             length,
             writes: true,
@@ -168,18 +183,18 @@ impl<'b> Builder<'b> {
         });
     }
 
-    /// Fails with a write that may spoil a premise, and that has no range.
+    /// Fails with a write that may clobber a premise and cannot be bounded.
     pub fn finish(mut self) -> Result<Formula, Unavailable> {
-        while let Some(threat) = self.threats.pop() {
-            if !self.cover(threat, true) {
-                return Err(threat.origin());
+        while let Some(clobber) = self.clobbers.pop() {
+            if !self.cover(clobber, true) {
+                return Err(clobber.origin());
             }
         }
         Ok(self.formula)
     }
 }
 
-impl Point {
+impl InsertPoint {
     /// The first instruction after it.
     pub fn next(self) -> Instruction {
         match self {

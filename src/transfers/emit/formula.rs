@@ -1,7 +1,7 @@
 //! Emits a formula's values and ranges.
 //!
-//! The work that a formula describes may never run, and its values may then be garbage. So each is
-//! frozen, and nothing here can trap. A span whose arithmetic overflows covers all memory.
+//! The work that a formula describes may never run, and its values may then be poison. So each is
+//! frozen, and nothing here can trap. An interval whose arithmetic overflows covers all memory.
 
 use std::collections::HashMap;
 use std::convert::Infallible;
@@ -9,37 +9,37 @@ use std::convert::Infallible;
 use super::Writer;
 use crate::analysis::hoisting::{Derivation, Hoist, Hoisted, speculative_copy};
 use crate::llvm::{Arithmetic, Builder, Instruction, Value};
-use crate::transfers::bounds::{Formula, Node, NodeId, Operator};
-use crate::transfers::runtime::Range;
+use crate::transfers::bounds::{Formula, FormulaNode, IntervalOp, NodeId};
+use crate::transfers::runtime::ByteRange;
 
 #[derive(Clone, Copy)]
-struct Span {
-    least: Value,
-    most: Value,
-    is_lost: Value,
+struct IntervalValues {
+    min: Value,
+    max: Value,
+    is_unbounded: Value,
 }
 
 /// How a formula's loads reach the host's memory.
-pub trait Memory {
+pub trait LoadGuard {
     /// An address that can always be loaded from.
     fn any_word(&self) -> Value;
     /// Emits what must come before a load of at most a word.
     fn prepare_load(&self, address: Value);
 }
 
-/// What has been emitted stays known, so each use must be dominated by the one before.
+/// Emitted values are reused, so each use must be dominated by the one before.
 pub struct Evaluator<'e> {
     writer: &'e Writer,
-    memory: &'e dyn Memory,
+    memory: &'e dyn LoadGuard,
     builder: &'e Builder,
     formula: &'e Formula,
     values: Hoisted<NodeId, Value, Infallible>,
-    spans: HashMap<NodeId, Span>,
+    intervals: HashMap<NodeId, IntervalValues>,
 }
 
-impl Span {
+impl IntervalValues {
     fn is_point(self) -> bool {
-        self.least == self.most
+        self.min == self.max
     }
 }
 
@@ -54,15 +54,17 @@ impl Hoist for Evaluator<'_> {
 
     fn derive(&mut self, id: &NodeId, _: usize) -> Result<Derivation<NodeId, Value>, Infallible> {
         Ok(match &self.formula.nodes[id.0] {
-            Node::Value(value) => Derivation::Ready(*value),
-            Node::Copy(original, operands) => Derivation::Copy(*original, operands.clone()),
-            Node::Load { original, address, .. } => Derivation::Copy(*original, vec![*address]),
-            _ => unreachable!("a span is not one value"),
+            FormulaNode::Value(value) => Derivation::Ready(*value),
+            FormulaNode::Copy(original, operands) => Derivation::Copy(*original, operands.clone()),
+            FormulaNode::Load { original, address, .. } => {
+                Derivation::Copy(*original, vec![*address])
+            }
+            _ => unreachable!("an interval is not one value"),
         })
     }
 
     fn copy(&mut self, id: &NodeId, original: Instruction, operands: &[Value]) -> Value {
-        let Node::Load { tests, .. } = &self.formula.nodes[id.0] else {
+        let FormulaNode::Load { tests, .. } = &self.formula.nodes[id.0] else {
             return speculative_copy(self.builder, original, operands);
         };
         let mut address = operands[0];
@@ -75,14 +77,14 @@ impl Hoist for Evaluator<'_> {
 }
 
 impl<'e> Evaluator<'e> {
-    pub fn new(writer: &'e Writer, memory: &'e dyn Memory, formula: &'e Formula) -> Self {
+    pub fn new(writer: &'e Writer, memory: &'e dyn LoadGuard, formula: &'e Formula) -> Self {
         Self {
             writer,
             memory,
             builder: &writer.builder,
             formula,
             values: HashMap::new(),
-            spans: HashMap::new(),
+            intervals: HashMap::new(),
         }
     }
 
@@ -100,21 +102,21 @@ impl<'e> Evaluator<'e> {
         if expected { holds } else { self.builder.not(holds) }
     }
 
-    pub fn ranges(&mut self) -> Vec<Range> {
+    pub fn ranges(&mut self) -> Vec<ByteRange> {
         let mut ranges = Vec::new();
         for range in &self.formula.ranges {
-            let (start, length) = (self.span(range.start), self.span(range.length));
-            let mut is_lost = self.any(&[
-                start.is_lost,
-                length.is_lost,
-                self.is_negative(start.least),
-                self.is_negative(length.most),
+            let (start, length) = (self.interval(range.start), self.interval(range.length));
+            let mut is_unbounded = self.any(&[
+                start.is_unbounded,
+                length.is_unbounded,
+                self.is_negative(start.min),
+                self.is_negative(length.max),
             ]);
             let end =
-                self.checked("llvm.sadd.with.overflow", start.most, length.most, &mut is_lost);
-            ranges.push(Range {
-                begin: self.builder.select(is_lost, self.builder.index(0), start.least),
-                end: self.builder.select(is_lost, self.builder.index(-1), end),
+                self.checked("llvm.sadd.with.overflow", start.max, length.max, &mut is_unbounded);
+            ranges.push(ByteRange {
+                begin: self.builder.select(is_unbounded, self.builder.index(0), start.min),
+                end: self.builder.select(is_unbounded, self.builder.index(-1), end),
                 writes: range.writes,
                 may_hold_pointer: range.may_hold_pointer,
                 is_premise: range.is_premise,
@@ -123,14 +125,15 @@ impl<'e> Evaluator<'e> {
         ranges
     }
 
-    fn span(&mut self, id: NodeId) -> Span {
-        if let Some(&known) = self.spans.get(&id) {
+    fn interval(&mut self, id: NodeId) -> IntervalValues {
+        if let Some(&known) = self.intervals.get(&id) {
             return known;
         }
         let (builder, word) = (self.builder, self.builder.module.integer_type(64));
-        let point = |value| Span { least: value, most: value, is_lost: builder.boolean(false) };
-        let span = match self.formula.nodes[id.0] {
-            Node::Only(value) => {
+        let point =
+            |value| IntervalValues { min: value, max: value, is_unbounded: builder.boolean(false) };
+        let interval = match self.formula.nodes[id.0] {
+            FormulaNode::Only(value) => {
                 let value = self.frozen(value);
                 point(if value.ty().integer_bits().is_some() {
                     builder.resize(value, word)
@@ -138,87 +141,101 @@ impl<'e> Evaluator<'e> {
                     builder.address_of(value)
                 })
             }
-            Node::Between(least, most) => {
-                Span { most: builder.index(most), ..point(builder.index(least)) }
+            FormulaNode::Between(min, max) => {
+                IntervalValues { max: builder.index(max), ..point(builder.index(min)) }
             }
-            Node::Iteration(of) => point(self.writer.iterations[&of]),
-            Node::Operation(operator, [a, b]) => {
-                let (a, b) = (self.span(a), self.span(b));
+            FormulaNode::Iteration(of) => point(self.writer.iterations[&of]),
+            FormulaNode::Operation(operator, [a, b]) => {
+                let (a, b) = (self.interval(a), self.interval(b));
                 self.operation(operator, a, b)
             }
-            Node::Wrap(bits, span) => {
-                let span = self.span(span);
+            FormulaNode::Wrap(bits, interval) => {
+                let interval = self.interval(interval);
                 let wrap = |value| {
                     builder.resize(builder.resize(value, builder.module.integer_type(bits)), word)
                 };
-                if span.is_point() {
-                    Span { is_lost: span.is_lost, ..point(wrap(span.least)) }
+                if interval.is_point() {
+                    IntervalValues {
+                        is_unbounded: interval.is_unbounded,
+                        ..point(wrap(interval.min))
+                    }
                 } else {
-                    let [below, above] = [span.least, span.most]
+                    let [below, above] = [interval.min, interval.max]
                         .map(|end| builder.not(builder.equal(end, wrap(end))));
-                    Span { is_lost: self.any(&[span.is_lost, below, above]), ..span }
-                }
-            }
-            Node::Unsigned(bits, span) => {
-                let span = self.span(span);
-                if span.is_point() && bits < 64 {
-                    let low = builder.resize(span.least, builder.module.integer_type(bits));
-                    Span { is_lost: span.is_lost, ..point(builder.zero_extend(low, word)) }
-                } else {
-                    Span {
-                        is_lost: self.any(&[span.is_lost, self.is_negative(span.least)]),
-                        ..span
+                    IntervalValues {
+                        is_unbounded: self.any(&[interval.is_unbounded, below, above]),
+                        ..interval
                     }
                 }
             }
-            _ => unreachable!("one value is not a span"),
+            FormulaNode::Unsigned(bits, interval) => {
+                let interval = self.interval(interval);
+                if interval.is_point() && bits < 64 {
+                    let low = builder.resize(interval.min, builder.module.integer_type(bits));
+                    IntervalValues {
+                        is_unbounded: interval.is_unbounded,
+                        ..point(builder.zero_extend(low, word))
+                    }
+                } else {
+                    IntervalValues {
+                        is_unbounded: self
+                            .any(&[interval.is_unbounded, self.is_negative(interval.min)]),
+                        ..interval
+                    }
+                }
+            }
+            _ => unreachable!("one value is not an interval"),
         };
-        *self.spans.entry(id).or_insert(span)
+        *self.intervals.entry(id).or_insert(interval)
     }
 
-    fn operation(&self, operator: Operator, a: Span, b: Span) -> Span {
+    fn operation(
+        &self,
+        operator: IntervalOp,
+        a: IntervalValues,
+        b: IntervalValues,
+    ) -> IntervalValues {
         let builder = self.builder;
-        let (mut is_lost, is_point) =
-            (self.any(&[a.is_lost, b.is_lost]), a.is_point() && b.is_point());
-        let ends = |span: Span| {
-            if span.is_point() { vec![span.least] } else { vec![span.least, span.most] }
+        let (mut is_unbounded, is_point) =
+            (self.any(&[a.is_unbounded, b.is_unbounded]), a.is_point() && b.is_point());
+        let ends = |interval: IntervalValues| {
+            if interval.is_point() { vec![interval.min] } else { vec![interval.min, interval.max] }
         };
         let corners = ends(a).into_iter().flat_map(|x| ends(b).into_iter().map(move |y| (x, y)));
-        let alike = if is_point {
-            vec![(a.least, b.least)]
-        } else {
-            vec![(a.least, b.least), (a.most, b.most)]
-        };
+        let alike =
+            if is_point { vec![(a.min, b.min)] } else { vec![(a.min, b.min), (a.max, b.max)] };
         // One value may wrap, as the program's own does.
         let candidates: Vec<Value> = match operator {
-            Operator::Add if is_point => {
-                vec![builder.arithmetic(Arithmetic::Add, a.least, b.least)]
+            IntervalOp::Add if is_point => {
+                vec![builder.arithmetic(Arithmetic::Add, a.min, b.min)]
             }
-            Operator::Multiply if is_point => {
-                vec![builder.arithmetic(Arithmetic::Mul, a.least, b.least)]
+            IntervalOp::Multiply if is_point => {
+                vec![builder.arithmetic(Arithmetic::Mul, a.min, b.min)]
             }
-            Operator::Add => alike
+            IntervalOp::Add => alike
                 .into_iter()
-                .map(|(x, y)| self.checked("llvm.sadd.with.overflow", x, y, &mut is_lost))
+                .map(|(x, y)| self.checked("llvm.sadd.with.overflow", x, y, &mut is_unbounded))
                 .collect(),
-            Operator::Multiply => corners
-                .map(|(x, y)| self.checked("llvm.smul.with.overflow", x, y, &mut is_lost))
+            IntervalOp::Multiply => corners
+                .map(|(x, y)| self.checked("llvm.smul.with.overflow", x, y, &mut is_unbounded))
                 .collect(),
-            Operator::Divide => {
-                is_lost = self.any(&[is_lost, builder.at_most(b.least, builder.index(0))]);
+            IntervalOp::Divide => {
+                is_unbounded = self.any(&[is_unbounded, builder.at_most(b.min, builder.index(0))]);
                 let positive = |y| self.pick("llvm.smax", y, builder.index(1));
                 corners
                     .map(|(x, y)| builder.arithmetic(Arithmetic::SignedDiv, x, positive(y)))
                     .collect()
             }
-            Operator::Min => alike.into_iter().map(|(x, y)| self.pick("llvm.smin", x, y)).collect(),
-            Operator::Max => alike.into_iter().map(|(x, y)| self.pick("llvm.smax", x, y)).collect(),
-            Operator::Either => {
-                let (least, most) = (
-                    self.pick("llvm.smin", a.least, b.least),
-                    self.pick("llvm.smax", a.most, b.most),
-                );
-                return Span { least, most, is_lost };
+            IntervalOp::Min => {
+                alike.into_iter().map(|(x, y)| self.pick("llvm.smin", x, y)).collect()
+            }
+            IntervalOp::Max => {
+                alike.into_iter().map(|(x, y)| self.pick("llvm.smax", x, y)).collect()
+            }
+            IntervalOp::Either => {
+                let (min, max) =
+                    (self.pick("llvm.smin", a.min, b.min), self.pick("llvm.smax", a.max, b.max));
+                return IntervalValues { min, max, is_unbounded };
             }
         };
         let reduce = |name| {
@@ -229,10 +246,14 @@ impl<'e> Evaluator<'e> {
                 .expect("there is a candidate")
         };
         match operator {
-            Operator::Multiply | Operator::Divide => {
-                Span { least: reduce("llvm.smin"), most: reduce("llvm.smax"), is_lost }
+            IntervalOp::Multiply | IntervalOp::Divide => {
+                IntervalValues { min: reduce("llvm.smin"), max: reduce("llvm.smax"), is_unbounded }
             }
-            _ => Span { least: candidates[0], most: candidates[candidates.len() - 1], is_lost },
+            _ => IntervalValues {
+                min: candidates[0],
+                max: candidates[candidates.len() - 1],
+                is_unbounded,
+            },
         }
     }
 
@@ -240,14 +261,14 @@ impl<'e> Evaluator<'e> {
         self.builder.intrinsic(intrinsic, a.ty(), &[a, b])
     }
 
-    fn checked(&self, intrinsic: &str, a: Value, b: Value, is_lost: &mut Value) -> Value {
+    fn checked(&self, intrinsic: &str, a: Value, b: Value, is_unbounded: &mut Value) -> Value {
         let (builder, module) = (self.builder, self.builder.module);
         let pair = builder.intrinsic(
             intrinsic,
             module.struct_type(&[a.ty(), module.integer_type(1)]),
             &[a, b],
         );
-        *is_lost = self.any(&[*is_lost, builder.field(pair, 1)]);
+        *is_unbounded = self.any(&[*is_unbounded, builder.field(pair, 1)]);
         builder.field(pair, 0)
     }
 

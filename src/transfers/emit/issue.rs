@@ -1,18 +1,18 @@
 //! Emits the issues of a transfer: each early attempt, and the last one, where the call was.
 
-use super::Emitter;
+use super::SplitEmitter;
 use super::formula::Evaluator;
 use crate::llvm::{Arithmetic, Block, Value};
-use crate::transfers::bounds::Node;
-use crate::transfers::libomptarget::{self, Kind};
+use crate::transfers::bounds::FormulaNode;
+use crate::transfers::libomptarget::{self, OffloadKind};
 use crate::transfers::limits;
 use crate::transfers::map_type as flag;
 use crate::transfers::offload::Offload;
 use crate::transfers::rise::Attempt;
-use crate::transfers::runtime::{self, Arguments, Range};
+use crate::transfers::runtime::{self, Arguments, ByteRange};
 use crate::transfers::split::Split;
 
-impl Emitter<'_> {
+impl SplitEmitter<'_> {
     /// Transfers must come in their order, since attempts at one place are emitted in this one.
     pub(super) fn attempts(&self, split: &Split, all: &[Split]) {
         for attempt in &split.attempts {
@@ -71,7 +71,7 @@ impl Emitter<'_> {
         let bytes = sizes
             .into_iter()
             .fold(builder.index(0), |sum, size| builder.arithmetic(Arithmetic::Add, sum, size));
-        let is_large = builder.at_most(builder.index(limits::LEAST_BYTES), bytes);
+        let is_large = builder.at_most(builder.index(limits::MIN_BYTES), bytes);
         if !self.options.trace {
             self.writer
                 .require(builder.arithmetic(Arithmetic::Or, is_large, self.is_active()), skip);
@@ -85,7 +85,7 @@ impl Emitter<'_> {
         [location, device, names]: [Value; 3],
         [bases, pointers, sizes]: [Value; 3],
         is_large: Value,
-        ranges: &[Range],
+        ranges: &[ByteRange],
     ) -> Value {
         let site = &self.sites[&offload.call];
         let arguments = Arguments {
@@ -105,7 +105,7 @@ impl Emitter<'_> {
             builder.store(builder.boolean(false), self.sites[&offload.call].is_issued, None);
             was_issued
         };
-        if offload.kind == Kind::Launch {
+        if offload.kind == OffloadKind::Launch {
             self.writer.before(offload.call, || self.wait(None));
             return self
                 .writer
@@ -194,7 +194,7 @@ fn dependents<'a>(
         let downloads = |split: &Split| {
             later.overtaken.contains(&split.offload.call) && split.offload.has_download()
         };
-        let loads = later.formula.nodes.iter().any(|node| matches!(node, Node::Load { .. }));
+        let loads = later.formula.nodes.iter().any(|node| matches!(node, FormulaNode::Load { .. }));
         later.branches == attempt.branches && !(loads && all.iter().any(downloads))
     };
     let attempts = all

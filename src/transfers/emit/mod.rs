@@ -4,20 +4,20 @@ mod formula;
 mod issue;
 mod writer;
 
-pub use formula::{Evaluator, Memory};
+pub use formula::{Evaluator, LoadGuard};
 pub use writer::{Writer, instructions_at};
 
 use std::collections::{HashMap, HashSet};
 
-use super::bounds::{Formula, Point};
-use super::plan::Plan;
+use super::bounds::{Formula, InsertPoint};
+use super::plan::SplitPlan;
 use super::report;
 use super::runtime::{self, Runtime};
 use super::split::Split;
 use crate::llvm::{Arithmetic, Builder, Instruction, Value};
 use crate::options::Options;
 
-struct Emitter<'e> {
+struct SplitEmitter<'e> {
     writer: &'e Writer,
     builder: &'e Builder,
     runtime: &'e Runtime,
@@ -36,7 +36,7 @@ struct Site {
     is_issued: Value,
 }
 
-pub fn function(plan: &Plan, runtime: &Runtime, options: &Options) {
+pub fn function(plan: &SplitPlan, runtime: &Runtime, options: &Options) {
     plan.splits.iter().for_each(report::split);
     let (analyses, splits) = (plan.analyses, &plan.splits);
     let tests = splits.iter().flat_map(|split| &split.window.tests);
@@ -49,7 +49,7 @@ pub fn function(plan: &Plan, runtime: &Runtime, options: &Options) {
     let mut writer = Writer::new(analyses);
     let attempts = splits.iter().flat_map(|split| &split.attempts).map(|attempt| &attempt.formula);
     writer.count_iterations(analyses, tests.clone().map(|(_, formula)| formula).chain(attempts));
-    let emitter = Emitter::start(plan, &writer, runtime, options);
+    let emitter = SplitEmitter::start(plan, &writer, runtime, options);
 
     // At one place, waits come before tests, and those before attempts.
     let mut done = HashSet::new();
@@ -60,7 +60,7 @@ pub fn function(plan: &Plan, runtime: &Runtime, options: &Options) {
             writer.before(places[point], || emitter.wait(site));
         }
     }
-    let mut emitted: Vec<&(Point, Formula)> = Vec::new();
+    let mut emitted: Vec<&(InsertPoint, Formula)> = Vec::new();
     for test @ (point, formula) in tests {
         if !emitted.contains(&test) {
             writer.before(places[point], || emitter.test(formula));
@@ -72,8 +72,13 @@ pub fn function(plan: &Plan, runtime: &Runtime, options: &Options) {
     analyses.forget();
 }
 
-impl<'e> Emitter<'e> {
-    fn start(plan: &Plan, writer: &'e Writer, runtime: &'e Runtime, options: &'e Options) -> Self {
+impl<'e> SplitEmitter<'e> {
+    fn start(
+        plan: &SplitPlan,
+        writer: &'e Writer,
+        runtime: &'e Runtime,
+        options: &'e Options,
+    ) -> Self {
         let (builder, module) = (&writer.builder, writer.builder.module);
         let word = module.integer_type(64);
         let stream = writer.slot_with(word.array(runtime::STREAM_WORDS), &[word.zero()]);
@@ -119,7 +124,7 @@ impl<'e> Emitter<'e> {
     }
 }
 
-impl Memory for Emitter<'_> {
+impl LoadGuard for SplitEmitter<'_> {
     fn any_word(&self) -> Value {
         self.stream
     }
@@ -130,7 +135,7 @@ impl Memory for Emitter<'_> {
             self.writer.when(self.is_active(), |_| {
                 let begin = self.builder.address_of(address);
                 let end = self.builder.arithmetic(Arithmetic::Add, begin, self.builder.index(8));
-                let range = runtime::Range {
+                let range = runtime::ByteRange {
                     begin,
                     end,
                     writes: false,

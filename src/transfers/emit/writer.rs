@@ -3,24 +3,24 @@
 use std::collections::HashMap;
 
 use crate::llvm::{Analyses, Arithmetic, Block, Builder, Instruction, Loop, Type, Value};
-use crate::transfers::bounds::{Formula, Node, Point};
+use crate::transfers::bounds::{Formula, FormulaNode, InsertPoint};
 
 pub struct Writer {
     pub builder: Builder,
-    /// For some loops, how often they have repeated.
+    /// For some loops, a counter of the completed iterations.
     pub iterations: HashMap<Loop, Value>,
 }
 
 /// The instruction that code for each point goes before. A loop gets a new block for it.
 pub fn instructions_at(
     analyses: Analyses,
-    points: impl Iterator<Item = Point>,
-) -> HashMap<Point, Instruction> {
+    points: impl Iterator<Item = InsertPoint>,
+) -> HashMap<InsertPoint, Instruction> {
     let mut places = HashMap::new();
     for point in points {
         places.entry(point).or_insert_with(|| match point {
-            Point::Before(instruction) => instruction,
-            Point::Entering(entered) => {
+            InsertPoint::Before(instruction) => instruction,
+            InsertPoint::Entering(entered) => {
                 let (_, outside) = edges_into(analyses, entered);
                 analyses.split_predecessors(entered.header(), &outside, ".ferrite").terminator()
             }
@@ -71,7 +71,7 @@ impl Writer {
     ) {
         let builder = &self.builder;
         for node in formulas.flat_map(|formula| &formula.nodes) {
-            let &Node::Iteration(of) = node else { continue };
+            let &FormulaNode::Iteration(of) = node else { continue };
             self.iterations.entry(of).or_insert_with(|| {
                 let (header, (inside, _)) = (of.header(), edges_into(analyses, of));
                 builder.move_before(header.instructions().next().expect("the block is complete"));

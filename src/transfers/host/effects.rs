@@ -1,13 +1,15 @@
-//! What one instruction does, with all that it calls.
+//! The memory accesses and other effects of one instruction, including those of its callees.
 
 use std::rc::Rc;
 
-use super::frames::{Framed, body_of};
-use super::services::{LibraryCall, Service, doubtful_stream, replaces_stream, service};
+use super::contexts::{ContextValue, body_of};
+use super::library_calls::{
+    KnownCall, LibraryCall, known_call, replaces_stream, unverified_stream,
+};
 use super::{Host, Objects, openmp};
 use crate::analysis::calls::{CallKind, CallSummary, PointerArgument};
 use crate::llvm::{Function, Instruction, Loop, Opcode, Type, Value};
-use crate::transfers::libomptarget::Kind;
+use crate::transfers::libomptarget::OffloadKind;
 use crate::transfers::limits;
 use crate::transfers::rejection::{Cause, Stop};
 
@@ -23,7 +25,7 @@ pub enum Work {
 }
 
 #[derive(Clone, Copy)]
-pub enum Extent {
+pub enum AccessSize {
     Bytes(i64),
     /// A number of bytes, in the pointer's function.
     Length(Value),
@@ -32,12 +34,12 @@ pub enum Extent {
 }
 
 #[derive(Clone)]
-pub struct Access {
+pub struct HostAccess {
     /// The load, store or call, with the calls that lead to it.
-    pub instruction: Framed,
-    pub pointer: Framed,
+    pub instruction: ContextValue,
+    pub pointer: ContextValue,
     pub objects: Objects,
-    pub extent: Extent,
+    pub extent: AccessSize,
     pub writes: bool,
     pub may_hold_pointer: bool,
 }
@@ -46,25 +48,26 @@ pub struct Access {
 pub struct Effect {
     /// Set if no transfer may be in flight during the instruction. The rest is then incomplete.
     pub barrier: Option<Stop>,
-    pub accesses: Vec<Access>,
+    pub accesses: Vec<HostAccess>,
     pub work: Option<Work>,
     pub may_not_end: bool,
-    /// Whether a service in it may throw.
+    /// Whether a known library call in it may throw.
     pub may_unwind: bool,
-    /// Those that it surely prints to, and that may be on memory. They are values of the function itself.
+    /// The streams that it is sure to print to, and that may be backed by memory. They are values
+    /// of the outermost function.
     pub streams: Vec<Value>,
-    /// The services that it may call.
+    /// The known library calls that it may make.
     pub library_calls: Vec<LibraryCall>,
 }
 
-impl Access {
+impl HostAccess {
     pub fn origin(&self) -> Instruction {
         self.instruction.value.as_instruction().expect("an access is an instruction")
     }
 }
 
 /// Gathers the effect of an instruction that `calls` lead to.
-struct Survey<'s> {
+struct EffectCollector<'s> {
     host: &'s Host,
     calls: Vec<Instruction>,
     effect: Effect,
@@ -75,37 +78,39 @@ impl Host {
         if let Some(known) = self.effects.borrow().get(&instruction) {
             return known.clone();
         }
-        let mut survey = Survey { host: self, calls: Vec::new(), effect: Effect::default() };
-        survey.effect.barrier = survey.instruction(instruction).err();
-        self.effects.borrow_mut().entry(instruction).or_insert(Rc::new(survey.effect)).clone()
+        let mut collector =
+            EffectCollector { host: self, calls: Vec::new(), effect: Effect::default() };
+        collector.effect.barrier = collector.instruction(instruction).err();
+        self.effects.borrow_mut().entry(instruction).or_insert(Rc::new(collector.effect)).clone()
     }
 
     /// Whether a loop may run long enough to count as work.
     pub fn is_long(&self, of: Loop) -> bool {
-        self.is_forced || self.most_instructions(of).is_none_or(|count| count >= limits::LEAST_WORK)
+        self.is_forced || self.max_instructions(of).is_none_or(|count| count >= limits::MIN_WORK)
     }
 
-    fn most_instructions(&self, of: Loop) -> Option<i64> {
+    fn max_instructions(&self, of: Loop) -> Option<i64> {
         let function = of.header().function();
         let forest = self.forest(function);
         let own = forest.blocks(of).iter().filter(|&&block| forest.innermost(block) == Some(of));
         let own: usize = own.map(|block| block.instructions().count()).sum();
-        let mut inner =
-            forest.children(Some(of)).iter().map(|&inner| self.most_instructions(inner));
+        let mut inner = forest.children(Some(of)).iter().map(|&inner| self.max_instructions(inner));
         let once = inner.try_fold(own as i64, |sum, count| sum.checked_add(count?))?;
-        once.checked_mul(self.analyses.of(function).most_repeats_ever(of)?.checked_add(1)?)
+        once.checked_mul(
+            self.analyses.of(function).constant_max_backedge_taken_count(of)?.checked_add(1)?,
+        )
     }
 
-    /// Of a loop without a barrier, which the language then forbids to run for ever.
+    /// Whether a loop that has no barrier must terminate, by its trip count or by forward progress.
     pub fn surely_ends(&self, of: Loop) -> bool {
         let analyses = self.analyses.of(of.header().function());
         analyses.function.has_attribute("mustprogress")
             || analyses.loop_has_property(of, c"llvm.loop.mustprogress")
-            || analyses.most_repeats(of).is_some()
+            || analyses.max_backedge_taken_count(of).is_some()
     }
 }
 
-impl Survey<'_> {
+impl EffectCollector<'_> {
     fn instruction(&mut self, instruction: Instruction) -> Result<(), Stop> {
         if !self.host.afford(1) || self.effect.accesses.len() > limits::ACCESSES {
             return Err(Cause::Limit.at(self.calls.first().copied().unwrap_or(instruction)));
@@ -136,8 +141,8 @@ impl Survey<'_> {
             _ => return Err(Cause::UnknownCall.at(instruction)),
         };
         let extent = match ty.is_plain_data() {
-            true => Extent::Bytes(self.host.module().size_of(ty)),
-            false => Extent::Unbounded,
+            true => AccessSize::Bytes(self.host.module().size_of(ty)),
+            false => AccessSize::Unbounded,
         };
         self.access(
             instruction,
@@ -157,15 +162,15 @@ impl Survey<'_> {
         &mut self,
         at: Instruction,
         pointer: Value,
-        extent: Extent,
+        extent: AccessSize,
         writes: bool,
         may_hold_pointer: bool,
     ) {
-        let instruction = Framed { value: at.value(), calls: self.calls.clone() };
-        let pointer = instruction.beside(pointer);
+        let instruction = ContextValue { value: at.value(), calls: self.calls.clone() };
+        let pointer = instruction.sibling(pointer);
         let objects = self.host.objects([pointer.clone()]);
         if !objects.is_empty() {
-            self.effect.accesses.push(Access {
+            self.effect.accesses.push(HostAccess {
                 instruction,
                 pointer,
                 objects,
@@ -184,8 +189,8 @@ impl Survey<'_> {
         let analyses = self.host.around(call);
         let (summary, unknown) =
             (CallSummary::of(analyses, call), Err(Cause::UnknownCall.at(call)));
-        match Kind::of(call) {
-            Some(Kind::Launch) => return Err(Cause::Launch.at(call)),
+        match OffloadKind::of(call) {
+            Some(OffloadKind::Launch) => return Err(Cause::Launch.at(call)),
             Some(_) => return Err(Cause::Transfer.at(call)),
             None if !summary.effects.is_plain => return unknown,
             None => {}
@@ -193,23 +198,26 @@ impl Survey<'_> {
         if let Some(body) = body_of(call) {
             return self.body(call, body);
         }
-        if let Some(service) = self.host.keeps_arrays.then(|| service(analyses, call)).flatten() {
-            if let Some(value) = doubtful_stream(analyses, call, service) {
+        if let Some(known_call) =
+            self.host.keeps_arrays.then(|| known_call(analyses, call)).flatten()
+        {
+            if let Some(value) = unverified_stream(analyses, call, known_call) {
                 let Some(stream) = self.sure_operand(call, value) else { return unknown };
                 self.effect.streams.push(stream);
             }
-            self.service(call, service);
+            self.known_call(call, known_call);
             return Ok(());
         }
         if openmp::is_runtime_call(call) {
-            if openmp::is_solitary(call) {
-                // The first is a constant place in the source, and the others are loop bounds.
+            if openmp::is_thread_local_call(call) {
+                // The first argument is a constant source location. The other pointers are to loop
+                // bounds.
                 let slots = call
                     .operands()
                     .into_iter()
                     .skip(1)
                     .filter(|slot| slot.ty().address_space().is_some());
-                slots.for_each(|slot| self.access(call, slot, Extent::Unbounded, true, false));
+                slots.for_each(|slot| self.access(call, slot, AccessSize::Unbounded, true, false));
                 return Ok(());
             }
             return if openmp::is_collective(call) && self.is_in_team() { Ok(()) } else { unknown };
@@ -217,54 +225,60 @@ impl Survey<'_> {
         match summary.kind {
             CallKind::Hint | CallKind::StackSave => {}
             CallKind::MemIntrinsic { target, source, length } => {
-                self.access(call, target, Extent::Length(length), true, true);
+                self.access(call, target, AccessSize::Length(length), true, true);
                 if let Some(source) = source {
-                    self.access(call, source, Extent::Length(length), false, true);
+                    self.access(call, source, AccessSize::Length(length), false, true);
                 }
-                if length.as_integer().is_none_or(|bytes| bytes / 8 >= limits::LEAST_WORK) {
+                if length.as_integer().is_none_or(|bytes| bytes / 8 >= limits::MIN_WORK) {
                     self.note_work(Work::Call);
                 }
             }
-            CallKind::Free(pointer) => self.access(call, pointer, Extent::Unbounded, true, true),
+            CallKind::Free(pointer) => {
+                self.access(call, pointer, AccessSize::Unbounded, true, true)
+            }
             _ if self.declared_effects(&summary) => {}
             _ => return unknown,
         }
         Ok(())
     }
 
-    /// An operand as a value of the outermost function, if each callee comes straight to its user.
+    /// Maps an operand to a value of the outermost function. Its user and the calls that lead there
+    /// must be in their functions' entry blocks, so that they are sure to run.
     fn sure_operand(&self, user: Instruction, value: Value) -> Option<Value> {
         let mut inner = self.calls.iter().copied().chain([user]).skip(1);
         inner.all(|each| each.block() == each.block().function().entry()).then_some(())?;
-        let operand = Framed { value, calls: self.calls.clone() };
-        let outermost = std::iter::successors(Some(operand), Framed::argument).last()?;
+        let operand = ContextValue { value, calls: self.calls.clone() };
+        let outermost = std::iter::successors(Some(operand), ContextValue::argument).last()?;
         outermost.calls.is_empty().then_some(outermost.value)
     }
 
-    fn service(&mut self, call: Instruction, service: Service) {
+    fn known_call(&mut self, call: Instruction, known_call: KnownCall) {
         for (index, pointer) in call.operands().into_iter().enumerate() {
-            if pointer.ty().address_space().is_some() && service != Service::Prints(Some(index)) {
-                let (extent, writes) = match service {
-                    Service::Formats { is_limited: true } if index == 0 => {
-                        (Extent::Length(call.operand(1)), true)
+            if pointer.ty().address_space().is_some()
+                && known_call != KnownCall::Prints(Some(index))
+            {
+                let (extent, writes) = match known_call {
+                    KnownCall::Formats { is_limited: true } if index == 0 => {
+                        (AccessSize::Length(call.operand(1)), true)
                     }
-                    Service::Formats { .. } => (Extent::Unbounded, index == 0),
-                    Service::Allocates => continue,
-                    Service::Prints(_) => (Extent::Unbounded, false),
-                    Service::Tells => (Extent::Bytes(TIME_BYTES), true),
+                    KnownCall::Formats { .. } => (AccessSize::Unbounded, index == 0),
+                    KnownCall::Allocates => continue,
+                    KnownCall::Prints(_) => (AccessSize::Unbounded, false),
+                    KnownCall::Queries => (AccessSize::Bytes(TIME_BYTES), true),
                 };
                 self.access(call, pointer, extent, writes, true);
             }
         }
         let around = self.host.around(call);
-        self.effect.library_calls.push(LibraryCall::of(around, call, service));
-        self.effect.may_unwind |= service != Service::Tells && around.call_effects(call).may_unwind;
+        self.effect.library_calls.push(LibraryCall::of(around, call, known_call));
+        self.effect.may_unwind |=
+            known_call != KnownCall::Queries && around.call_effects(call).may_unwind;
     }
 
-    /// Returns whether the attributes of a call say enough.
+    /// Records a call's effects from its attributes. Returns false if they do not bound them.
     fn declared_effects(&mut self, summary: &CallSummary) -> bool {
         let &CallSummary { call, kind, effects } = summary;
-        // Hidden state may be a clock, a stream or the device.
+        // Inaccessible memory may stand for a clock, a stream or the device.
         let is_hidden = effects.hidden.any() && (effects.hidden.writes() || !effects.others.any());
         // A function that is declared `pure` may still launch a kernel, or take a lock.
         let acts_unseen = (effects.arguments.writes() || effects.others.any())
@@ -278,13 +292,13 @@ impl Survey<'_> {
             return false;
         }
         for PointerArgument { pointer, touch } in summary.accessed_arguments() {
-            self.access(call, pointer, Extent::Unbounded, touch.writes(), true);
+            self.access(call, pointer, AccessSize::Unbounded, touch.writes(), true);
         }
         if effects.others.any() {
-            let instruction = Framed { value: call.value(), calls: self.calls.clone() };
-            let pointer = Framed::top(self.host.module().pointer_type().poison());
-            let (objects, extent) = (Objects::anything(), Extent::Unbounded);
-            self.effect.accesses.push(Access {
+            let instruction = ContextValue { value: call.value(), calls: self.calls.clone() };
+            let pointer = ContextValue::top(self.host.module().pointer_type().poison());
+            let (objects, extent) = (Objects::anything(), AccessSize::Unbounded);
+            self.effect.accesses.push(HostAccess {
                 instruction,
                 pointer,
                 objects,
@@ -308,7 +322,7 @@ impl Survey<'_> {
         }
         for (index, argument) in call.operands().into_iter().enumerate() {
             if call.copies_argument(index) {
-                self.access(call, argument, Extent::Unbounded, false, true);
+                self.access(call, argument, AccessSize::Unbounded, false, true);
             }
         }
         let known_work = self.effect.work;
@@ -320,19 +334,20 @@ impl Survey<'_> {
         if openmp::forked(call).is_some() {
             self.note_work(Work::ParallelRegion);
         } else if call.callee() != Some(body) {
-            // A stand-in's work is counted where its original loops are.
+            // This is an access summary. The work is counted at the original loops.
             self.effect.work = known_work;
         } else if forest.children(None).iter().any(|&outermost| self.host.is_long(outermost)) {
             self.note_work(Work::Call);
         }
         let mut loops = body.blocks().into_iter().filter_map(|block| forest.headed_by(block));
-        self.effect.may_not_end |= !body.instructions().any(openmp::shares_work)
+        self.effect.may_not_end |= !body.instructions().any(openmp::assigns_chunk)
             && !loops.all(|each| self.host.surely_ends(each));
         Ok(())
     }
 }
 
-/// Numbers that cannot be part of a pointer, or of an array descriptor, are never restored.
+/// Whether a value of this type may be part of a pointer or of an array descriptor. After a
+/// download, the runtime restores only those.
 pub fn may_hold_pointer(ty: Type) -> bool {
     !ty.scalar().is_float_or_double() && !matches!(ty.scalar().integer_bits(), Some(16 | 32))
 }

@@ -1,18 +1,18 @@
 //! What the host's own code does around the transfers of one function.
 
+mod contexts;
 mod effects;
-mod frames;
+mod library_calls;
 mod objects;
 mod openmp;
-mod services;
 mod slots;
 
-pub use effects::{Access, Effect, Extent, Work, may_hold_pointer};
-pub use frames::{Framed, body_of};
+pub use contexts::{ContextValue, body_of};
+pub use effects::{AccessSize, Effect, HostAccess, Work, may_hold_pointer};
+pub use library_calls::LibraryCall;
 pub use objects::Objects;
-pub use openmp::{ShareBound, THREAD_PARAMETERS, forked, share_bound, shares_work};
-pub use services::LibraryCall;
-pub use slots::Contents;
+pub use openmp::{ChunkBound, THREAD_PARAMETERS, assigns_chunk, chunk_bound, forked};
+pub use slots::ReachingValues;
 
 use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
@@ -24,10 +24,10 @@ use crate::llvm::{Analyses, Function, Instruction, LoopForest, Module};
 /// Answers are cached, so the function must not change while this lives.
 pub struct Host {
     pub analyses: Analyses,
-    pub slots: slots::Slots,
+    pub slots: slots::SlotCache,
     /// Whether every loop counts as work.
     pub is_forced: bool,
-    /// Whether the answers are for residency. `services` are then no barriers.
+    /// Whether the answers are for residency. Known library calls are then not barriers.
     keeps_arrays: bool,
     forests: RefCell<HashMap<Function, Rc<LoopForest>>>,
     effects: RefCell<HashMap<Instruction, Rc<Effect>>>,
@@ -38,7 +38,7 @@ impl Host {
     pub fn new(analyses: Analyses, is_forced: bool) -> Self {
         Self {
             analyses,
-            slots: slots::Slots::default(),
+            slots: slots::SlotCache::default(),
             is_forced,
             keeps_arrays: false,
             forests: RefCell::default(),
@@ -68,7 +68,8 @@ impl Host {
             .clone()
     }
 
-    /// Counts some steps of work. Once this is false, every analysis gives its safe answer.
+    /// Charges some steps to the budget. Once this is false, every analysis gives its conservative
+    /// answer.
     pub fn afford(&self, steps: usize) -> bool {
         self.steps.set(self.steps.get().saturating_add(steps));
         self.steps.get() <= limits::STEPS

@@ -1,10 +1,10 @@
-//! The variables and allocations that a pointer can point into.
+//! The underlying objects of a pointer, across calls, and alias queries on them.
 
 use std::collections::HashSet;
 
 use super::Host;
-use super::frames::{Framed, body_of};
-use super::services::all_origins;
+use super::contexts::{ContextValue, body_of};
+use super::library_calls::all_origins;
 use crate::llvm::{Instruction, Opcode, Value};
 use crate::transfers::limits;
 
@@ -17,7 +17,7 @@ pub struct Objects {
     has_foreign: bool,
     /// Whether the search gave up.
     is_anything: bool,
-    /// Whether a root may stand for what it was in an earlier iteration.
+    /// Whether the pointer may come from a root's value in an earlier loop iteration.
     pub may_be_stale: bool,
 }
 
@@ -30,34 +30,35 @@ impl Objects {
         self.roots.is_empty() && self.is_listed()
     }
 
-    /// Whether `roots` has them all.
+    /// Whether `roots` lists all the objects.
     pub fn is_listed(&self) -> bool {
         !self.has_foreign && !self.is_anything
     }
 }
 
 impl Host {
-    /// Whether a call promises new memory, and may give other. Alias analysis would take an array that
-    /// was given back with no `free` to be apart from the next in its place.
+    /// Whether a call has a `noalias` result, but may return recycled memory, as a pool allocator
+    /// does. Alias analysis would wrongly separate an array that went back to the pool from the
+    /// next one at its address.
     pub(super) fn takes_from_pool(&self, call: Instruction) -> bool {
         let is_new = |origin: Value| {
-            let Some(maker) = origin.as_instruction() else {
+            let Some(definition) = origin.as_instruction() else {
                 return origin.is_null().then(Vec::new);
             };
-            if maker.opcode() == Opcode::GetElementPtr {
-                return Some(vec![maker.operand(0)]);
+            if definition.opcode() == Opcode::GetElementPtr {
+                return Some(vec![definition.operand(0)]);
             }
-            match maker.is_call().then(|| body_of(maker)).flatten() {
+            match definition.is_call().then(|| body_of(definition)).flatten() {
                 Some(body) => Some(body.results().collect()),
-                None => self.around(maker).allocates(maker).then(Vec::new),
+                None => self.around(definition).allocates(definition).then(Vec::new),
             }
         };
         call.returns_unaliased() && !all_origins(call.value(), is_new)
     }
 
-    pub fn objects(&self, pointers: impl IntoIterator<Item = Framed>) -> Objects {
+    pub fn objects(&self, pointers: impl IntoIterator<Item = ContextValue>) -> Objects {
         let (mut objects, mut seen) = (Objects::default(), HashSet::new());
-        let mut pending: Vec<Framed> = pointers.into_iter().collect();
+        let mut pending: Vec<ContextValue> = pointers.into_iter().collect();
         while let Some(pointer) = pending.pop() {
             if pointer.value.is_undefined() || !seen.insert(pointer.clone()) {
                 continue;
@@ -65,23 +66,25 @@ impl Host {
             if seen.len() > limits::ORIGINS || pointer.value.ty().address_space() != Some(0) {
                 return Objects::anything();
             }
-            let maker = pointer.value.as_instruction();
-            match (self.sources(&pointer), maker) {
+            let definition = pointer.value.as_instruction();
+            match (self.sources(&pointer), definition) {
                 (Some(sources), _) => {
-                    objects.may_be_stale |=
-                        maker.is_some_and(|it| matches!(it.opcode(), Opcode::Phi | Opcode::Load));
+                    objects.may_be_stale |= definition
+                        .is_some_and(|it| matches!(it.opcode(), Opcode::Phi | Opcode::Load));
                     pending.extend(sources);
                 }
                 _ if pointer.calls.is_empty() => objects.roots.push(pointer.value),
                 _ if self.is_callees_own(&pointer) => {}
                 // A call may return an argument without capturing it.
-                (_, Some(maker)) if maker.is_call() || maker.opcode() == Opcode::Load => {
+                (_, Some(definition))
+                    if definition.is_call() || definition.opcode() == Opcode::Load =>
+                {
                     objects.has_foreign = true;
-                    let arguments = maker
+                    let arguments = definition
                         .operands()
                         .into_iter()
-                        .filter(|it| maker.is_call() && it.ty().address_space().is_some());
-                    pending.extend(arguments.map(|argument| pointer.beside(argument)));
+                        .filter(|it| definition.is_call() && it.ty().address_space().is_some());
+                    pending.extend(arguments.map(|argument| pointer.sibling(argument)));
                 }
                 _ => return Objects::anything(),
             }
@@ -90,14 +93,15 @@ impl Host {
     }
 
     /// The pointers that one is made from.
-    fn sources(&self, pointer: &Framed) -> Option<Vec<Framed>> {
+    fn sources(&self, pointer: &ContextValue) -> Option<Vec<ContextValue>> {
         if let Some(gep) = pointer.value.as_offset(self.module()) {
-            return Some(vec![pointer.beside(gep.pointer)]);
+            return Some(vec![pointer.sibling(gep.pointer)]);
         }
         let Some(instruction) = pointer.value.as_instruction() else {
             return pointer.argument().map(|argument| vec![argument]);
         };
-        let beside = |values: &[Value]| values.iter().map(|&value| pointer.beside(value)).collect();
+        let beside =
+            |values: &[Value]| values.iter().map(|&value| pointer.sibling(value)).collect();
         match instruction.opcode() {
             Opcode::Phi | Opcode::Freeze => Some(beside(&instruction.operands())),
             Opcode::Select => Some(beside(&instruction.operands()[1..])),
@@ -105,15 +109,19 @@ impl Host {
         }
     }
 
-    fn is_callees_own(&self, pointer: &Framed) -> bool {
+    fn is_callees_own(&self, pointer: &ContextValue) -> bool {
         match pointer.value.as_instruction() {
-            Some(maker) => maker.opcode() == Opcode::Alloca || self.around(maker).allocates(maker),
+            Some(definition) => {
+                definition.opcode() == Opcode::Alloca
+                    || self.around(definition).allocates(definition)
+            }
             None => pointer.is_private_parameter(),
         }
     }
 
-    /// A section may span bytes that the program reaches only by another `restrict` pointer, as
-    /// a block of columns does. And another pointer may free it, or clear the pool that it is from.
+    /// Alias analysis, without trusting `restrict` or pools. A section may span bytes that the
+    /// program accesses only through another `restrict` pointer, as a block of columns does.
+    /// Another pointer may also free it, or clear the pool that it is from.
     fn are_disjoint(&self, x: Value, y: Value) -> bool {
         let is_restricted = |root| self.analyses.function.is_restrict_parameter(root);
         let needs_promise = |root: Value, other: Value| {
@@ -125,20 +133,24 @@ impl Host {
         !needs_promise(x, y) && !needs_promise(y, x) && self.analyses.objects_always_disjoint(x, y)
     }
 
-    /// Whether no write to the one can matter to the other, in any iteration of any loop.
-    pub fn are_apart(&self, a: &Objects, b: &Objects) -> bool {
+    /// Whether no write to one set of objects can affect the other, in any iteration of any loop.
+    pub fn never_alias(&self, a: &Objects, b: &Objects) -> bool {
         if a.is_empty() || b.is_empty() {
             return true;
         }
-        let is_aloof =
+        let is_unreachable_by_others =
             |root: &Value| root.is_constant_memory() || root.is_null() || self.is_unaliased(*root);
         let avoids = |own: &Objects, other: &Objects| {
             !own.is_anything
-                && (!own.has_foreign || !other.has_foreign && other.roots.iter().all(is_aloof))
+                && (!own.has_foreign
+                    || !other.has_foreign && other.roots.iter().all(is_unreachable_by_others))
         };
         let differ = |x: &Value, y: &Value| {
             x.is_constant_memory()
-                || x != y && (is_aloof(x) || is_aloof(y) || self.are_disjoint(*x, *y))
+                || x != y
+                    && (is_unreachable_by_others(x)
+                        || is_unreachable_by_others(y)
+                        || self.are_disjoint(*x, *y))
         };
         self.afford(a.roots.len() * b.roots.len())
             && avoids(a, b)

@@ -2,11 +2,11 @@
 
 use crate::llvm::{Analyses, Function, Instruction, Opcode, Value};
 
-/// An outlined body first takes two pointers to numbers of its thread.
+/// An outlined body first takes pointers to its global and its bound thread ID.
 pub const THREAD_PARAMETERS: usize = 2;
 
 /// These touch only the runtime's state and the caller's own bookkeeping, and wait for no one.
-const SOLITARY: [&str; 16] = [
+const THREAD_LOCAL: [&str; 16] = [
     "__kmpc_dispatch_deinit",
     "__kmpc_dispatch_init_",
     "__kmpc_dispatch_next_",
@@ -41,16 +41,16 @@ pub fn is_runtime_call(call: Instruction) -> bool {
     runtime_name(call).is_some()
 }
 
-pub fn is_solitary(call: Instruction) -> bool {
-    calls_one_of(call, &SOLITARY)
+pub fn is_thread_local_call(call: Instruction) -> bool {
+    calls_one_of(call, &THREAD_LOCAL)
 }
 
 pub fn is_collective(call: Instruction) -> bool {
     calls_one_of(call, &COLLECTIVE)
 }
 
-/// Whether the call hands out a thread's share of a loop, whose iterations come to an end.
-pub fn shares_work(call: Instruction) -> bool {
+/// Whether the call gives a thread its chunk of a worksharing loop. Such a loop terminates.
+pub fn assigns_chunk(call: Instruction) -> bool {
     calls_one_of(call, &["__kmpc_for_static_init_", "__kmpc_dispatch_next_"])
 }
 
@@ -60,7 +60,7 @@ pub fn forked(call: Instruction) -> Option<Function> {
     call.operands().get(2).filter(|_| is_fork)?.as_function()
 }
 
-/// Whether an atomic access adds a thread's share to the result of a reduction.
+/// Whether an atomic access adds a thread's partial result to a reduction.
 pub fn ends_reduction(analyses: Analyses, access: Instruction) -> bool {
     access.is_relaxed_atomic()
         && analyses.dominators(access.block()).any(|block| {
@@ -72,22 +72,22 @@ pub fn ends_reduction(analyses: Analyses, access: Instruction) -> bool {
         })
 }
 
-/// The first or the last iteration of one thread's share of a loop.
-pub struct ShareBound {
+/// The first or the last iteration of one thread's chunk of a loop.
+pub struct ChunkBound {
     pub is_last: bool,
     /// The first and the last iteration of the whole loop.
     pub whole: [Value; 2],
 }
 
-/// The bound that a load gives, if it gives one.
-pub fn share_bound(analyses: Analyses, load: Instruction) -> Option<ShareBound> {
+/// The chunk bound that a load reads, if it reads one.
+pub fn chunk_bound(analyses: Analyses, load: Instruction) -> Option<ChunkBound> {
     let slot = (load.opcode() == Opcode::Load).then(|| load.operand(0))?;
     slot.as_instruction().filter(|slot| slot.opcode() == Opcode::Alloca)?;
-    let sharers: Vec<Instruction> =
-        slot.users().into_iter().filter(|&user| shares_work(user)).collect();
-    let position = sharers.first()?.operands().iter().position(|&operand| operand == slot)?;
-    let (first, whole) = if calls_one_of(sharers[0], &["__kmpc_for_static_init_"]) {
-        let mut dominating = sharers.iter().filter(|&&call| analyses.dominates(call, load));
+    let assigners: Vec<Instruction> =
+        slot.users().into_iter().filter(|&user| assigns_chunk(user)).collect();
+    let position = assigners.first()?.operands().iter().position(|&operand| operand == slot)?;
+    let (first, whole) = if calls_one_of(assigners[0], &["__kmpc_for_static_init_"]) {
+        let mut dominating = assigners.iter().filter(|&&call| analyses.dominates(call, load));
         let (&call, None) = (dominating.next()?, dominating.next()) else { return None };
         let stored = |argument: usize| {
             let slot = *call.operands().get(argument)?;
@@ -107,5 +107,5 @@ pub fn share_bound(analyses: Analyses, load: Instruction) -> Option<ShareBound> 
     };
     let fits = (first..=first + 1).contains(&position)
         && whole.iter().all(|bound| bound.ty() == load.ty());
-    fits.then_some(ShareBound { is_last: position > first, whole })
+    fits.then_some(ChunkBound { is_last: position > first, whole })
 }

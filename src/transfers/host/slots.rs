@@ -1,31 +1,33 @@
-//! What stack slots hold.
+//! Store-to-load forwarding for stack slots.
 //!
-//! An offload call takes the addresses of its arrays, and a pointer's own variable is in one of
-//! them. LLVM then assumes that any call or store may change all these. Here their uses are known.
+//! An offload call takes the addresses of its arrays, and those hold the addresses of mapped
+//! pointer variables. LLVM treats all these slots as captured, so that any call or store may change
+//! them. This module knows that the runtime does not keep them.
 
 use std::cell::RefCell;
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
-use super::frames::{Framed, body_of};
+use super::contexts::{ContextValue, body_of};
 use super::{Host, openmp};
 use crate::analysis::pointer_uses::{PointerUse, PointerUses, UseKind};
 use crate::llvm::{Instruction, Opcode, Origin, Type, Value};
-use crate::transfers::libomptarget::{self, Kind};
+use crate::transfers::libomptarget::{self, OffloadKind};
 
-/// What some bytes hold at one place.
+/// The values that may be in some bytes at one point.
 #[derive(Clone, Default)]
-pub struct Contents {
-    /// One for each different value that a path brings.
+pub struct ReachingValues {
+    /// The distinct values that reach the point.
     pub values: Vec<Value>,
     /// The stores, copies and fills that put them there.
     pub stores: Vec<Instruction>,
-    /// Whether some path brings nothing, as when an `if` clause guards both ends of a region.
+    /// Whether the bytes are unwritten on some path, as when an `if` clause guards both ends of a
+    /// region.
     is_partial: bool,
 }
 
-impl Contents {
-    /// The one value, which is then available at that place.
+impl ReachingValues {
+    /// The only value, if every path has it. It then dominates the point.
     pub fn exactly(&self) -> Option<Value> {
         (self.values.len() == 1 && !self.is_partial).then(|| self.values[0])
     }
@@ -39,22 +41,22 @@ enum Write {
     Unknown,
 }
 
-/// A slot whose address goes nowhere, except through `leaks`.
+/// The writes to a slot whose address is captured only by `leaks`.
 #[derive(Default)]
-struct Slot {
+struct SlotWrites {
     writes: Vec<(Instruction, Write)>,
     /// The stores of its address.
     leaks: Vec<Instruction>,
 }
 
 #[derive(Default)]
-pub struct Slots {
-    known: RefCell<HashMap<Value, Option<Rc<Slot>>>>,
+pub struct SlotCache {
+    known: RefCell<HashMap<Value, Option<Rc<SlotWrites>>>>,
     /// The stores into offload arrays, and whether each only names a pointer to attach.
     offload_stores: RefCell<HashMap<Instruction, bool>>,
 }
 
-impl Slots {
+impl SlotCache {
     pub fn note_offload_stores(&self, stores: &[Instruction], only_attaches: bool) {
         for &store in stores {
             *self.offload_stores.borrow_mut().entry(store).or_insert(true) &= only_attaches;
@@ -62,7 +64,7 @@ impl Slots {
     }
 }
 
-/// The one that `Write::Bytes` gives to a load, if it is simple enough to tell.
+/// What one write means for a load: a value, undefined bytes, or no overlap.
 enum Found {
     Value(Value),
     Nothing,
@@ -70,16 +72,16 @@ enum Found {
 }
 
 impl Host {
-    fn slot(&self, root: Value) -> Option<Rc<Slot>> {
+    fn slot(&self, root: Value) -> Option<Rc<SlotWrites>> {
         root.as_instruction().filter(|root| root.opcode() == Opcode::Alloca)?;
         let mut known = self.slots.known.borrow_mut();
-        known.entry(root).or_insert_with(|| self.survey(root).map(Rc::new)).clone()
+        known.entry(root).or_insert_with(|| self.find_writes(root).map(Rc::new)).clone()
     }
 
-    fn survey(&self, root: Value) -> Option<Slot> {
+    fn find_writes(&self, root: Value) -> Option<SlotWrites> {
         let all = PointerUses::within_budget(self.analyses, root, || self.afford(1))?;
         all.derives_only_by(Opcode::GetElementPtr).then_some(())?;
-        let mut slot = Slot::default();
+        let mut slot = SlotWrites::default();
         for PointerUse { user, operand, kind, offset } in all.uses {
             let bytes = |length: Option<i64>| {
                 let range = || Some(Write::Bytes(offset?, offset?.checked_add(length?)?));
@@ -109,11 +111,11 @@ impl Host {
     }
 
     /// A slot that only its listed writes change.
-    fn private_slot(&self, root: Value) -> Option<Rc<Slot>> {
+    fn private_slot(&self, root: Value) -> Option<Rc<SlotWrites>> {
         let is_harmless = |leak: &Instruction| {
-            let block = Framed::top(leak.operand(1)).anchor(self.module()).0.value;
+            let block = ContextValue::top(leak.operand(1)).base_and_offset(self.module()).0.value;
             let launches = |user: Instruction| {
-                Kind::of(user) == Some(Kind::Launch) && user.operand(5) == block
+                OffloadKind::of(user) == Some(OffloadKind::Launch) && user.operand(5) == block
             };
             self.slots.offload_stores.borrow().get(leak) == Some(&true)
                 || block.as_instruction().is_some() && block.users().into_iter().any(launches)
@@ -123,7 +125,8 @@ impl Host {
 
     /// Whether a pointer is into a slot that no offload call maps.
     pub fn is_never_mapped(&self, pointer: Value) -> bool {
-        self.private_slot(Framed::top(pointer).anchor(self.module()).0.value).is_some()
+        self.private_slot(ContextValue::top(pointer).base_and_offset(self.module()).0.value)
+            .is_some()
     }
 
     /// Whether a store puts an address where only an offload call reads it.
@@ -131,7 +134,7 @@ impl Host {
         self.slots.offload_stores.borrow().contains_key(&store)
     }
 
-    /// Whether this is a slot whose address no load can give.
+    /// Whether this is a slot whose address no load can return.
     pub(super) fn is_unaliased(&self, root: Value) -> bool {
         let is_offload = |&leak: &Instruction| self.is_offload_store(leak);
         self.private_slot(root).is_some()
@@ -145,16 +148,16 @@ impl Host {
         offset: i64,
         ty: Type,
         reader: Instruction,
-    ) -> Option<Contents> {
+    ) -> Option<ReachingValues> {
         if let Some(constant) = self.module().fold_load(pointer, offset, ty) {
-            return Some(Contents { values: vec![constant], ..Contents::default() });
+            return Some(ReachingValues { values: vec![constant], ..ReachingValues::default() });
         }
-        let (root, start) = Framed::top(pointer).anchor(self.module());
+        let (root, start) = ContextValue::top(pointer).base_and_offset(self.module());
         let (slot, offset) = (self.private_slot(root.value)?, start.checked_add(offset)?);
         let writes: HashMap<Instruction, Write> = slot.writes.iter().copied().collect();
         (writes.len() == slot.writes.len() && self.afford(writes.len())).then_some(())?;
 
-        let (mut contents, mut seen) = (Contents::default(), HashSet::new());
+        let (mut contents, mut seen) = (ReachingValues::default(), HashSet::new());
         let mut pending = vec![self.around(reader).memory_before(reader)?];
         while let Some(state) = pending.pop() {
             self.afford(1).then_some(())?;
@@ -205,10 +208,10 @@ impl Host {
 
     /// The slot that a load reads, with the offset, and the instruction of the slot's function that
     /// makes the load.
-    fn slot_read(&self, load: &Framed) -> Option<(Framed, i64, Instruction)> {
+    fn slot_read(&self, load: &ContextValue) -> Option<(ContextValue, i64, Instruction)> {
         let instruction =
             load.value.as_instruction().filter(|load| load.opcode() == Opcode::Load)?;
-        let (root, offset) = load.beside(instruction.operand(0)).anchor(self.module());
+        let (root, offset) = load.sibling(instruction.operand(0)).base_and_offset(self.module());
         let reader = load.calls.get(root.calls.len()).copied().unwrap_or(instruction);
         let is_kept =
             self.private_slot(root.value)?.writes.iter().all(|&(writer, _)| writer != reader);
@@ -216,19 +219,19 @@ impl Host {
     }
 
     /// The value that a load from a slot is sure to give.
-    pub fn forwarded(&self, load: &Framed) -> Option<Framed> {
+    pub fn forwarded(&self, load: &ContextValue) -> Option<ContextValue> {
         let (root, offset, reader) = self.slot_read(load)?;
         let value = self.contents(root.value, offset, load.value.ty(), reader)?.exactly()?;
-        (value.ty() == load.value.ty()).then(|| root.beside(value))
+        (value.ty() == load.value.ty()).then(|| root.sibling(value))
     }
 
     /// All values that a load from a slot can ever give.
-    pub(super) fn ever_stored(&self, load: &Framed) -> Option<Vec<Framed>> {
+    pub(super) fn ever_stored(&self, load: &ContextValue) -> Option<Vec<ContextValue>> {
         let ((root, offset, _), ty) = (self.slot_read(load)?, load.value.ty());
         let mut values = Vec::new();
         for &(writer, write) in &self.private_slot(root.value)?.writes {
             if let Found::Value(value) = self.written(writer, write, offset, ty)? {
-                values.push((value.ty() == ty).then(|| root.beside(value))?);
+                values.push((value.ty() == ty).then(|| root.sibling(value))?);
             }
         }
         Some(values)
@@ -238,10 +241,10 @@ impl Host {
 /// Whether a call may write through an argument. `None` if it may capture the address.
 /// `declared` is the answer from its attributes, which OpenMP's runtime calls lack.
 fn call_writes(call: Instruction, index: usize, declared: Option<bool>) -> Option<bool> {
-    if Kind::of(call).is_some() {
+    if OffloadKind::of(call).is_some() {
         return Some(libomptarget::writes_argument(call, index));
     }
-    if openmp::is_solitary(call) {
+    if openmp::is_thread_local_call(call) {
         return Some(true);
     }
     if openmp::forked(call).is_some() {

@@ -21,11 +21,11 @@ const KERNEL_PREFIX: &str = "__omp_offloading_";
 /// It has a version, which changes whenever older records cannot be trusted.
 const MARK: &str = "__ferrite_writes2_";
 
-/// A pointer that a kernel is given.
+/// A pointer that a kernel receives from its launch.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
-pub enum Given {
+pub enum KernelPointer {
     Parameter(usize),
-    /// The one that lies some bytes past a parameter.
+    /// The pointer that is stored at this offset from a parameter.
     Field(usize, u32),
 }
 
@@ -34,7 +34,7 @@ pub enum Given {
 pub struct Record {
     pub kernel: String,
     pub parameters: usize,
-    pub written: BTreeSet<Given>,
+    pub written: BTreeSet<KernelPointer>,
 }
 
 /// In a module for a device, adds a record for each kernel that allows one. Returns whether any did.
@@ -61,8 +61,8 @@ impl fmt::Display for Record {
         write!(f, "{MARK}{}_", self.parameters)?;
         for given in &self.written {
             match given {
-                Given::Parameter(index) => write!(f, "p{index}_")?,
-                Given::Field(index, offset) => write!(f, "p{index}o{offset}_")?,
+                KernelPointer::Parameter(index) => write!(f, "p{index}_")?,
+                KernelPointer::Field(index, offset) => write!(f, "p{index}o{offset}_")?,
             }
         }
         write!(f, "k{}_{}", self.kernel.len(), self.kernel)
@@ -83,9 +83,9 @@ impl Record {
                 ("k", length) => break length.parse().ok()?,
                 ("p", given) => written.insert(match given.split_once('o') {
                     Some((index, offset)) => {
-                        Given::Field(index.parse().ok()?, offset.parse().ok()?)
+                        KernelPointer::Field(index.parse().ok()?, offset.parse().ok()?)
                     }
-                    None => Given::Parameter(given.parse().ok()?),
+                    None => KernelPointer::Parameter(given.parse().ok()?),
                 }),
                 _ => return None,
             };
@@ -100,7 +100,7 @@ mod tests {
     use super::*;
 
     fn example() -> Record {
-        let written = [Given::Parameter(2), Given::Field(1, 16)].into();
+        let written = [KernelPointer::Parameter(2), KernelPointer::Field(1, 16)].into();
         Record { kernel: "__omp_offloading_1_2_k3_p4_l5".into(), parameters: 4, written }
     }
 

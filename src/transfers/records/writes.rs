@@ -6,7 +6,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use super::Given;
+use super::KernelPointer;
 use super::entry_points::{self, EntryPoint};
 use crate::analysis::calls::{CallKind, CallSummary};
 use crate::generated;
@@ -21,7 +21,7 @@ const WORD: i64 = 8;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Object {
-    Given(Given),
+    KernelPointer(KernelPointer),
     /// A variable or an allocation of the kernel's own.
     Own(Value),
     /// A variable of the device. It is always present, so no launch maps it.
@@ -38,7 +38,7 @@ struct Analysis {
     targets: HashMap<Value, Targets>,
     /// The pointers in each of the kernel's own objects, by their offset if that is known.
     contents: HashMap<Value, HashMap<Option<i64>, Targets>>,
-    written: BTreeSet<Given>,
+    written: BTreeSet<KernelPointer>,
     /// The writes to other memory that could change a pointer there.
     clobbers: Vec<Instruction>,
     has_grown: bool,
@@ -46,10 +46,10 @@ struct Analysis {
 }
 
 /// `None` if the kernel may write anything.
-pub fn of(analyses: Analyses) -> Option<BTreeSet<Given>> {
+pub fn of(analyses: Analyses) -> Option<BTreeSet<KernelPointer>> {
     let parameters = analyses.function.parameters().into_iter().enumerate();
     let given = |(index, parameter)| {
-        (parameter, [(Object::Given(Given::Parameter(index)), Some(0))].into())
+        (parameter, [(Object::KernelPointer(KernelPointer::Parameter(index)), Some(0))].into())
     };
     let mut analysis = Analysis {
         analyses,
@@ -181,8 +181,13 @@ impl Analysis {
                         }
                     }
                 }
-                (Object::Given(Given::Parameter(index)), Some(field)) if self.is_intact(load) => {
-                    merge(&mut loaded, only(Object::Given(Given::Field(index, field))));
+                (Object::KernelPointer(KernelPointer::Parameter(index)), Some(field))
+                    if self.is_intact(load) =>
+                {
+                    merge(
+                        &mut loaded,
+                        only(Object::KernelPointer(KernelPointer::Field(index, field))),
+                    );
                 }
                 _ => _ = merge(&mut loaded, only(Object::Unknown)),
             }
@@ -209,7 +214,7 @@ impl Analysis {
         self.write(by, places, self.targets_of(value), may_hold_pointer(ty))
     }
 
-    /// `clobbers` says whether it could change a pointer in mapped data.
+    /// `clobbers` says whether the write could change a pointer in mapped data.
     fn write(
         &mut self,
         by: Instruction,
@@ -224,7 +229,7 @@ impl Analysis {
                     let cell = self.contents.entry(own).or_default().entry(offset).or_default();
                     self.has_grown |= merge(cell, held.clone());
                 }
-                Object::Given(given) => {
+                Object::KernelPointer(given) => {
                     self.written.insert(given);
                     self.steps += self.clobbers.len();
                     if clobbers && !self.clobbers.contains(&by) {

@@ -5,20 +5,22 @@
 
 use std::collections::HashMap;
 
-use super::flow::{Flow, Step, StepId, after_success, library_calls};
-use super::guesses;
+use super::flow::{FlowStep, LaunchGraph, StepId, after_success, library_calls};
+use super::heuristics;
 use super::kernels::{Kernel, Section};
 use crate::analysis::hoisting::{Derivation, Hoist, Hoisted, is_copyable_anywhere};
 use crate::llvm::{Instruction, Opcode, Value};
-use crate::transfers::bounds::{Formula, Node, NodeId, Point};
-use crate::transfers::host::{Access, Contents, Extent, Framed, Host, LibraryCall, Objects};
+use crate::transfers::bounds::{Formula, FormulaNode, InsertPoint, NodeId};
+use crate::transfers::host::{
+    AccessSize, ContextValue, Host, HostAccess, LibraryCall, Objects, ReachingValues,
+};
 use crate::transfers::limits;
 use crate::transfers::map_type as flag;
 
-pub struct Ahead {
+pub struct UploadAhead {
     pub running: StepId,
     pub next: StepId,
-    /// Those between the two launches. They must turn out to be plain.
+    /// The known library calls between the two launches. Each must pass its run-time test.
     pub library_calls: Vec<LibraryCall>,
     pub formula: Formula,
     /// Outcomes of branches, from the first, without which the next launch would not follow.
@@ -33,7 +35,7 @@ pub struct Ahead {
 /// it was at the running launch.
 type Instance = (Value, Option<usize>);
 
-struct Forecast<'f> {
+struct PathHoister<'f> {
     host: &'f Host,
     /// From the running launch to the next, both included.
     path: Vec<Instruction>,
@@ -46,23 +48,28 @@ struct Forecast<'f> {
     conditions: Vec<(usize, (NodeId, bool))>,
 }
 
-impl Ahead {
-    pub fn of(host: &Host, flow: &Flow, kernels: &[Kernel], running: StepId) -> Option<Self> {
+impl UploadAhead {
+    pub fn of(
+        host: &Host,
+        flow: &LaunchGraph,
+        kernels: &[Kernel],
+        running: StepId,
+    ) -> Option<Self> {
         let steps = nearest_launch(host, flow, running)?;
         let next = *steps.last()?;
         let path: Vec<Instruction> = steps.iter().map(|&id| flow.steps[id].point.next()).collect();
         let positions = positions(&path);
         let (from, to) = (&kernels[running].offload, &kernels[next].offload);
         let effects = || steps.iter().flat_map(|&id| flow.steps[id].effects());
-        let is_spoiled = |objects: &Objects| {
+        let is_clobbered = |objects: &Objects| {
             let mut writes =
                 effects().flat_map(|effect| &effect.accesses).filter(|access| access.writes);
-            writes.any(|write| !host.are_apart(&write.objects, objects))
+            writes.any(|write| !host.never_alias(&write.objects, objects))
         };
         let uploads = || {
             kernels[next].sections.iter().filter(|section| to.uploads(&to.entries[section.entry]))
         };
-        // What the running launch maps too is there already.
+        // A section that the running launch also maps is on the device already.
         let is_new = |section: &Section| {
             let is_shared = |root| {
                 !positions.contains_key(root)
@@ -71,17 +78,17 @@ impl Ahead {
                         .iter()
                         .any(|other| other.objects.roots.contains(root))
             };
-            guesses::moves(host, &to.entries[section.entry])
+            heuristics::moves(host, &to.entries[section.entry])
                 || !section.objects.is_listed()
                 || !section.objects.roots.iter().all(is_shared)
         };
-        // A guard cannot tell the uploads from other sections with their bits.
+        // A guard cannot distinguish the uploads from other sections that share their mask bits.
         let bits = uploads().fold(0_u64, |bits, section| bits | 1 << section.bit);
         let all = kernels.iter().flat_map(|kernel| &kernel.sections);
         let mut sharing_bits = all.filter(|section| bits & 1 << section.bit != 0);
         let is_worthwhile = uploads().any(is_new)
             && (host.is_forced || !to.is_surely_small())
-            && !sharing_bits.any(|section| is_spoiled(&section.objects))
+            && !sharing_bits.any(|section| is_clobbered(&section.objects))
             && effects().all(|effect| effect.streams.is_empty())
             && effects()
                 .all(|effect| effect.work.is_none() && !effect.may_not_end && !effect.may_unwind);
@@ -91,34 +98,35 @@ impl Ahead {
             true => !entry.is_number() && !entry.ty.is_capture(),
             false => entry.is_section() && entry.ty.has(flag::FROM),
         });
-        let mut forecast = Forecast {
+        let mut hoister = PathHoister {
             host,
             positions,
             path,
             downloads: host.objects(
-                downloads.flat_map(|entry| entry.pointer.values.iter().copied().map(Framed::top)),
+                downloads
+                    .flat_map(|entry| entry.pointer.values.iter().copied().map(ContextValue::top)),
             ),
             formula: Formula::default(),
             known: HashMap::new(),
             conditions: Vec::new(),
         };
-        forecast.follow_branches()?;
-        let end = forecast.path.len() - 1;
-        let mut at_end = |value: Value| forecast.value(value, end);
+        hoister.follow_branches()?;
+        let end = hoister.path.len() - 1;
+        let mut at_end = |value: Value| hoister.value(value, end);
         let call = [at_end(to.location)?, at_end(to.device)?, at_end(to.names)?];
-        let mut cell = |contents: &Contents| at_end(contents.exactly()?);
+        let mut cell = |contents: &ReachingValues| at_end(contents.exactly()?);
         let entries = to.entries.iter().map(|entry| match entry.is_number() {
             true => Some(None),
             false => Some(Some([cell(&entry.base)?, cell(&entry.pointer)?, cell(&entry.size)?])),
         });
         let entries = entries.collect::<Option<_>>()?;
-        let conditions = forecast.conditions.into_iter().map(|(_, condition)| condition).collect();
+        let conditions = hoister.conditions.into_iter().map(|(_, condition)| condition).collect();
         let library_calls = library_calls(steps.iter().map(|&id| &flow.steps[id]));
         Some(Self {
             running,
             next,
             library_calls,
-            formula: forecast.formula,
+            formula: hoister.formula,
             conditions,
             call,
             entries,
@@ -127,10 +135,11 @@ impl Ahead {
 }
 
 /// The shortest path from a launch to one, past single instructions.
-fn nearest_launch(host: &Host, flow: &Flow, running: StepId) -> Option<Vec<StepId>> {
+fn nearest_launch(host: &Host, flow: &LaunchGraph, running: StepId) -> Option<Vec<StepId>> {
     let onwards =
-        |step: &Step| if step.effects().is_empty() { Vec::new() } else { step.forwards() };
-    let is_single = |id: StepId| matches!(flow.steps[id].point, Point::Before(_)) && host.afford(1);
+        |step: &FlowStep| if step.effects().is_empty() { Vec::new() } else { step.forwards() };
+    let is_single =
+        |id: StepId| matches!(flow.steps[id].point, InsertPoint::Before(_)) && host.afford(1);
     let reached = flow.reach(flow.steps[running].forwards(), onwards, is_single);
     let order: HashMap<StepId, usize> =
         reached.iter().copied().zip(0..).filter(|&(id, _)| !flow.is_launch(id)).collect();
@@ -158,7 +167,7 @@ fn positions(path: &[Instruction]) -> HashMap<Value, usize> {
     positions
 }
 
-impl Forecast<'_> {
+impl PathHoister<'_> {
     fn follow_branches(&mut self) -> Option<()> {
         for position in 1..self.path.len() - 1 {
             let (branch, to) = (self.path[position], self.path[position + 1].block());
@@ -176,7 +185,7 @@ impl Forecast<'_> {
         Some(())
     }
 
-    fn node(&mut self, node: Node) -> NodeId {
+    fn node(&mut self, node: FormulaNode) -> NodeId {
         self.formula.nodes.push(node);
         NodeId(self.formula.nodes.len() - 1)
     }
@@ -194,7 +203,7 @@ impl Forecast<'_> {
         let (Some(position), Some(instruction)) = (position, value.as_instruction()) else {
             let precedes = |definition| self.host.analyses.dominates(definition, self.path[0]);
             let is_available = value.as_instruction().is_none_or(precedes);
-            return is_available.then(|| Derivation::Ready(self.node(Node::Value(value))));
+            return is_available.then(|| Derivation::Ready(self.node(FormulaNode::Value(value))));
         };
         match instruction.opcode() {
             Opcode::Phi => {
@@ -213,37 +222,41 @@ impl Forecast<'_> {
 
     /// Forwards a store on the path to the load, or copies a load whose bytes nothing writes.
     fn load(&self, load: Instruction, position: usize) -> Option<Derivation<Instance, NodeId>> {
-        let (host, module, pointer) = (self.host, self.host.module(), Framed::top(load.operand(0)));
+        let (host, module, pointer) =
+            (self.host, self.host.module(), ContextValue::top(load.operand(0)));
         let is_word = load.ty().is_plain_data() && module.size_of(load.ty()) <= 8;
         (is_word && pointer.value.ty().address_space() == Some(0)).then_some(())?;
-        let (objects, place) = (host.objects([pointer.clone()]), pointer.anchor(module));
-        // An address that the path computes may be another one at an earlier store.
+        let (objects, place) = (host.objects([pointer.clone()]), pointer.base_and_offset(module));
+        // If the path computes the base, an earlier store may have used another value of it.
         let is_fixed = !self.positions.contains_key(&place.0.value);
-        let is_beside = |write: &Access| match (write.pointer.anchor(module), write.extent) {
-            ((anchor, at), Extent::Bytes(size)) if is_fixed && anchor == place.0 => {
-                at.saturating_add(size) <= place.1
-                    || place.1.saturating_add(module.size_of(load.ty())) <= at
-            }
-            _ => {
-                host.analyses.types_disjoint(load, write.origin())
-                    || host.are_apart(&objects, &write.objects)
-            }
-        };
+        let is_beside =
+            |write: &HostAccess| match (write.pointer.base_and_offset(module), write.extent) {
+                ((anchor, at), AccessSize::Bytes(size)) if is_fixed && anchor == place.0 => {
+                    at.saturating_add(size) <= place.1
+                        || place.1.saturating_add(module.size_of(load.ty())) <= at
+                }
+                _ => {
+                    host.analyses.types_disjoint(load, write.origin())
+                        || host.never_alias(&objects, &write.objects)
+                }
+            };
         for earlier in (1..position).rev() {
             let writer = self.path[earlier];
             host.afford(1).then_some(())?;
             if !host.effect(writer).accesses.iter().filter(|access| access.writes).all(is_beside) {
                 let (address, ty) = writer.accessed()?;
-                (is_fixed && ty == load.ty() && Framed::top(address).anchor(module) == place)
+                (is_fixed
+                    && ty == load.ty()
+                    && ContextValue::top(address).base_and_offset(module) == place)
                     .then_some(())?;
                 return Some(Derivation::SameAs(self.instance(writer.operand(0), earlier)));
             }
         }
-        host.are_apart(&objects, &self.downloads).then(|| self.copy_of(load, position))
+        host.never_alias(&objects, &self.downloads).then(|| self.copy_of(load, position))
     }
 }
 
-impl Hoist for Forecast<'_> {
+impl Hoist for PathHoister<'_> {
     type Key = Instance;
     type Output = NodeId;
     type Error = ();
@@ -264,10 +277,10 @@ impl Hoist for Forecast<'_> {
         operands: &[NodeId],
     ) -> NodeId {
         if original.opcode() != Opcode::Load {
-            return self.node(Node::Copy(original, operands.to_vec()));
+            return self.node(FormulaNode::Copy(original, operands.to_vec()));
         }
         let earlier = self.conditions.iter().filter(|&&(at, _)| Some(at) < position);
         let tests = earlier.map(|&(_, test)| test).collect();
-        self.node(Node::Load { original, address: operands[0], tests })
+        self.node(FormulaNode::Load { original, address: operands[0], tests })
     }
 }

@@ -2,24 +2,24 @@
 
 use std::collections::HashMap;
 
-use super::ahead::Ahead;
+use super::ahead::UploadAhead;
 use super::frees::Free;
-use super::guards::{Guard, Use};
-use super::plan::Plan;
+use super::guards::{AccessMode, Guard};
+use super::plan::ResidencyPlan;
 use super::runtime::{self, Calls};
 use crate::llvm::{Arithmetic, Value};
 use crate::options::Options;
 use crate::transfers::eligibility::MANAGED;
-use crate::transfers::emit::{Evaluator, Memory, Writer, instructions_at};
+use crate::transfers::emit::{Evaluator, LoadGuard, Writer, instructions_at};
 use crate::transfers::offload::Offload;
 use crate::transfers::runtime::{Arguments, type_array, words};
 
-struct Emitter<'e> {
+struct ResidencyEmitter<'e> {
     writer: &'e Writer,
     calls: Calls<'e>,
 }
 
-pub fn function(plan: &Plan, options: &Options) {
+pub fn function(plan: &ResidencyPlan, options: &Options) {
     let analyses = plan.host.analyses;
     let point = |id: usize| plan.flow.steps[id].point;
     let steps = plan.guards.iter().map(|&(id, _)| id).chain(plan.releases.iter().copied());
@@ -31,10 +31,10 @@ pub fn function(plan: &Plan, options: &Options) {
     let (builder, zero) = (&writer.builder, writer.builder.index(0));
     let residence = writer
         .slot_with(zero.ty().array(runtime::RESIDENCE_WORDS), &[zero; runtime::CLEARED_WORDS]);
-    let emitter = Emitter { writer: &writer, calls: Calls { builder, residence } };
+    let emitter = ResidencyEmitter { writer: &writer, calls: Calls { builder, residence } };
     let records: HashMap<usize, Value> =
         plan.managed().map(|id| (id, runtime::record(builder, &plan.all[id], options))).collect();
-    let aheads: HashMap<usize, &Ahead> =
+    let aheads: HashMap<usize, &UploadAhead> =
         plan.aheads.iter().map(|ahead| (ahead.running, ahead)).collect();
     for id in plan.managed() {
         let launch = plan.all[id].offload.call;
@@ -64,7 +64,7 @@ pub fn function(plan: &Plan, options: &Options) {
     analyses.forget();
 }
 
-impl Emitter<'_> {
+impl ResidencyEmitter<'_> {
     fn if_any_stays(&self, code: impl FnOnce()) {
         self.writer.when(self.writer.is_set(self.calls.residence), |_| code());
     }
@@ -76,7 +76,7 @@ impl Emitter<'_> {
             self.calls
                 .host_uses_ranges(&Evaluator::new(self.writer, self, formula).ranges(), *sections);
         }
-        for touch in &guard.touches {
+        for touch in &guard.accesses {
             let (pointer, size) = touch.bytes.unzip();
             self.calls.host_uses(touch.how, pointer, size, touch.sections);
         }
@@ -94,10 +94,10 @@ impl Emitter<'_> {
                 otherwise,
             )
         });
-        self.calls.host_uses(Use::Free, Some(free.pointer), Some(size), free.sections);
+        self.calls.host_uses(AccessMode::Free, Some(free.pointer), Some(size), free.sections);
     }
 
-    fn upload_ahead(&self, ahead: &Ahead, next: &Offload, record: Value) {
+    fn upload_ahead(&self, ahead: &UploadAhead, next: &Offload, record: Value) {
         let (writer, builder) = (self.writer, &self.writer.builder);
         writer.when(self.calls.may_look_ahead(), |skip| {
             for &call in &ahead.library_calls {
@@ -126,15 +126,15 @@ impl Emitter<'_> {
     }
 }
 
-impl Memory for Emitter<'_> {
+impl LoadGuard for ResidencyEmitter<'_> {
     fn any_word(&self) -> Value {
         self.calls.residence
     }
 
-    /// The device may have its value.
+    /// The current value may be on the device.
     fn prepare_load(&self, address: Value) {
         self.calls.host_uses(
-            Use::Read,
+            AccessMode::Read,
             Some(address),
             Some(self.writer.builder.index(8)),
             u64::MAX,

@@ -1,4 +1,4 @@
-//! Where the address of a variable or of an allocation goes.
+//! Interprocedural escape analysis for variables and allocations.
 
 use std::collections::HashSet;
 

@@ -1,4 +1,4 @@
-//! The paths that lead on from the launches, each up to the first thing that needs all arrays back.
+//! The control flow from each launch up to the next barrier, where all arrays must be released.
 //!
 //! A step is one instruction, or a whole loop that has no launch.
 
@@ -7,7 +7,7 @@ use std::rc::Rc;
 
 use super::kernels::Kernel;
 use crate::llvm::{Block, Instruction, Loop, LoopForest, Opcode, Predicate, Value};
-use crate::transfers::bounds::Point;
+use crate::transfers::bounds::InsertPoint;
 use crate::transfers::host::{Effect, Host, LibraryCall};
 use crate::transfers::rejection::{Cause, Stop};
 use crate::transfers::sink::has_plain_entry;
@@ -18,8 +18,8 @@ const DEEPEST_TEST: usize = 4;
 /// The first steps are the launches, with the numbers of their kernels.
 pub type StepId = usize;
 
-pub struct Step {
-    pub point: Point,
+pub struct FlowStep {
+    pub point: InsertPoint,
     pub action: Action,
     /// Its calls whose exceptions would leave the function at once.
     pub throwers: Vec<Instruction>,
@@ -33,27 +33,27 @@ pub enum Action {
     Barrier(Stop),
 }
 
-pub struct Flow {
-    pub steps: Vec<Step>,
-    ids: HashMap<Point, StepId>,
+pub struct LaunchGraph {
+    pub steps: Vec<FlowStep>,
+    ids: HashMap<InsertPoint, StepId>,
 }
 
 struct Tracer<'t> {
     host: &'t Host,
     forest: Rc<LoopForest>,
     launches: HashSet<Instruction>,
-    /// The loops around those.
+    /// The loops that contain a launch.
     open: HashSet<Loop>,
 }
 
-impl Flow {
+impl LaunchGraph {
     pub fn of(host: &Host, kernels: &[Kernel]) -> Self {
         let forest = host.forest(host.analyses.function);
         let calls = kernels.iter().map(|kernel| kernel.offload.call);
         let open = calls.clone().flat_map(|call| forest.around(call.block())).collect();
         let tracer = Tracer { host, forest, launches: calls.clone().collect(), open };
         let mut flow = Self { steps: Vec::new(), ids: HashMap::new() };
-        calls.for_each(|call| _ = flow.step(&tracer, Point::Before(call)));
+        calls.for_each(|call| _ = flow.step(&tracer, InsertPoint::Before(call)));
         let mut from = 0;
         while let Some(step) = flow.steps.get(from) {
             if !matches!(step.action, Action::Barrier(_)) {
@@ -68,7 +68,7 @@ impl Flow {
         flow
     }
 
-    fn step(&mut self, tracer: &Tracer, point: Point) -> StepId {
+    fn step(&mut self, tracer: &Tracer, point: InsertPoint) -> StepId {
         *self.ids.entry(point).or_insert_with(|| {
             let action = tracer.action(point).unwrap_or_else(Action::Barrier);
             let mut throwers = match action {
@@ -76,7 +76,7 @@ impl Flow {
                 _ => Vec::new(),
             };
             throwers.retain(|&each| tracer.throws_unseen(each));
-            self.steps.push(Step {
+            self.steps.push(FlowStep {
                 point,
                 action,
                 throwers,
@@ -87,7 +87,7 @@ impl Flow {
         })
     }
 
-    pub fn at(&self, point: Point) -> Option<StepId> {
+    pub fn at(&self, point: InsertPoint) -> Option<StepId> {
         self.ids.get(&point).copied()
     }
 
@@ -99,7 +99,7 @@ impl Flow {
     pub fn reach<I: IntoIterator<Item = StepId>>(
         &self,
         seeds: impl IntoIterator<Item = StepId>,
-        ways: impl Fn(&Step) -> I,
+        ways: impl Fn(&FlowStep) -> I,
         admits: impl Fn(StepId) -> bool,
     ) -> Vec<StepId> {
         let (mut found, mut seen) = (Vec::new(), HashSet::new());
@@ -114,7 +114,7 @@ impl Flow {
     }
 }
 
-impl Step {
+impl FlowStep {
     pub fn forwards(&self) -> Vec<StepId> {
         self.next.clone()
     }
@@ -132,9 +132,10 @@ impl Step {
 }
 
 /// The different library calls of some steps.
-pub fn library_calls<'s>(steps: impl IntoIterator<Item = &'s Step>) -> Vec<LibraryCall> {
+pub fn library_calls<'s>(steps: impl IntoIterator<Item = &'s FlowStep>) -> Vec<LibraryCall> {
     let mut calls = Vec::new();
-    for &call in steps.into_iter().flat_map(Step::effects).flat_map(|each| &each.library_calls) {
+    for &call in steps.into_iter().flat_map(FlowStep::effects).flat_map(|each| &each.library_calls)
+    {
         if !calls.contains(&call) {
             calls.push(call);
         }
@@ -143,14 +144,14 @@ pub fn library_calls<'s>(steps: impl IntoIterator<Item = &'s Step>) -> Vec<Libra
 }
 
 impl Tracer<'_> {
-    fn action(&self, point: Point) -> Result<Action, Stop> {
+    fn action(&self, point: InsertPoint) -> Result<Action, Stop> {
         match point {
-            Point::Before(call) if self.launches.contains(&call) => Ok(Action::Launch),
-            Point::Before(end) if matches!(end.opcode(), Opcode::Return | Opcode::Resume) => {
+            InsertPoint::Before(call) if self.launches.contains(&call) => Ok(Action::Launch),
+            InsertPoint::Before(end) if matches!(end.opcode(), Opcode::Return | Opcode::Resume) => {
                 Err(Cause::End.at(end))
             }
             // No code can be put before this loop.
-            Point::Before(inside) if self.closed_loop(inside.block()).is_some() => {
+            InsertPoint::Before(inside) if self.closed_loop(inside.block()).is_some() => {
                 Err(Cause::Limit.at(inside))
             }
             _ => {
@@ -161,10 +162,10 @@ impl Tracer<'_> {
         }
     }
 
-    fn instructions(&self, point: Point) -> Vec<Instruction> {
+    fn instructions(&self, point: InsertPoint) -> Vec<Instruction> {
         match point {
-            Point::Before(instruction) => vec![instruction],
-            Point::Entering(entered) => {
+            InsertPoint::Before(instruction) => vec![instruction],
+            InsertPoint::Entering(entered) => {
                 self.forest.blocks(entered).iter().flat_map(|block| block.instructions()).collect()
             }
         }
@@ -178,12 +179,12 @@ impl Tracer<'_> {
             && self.host.analyses.function.name() != "main"
     }
 
-    fn effect(&self, point: Point, instruction: Instruction) -> Result<Rc<Effect>, Stop> {
+    fn effect(&self, point: InsertPoint, instruction: Instruction) -> Result<Rc<Effect>, Stop> {
         let effect = self.host.effect(instruction);
         // A handler may count on getting only its own types, so it cannot be made a cleanup.
         let has_handler = instruction.opcode() == Opcode::Invoke;
         // A loop may never use its stream, which then need not be valid.
-        let is_untestable = matches!(point, Point::Entering(_)) && !effect.streams.is_empty();
+        let is_untestable = matches!(point, InsertPoint::Entering(_)) && !effect.streams.is_empty();
         match &effect.barrier {
             Some(stop) => Err(stop.clone()),
             None if is_untestable => Err(Cause::UnknownCall.at(instruction)),
@@ -198,18 +199,20 @@ impl Tracer<'_> {
         self.forest.innermost(block).filter(|around| !self.open.contains(around))
     }
 
-    fn entering(&self, block: Block) -> Point {
+    fn entering(&self, block: Block) -> InsertPoint {
         match self.closed_loop(block).filter(|&entered| has_plain_entry(&self.forest, entered)) {
-            Some(entered) => Point::Entering(entered),
-            None => Point::Before(block.start()),
+            Some(entered) => InsertPoint::Entering(entered),
+            None => InsertPoint::Before(block.start()),
         }
     }
 
-    fn after(&self, point: Point) -> Vec<Point> {
+    fn after(&self, point: InsertPoint) -> Vec<InsertPoint> {
         let blocks = match point {
-            Point::Entering(entered) => self.forest.exits(entered).map(|(_, to)| to).collect(),
-            Point::Before(instruction) => match instruction.next() {
-                Some(next) => return vec![Point::Before(next)],
+            InsertPoint::Entering(entered) => {
+                self.forest.exits(entered).map(|(_, to)| to).collect()
+            }
+            InsertPoint::Before(instruction) => match instruction.next() {
+                Some(next) => return vec![InsertPoint::Before(next)],
                 None => self
                     .after_success(instruction)
                     .map_or(instruction.block().successors(), |way| vec![way]),
@@ -218,7 +221,8 @@ impl Tracer<'_> {
         blocks.into_iter().map(|block| self.entering(block)).collect()
     }
 
-    /// The way of a branch on the status of a launch. The other has nothing left on a device.
+    /// The successor of a branch on a launch's status, if the launch succeeds. After a failure, no
+    /// array is left on the device.
     fn after_success(&self, branch: Instruction) -> Option<Block> {
         let mut earlier = std::iter::successors(branch.previous(), |each| each.previous());
         after_success(branch, earlier.find(|each| self.launches.contains(each))?)

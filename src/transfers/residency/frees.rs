@@ -1,25 +1,25 @@
-//! Where memory ends its life. What a device still has of it then needs no download.
+//! The ends of objects' lifetimes. A dead object needs no download.
 
 use std::collections::HashSet;
 
 use super::escapes;
-use super::kept::Kept;
+use super::kept::ResidentSections;
 use crate::analysis::allocators;
 use crate::analysis::calls::CallKind;
 use crate::llvm::{Block, Instruction, Opcode, Value};
-use crate::transfers::host::{Framed, Host, Objects, body_of};
+use crate::transfers::host::{ContextValue, Host, Objects, body_of};
 
 /// The end of the allocation or the variable that starts at `pointer`.
 pub struct Free {
     pub pointer: Value,
-    /// What it may be, each with the factors of its size. It is the last one that has its address.
-    /// If none has, the size is unknown.
+    /// The objects that it may be, each with the factors of its size. It is the last one whose
+    /// address equals `pointer`. If none does, the size is unknown.
     pub candidates: Vec<(Value, Vec<Value>)>,
     pub sections: u64,
 }
 
-/// What ends with an instruction, of the memory that may be kept.
-pub fn at(host: &Host, kept: &Kept, end: Instruction) -> Option<Vec<Free>> {
+/// The objects that an instruction ends, among those that may be on a device.
+pub fn at(host: &Host, kept: &ResidentSections, end: Instruction) -> Option<Vec<Free>> {
     let pointers = match end.opcode() {
         Opcode::Return => {
             let ends_here =
@@ -34,7 +34,7 @@ pub fn at(host: &Host, kept: &Kept, end: Instruction) -> Option<Vec<Free>> {
         _ => return None,
     };
     let free = |pointer: Value| {
-        let objects = host.objects([Framed::top(pointer)]);
+        let objects = host.objects([ContextValue::top(pointer)]);
         let candidates = match allocators::freed_size(end) {
             Some(size) => vec![(pointer, vec![size])],
             None => candidates(host, &objects, end).unwrap_or_default(),
@@ -44,25 +44,28 @@ pub fn at(host: &Host, kept: &Kept, end: Instruction) -> Option<Vec<Free>> {
     Some(pointers.into_iter().map(free).filter(|free| free.sections != 0).collect())
 }
 
-/// An allocation that was freed earlier may have had the same address. It was then made before the
-/// one that ends here, so all must be known, and the order in which they last ran too.
+/// The objects that a pointer may be, in the order of their allocation. One that was freed earlier
+/// may have had the same address, so all must be known, and so must that order.
 fn candidates(
     host: &Host,
     objects: &Objects,
     end: Instruction,
 ) -> Option<Vec<(Value, Vec<Value>)>> {
     let roots = objects.roots.iter().filter(|root| !root.is_null());
-    let makers = roots.map(|&root| root.as_instruction().filter(|_| is_available(host, root, end)));
-    let mut makers: Vec<Instruction> = makers.collect::<Option<_>>()?;
-    let all = makers.clone();
-    makers.sort_by_cached_key(|&maker| {
-        all.iter().filter(|&&other| host.analyses.dominates(other, maker)).count()
+    let definitions =
+        roots.map(|&root| root.as_instruction().filter(|_| is_available(host, root, end)));
+    let mut definitions: Vec<Instruction> = definitions.collect::<Option<_>>()?;
+    let all = definitions.clone();
+    definitions.sort_by_cached_key(|&definition| {
+        all.iter().filter(|&&other| host.analyses.dominates(other, definition)).count()
     });
     let keep_step = |pair: &[Instruction]| !repeats_without(host, pair[1].block(), pair[0].block());
-    (objects.is_listed() && makers.windows(2).all(keep_step)).then_some(())?;
-    makers
+    (objects.is_listed() && definitions.windows(2).all(keep_step)).then_some(())?;
+    definitions
         .into_iter()
-        .map(|maker| Some((maker.value(), allocators::size_factors(host.analyses, maker.value())?)))
+        .map(|definition| {
+            Some((definition.value(), allocators::size_factors(host.analyses, definition.value())?))
+        })
         .collect()
 }
 
@@ -81,13 +84,14 @@ fn repeats_without(host: &Host, block: Block, other: Block) -> bool {
 }
 
 fn is_available(host: &Host, root: Value, at: Instruction) -> bool {
-    root.as_instruction().is_some_and(|maker| host.analyses.dominates(maker, at))
+    root.as_instruction().is_some_and(|definition| host.analyses.dominates(definition, at))
 }
 
 /// Whether it is a variable, or an allocation that nothing frees, or can reach after the return. The
 /// address of a freed one may be another's by then.
 fn dies_with_function(host: &Host, root: Value) -> bool {
-    let is_slot = root.as_instruction().is_some_and(|maker| maker.opcode() == Opcode::Alloca);
+    let is_slot =
+        root.as_instruction().is_some_and(|definition| definition.opcode() == Opcode::Alloca);
     allocators::size_factors(host.analyses, root).is_some()
         && (is_slot || escapes::is_never_freed(host, root))
 }

@@ -1,26 +1,26 @@
 //! What the host must announce before one step, so that it finds its data as the original would.
 
-use super::flow::{Step, library_calls};
+use super::flow::{FlowStep, library_calls};
 use super::frees::{self, Free};
-use super::kept::Kept;
+use super::kept::ResidentSections;
 use crate::llvm::{Instruction, Opcode, Value};
-use crate::transfers::bounds::{Builder, Formula, Point};
-use crate::transfers::host::{Access, Extent, Host, LibraryCall};
+use crate::transfers::bounds::{Formula, FormulaBuilder, InsertPoint};
+use crate::transfers::host::{AccessSize, Host, HostAccess, LibraryCall};
 use crate::transfers::limits;
 
 /// In the order of `Use` in `runtime/residency.h`.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Use {
+pub enum AccessMode {
     Read,
     Write,
-    /// A write of every byte, which so needs no download first.
+    /// A write of every byte, which needs no download first.
     Overwrite,
     MaybeFree,
     Free,
 }
 
-pub struct Touch {
-    pub how: Use,
+pub struct AnnouncedAccess {
+    pub how: AccessMode,
     /// An address and a length. Without them, it is anywhere in the sections.
     pub bytes: Option<(Value, Value)>,
     pub sections: u64,
@@ -30,33 +30,33 @@ pub struct Touch {
 pub struct Guard {
     /// The ranges of a loop or a call, with the sections that they may meet.
     pub ranges: Option<(Formula, u64)>,
-    pub touches: Vec<Touch>,
+    pub accesses: Vec<AnnouncedAccess>,
     pub frees: Vec<Free>,
-    /// All arrays leave unless each of these is on a file.
+    /// All arrays are released unless each of these streams is on a file.
     pub streams: Vec<Value>,
-    /// All arrays leave unless each of these is plain.
+    /// All arrays are released unless each of these passes the test in `runtime/hooks.h`.
     pub library_calls: Vec<LibraryCall>,
-    /// An access that it is for.
+    /// One of the accesses that need the guard, for remarks.
     pub cause: Option<Instruction>,
 }
 
 impl Guard {
-    pub fn of(host: &Host, kept: &Kept, step: &Step) -> Self {
-        if let Point::Before(end) = step.point
+    pub fn of(host: &Host, kept: &ResidentSections, step: &FlowStep) -> Self {
+        if let InsertPoint::Before(end) = step.point
             && let Some(frees) = frees::at(host, kept, end)
         {
             return Self { frees, ..Self::default() };
         }
-        let accesses: Vec<&Access> =
+        let accesses: Vec<&HostAccess> =
             step.effects().iter().flat_map(|effect| &effect.accesses).collect();
         let masks = accesses
             .iter()
             .map(|&access| (access, kept.mask(host, &access.objects, access.writes)));
-        let suspects: Vec<(&Access, u64)> = masks.filter(|&(_, mask)| mask != 0).collect();
+        let suspects: Vec<(&HostAccess, u64)> = masks.filter(|&(_, mask)| mask != 0).collect();
         let cause = suspects.first().map(|(access, _)| access.origin());
         let guard = match step.point {
             _ if suspects.is_empty() => Self::default(),
-            Point::Before(instruction) if is_plain(instruction) => {
+            InsertPoint::Before(instruction) if is_plain(instruction) => {
                 Self::exact(host, instruction, suspects)
             }
             point => Self::bounded(host, point, &accesses, suspects),
@@ -67,53 +67,58 @@ impl Guard {
 
     pub fn is_empty(&self) -> bool {
         self.ranges.is_none()
-            && self.touches.is_empty()
+            && self.accesses.is_empty()
             && self.frees.is_empty()
             && self.streams.is_empty()
             && self.library_calls.is_empty()
     }
 
-    /// Those that it may update.
+    /// The sections that it may update.
     pub fn sections(&self) -> u64 {
-        let touched = self.touches.iter().map(|touch| touch.sections);
+        let touched = self.accesses.iter().map(|touch| touch.sections);
         touched
             .chain(self.ranges.as_ref().map(|&(_, sections)| sections))
             .fold(0, |all, mask| all | mask)
     }
 
-    fn exact(host: &Host, instruction: Instruction, mut suspects: Vec<(&Access, u64)>) -> Self {
+    fn exact(host: &Host, instruction: Instruction, mut suspects: Vec<(&HostAccess, u64)>) -> Self {
         // A copy may overwrite what it reads.
         suspects.sort_by_key(|(access, _)| access.writes);
         let module = host.module();
-        let touch = |(access, sections): (&Access, u64)| {
+        let touch = |(access, sections): (&HostAccess, u64)| {
             let length = match (access.extent, instruction.accessed()) {
-                (Extent::Bytes(_), Some((_, ty))) => {
+                (AccessSize::Bytes(_), Some((_, ty))) => {
                     Some(module.integer_type(64).constant(module.store_size_of(ty)))
                 }
-                (Extent::Length(length), _) => Some(length),
+                (AccessSize::Length(length), _) => Some(length),
                 _ => None,
             };
             let pointer = Some(access.pointer.value)
                 .filter(|pointer| pointer.ty().address_space() == Some(0));
-            Touch {
-                how: if access.writes { Use::Overwrite } else { Use::Read },
+            AnnouncedAccess {
+                how: if access.writes { AccessMode::Overwrite } else { AccessMode::Read },
                 bytes: pointer.zip(length),
                 sections,
             }
         };
-        Self { touches: suspects.into_iter().map(touch).collect(), ..Self::default() }
+        Self { accesses: suspects.into_iter().map(touch).collect(), ..Self::default() }
     }
 
-    fn bounded(host: &Host, point: Point, work: &[&Access], suspects: Vec<(&Access, u64)>) -> Self {
+    fn bounded(
+        host: &Host,
+        point: InsertPoint,
+        work: &[&HostAccess],
+        suspects: Vec<(&HostAccess, u64)>,
+    ) -> Self {
         let sure = match point {
-            Point::Before(call) => call,
-            Point::Entering(entered) => entered.header().terminator(),
+            InsertPoint::Before(call) => call,
+            InsertPoint::Entering(entered) => entered.header().terminator(),
         };
-        let mut builder = Builder::new(host, point, work, sure);
+        let mut builder = FormulaBuilder::new(host, point, work, sure);
         let is_affordable = host.afford(limits::TEST_STEPS);
         let (mut covered, mut loose): (Vec<_>, Vec<_>) =
             suspects.into_iter().partition(|&(access, _)| {
-                is_affordable && how(access) != Use::MaybeFree && builder.cover(access, true)
+                is_affordable && how(access) != AccessMode::MaybeFree && builder.cover(access, true)
             });
         let formula = builder
             .finish()
@@ -122,35 +127,36 @@ impl Guard {
         if formula.is_none() {
             loose.append(&mut covered);
         }
-        let union = |accesses: &[(&Access, u64)], only: Option<Use>| {
+        let union = |accesses: &[(&HostAccess, u64)], only: Option<AccessMode>| {
             let chosen =
                 accesses.iter().filter(|(access, _)| only.is_none_or(|only| how(access) == only));
             chosen.fold(0, |all, (_, mask)| all | mask)
         };
-        let anywhere = |how| Touch { how, bytes: None, sections: union(&loose, Some(how)) };
-        let touches = [Use::Read, Use::Write, Use::MaybeFree]
+        let anywhere =
+            |how| AnnouncedAccess { how, bytes: None, sections: union(&loose, Some(how)) };
+        let accesses = [AccessMode::Read, AccessMode::Write, AccessMode::MaybeFree]
             .map(anywhere)
             .into_iter()
             .filter(|touch| touch.sections != 0);
         Self {
             ranges: formula.map(|formula| (formula, union(&covered, None))),
-            touches: touches.collect(),
+            accesses: accesses.collect(),
             ..Self::default()
         }
     }
 }
 
-/// Whether an instruction names its own bytes, and is sure to touch them all.
+/// Whether an instruction accesses exactly the bytes that its operands give.
 fn is_plain(instruction: Instruction) -> bool {
     matches!(instruction.opcode(), Opcode::Load | Opcode::Store)
         || instruction.block_length().is_some()
 }
 
-/// A `free`, or the end of a variable, is known as a write with no bounds.
-fn how(access: &Access) -> Use {
+/// A `free` or a lifetime marker appears as a write with no bounds.
+fn how(access: &HostAccess) -> AccessMode {
     match (access.writes, access.extent) {
-        (false, _) => Use::Read,
-        (true, Extent::Unbounded) => Use::MaybeFree,
-        (true, _) => Use::Write,
+        (false, _) => AccessMode::Read,
+        (true, AccessSize::Unbounded) => AccessMode::MaybeFree,
+        (true, _) => AccessMode::Write,
     }
 }

@@ -9,16 +9,16 @@ use crate::transfers::map_type as flag;
 
 /// The sections that may be on a device, by what they point into.
 #[derive(Default)]
-pub struct Kept(Vec<Group>);
+pub struct ResidentSections(Vec<Group>);
 
 struct Group {
     objects: Objects,
     sections: u64,
-    /// Those whose download may be pending.
+    /// The sections whose download may be pending.
     downloads: u64,
 }
 
-impl Kept {
+impl ResidentSections {
     pub fn of<'k>(kernels: impl Iterator<Item = &'k Kernel>) -> Self {
         let mut groups: Vec<Group> = Vec::new();
         for (kernel, section) in
@@ -37,9 +37,9 @@ impl Kept {
         Self(groups)
     }
 
-    /// The sections that an access matters to.
+    /// The sections that an access may conflict with.
     pub fn mask(&self, host: &Host, objects: &Objects, writes: bool) -> u64 {
-        let near = self.0.iter().filter(|group| !host.are_apart(objects, &group.objects));
+        let near = self.0.iter().filter(|group| !host.never_alias(objects, &group.objects));
         near.fold(0, |mask, group| mask | if writes { group.sections } else { group.downloads })
     }
 

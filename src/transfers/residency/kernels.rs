@@ -5,20 +5,20 @@ use std::collections::{HashMap, HashSet};
 use super::escapes;
 use crate::llvm::{Function, Instruction, Value};
 use crate::transfers::eligibility::{self, manages};
-use crate::transfers::host::{Framed, Host, Objects};
-use crate::transfers::libomptarget::Kind;
+use crate::transfers::host::{ContextValue, Host, Objects};
+use crate::transfers::libomptarget::OffloadKind;
 use crate::transfers::limits;
 use crate::transfers::map_type as flag;
 use crate::transfers::offload::{self, Entry, Offload};
-use crate::transfers::records::{Given, Record, Records};
-use crate::transfers::rejection::Rejection;
+use crate::transfers::records::{KernelPointer, Record, Records};
+use crate::transfers::rejection::TransferRejection;
 
 pub struct Kernel {
     pub offload: Offload,
     /// The entries that the kernel may write through. Without a record, it may write through all.
     pub written: Option<HashSet<usize>>,
     pub idle_attachments: Vec<usize>,
-    /// Those that could stay. `regions` leaves the ones that are worth it.
+    /// The sections that could stay on the device. `regions` keeps the profitable ones.
     pub sections: Vec<Section>,
 }
 
@@ -34,11 +34,14 @@ pub struct Section {
 }
 
 pub fn launches(function: Function) -> impl Iterator<Item = Instruction> {
-    function.instructions().filter(|&call| Kind::of(call) == Some(Kind::Launch))
+    function.instructions().filter(|&call| OffloadKind::of(call) == Some(OffloadKind::Launch))
 }
 
 /// Each launch that is not managed already.
-pub fn all(host: &Host, records: &Records) -> Vec<(Instruction, Result<Kernel, Rejection>)> {
+pub fn all(
+    host: &Host,
+    records: &Records,
+) -> Vec<(Instruction, Result<Kernel, TransferRejection>)> {
     let mut bits = (0..u64::BITS).cycle();
     let mut private = HashMap::new();
     let mut describe = |offload: Offload| {
@@ -46,8 +49,9 @@ pub fn all(host: &Host, records: &Records) -> Vec<(Instruction, Result<Kernel, R
         let written =
             records.for_launch(offload.call).and_then(|record| written(host, &offload, record));
         let section = |entry: usize| {
-            let objects = host
-                .objects(offload.entries[entry].pointer.values.iter().copied().map(Framed::top));
+            let objects = host.objects(
+                offload.entries[entry].pointer.values.iter().copied().map(ContextValue::top),
+            );
             let is_private = objects.is_listed()
                 && objects.roots.iter().all(|&root| {
                     *private.entry(root).or_insert_with(|| escapes::is_private(host, root))
@@ -71,7 +75,7 @@ pub fn all(host: &Host, records: &Records) -> Vec<(Instruction, Result<Kernel, R
     };
     let recovered = offload::recover_all(host).into_iter();
     recovered
-        .filter(|&(call, _)| Kind::of(call) == Some(Kind::Launch) && !manages(call))
+        .filter(|&(call, _)| OffloadKind::of(call) == Some(OffloadKind::Launch) && !manages(call))
         .map(|(call, offload)| (call, offload.and_then(&mut describe)))
         .collect()
 }
@@ -92,12 +96,14 @@ fn written(host: &Host, offload: &Offload, record: &Record) -> Option<HashSet<us
     // The runtime adds a first parameter of its own.
     (passed.len() + 1 == record.parameters).then_some(())?;
     let entry_of = |parameter: usize| passed.get(parameter.checked_sub(1)?).copied();
-    let base = |entry: &Entry| Some(Framed::top(entry.base.exactly()?).anchor(host.module()));
+    let base = |entry: &Entry| {
+        Some(ContextValue::top(entry.base.exactly()?).base_and_offset(host.module()))
+    };
     let mut written = HashSet::new();
     for &given in &record.written {
         match given {
-            Given::Parameter(parameter) => written.extend([entry_of(parameter)?]),
-            Given::Field(parameter, offset) => {
+            KernelPointer::Parameter(parameter) => written.extend([entry_of(parameter)?]),
+            KernelPointer::Field(parameter, offset) => {
                 let (anchor, start) = base(&entries[entry_of(parameter)?])?;
                 let field = Some((anchor, start.checked_add(offset.into())?));
                 let attaches = |&index: &usize| {
@@ -122,7 +128,8 @@ impl Kernel {
         self.written.as_ref().is_none_or(|written| written.contains(&entry))
     }
 
-    /// Whether it writes a section by that section's own name. At run time it may have others too.
+    /// Whether it writes through an entry with this section's pointer. At run time, other entries
+    /// may alias the section too.
     pub fn changes(&self, section: &Section) -> bool {
         let pointer = &self.entry(section).pointer.values;
         let mut entries = self.offload.entries.iter().enumerate();

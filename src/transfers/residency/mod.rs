@@ -9,12 +9,12 @@
 //! ```
 //!
 //! `before` maps each section and keeps the reference, so the launch copies nothing. The helpers in
-//! `runtime/` track which side has the value that the original would have on the host, byte by byte,
-//! and copy when the other side needs it. Arrays are known by their addresses, so analysis need not
-//! tell which is which. It must only see to two things. Each access of the host that may reach an
-//! array is announced first. And all is released before anything that could tell otherwise: an
-//! unknown call, a synchronization, another transfer, or the function's end. That no other thread or
-//! process could tell either is tested at run time, unless `escapes` proves it.
+//! `runtime/` track which side has the value that the original would have on the host, byte by
+//! byte, and copy when the other side needs it. They identify arrays by address, so the analysis
+//! need not tell which is which. It must only ensure two things. Each access of the host that may
+//! reach an array is announced first. And all arrays are released before anything that could
+//! observe them: an unknown call, a synchronization, another transfer, or the function's end. That
+//! no other thread or process can observe them is tested at run time, unless `escapes` proves it.
 //!
 //! `kernels` describes the launches, `flow` the paths between them, `regions` chooses, `guards` and
 //! `ahead` find what to announce and what to upload early, and `emit` alone changes the IR. Only
@@ -26,8 +26,8 @@ mod escapes;
 mod flow;
 mod frees;
 mod guards;
-mod guesses;
 mod helpers;
+mod heuristics;
 mod kept;
 mod kernels;
 mod plan;
@@ -45,7 +45,7 @@ use super::report::PASS_NAME;
 use crate::llvm::{Analyses, Function, Instruction};
 use crate::options::Options;
 use crate::panics::{self, Checkpoint};
-use plan::Plan;
+use plan::ResidencyPlan;
 
 /// Returns whether it changed anything. The calls that it adds need `link`.
 pub fn keep_arrays(any: Analyses, options: &Options) -> bool {
@@ -75,11 +75,11 @@ fn function_with(
 ) -> bool {
     let own: HashSet<Instruction> = kernels::launches(analyses.function).collect();
     let has_inlined = helpers::inline(analyses, launchers, checkpoint);
-    let mut plan = Plan::of(analyses, records, options);
+    let mut plan = ResidencyPlan::of(analyses, records, options);
     if has_inlined && plan.kernels().all(|kernel| own.contains(&kernel.offload.call)) {
         report::misses(&plan, |launch| !own.contains(&launch));
         checkpoint.undo();
-        plan = Plan::of(analyses, records, options);
+        plan = ResidencyPlan::of(analyses, records, options);
     }
     report::misses(&plan, |_| true);
     let is_worthwhile = plan.kernels().next().is_some();

@@ -2,29 +2,29 @@
 
 use std::collections::HashSet;
 
-use super::ahead::Ahead;
-use super::flow::{Action, Flow, Step, StepId};
+use super::ahead::UploadAhead;
+use super::flow::{Action, FlowStep, LaunchGraph, StepId};
 use super::frees;
 use super::guards::Guard;
-use super::kept::Kept;
+use super::kept::ResidentSections;
 use super::kernels::{self, Kernel};
-use super::regions::{self, Choice, Region};
+use super::regions::{self, GroupAnalysis, LaunchGroup};
 use crate::llvm::{Analyses, Instruction};
 use crate::options::Options;
-use crate::transfers::bounds::Point;
+use crate::transfers::bounds::InsertPoint;
 use crate::transfers::host::Host;
 use crate::transfers::limits;
 use crate::transfers::records::Records;
-use crate::transfers::rejection::Rejection;
+use crate::transfers::rejection::TransferRejection;
 
-pub struct Plan {
+pub struct ResidencyPlan {
     pub host: Host,
-    pub flow: Flow,
+    pub flow: LaunchGraph,
     /// All that could be managed. Each has only the sections that stay.
     pub all: Vec<Kernel>,
-    pub regions: Vec<(Region, Verdict)>,
-    pub rejected: Vec<(Instruction, Rejection)>,
-    pub aheads: Vec<Ahead>,
+    pub regions: Vec<(LaunchGroup, Verdict)>,
+    pub rejected: Vec<(Instruction, TransferRejection)>,
+    pub aheads: Vec<UploadAhead>,
     pub guards: Vec<(StepId, Guard)>,
     pub releases: Vec<StepId>,
     /// The calls that need a cleanup, to release on their way out.
@@ -42,7 +42,7 @@ pub enum Verdict {
     TooLarge,
 }
 
-impl Plan {
+impl ResidencyPlan {
     pub fn of(analyses: Analyses, records: &Records, options: &Options) -> Self {
         let host = Host::new(analyses, options.force).keeping_arrays();
         let (mut all, mut rejected) = (Vec::new(), Vec::new());
@@ -52,7 +52,7 @@ impl Plan {
                 Err(why) => rejected.push((call, why)),
             }
         }
-        let flow = Flow::of(&host, &all);
+        let flow = LaunchGraph::of(&host, &all);
         let (regions, aheads, guards, releases, throwers) = Default::default();
         let mut plan =
             Self { host, flow, all, regions, rejected, aheads, guards, releases, throwers };
@@ -77,14 +77,15 @@ impl Plan {
         self.managed().map(|id| &self.all[id])
     }
 
-    fn choose(&mut self, region: &Region) -> Verdict {
+    fn choose(&mut self, region: &LaunchGroup) -> Verdict {
         let (host, flow) = (&self.host, &self.flow);
         if region.kernels.iter().all(|&id| self.all[id].sections.is_empty()) {
             return Verdict::NoArrays;
         }
-        let aheads = region.kernels.iter().filter_map(|&id| Ahead::of(host, flow, &self.all, id));
-        let aheads: Vec<Ahead> = aheads.take(limits::AHEADS - self.aheads.len()).collect();
-        let choice = Choice { host, flow, region, kernels: &self.all, aheads: &aheads };
+        let aheads =
+            region.kernels.iter().filter_map(|&id| UploadAhead::of(host, flow, &self.all, id));
+        let aheads: Vec<UploadAhead> = aheads.take(limits::AHEADS - self.aheads.len()).collect();
+        let choice = GroupAnalysis { host, flow, region, kernels: &self.all, aheads: &aheads };
         let worthwhile = choice.worthwhile();
         if worthwhile.is_empty() {
             return Verdict::NoReuse;
@@ -105,19 +106,19 @@ impl Plan {
 
     /// Arrays stay for as long as a launch may follow, or a `free` that would spare a download.
     fn guard_and_release(&mut self) {
-        let (host, flow, kept) = (&self.host, &self.flow, Kept::of(self.kernels()));
-        let reached = flow.reach(self.managed(), Step::forwards, |_| true);
+        let (host, flow, kept) = (&self.host, &self.flow, ResidentSections::of(self.kernels()));
+        let reached = flow.reach(self.managed(), FlowStep::forwards, |_| true);
         let spares_download = |&id: &StepId| match flow.steps[id].point {
-            Point::Before(end) => frees::at(host, &kept, end)
+            InsertPoint::Before(end) => frees::at(host, &kept, end)
                 .into_iter()
                 .flatten()
                 .any(|free| free.sections & kept.downloads() != 0),
-            Point::Entering(_) => false,
+            InsertPoint::Entering(_) => false,
         };
         let goals = reached.iter().copied().filter(spares_download).chain(self.managed());
         let useful: HashSet<StepId> =
-            flow.reach(goals, Step::backwards, |_| true).into_iter().collect();
-        let onwards = |step: &Step| {
+            flow.reach(goals, FlowStep::backwards, |_| true).into_iter().collect();
+        let onwards = |step: &FlowStep| {
             flow.at(step.point)
                 .filter(|id| useful.contains(id))
                 .map_or(Vec::new(), |_| step.forwards())

@@ -2,18 +2,18 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::ahead::Ahead;
-use super::flow::{Flow, Step, StepId};
-use super::guesses;
+use super::ahead::UploadAhead;
+use super::flow::{FlowStep, LaunchGraph, StepId};
+use super::heuristics;
 use super::kernels::{Kernel, Section};
 use crate::llvm::{Loop, Opcode, Value};
-use crate::transfers::bounds::Point;
+use crate::transfers::bounds::InsertPoint;
 use crate::transfers::host::Host;
 use crate::transfers::limits;
 use crate::transfers::map_type as flag;
 use crate::transfers::rise::Rise;
 
-pub struct Region {
+pub struct LaunchGroup {
     pub kernels: Vec<StepId>,
     /// Those launches, and the steps on the paths between them.
     pub steps: Vec<StepId>,
@@ -24,25 +24,25 @@ pub struct Region {
 /// A section, by the numbers of its kernel and of its place in that.
 type SectionId = (StepId, usize);
 
-pub fn all(host: &Host, flow: &Flow, kernels: usize) -> Vec<Region> {
+pub fn all(host: &Host, flow: &LaunchGraph, kernels: usize) -> Vec<LaunchGroup> {
     let between: HashSet<StepId> =
-        flow.reach(0..kernels, Step::backwards, |_| true).into_iter().collect();
+        flow.reach(0..kernels, FlowStep::backwards, |_| true).into_iter().collect();
     let (mut regions, mut placed) = (Vec::new(), HashSet::new());
     for first in 0..kernels {
         if !placed.contains(&first) {
-            let neighbours = |step: &Step| [step.forwards(), step.backwards()].concat();
+            let neighbours = |step: &FlowStep| [step.forwards(), step.backwards()].concat();
             let mut steps = flow.reach([first], neighbours, |id| between.contains(&id));
             steps.sort_unstable();
             let kernels: Vec<StepId> =
                 steps.iter().copied().take_while(|&id| id < kernels).collect();
             placed.extend(kernels.iter().copied());
-            regions.push(Region { loops: loops(host, flow, &kernels), kernels, steps });
+            regions.push(LaunchGroup { loops: loops(host, flow, &kernels), kernels, steps });
         }
     }
     regions
 }
 
-fn loops(host: &Host, flow: &Flow, kernels: &[StepId]) -> HashMap<StepId, Loop> {
+fn loops(host: &Host, flow: &LaunchGraph, kernels: &[StepId]) -> HashMap<StepId, Loop> {
     let (forest, mut loops) = (host.forest(host.analyses.function), HashMap::new());
     let block = |id: StepId| flow.steps[id].point.next().block();
     for &kernel in kernels {
@@ -52,13 +52,16 @@ fn loops(host: &Host, flow: &Flow, kernels: &[StepId]) -> HashMap<StepId, Loop> 
         }
         let is_inside = |id| forest.contains(outermost, block(id)) && host.afford(1);
         let later: HashSet<StepId> = flow
-            .reach(flow.steps[kernel].forwards(), Step::forwards, is_inside)
+            .reach(flow.steps[kernel].forwards(), FlowStep::forwards, is_inside)
             .into_iter()
             .collect();
-        let cycle: HashSet<StepId> =
-            flow.reach([kernel], Step::backwards, |id| later.contains(&id)).into_iter().collect();
+        let cycle: HashSet<StepId> = flow
+            .reach([kernel], FlowStep::backwards, |id| later.contains(&id))
+            .into_iter()
+            .collect();
         let is_passed = |around: &Loop| {
-            flow.at(Point::Before(around.header().start())).is_some_and(|id| cycle.contains(&id))
+            flow.at(InsertPoint::Before(around.header().start()))
+                .is_some_and(|id| cycle.contains(&id))
         };
         for &member in cycle.iter().filter(|&&id| flow.is_launch(id)) {
             loops.extend(
@@ -74,15 +77,15 @@ fn loops(host: &Host, flow: &Flow, kernels: &[StepId]) -> HashMap<StepId, Loop> 
 }
 
 /// A region with all that is known of it.
-pub struct Choice<'c> {
+pub struct GroupAnalysis<'c> {
     pub host: &'c Host,
-    pub flow: &'c Flow,
-    pub region: &'c Region,
+    pub flow: &'c LaunchGraph,
+    pub region: &'c LaunchGroup,
     pub kernels: &'c [Kernel],
-    pub aheads: &'c [Ahead],
+    pub aheads: &'c [UploadAhead],
 }
 
-impl Choice<'_> {
+impl GroupAnalysis<'_> {
     fn section(&self, (kernel, index): SectionId) -> &Section {
         &self.kernels[kernel].sections[index]
     }
@@ -94,15 +97,15 @@ impl Choice<'_> {
         self.region.kernels.iter().flat_map(of)
     }
 
-    /// The sections that may find what this one leaves, or leave what it finds.
+    /// The sections that may reuse this one on the device, or that it may reuse.
     fn partners(&self, own: SectionId) -> impl Iterator<Item = SectionId> {
         self.sections().take_while(|_| self.host.afford(1)).filter(move |&other| {
             (other.0 != own.0 || self.region.loops.contains_key(&own.0))
-                && !self.host.are_apart(&self.section(own).objects, &self.section(other).objects)
+                && !self.host.never_alias(&self.section(own).objects, &self.section(other).objects)
         })
     }
 
-    /// Those of them that are not merely arrays that analysis cannot tell apart.
+    /// The partners that are probably the same array, and not just impossible to tell apart.
     fn relatives(&self, own: SectionId) -> impl Iterator<Item = SectionId> {
         let is_loaded =
             |root: &Value| root.as_instruction().is_some_and(|it| it.opcode() == Opcode::Load);
@@ -126,12 +129,12 @@ impl Choice<'_> {
         kept.map(|id| (id, self.relatives(id).any(|other| self.extends(other, id)))).collect()
     }
 
-    /// Whether the other seems to stick out of this one.
+    /// Whether the other section seems to overlap this one and extend beyond it.
     fn extends(&self, other: SectionId, own: SectionId) -> bool {
         let ends = |id: SectionId| {
             let entry = self.kernels[id.0].entry(self.section(id));
             let [start, size] = [entry.pointer.exactly()?, entry.size.exactly()?]
-                .map(|value| guesses::typical(self.host, value));
+                .map(|value| heuristics::typical(self.host, value));
             Some((start, start + size))
         };
         ends(own).zip(ends(other)).is_some_and(|(own, other)| {
@@ -139,15 +142,16 @@ impl Choice<'_> {
         })
     }
 
-    /// Whether it gains more to overlap the uploads with the host's work, which is one or the other.
+    /// Whether overlapping the uploads with the host's work gains more than keeping the arrays. A
+    /// launch cannot have both.
     pub fn is_better_split(&self) -> bool {
         let is_reused = |id: SectionId| {
             let (kernel, section) = (&self.kernels[id.0], self.section(id));
             self.uploads(id)
-                && self
-                    .relatives(id)
-                    .any(|other| other != id || !guesses::moves(self.host, kernel.entry(section)))
-                && !guesses::is_refilled(
+                && self.relatives(id).any(|other| {
+                    other != id || !heuristics::moves(self.host, kernel.entry(section))
+                })
+                && !heuristics::is_refilled(
                     self.host,
                     self.flow,
                     &self.region.steps,

@@ -2,11 +2,11 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use super::flow::{Action, Step, StepId};
+use super::flow::{Action, FlowStep, StepId};
 use super::guards::Guard;
 use super::kernels::{Kernel, Section};
-use super::plan::{Plan, Verdict};
-use super::regions::Region;
+use super::plan::{ResidencyPlan, Verdict};
+use super::regions::LaunchGroup;
 use crate::llvm::{Instruction, Message, Place, RemarkKind};
 use crate::transfers::map_type as flag;
 use crate::transfers::offload::Offload;
@@ -19,7 +19,7 @@ const LISTED: usize = 3;
 /// What flang calls the source of every module.
 const FLANG_SOURCE: &str = "FIRModule";
 
-pub fn gains(plan: &Plan) {
+pub fn gains(plan: &ResidencyPlan) {
     if !REMARKS.wanted(plan.host.analyses.function) {
         return;
     }
@@ -65,8 +65,8 @@ pub fn gains(plan: &Plan) {
 }
 
 fn stay(
-    plan: &Plan,
-    region: &Region,
+    plan: &ResidencyPlan,
+    region: &LaunchGroup,
     steps: &HashSet<StepId>,
     id: StepId,
     section: &Section,
@@ -88,7 +88,12 @@ fn stay(
         .then(listed("; it leaves before ", stops.map(stop)))
 }
 
-fn updates(plan: &Plan, steps: &HashSet<StepId>, kernel: StepId, section: &Section) -> Message {
+fn updates(
+    plan: &ResidencyPlan,
+    steps: &HashSet<StepId>,
+    kernel: StepId,
+    section: &Section,
+) -> Message {
     let matters = |(id, guard): &&(StepId, Guard)| {
         steps.contains(id) && guard.sections() & (1 << section.bit) != 0
     };
@@ -127,7 +132,7 @@ fn reupload(kernel: &Kernel, section: &Section) -> Option<&'static str> {
 }
 
 /// `is_shown` chooses among the launches.
-pub fn misses(plan: &Plan, is_shown: impl Fn(Instruction) -> bool) {
+pub fn misses(plan: &ResidencyPlan, is_shown: impl Fn(Instruction) -> bool) {
     let analyses = plan.host.analyses;
     if !REMARKS.wanted(analyses.function) {
         return;
@@ -176,14 +181,14 @@ pub fn misses(plan: &Plan, is_shown: impl Fn(Instruction) -> bool) {
 }
 
 /// The nearest one, other than the function's end.
-fn barrier_after(plan: &Plan, from: StepId) -> Option<&Stop> {
+fn barrier_after(plan: &ResidencyPlan, from: StepId) -> Option<&Stop> {
     let forest = plan.host.forest(plan.host.analyses.function);
     let block = |id: StepId| plan.flow.steps[id].point.next().block();
     let is_near = |id| {
         forest.around(block(from)).last().is_none_or(|around| forest.contains(around, block(id)))
             && plan.host.afford(1)
     };
-    plan.flow.reach([from], Step::forwards, is_near).into_iter().find_map(|id| {
+    plan.flow.reach([from], FlowStep::forwards, is_near).into_iter().find_map(|id| {
         match &plan.flow.steps[id].action {
             Action::Barrier(stop) if stop.cause != Cause::End => Some(stop),
             _ => None,

@@ -1,11 +1,11 @@
 //! Calls of the helpers in `runtime/residency.c`, whose header has the layouts that are built here.
 
-use super::guards::Use;
+use super::guards::AccessMode;
 use super::kernels::Kernel;
 use crate::llvm::{Builder, Function, Instruction, Module, Value};
 use crate::options::Options;
 use crate::transfers::host::LibraryCall;
-use crate::transfers::runtime::{self as streams, Arguments, Range};
+use crate::transfers::runtime::{self as streams, Arguments, ByteRange};
 
 const BITCODE: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/residency.bc"));
 
@@ -43,7 +43,7 @@ pub fn is_free_in(module: Module) -> bool {
     !HELPERS.iter().any(|name| module.function(name).is_some() || module.shadows(name))
 }
 
-/// Defines the helpers, and returns them. They call those for streams.
+/// Links the helpers, and returns them. They call those of `runtime/transfers.c`.
 pub fn link(module: Module) -> Vec<Function> {
     let all = module.link(BITCODE);
     HELPERS.into_iter().for_each(|name| _ = streams::hide(module, name));
@@ -79,7 +79,7 @@ pub struct Calls<'c> {
     pub residence: Value,
 }
 
-/// Returns what a new call calls, and notes that it does not throw.
+/// Returns a new call's callee, and marks it `nounwind`.
 fn helper_of(call: Value) -> Function {
     let helper = call.as_instruction().and_then(Instruction::callee).expect("the call is direct");
     helper.add_attribute("nounwind");
@@ -136,14 +136,20 @@ impl Calls<'_> {
     }
 
     /// Without an address and a size, see the header.
-    pub fn host_uses(&self, how: Use, pointer: Option<Value>, size: Option<Value>, sections: u64) {
+    pub fn host_uses(
+        &self,
+        how: AccessMode,
+        pointer: Option<Value>,
+        size: Option<Value>,
+        sections: u64,
+    ) {
         let builder = self.builder;
         let begin = pointer.map_or(builder.index(0), |pointer| builder.address_of(pointer));
         let size = size.map_or(builder.index(-1), |size| builder.zero_extend(size, begin.ty()));
         self.call(USES, &[builder.index(how as i64), begin, size, builder.index(sections as i64)]);
     }
 
-    pub fn host_uses_ranges(&self, ranges: &[Range], sections: u64) {
+    pub fn host_uses_ranges(&self, ranges: &[ByteRange], sections: u64) {
         let [ranges, count] = streams::range_array(self.builder, ranges);
         self.call(USES_RANGES, &[ranges, count, self.builder.index(sections as i64)]);
     }

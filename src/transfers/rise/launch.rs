@@ -10,14 +10,14 @@
 
 use super::Rise;
 use crate::llvm::Value;
-use crate::transfers::host::{Contents, Framed, Host};
+use crate::transfers::host::{ContextValue, Host, ReachingValues};
 use crate::transfers::map_type::MapType;
 use crate::transfers::offload::{Entry, Offload};
 
 /// A section's pointer and size.
-pub type Reserved = (Contents, Contents);
+pub type Reserved = (ReachingValues, ReachingValues);
 
-/// Moves all uploads, then leaves out one after another those that are in the way.
+/// Tries to move all uploads, then drops the blocked ones one by one.
 pub fn best_rise(
     host: &Host,
     launch: &Offload,
@@ -33,14 +33,14 @@ pub fn best_rise(
         .collect();
 
     let objects =
-        |entry: &Entry| host.objects(entry.pointer.values.iter().copied().map(Framed::top));
+        |entry: &Entry| host.objects(entry.pointer.values.iter().copied().map(ContextValue::top));
     let try_without = |staying: &[usize]| {
         let mut moved = launch.clone();
         staying.iter().for_each(|&index| moved.entries[index].ty = MapType::IGNORED);
         let mut reserved = Vec::new();
         for entry in staying.iter().map(|&index| &entries[index]).filter(|entry| !is_empty(entry)) {
             let may_overlap = |other: &&Entry| {
-                other.is_section() && !host.are_apart(&objects(entry), &objects(other))
+                other.is_section() && !host.never_alias(&objects(entry), &objects(other))
             };
             let near: Vec<&Entry> = moved.entries.iter().filter(may_overlap).collect();
             // The run-time test compares with the uploads alone.

@@ -1,8 +1,8 @@
 //! Moves the issue up, to before the host work that precedes a transfer.
 //!
 //! Before each piece of work there is an attempt: a copy of the instructions that compute the
-//! arguments, and a test of the ranges that analysis cannot clear. The first that passes issues the
-//! transfer. If none does, it is issued where it was.
+//! arguments, and a run-time test of the accesses that may alias. The first attempt that passes
+//! issues the transfer. If none does, it is issued where it was.
 
 mod launch;
 mod path;
@@ -10,10 +10,10 @@ mod path;
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use super::bounds::{Builder, Formula, NodeId, Point};
+use super::bounds::{Formula, FormulaBuilder, InsertPoint, NodeId};
 use super::hazards::Footprint;
-use super::host::{Access, Contents, Effect, Host, Work};
-use super::libomptarget::Kind;
+use super::host::{Effect, Host, HostAccess, ReachingValues, Work};
+use super::libomptarget::OffloadKind;
 use super::limits;
 use super::offload::Offload;
 use super::rejection::{Cause, Stop};
@@ -51,7 +51,7 @@ struct Passed {
     branches: Vec<(Instruction, bool)>,
     overtaken: Vec<Instruction>,
     work: Vec<Work>,
-    /// What is in the way on a path that was left aside.
+    /// What blocked a path that was not chosen.
     avoided: Option<Stop>,
 }
 
@@ -59,7 +59,8 @@ struct Riser<'r> {
     host: &'r Host,
     offload: &'r Offload,
     footprint: Footprint,
-    /// Entries that stay with the launch, and that only a test can tell from the others.
+    /// Entries that stay with the launch, and that need a run-time test for overlap with the
+    /// others.
     reserved: Vec<launch::Reserved>,
     earlier: &'r HashMap<Instruction, Rise>,
 }
@@ -75,7 +76,7 @@ impl Rise {
             Self { offload, attempts, stop }
         };
         match offload.kind {
-            Kind::Launch => launch::best_rise(host, offload, climb),
+            OffloadKind::Launch => launch::best_rise(host, offload, climb),
             _ => climb(offload.clone(), Vec::new()),
         }
     }
@@ -108,7 +109,7 @@ impl Riser<'_> {
             let above = at.previous().expect("it is not the first");
             match self.earlier.get(&above) {
                 Some(rise)
-                    if rise.offload.kind != Kind::Launch
+                    if rise.offload.kind != OffloadKind::Launch
                         && !rise.attempts.is_empty()
                         && passed.overtaken.len() < limits::OVERTAKEN =>
                 {
@@ -172,10 +173,11 @@ impl Riser<'_> {
         if let Some(&other) = passed.overtaken.iter().find(|other| !is_ready(other)) {
             return Err(Cause::Transfer.at(other));
         }
-        let accesses: Vec<&Access> =
+        let accesses: Vec<&HostAccess> =
             passed.effects.iter().flat_map(|effect| &effect.accesses).collect();
         let suspects = self.footprint.suspects(host, &accesses)?;
-        let mut builder = Builder::new(host, Point::Before(before), &accesses, offload.call);
+        let mut builder =
+            FormulaBuilder::new(host, InsertPoint::Before(before), &accesses, offload.call);
 
         let mut conditions = Vec::new();
         for &(branch, outcome) in passed.branches.iter().rev() {
@@ -189,7 +191,7 @@ impl Riser<'_> {
             |value: Value, entry| builder.value(value).map_err(|at| Cause::Argument(entry).at(at));
         let location = argument(offload.location, None)?;
         let (device, names) = (argument(offload.device, None)?, argument(offload.names, None)?);
-        let mut cell = |contents: &Contents, entry| {
+        let mut cell = |contents: &ReachingValues, entry| {
             let blamed = contents.stores.first().copied().unwrap_or(offload.call);
             argument(contents.exactly().ok_or(Cause::Argument(entry).at(blamed))?, entry)
         };

@@ -1,17 +1,17 @@
-//! The ways into a block from earlier ones that are sure to lead there, exactly once.
+//! The paths into a block from earlier blocks that are sure to reach it exactly once.
 
 use std::collections::HashSet;
 
 use crate::llvm::{Block, Instruction, Loop, Opcode, Predicate};
 use crate::transfers::host::Host;
-use crate::transfers::libomptarget::Kind;
+use crate::transfers::libomptarget::OffloadKind;
 use crate::transfers::limits;
 use crate::transfers::rejection::{Cause, Stop};
 
 pub struct Path {
     /// The earlier block's terminator.
     pub branch: Instruction,
-    /// The way that it has to go, if only one of its two is sure.
+    /// The outcome that the branch must have, if only one of its two is sure to reach the block.
     pub outcome: Option<bool>,
     /// All that may run in between, and the outermost loops there.
     pub blocks: Vec<Block>,
@@ -41,7 +41,8 @@ pub fn all_into(host: &Host, goal: Block) -> Vec<Result<Path, Stop>> {
 
     let branch = dominator.terminator();
     if let Some(launch) = [true, false].into_iter().find_map(|way| failed_launch(branch, way)) {
-        // Under this branch lies the launch's fallback, which is no work to count on.
+        // This branch guards the launch's host fallback, which rarely runs and so does not count as
+        // work.
         let partial = others.flat_map(|from| ways(host, from, goal));
         return [Err(Cause::Launch.at(launch))].into_iter().chain(partial.map(Ok)).collect();
     }
@@ -82,7 +83,7 @@ fn failed_launch(branch: Instruction, way: bool) -> Option<Instruction> {
                     .comparison()
                     .filter(|&(_, predicate, _)| (predicate == Predicate::Equal) != way);
                 let launch = status.and_then(|(status, ..)| status.as_instruction());
-                if launch.is_some_and(|call| Kind::of(call) == Some(Kind::Launch)) {
+                if launch.is_some_and(|call| OffloadKind::of(call) == Some(OffloadKind::Launch)) {
                     return launch;
                 }
             }

@@ -60,7 +60,7 @@ impl Describer<'_> {
             return Ok(members);
         }
 
-        let length = instruction.block_length().filter(|_| is_in_bytes(instruction));
+        let length = instruction.block_length();
         let length = length.and_then(|length| self.evolution.length(length, instruction.block()));
         let summary = CallSummary::of(self.analyses, instruction);
         for PointerArgument { pointer, touch } in summary.accessed_arguments() {
@@ -165,12 +165,6 @@ impl Member {
         let is_writing_call = self.instruction.is_call() && self.writes();
         is_writing_call.then(|| CallSummary::of(analyses, self.instruction).single_errno())?
     }
-}
-
-fn is_in_bytes(call: Instruction) -> bool {
-    ["memset", "memset.inline", "memcpy", "memcpy.inline", "memmove"]
-        .iter()
-        .any(|name| call.calls_intrinsic(&format!("llvm.{name}")))
 }
 
 fn kinds(touch: Touch) -> impl Iterator<Item = AccessKind> {

@@ -1,4 +1,4 @@
-//! Where in the slots an access can start.
+//! The addresses in the slots at which an access can start.
 //!
 //! `inbounds` keeps an index inside its slot, but not inside its member. So only the index's proven
 //! range narrows it, and `nuw`, which says that it does not go backwards.
@@ -15,7 +15,7 @@ use crate::llvm::{Analyses, Instruction, Opcode, Value};
 
 /// The addresses from `first` to `last`, `stride` apart. The stride is zero if there is one.
 #[derive(Clone, Copy)]
-pub struct Place {
+pub struct AddressRange {
     pub slot: SlotId,
     pub first: i64,
     pub last: i64,
@@ -23,13 +23,13 @@ pub struct Place {
 }
 
 #[derive(Default)]
-pub struct Places {
-    pub all: Vec<Place>,
+pub struct AddressSet {
+    pub all: Vec<AddressRange>,
     /// Whether the access may also lie outside the slots.
     pub has_foreign: bool,
 }
 
-impl Place {
+impl AddressRange {
     /// The bytes that an access of this length can reach.
     pub fn bytes(self, length: i64, slots: &Slots) -> Range<i64> {
         let slot = slots.get(self.slot);
@@ -37,9 +37,9 @@ impl Place {
     }
 }
 
-impl Places {
+impl AddressSet {
     /// The address, if it is known.
-    pub fn exactly(&self) -> Option<Place> {
+    pub fn exactly(&self) -> Option<AddressRange> {
         match self.all[..] {
             [only] if only.first == only.last && !self.has_foreign => Some(only),
             _ => None,
@@ -47,12 +47,12 @@ impl Places {
     }
 }
 
-/// Bytes that are added to a pointer.
+/// A strided interval of byte offsets.
 #[derive(Clone, Copy, Default)]
 struct Distance {
     least: i128,
     most: i128,
-    /// It divides the difference between any two.
+    /// It divides the difference between any two of the offsets.
     stride: i128,
     /// The narrowest arithmetic on the way that may wrap.
     wraps_at: Option<u32>,
@@ -66,7 +66,7 @@ impl Distance {
     fn add(self, scale: i64, (min, max): (i64, i64)) -> Self {
         let [a, b] = [min, max].map(|end| (i128::from(scale) * i128::from(end)).clamp(-FAR, FAR));
         let step = if min == max { 0 } else { i128::from(scale).abs() };
-        // A clamped end is no longer on the grid of the others.
+        // A clamped end may no longer be a multiple of the stride away from the others.
         let stride = if a.abs() == FAR || b.abs() == FAR { 1 } else { gcd(self.stride, step) };
         Self { least: self.least + a.min(b), most: self.most + a.max(b), stride, ..self }
     }
@@ -127,30 +127,32 @@ impl<'l> Locator<'l> {
     }
 
     /// `known` gives the constant that a value is.
-    pub fn places(
+    pub fn addresses(
         &self,
         pointer: Value,
         access: Instruction,
         known: &impl Fn(Value) -> Option<Value>,
-    ) -> Places {
-        let (mut places, mut pending) =
-            (Places::default(), vec![(pointer, Distance::default(), Some(access))]);
+    ) -> AddressSet {
+        let (mut addresses, mut pending) =
+            (AddressSet::default(), vec![(pointer, Distance::default(), Some(access))]);
         let mut steps = 0..limits::POINTERS;
         while let Some((pointer, distance, at)) = pending.pop() {
             let targets = self.slots.targets(pointer);
             let Some(instruction) = pointer.as_instruction().filter(|_| !targets.is_empty()) else {
-                places.has_foreign = true;
+                addresses.has_foreign = true;
                 continue;
             };
             let gep = pointer.as_offset(self.analyses.function.module());
             match (instruction.opcode(), gep) {
-                (Opcode::Alloca, _) => places.all.push(self.place(targets[0], distance)),
+                (Opcode::Alloca, _) => addresses.all.push(self.address_range(targets[0], distance)),
                 (opcode, gep)
                     if steps.next().is_none()
                         || opcode == Opcode::GetElementPtr && gep.is_none() =>
                 {
-                    places.all.extend(targets.iter().map(|&slot| self.place(slot, Distance::ANY)));
-                    places.has_foreign = true;
+                    addresses.all.extend(
+                        targets.iter().map(|&slot| self.address_range(slot, Distance::ANY)),
+                    );
+                    addresses.has_foreign = true;
                 }
                 (_, Some(gep)) => {
                     let wraps_at = distance
@@ -172,11 +174,11 @@ impl<'l> Locator<'l> {
                         let range = self
                             .analyses
                             .distance_range(self.slots.get(slot).alloca.value(), pointer);
-                        places.all.push(self.place(
+                        addresses.all.push(self.address_range(
                             slot,
                             range.map_or(Distance::ANY, |range| distance.add(1, range)),
                         ));
-                        places.has_foreign |= self.slots.get(slot).is_mixed;
+                        addresses.has_foreign |= self.slots.get(slot).is_mixed;
                     }
                 }
                 (opcode, _) => {
@@ -193,15 +195,16 @@ impl<'l> Locator<'l> {
                 }
             }
         }
-        places
+        addresses
     }
 
-    pub fn whole(&self, pointer: Value) -> Places {
-        let all = self.slots.targets(pointer).iter().map(|&slot| self.place(slot, Distance::ANY));
-        Places { all: all.collect(), has_foreign: true }
+    pub fn whole(&self, pointer: Value) -> AddressSet {
+        let all =
+            self.slots.targets(pointer).iter().map(|&slot| self.address_range(slot, Distance::ANY));
+        AddressSet { all: all.collect(), has_foreign: true }
     }
 
-    fn place(&self, id: SlotId, distance: Distance) -> Place {
+    fn address_range(&self, id: SlotId, distance: Distance) -> AddressRange {
         let slot = self.slots.get(id);
         let Distance { least, most, stride, wraps_at } = distance;
         let may_wrap =
@@ -210,7 +213,7 @@ impl<'l> Locator<'l> {
         let first = if least >= 0 || stride == 0 { least } else { least.rem_euclid(stride) };
         let last = most.min(i128::from(slot.bytes) - 1);
         if may_wrap || first < 0 || last < first {
-            return Place {
+            return AddressRange {
                 slot: id,
                 first: slot.start,
                 last: slot.start + slot.bytes - 1,
@@ -219,6 +222,11 @@ impl<'l> Locator<'l> {
         }
         let last = last - (last - first).checked_rem(stride).unwrap_or(0);
         let stride = if first == last { 0 } else { stride as i64 };
-        Place { slot: id, first: slot.start + first as i64, last: slot.start + last as i64, stride }
+        AddressRange {
+            slot: id,
+            first: slot.start + first as i64,
+            last: slot.start + last as i64,
+            stride,
+        }
     }
 }

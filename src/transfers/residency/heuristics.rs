@@ -1,17 +1,17 @@
-//! Guesses at how sections are used. Only profit depends on them.
+//! Heuristics about how sections are used. They affect speed, never correctness.
 
-use super::flow::{Flow, StepId};
+use super::flow::{LaunchGraph, StepId};
 use super::kernels::Section;
-use crate::llvm::{Evolution, EvolutionKind as Kind, Loop, Value};
-use crate::transfers::bounds::Point;
-use crate::transfers::host::{Access, Extent, Host};
+use crate::llvm::{Evolution, EvolutionKind, Loop, Value};
+use crate::transfers::bounds::InsertPoint;
+use crate::transfers::host::{AccessSize, Host, HostAccess};
 use crate::transfers::limits;
 use crate::transfers::offload::Entry;
 
-/// What every unknown number is taken to be. It tells a row from a grid.
+/// The assumed value of every unknown number. It is large enough to tell a row from a grid.
 const TYPICAL: f64 = 1000.0;
 
-/// The share of a section that leaves too little to keep.
+/// If the host rewrites this fraction of a section, keeping the section does not pay.
 const MOST: f64 = 0.9;
 
 /// Whether each iteration of some loop maps another part of the array.
@@ -21,7 +21,7 @@ pub fn moves(host: &Host, entry: &Entry) -> bool {
     while let Some(parts) =
         pending.pop().filter(|_| host.afford(1)).map(|each| host.analyses.parts(each))
     {
-        if parts.kind == Kind::Recurrence {
+        if parts.kind == EvolutionKind::Recurrence {
             return true;
         }
         pending.extend(parts.operands);
@@ -32,13 +32,13 @@ pub fn moves(host: &Host, entry: &Entry) -> bool {
 /// Whether the host rewrites most of a section between launches.
 pub fn is_refilled(
     host: &Host,
-    flow: &Flow,
+    flow: &LaunchGraph,
     steps: &[StepId],
     entry: &Entry,
     section: &Section,
 ) -> bool {
     let size = entry.size.exactly().map_or(0.0, |size| typical(host, size));
-    let is_inside = |access: &&Access| {
+    let is_inside = |access: &&HostAccess| {
         access.writes
             && access.objects.roots.iter().any(|root| section.objects.roots.contains(root))
     };
@@ -49,30 +49,31 @@ pub fn is_refilled(
     })
 }
 
-fn bytes(host: &Host, point: Point, access: &Access) -> f64 {
+fn bytes(host: &Host, point: InsertPoint, access: &HostAccess) -> f64 {
     let once = match access.extent {
-        Extent::Bytes(bytes) => bytes as f64,
-        Extent::Length(length) if access.instruction.calls.is_empty() => typical(host, length),
+        AccessSize::Bytes(bytes) => bytes as f64,
+        AccessSize::Length(length) if access.instruction.calls.is_empty() => typical(host, length),
         _ => return f64::INFINITY,
     };
     let trips = |of: Loop| {
-        let repeats = host.analyses.of(of.header().function()).most_repeats(of);
-        repeats.map_or(TYPICAL, |repeats| (1.0 + evaluate(host, repeats, 0)).max(1.0))
+        let backedge_count = host.analyses.of(of.header().function()).max_backedge_taken_count(of);
+        backedge_count
+            .map_or(TYPICAL, |backedge_count| (1.0 + evaluate(host, backedge_count, 0)).max(1.0))
     };
     let mut loops = Vec::new();
     for at in access.instruction.calls.iter().copied().chain([access.origin()]) {
         let forest = host.forest(at.block().function());
         let is_within = |&around: &Loop| match point {
             _ if at.block().function() != host.analyses.function => true,
-            Point::Entering(entered) => forest.contains(entered, around.header()),
-            Point::Before(_) => false,
+            InsertPoint::Entering(entered) => forest.contains(entered, around.header()),
+            InsertPoint::Before(_) => false,
         };
         loops.extend(forest.around(at.block()).filter(is_within));
     }
     once * loops.into_iter().map(trips).product::<f64>()
 }
 
-/// A value of the function itself.
+/// An estimate of a value of the function that has the launches.
 pub fn typical(host: &Host, number: Value) -> f64 {
     evaluate(host, host.analyses.evolution(number), 0)
 }
@@ -84,12 +85,12 @@ fn evaluate(host: &Host, evolution: Evolution, depth: usize) -> f64 {
     }
     let operands = parts.operands.iter().map(|&operand| evaluate(host, operand, depth + 1));
     let value = match parts.kind {
-        Kind::Leaf => parts.leaf.and_then(Value::as_integer).map(|number| number as f64),
-        Kind::Sum => Some(operands.sum()),
-        Kind::Product => Some(operands.product()),
-        Kind::UnsignedQuotient => operands.reduce(|a, b| a / b),
-        Kind::SignedMin | Kind::UnsignedMin => operands.reduce(f64::min),
-        Kind::Unknown | Kind::Recurrence => None,
+        EvolutionKind::Leaf => parts.leaf.and_then(Value::as_integer).map(|number| number as f64),
+        EvolutionKind::Sum => Some(operands.sum()),
+        EvolutionKind::Product => Some(operands.product()),
+        EvolutionKind::UnsignedQuotient => operands.reduce(|a, b| a / b),
+        EvolutionKind::SignedMin | EvolutionKind::UnsignedMin => operands.reduce(f64::min),
+        EvolutionKind::Unknown | EvolutionKind::Recurrence => None,
         _ => operands.reduce(f64::max),
     };
     value.unwrap_or(TYPICAL)

@@ -1,21 +1,22 @@
-//! Values of the functions that host work calls, seen from the function with the transfer.
+//! Context-sensitive values: a value in a callee, with the call stack that leads there.
 
 use super::openmp::{self, THREAD_PARAMETERS};
+use crate::access_summaries;
 use crate::llvm::{Function, Instruction, Module, Value};
-use crate::stand_ins;
 use crate::transfers::limits;
 
 /// A value, and the calls that lead to its function. There are none in the function itself.
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub struct Framed {
+pub struct ContextValue {
     pub value: Value,
     pub calls: Vec<Instruction>,
 }
 
-/// The body that a call runs: its callee's or its stand-in's, or that of a parallel region.
+/// The body that describes a call: that of a parallel region, the callee's access summary, or the
+/// callee.
 pub fn body_of(call: Instruction) -> Option<Function> {
     let body = openmp::forked(call)
-        .or_else(|| stand_ins::of(call.callee()?))
+        .or_else(|| access_summaries::of(call.callee()?))
         .or(call.callee())
         .filter(|body| body.has_final_body())?;
     let given = match openmp::forked(call) {
@@ -29,13 +30,13 @@ pub fn body_of(call: Instruction) -> Option<Function> {
     fits.then_some(body)
 }
 
-impl Framed {
+impl ContextValue {
     pub fn top(value: Value) -> Self {
         Self { value, calls: Vec::new() }
     }
 
-    /// Another value of the same run of the same function. A constant belongs to none.
-    pub fn beside(&self, value: Value) -> Self {
+    /// Another value in the same calling context. A constant has no context.
+    pub fn sibling(&self, value: Value) -> Self {
         Self { value, calls: if value.is_constant() { Vec::new() } else { self.calls.clone() } }
     }
 
@@ -46,7 +47,7 @@ impl Framed {
         Some((call, index))
     }
 
-    /// Whether this is a parameter that points to memory of the call's own.
+    /// Whether this parameter points to memory that is private to the call, such as a `byval` copy.
     pub fn is_private_parameter(&self) -> bool {
         self.parameter().is_some_and(|(call, index)| match openmp::forked(call) {
             Some(_) => index < THREAD_PARAMETERS,
@@ -59,23 +60,23 @@ impl Framed {
         let (call, index) = self.parameter().filter(|_| !self.is_private_parameter())?;
         let caller =
             Self { value: call.value(), calls: self.calls[..self.calls.len() - 1].to_vec() };
-        Some(caller.beside(call.operand(index + usize::from(openmp::forked(call).is_some()))))
+        Some(caller.sibling(call.operand(index + usize::from(openmp::forked(call).is_some()))))
     }
 
-    /// One step towards the pointer that this is a constant distance from, with that distance.
-    pub fn nearer(&self, module: Module) -> Option<(Self, i64)> {
+    /// Strips one constant GEP, or goes from a parameter to its argument. Also returns the offset.
+    pub fn strip_offset(&self, module: Module) -> Option<(Self, i64)> {
         match self.value.as_offset(module) {
-            Some(gep) => gep.indices.is_empty().then(|| (self.beside(gep.pointer), gep.constant)),
+            Some(gep) => gep.indices.is_empty().then(|| (self.sibling(gep.pointer), gep.constant)),
             None => self.argument().map(|argument| (argument, 0)),
         }
     }
 
-    /// All such steps.
-    pub fn anchor(&self, module: Module) -> (Self, i64) {
+    /// Repeats `strip_offset`, and sums the offsets.
+    pub fn base_and_offset(&self, module: Module) -> (Self, i64) {
         let (mut anchor, mut offset) = (self.clone(), 0_i64);
         // Unreachable code may define a pointer by itself.
         for _ in 0..limits::ORIGINS {
-            let Some((nearer, step)) = anchor.nearer(module) else { break };
+            let Some((nearer, step)) = anchor.strip_offset(module) else { break };
             (anchor, offset) = (nearer, offset.wrapping_add(step));
         }
         (anchor, offset)

@@ -1,5 +1,5 @@
-//! Library calls that print, allocate, or read a clock, a setting or a random number. They cannot
-//! tell where an array is.
+//! Known library calls: those that print, allocate, or read a clock, a setting or a random number.
+//! They cannot observe whether an array is on the host or on a device.
 //!
 //! That holds unless the program has replaced the function, or given it a handler or a stream of its
 //! own, which any file may do. So `runtime/hooks.h` tests each call.
@@ -11,21 +11,22 @@ use crate::analysis::pointer_uses::{PointerUses, UseKind};
 use crate::llvm::{Analyses, Function, Instruction, Opcode, Value};
 use crate::transfers::limits;
 
-/// What a service does with the memory that its arguments point to.
+/// What a known library call does with the memory that its arguments point to.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Service {
+pub enum KnownCall {
     /// It reads from all but the stream, which is the argument at this position.
     Prints(Option<usize>),
-    /// It reads from all but the first, to which it writes up to the second's number of bytes, if that
-    /// is a limit.
+    /// It writes through the first argument, and reads through the others. If `is_limited`, the
+    /// second is the most bytes that it writes.
     Formats { is_limited: bool },
     /// It fills a small struct, if it takes one.
-    Tells,
-    /// Nothing. It is a form of `new`, which differs from `malloc` only in that it throws.
+    Queries,
+    /// It accesses nothing. It is a form of `new`, which differs from `malloc` only in that it
+    /// throws.
     Allocates,
 }
 
-/// What the test of a call depends on.
+/// The inputs of the run-time test of a call.
 #[derive(Clone, Copy, PartialEq)]
 pub struct LibraryCall {
     pub function: Function,
@@ -34,7 +35,7 @@ pub struct LibraryCall {
     pub streams: u8,
 }
 
-/// In the order of `Service` in `runtime/hooks.h`.
+/// In the order of `LibraryKind` in `runtime/hooks.h`.
 #[derive(Clone, Copy, PartialEq)]
 pub enum LibraryKind {
     Computes,
@@ -44,19 +45,19 @@ pub enum LibraryKind {
 }
 
 impl LibraryCall {
-    pub fn of(analyses: Analyses, call: Instruction, service: Service) -> Self {
-        let kind = match service {
-            Service::Formats { .. } | Service::Tells => LibraryKind::Computes,
-            Service::Prints(_) if is_inserter(call) => LibraryKind::Inserts,
-            Service::Prints(_) => LibraryKind::Prints,
-            Service::Allocates => LibraryKind::Allocates,
+    pub fn of(analyses: Analyses, call: Instruction, known_call: KnownCall) -> Self {
+        let kind = match known_call {
+            KnownCall::Formats { .. } | KnownCall::Queries => LibraryKind::Computes,
+            KnownCall::Prints(_) if is_inserter(call) => LibraryKind::Inserts,
+            KnownCall::Prints(_) => LibraryKind::Prints,
+            KnownCall::Allocates => LibraryKind::Allocates,
         };
-        let streams = match service {
-            Service::Prints(None) => standard_stream_bit("stdout"),
-            Service::Prints(Some(position)) => standard_streams(analyses, call, position),
+        let streams = match known_call {
+            KnownCall::Prints(None) => standard_stream_bit("stdout"),
+            KnownCall::Prints(Some(position)) => standard_streams(analyses, call, position),
             _ => None,
         };
-        let function = call.callee().expect("a service is called by name");
+        let function = call.callee().expect("the call is direct");
         Self { function, kind, streams: streams.unwrap_or(0) }
     }
 }
@@ -126,22 +127,22 @@ const INSERTERS: [&str; 7] = [
     "_ZStlsISt11char_traitsIcEERSt13basic_ostreamIcT_ES5_",
 ];
 
-pub fn service(analyses: Analyses, call: Instruction) -> Option<Service> {
+pub fn known_call(analyses: Analyses, call: Instruction) -> Option<KnownCall> {
     let (name, arguments) = (declared_name(call)?, call.operands());
     if QUERIES.contains(&(&name, arguments.len())) {
-        return Some(Service::Tells);
+        return Some(KnownCall::Queries);
     }
     if let Some(&(_, is_limited, format)) = FORMATTERS.iter().find(|(known, ..)| *known == name) {
-        return only_reads(*arguments.get(format)?).then_some(Service::Formats { is_limited });
+        return only_reads(*arguments.get(format)?).then_some(KnownCall::Formats { is_limited });
     }
     if may_skip_cleanups(call) {
         return None;
     }
     if allocators::is_operator_new(call) {
-        return analyses.allocates(call).then_some(Service::Allocates);
+        return analyses.allocates(call).then_some(KnownCall::Allocates);
     }
     if is_inserter(call) {
-        return standard_streams(analyses, call, 0).map(|_| Service::Prints(Some(0)));
+        return standard_streams(analyses, call, 0).map(|_| KnownCall::Prints(Some(0)));
     }
     let &(_, stream, format) = PRINTERS.iter().find(|(known, ..)| *known == name)?;
     let holds = |position: Option<usize>, test: fn(Value) -> bool| {
@@ -149,12 +150,16 @@ pub fn service(analyses: Analyses, call: Instruction) -> Option<Service> {
             .is_none_or(|position| arguments.get(position).is_some_and(|&argument| test(argument)))
     };
     let is_pointer = |stream: Value| stream.ty().address_space() == Some(0);
-    (holds(stream, is_pointer) && holds(format, only_reads)).then_some(Service::Prints(stream))
+    (holds(stream, is_pointer) && holds(format, only_reads)).then_some(KnownCall::Prints(stream))
 }
 
 /// The stream of a print, if only a test at run time can show that it is on a file.
-pub fn doubtful_stream(analyses: Analyses, call: Instruction, service: Service) -> Option<Value> {
-    let Service::Prints(Some(position)) = service else { return None };
+pub fn unverified_stream(
+    analyses: Analyses,
+    call: Instruction,
+    known_call: KnownCall,
+) -> Option<Value> {
+    let KnownCall::Prints(Some(position)) = known_call else { return None };
     standard_streams(analyses, call, position).is_none().then(|| call.operand(position))
 }
 
@@ -189,8 +194,8 @@ fn standard_streams(analyses: Analyses, print: Instruction, position: usize) -> 
             is_inserter(call).then(|| call.operands().into_iter().take(1).collect())
         }
         Some(load) if load.opcode() == Opcode::Load => note(load.operand(0)),
-        maker => {
-            let is_file = matches!(&*declared_name(maker?)?, "fopen" | "fopen64");
+        definition => {
+            let is_file = matches!(&*declared_name(definition?)?, "fopen" | "fopen64");
             (is_file && is_only_printed_to(analyses, origin)).then(Vec::new)
         }
     };
@@ -216,7 +221,8 @@ fn standard_stream_bit(name: &str) -> Option<u8> {
     Some(1 << STANDARD_STREAMS.iter().position(|known| *known == name)?)
 }
 
-/// Whether `accept` takes all that a value may be. It answers with more values to ask about.
+/// Whether `accept` holds for every origin of a value, looking through phis. `accept` returns
+/// further values to check, or `None` to reject.
 pub fn all_origins(value: Value, accept: impl Fn(Value) -> Option<Vec<Value>>) -> bool {
     let mut pending = vec![value];
     for _ in 0..limits::ORIGINS {
