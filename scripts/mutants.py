@@ -94,7 +94,7 @@ MUTANTS = [
         [
             Edit(
                 "src/constants/flow/accesses.rs",
-                "return self.clobber(store, &places, length, memory);",
+                "return self.clobber(store, &addresses, length, memory);",
                 "return;",
             )
         ],
