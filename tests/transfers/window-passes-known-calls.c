@@ -23,6 +23,13 @@ NOINLINE void library(double *a, double *b, double *c, long n) {
   for (long i = 0; i < n; i++) b[i] = sin(b[i]) + 3;
 }
 
+NOINLINE void hint(double *a, double *b, long n) {
+  // CHECK-DAG: :[[@LINE+1]]:{{.*}} upload split: {{.*}}the wait sinks over 1 call
+#pragma omp target enter data map(to: a[0:n])
+  __builtin_prefetch(a, 1);
+  outer(b, n);
+}
+
 NOINLINE void writes(double *a, long n) {
   // CHECK-DAG: :[[@LINE+1]]:{{.*}} upload not split: {{.*}}touch{{.*}} the mapped data
 #pragma omp target enter data map(to: a[0:n])
@@ -36,5 +43,6 @@ int main(void) {
   // CHECK: ferrite: library:{{[0-9]+}}: transfer issued
   // CHECK: order: work ended before copy
   COMPARE(hold_copy_until_change(&B[N - 1]), library(A, B, C, N));
+  COMPARE(hint(A, B, N));
   COMPARE(writes(A, N));
 }

@@ -100,11 +100,11 @@ impl Host {
         let Some(instruction) = pointer.value.as_instruction() else {
             return pointer.argument().map(|argument| vec![argument]);
         };
-        let beside =
+        let siblings =
             |values: &[Value]| values.iter().map(|&value| pointer.sibling(value)).collect();
         match instruction.opcode() {
-            Opcode::Phi | Opcode::Freeze => Some(beside(&instruction.operands())),
-            Opcode::Select => Some(beside(&instruction.operands()[1..])),
+            Opcode::Phi | Opcode::Freeze => Some(siblings(&instruction.operands())),
+            Opcode::Select => Some(siblings(&instruction.operands()[1..])),
             _ => self.ever_stored(pointer),
         }
     }

@@ -229,7 +229,7 @@ impl PathHoister<'_> {
         let (objects, place) = (host.objects([pointer.clone()]), pointer.base_and_offset(module));
         // If the path computes the base, an earlier store may have used another value of it.
         let is_fixed = !self.positions.contains_key(&place.0.value);
-        let is_beside =
+        let is_disjoint =
             |write: &HostAccess| match (write.pointer.base_and_offset(module), write.extent) {
                 ((anchor, at), AccessSize::Bytes(size)) if is_fixed && anchor == place.0 => {
                     at.saturating_add(size) <= place.1
@@ -243,7 +243,8 @@ impl PathHoister<'_> {
         for earlier in (1..position).rev() {
             let writer = self.path[earlier];
             host.afford(1).then_some(())?;
-            if !host.effect(writer).accesses.iter().filter(|access| access.writes).all(is_beside) {
+            if !host.effect(writer).accesses.iter().filter(|access| access.writes).all(is_disjoint)
+            {
                 let (address, ty) = writer.accessed()?;
                 (is_fixed
                     && ty == load.ty()
