@@ -3,7 +3,8 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::limits;
-use super::rejection::{Reason, Rejection};
+use super::rejection::{Reason, SlotRejection};
+use crate::analysis::pointer_uses::{PointerUse, PointerUses, UseKind};
 use crate::llvm::{Analyses, Instruction, Opcode, Value};
 use crate::opt_out;
 
@@ -15,7 +16,7 @@ pub struct Slot {
     /// All slots lie side by side in one range of addresses.
     pub start: i64,
     pub bytes: i64,
-    pub uses: Vec<Use>,
+    pub uses: Vec<SlotUse>,
     /// The instructions that compute pointers into it.
     pub pointers: Vec<Instruction>,
     /// Whether one of those may also point elsewhere.
@@ -23,7 +24,7 @@ pub struct Slot {
 }
 
 #[derive(Clone, Copy)]
-pub struct Use {
+pub struct SlotUse {
     pub user: Instruction,
     pub operand: usize,
     pub role: Role,
@@ -36,7 +37,8 @@ pub enum Role {
     /// A plain store, the target of a copy or a fill, or a lifetime marker.
     Write,
     Compare,
-    /// A volatile or atomic access, a call that may write, or a hint. It has to stay.
+    /// A volatile or atomic access, a call that may write, or a hint. It cannot be removed or
+    /// redirected.
     Fixed,
 }
 
@@ -48,16 +50,16 @@ pub struct Slots {
     users: FxHashSet<Instruction>,
 }
 
-impl Use {
-    /// Whether a callee gets the pointer. A `memcpy` or the like is none.
+impl SlotUse {
+    /// Whether this passes the pointer to a callee, other than `memcpy` or the like.
     pub fn is_argument(&self) -> bool {
         self.user.is_call() && self.user.block_length().is_none()
     }
 }
 
 impl Slots {
-    /// Also returns why others that hold constants are left out.
-    pub fn find(analyses: Analyses) -> (Self, Vec<Rejection>) {
+    /// Also returns the reasons for leaving out other slots that hold constants.
+    pub fn find(analyses: Analyses) -> (Self, Vec<SlotRejection>) {
         let function = analyses.function;
         let (mut candidates, mut misses) = (Vec::new(), Vec::new());
         for alloca in function.entry().instructions() {
@@ -66,16 +68,16 @@ impl Slots {
             else {
                 continue;
             };
-            match Slot::survey(alloca, bytes) {
+            match Slot::of(analyses, alloca, bytes) {
                 (slot, _) if opt_out::covers_instruction(alloca) => {
                     let load = slot.with_role(Role::Read).next().filter(|_| slot.gets_constants());
                     let miss =
-                        |culprit| Rejection { slot: alloca, reason: Reason::OptedOut, culprit };
+                        |culprit| SlotRejection { slot: alloca, reason: Reason::OptedOut, culprit };
                     misses.extend(load.map(|load| miss(load.user)));
                 }
                 (slot, None) => candidates.push(slot),
                 (slot, Some(culprit)) if slot.gets_constants() && slot.is_loaded() => {
-                    misses.push(Rejection { slot: alloca, reason: Reason::Escapes, culprit });
+                    misses.push(SlotRejection { slot: alloca, reason: Reason::Escapes, culprit });
                 }
                 _ => {}
             }
@@ -83,10 +85,10 @@ impl Slots {
         if !candidates.iter().any(Slot::gets_constants) {
             return (Self::default(), misses);
         }
-        // A long jump is an edge that the flow graph does not have.
+        // `longjmp` adds edges that the control-flow graph does not show.
         if let Some(culprit) = function.instructions().find(|call| call.returns_twice()) {
             let blocked = candidates.iter().filter(|slot| slot.gets_constants());
-            misses.extend(blocked.map(|slot| Rejection {
+            misses.extend(blocked.map(|slot| SlotRejection {
                 slot: slot.alloca,
                 reason: Reason::ReturnsTwice,
                 culprit,
@@ -152,43 +154,22 @@ impl Slots {
     }
 }
 
-/// The pointers that an instruction derives its own from.
-pub fn sources(pointer: Instruction) -> Vec<Value> {
-    match pointer.opcode() {
-        Opcode::Phi => pointer.operands(),
-        Opcode::Select => pointer.operands().split_off(1),
-        _ => vec![pointer.operand(0)],
-    }
-}
-
 impl Slot {
     /// Also returns an instruction that lets the address escape.
-    fn survey(alloca: Instruction, bytes: i64) -> (Self, Option<Instruction>) {
-        use Opcode::*;
-        let (mut uses, mut pointers, mut escape) = (Vec::new(), Vec::new(), None);
-        let (mut pending, mut seen) =
-            (vec![alloca.value()], FxHashSet::from_iter([alloca.value()]));
-        while let Some(pointer) = pending.pop() {
-            for (user, operand) in pointer.uses() {
-                let derives = matches!(user.opcode(), GetElementPtr | AddrSpaceCast | Phi | Select);
-                if !derives || user.ty().address_space().is_none() {
-                    match role(user, operand) {
-                        Some(role) => uses.push(Use { user, operand, role }),
-                        None => escape = escape.or(Some(user)),
-                    }
-                } else if seen.insert(user.value()) {
-                    pointers.push(user);
-                    pending.push(user.value());
-                }
+    fn of(analyses: Analyses, alloca: Instruction, bytes: i64) -> (Self, Option<Instruction>) {
+        let PointerUses { uses: all, derived: pointers, is_mixed } =
+            PointerUses::of(analyses, alloca.value()).expect("no constant names a slot");
+        let (mut uses, mut escape) = (Vec::new(), None);
+        for PointerUse { user, operand, kind, .. } in all {
+            match role(user, kind) {
+                Some(role) => uses.push(SlotUse { user, operand, role }),
+                None => escape = escape.or(Some(user)),
             }
         }
-        let mut merges = pointers.iter().filter(|pointer| matches!(pointer.opcode(), Phi | Select));
-        let is_mixed =
-            merges.any(|&merge| !sources(merge).iter().all(|source| seen.contains(source)));
         (Self { alloca, start: 0, bytes, uses, pointers, is_mixed }, escape)
     }
 
-    pub fn with_role(&self, role: Role) -> impl Iterator<Item = &Use> {
+    pub fn with_role(&self, role: Role) -> impl Iterator<Item = &SlotUse> {
         self.uses.iter().filter(move |each| each.role == role)
     }
 
@@ -204,29 +185,16 @@ impl Slot {
     }
 }
 
-/// `None` if the use may keep the address, or give it away.
-fn role(user: Instruction, operand: usize) -> Option<Role> {
-    let unless_fixed = |role| Some(if user.is_volatile_or_atomic() { Role::Fixed } else { role });
-    match (user.opcode(), operand) {
-        (Opcode::Load, _) => unless_fixed(Role::Read),
-        (Opcode::Store, 1) => unless_fixed(Role::Write),
-        (Opcode::AtomicRmw | Opcode::CmpXchg, 0) => Some(Role::Fixed),
-        (Opcode::ICmp, _) => Some(Role::Compare),
-        _ if user.is_lifetime_marker() => Some(Role::Write),
-        (_, 0) if user.block_length().is_some() => Some(Role::Write),
-        _ if user.block_length().is_some() => Some(Role::Read),
-        _ if user.calls_intrinsic("llvm.assume") => Some(Role::Fixed),
-        _ if !user.is_call()
-            || operand >= user.operands().len()
-            || user.may_capture_argument(operand) =>
-        {
-            None
-        }
-        _ if user.writes_through(operand)
-            || user.callee().is_some_and(|callee| callee.is_intrinsic()) =>
-        {
-            Some(Role::Fixed)
-        }
-        _ => Some(Role::Read),
-    }
+/// `None` if the use may capture the address.
+fn role(user: Instruction, kind: UseKind) -> Option<Role> {
+    let is_intrinsic = || user.callee().is_some_and(|callee| callee.is_intrinsic());
+    Some(match kind {
+        _ if kind.may_capture() || kind == UseKind::Free => return None,
+        _ if user.is_volatile_or_atomic() => Role::Fixed,
+        UseKind::Load | UseKind::MemSource => Role::Read,
+        UseKind::Store | UseKind::MemTarget | UseKind::LifetimeMarker => Role::Write,
+        UseKind::Compare => Role::Compare,
+        UseKind::Argument { touch, .. } if !touch.writes() && !is_intrinsic() => Role::Read,
+        _ => Role::Fixed,
+    })
 }

@@ -7,9 +7,10 @@
 //! launch();                                 wait(); launch();
 //! ```
 //!
-//! The issue hands the same blocking call to another thread, which makes such calls in their order.
-//! So the device sees what it saw before. Between issue and wait the host neither writes what the
-//! transfer reads, nor touches what it writes, nor synchronizes with anything. So no one can tell.
+//! The issue hands the same blocking call to another thread, which makes such calls in program
+//! order. So the device sees the same sequence of calls. Between issue and wait the host neither
+//! writes what the transfer reads, nor accesses what it writes, nor synchronizes with anything. So
+//! the overlap is not observable.
 //!
 //! Before that, `residency` keeps the arrays of consecutive kernels on the device. In a module for a
 //! device, the pass only adds the `records` that this needs.
@@ -18,9 +19,11 @@
 //! window with the help of `hazards`, `plan` chooses, and `emit` alone changes the IR.
 
 mod bounds;
+mod eligibility;
 mod emit;
 mod hazards;
 mod host;
+mod libomptarget;
 mod limits;
 mod map_type;
 mod offload;
@@ -31,30 +34,21 @@ mod rejection;
 mod report;
 mod residency;
 mod rise;
+mod runtime;
 mod sink;
+mod split;
 
+use crate::llvm::Analyses;
 use crate::llvm::pipeline::{Pass, Run};
-use crate::llvm::{Analyses, Function};
 use crate::options::{Feature, Options};
-use crate::{generated, panics};
+use crate::panics;
+use eligibility::{DONE, is_subject};
+use report::PASS_NAME;
 
-/// On a function whose transfers are split, so that a link step leaves them alone.
-const DONE: &str = "ferrite-split";
-
-pub static SPLIT: Pass = Pass { name: "ferrite-transfers", required: false, run: Run::Module(run) };
+pub static SPLIT: Pass = Pass { name: PASS_NAME, required: false, run: Run::Module(run) };
 
 pub static PRINT: Pass =
     Pass { name: "print<ferrite-transfers>", required: true, run: Run::Function(print) };
-
-/// Whether the pass has yet to work on a function, and is meant to.
-fn is_subject(function: Function) -> bool {
-    // An internal one without a use has been inlined everywhere.
-    let is_dead = function.is_internal() && !function.is_used();
-    function.wants_speed()
-        && function.setting(DONE).is_none()
-        && !generated::is_generated(function)
-        && !is_dead
-}
 
 fn run(functions: Vec<Analyses>) -> bool {
     let options = Options::from_command_line();
@@ -71,9 +65,9 @@ fn run(functions: Vec<Analyses>) -> bool {
         return false;
     }
     let runtime =
-        emit::Runtime::link(module, if has_kept { residency::link(module) } else { Vec::new() });
+        runtime::Runtime::link(module, if has_kept { residency::link(module) } else { Vec::new() });
     for plan in &plans {
-        panics::transact(plan.analyses, SPLIT.name, |checkpoint| {
+        panics::transact(plan.analyses, PASS_NAME, |checkpoint| {
             checkpoint.save();
             emit::function(plan, &runtime, &options);
             plan.analyses.function.set_setting(DONE, "");
@@ -84,10 +78,11 @@ fn run(functions: Vec<Analyses>) -> bool {
 }
 
 /// A window looks into the functions that it calls, so all are planned before any changes.
-fn plan_splits(functions: Vec<Analyses>, options: &Options) -> Vec<plan::Plan> {
-    let callers = offload::callers(functions[0].function.module());
-    let plan =
-        |analyses| panics::transact(analyses, SPLIT.name, |_| plan::Plan::of(analyses, options));
+fn plan_splits(functions: Vec<Analyses>, options: &Options) -> Vec<plan::SplitPlan> {
+    let callers = libomptarget::callers(functions[0].function.module());
+    let plan = |analyses| {
+        panics::transact(analyses, PASS_NAME, |_| plan::SplitPlan::of(analyses, options))
+    };
     functions
         .into_iter()
         .filter(|analyses| callers.contains(&analyses.function) && is_subject(analyses.function))

@@ -6,8 +6,9 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use super::Given;
+use super::KernelPointer;
 use super::entry_points::{self, EntryPoint};
+use crate::analysis::calls::{CallKind, CallSummary};
 use crate::generated;
 use crate::llvm::{Analyses, Function, Instruction, Opcode, Value};
 use crate::transfers::host::{THREAD_PARAMETERS, forked, may_hold_pointer};
@@ -20,7 +21,7 @@ const WORD: i64 = 8;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Object {
-    Given(Given),
+    KernelPointer(KernelPointer),
     /// A variable or an allocation of the kernel's own.
     Own(Value),
     /// A variable of the device. It is always present, so no launch maps it.
@@ -37,7 +38,7 @@ struct Analysis {
     targets: HashMap<Value, Targets>,
     /// The pointers in each of the kernel's own objects, by their offset if that is known.
     contents: HashMap<Value, HashMap<Option<i64>, Targets>>,
-    written: BTreeSet<Given>,
+    written: BTreeSet<KernelPointer>,
     /// The writes to other memory that could change a pointer there.
     clobbers: Vec<Instruction>,
     has_grown: bool,
@@ -45,10 +46,10 @@ struct Analysis {
 }
 
 /// `None` if the kernel may write anything.
-pub fn of(analyses: Analyses) -> Option<BTreeSet<Given>> {
+pub fn of(analyses: Analyses) -> Option<BTreeSet<KernelPointer>> {
     let parameters = analyses.function.parameters().into_iter().enumerate();
     let given = |(index, parameter)| {
-        (parameter, [(Object::Given(Given::Parameter(index)), Some(0))].into())
+        (parameter, [(Object::KernelPointer(KernelPointer::Parameter(index)), Some(0))].into())
     };
     let mut analysis = Analysis {
         analyses,
@@ -180,8 +181,13 @@ impl Analysis {
                         }
                     }
                 }
-                (Object::Given(Given::Parameter(index)), Some(field)) if self.is_intact(load) => {
-                    merge(&mut loaded, only(Object::Given(Given::Field(index, field))));
+                (Object::KernelPointer(KernelPointer::Parameter(index)), Some(field))
+                    if self.is_intact(load) =>
+                {
+                    merge(
+                        &mut loaded,
+                        only(Object::KernelPointer(KernelPointer::Field(index, field))),
+                    );
                 }
                 _ => _ = merge(&mut loaded, only(Object::Unknown)),
             }
@@ -208,7 +214,7 @@ impl Analysis {
         self.write(by, places, self.targets_of(value), may_hold_pointer(ty))
     }
 
-    /// `clobbers` says whether it could change a pointer in mapped data.
+    /// `clobbers` says whether the write could change a pointer in mapped data.
     fn write(
         &mut self,
         by: Instruction,
@@ -223,7 +229,7 @@ impl Analysis {
                     let cell = self.contents.entry(own).or_default().entry(offset).or_default();
                     self.has_grown |= merge(cell, held.clone());
                 }
-                Object::Given(given) => {
+                Object::KernelPointer(given) => {
                     self.written.insert(given);
                     self.steps += self.clobbers.len();
                     if clobbers && !self.clobbers.contains(&by) {
@@ -248,8 +254,8 @@ impl Analysis {
         if let Some(entry_point) = entry_points::named(&name) {
             return self.runtime_call(call, entry_point);
         }
-        let analyses = self.analyses.of(call.block().function());
-        if call.calls_intrinsic("llvm.stacksave") || analyses.allocates(call) {
+        let summary = CallSummary::of(self.analyses.of(call.block().function()), call);
+        if matches!(summary.kind, CallKind::StackSave | CallKind::Allocation) {
             self.add(call.value(), only(Object::Own(call.value())));
             return Some(());
         }
@@ -268,15 +274,14 @@ impl Analysis {
         let has_no_pointer = !arguments.iter().any(|&each| is_pointer(each));
         let is_built_in =
             name.starts_with("omp_") || call.callee().is_some_and(Function::is_intrinsic);
-        if is_built_in && has_no_pointer || call.is_lifetime_marker() || name == "__assert_fail" {
+        let is_marker = matches!(summary.kind, CallKind::Hint | CallKind::LifetimeMarker);
+        if is_built_in && has_no_pointer || is_marker || name == "__assert_fail" {
             return Some(());
         }
-        let effects = analyses.call_effects(call);
-        (!effects.others.writes() || call.calls_intrinsic("llvm.stackrestore")).then_some(())?;
-        for (index, pointer) in arguments.into_iter().enumerate() {
-            if is_pointer(pointer) && call.writes_through(index) {
-                self.write(call, self.moved(pointer, None), only(Object::Unknown), true)?;
-            }
+        (!summary.effects.others.writes() || summary.kind == CallKind::StackRestore)
+            .then_some(())?;
+        for argument in summary.accessed_arguments().filter(|each| each.touch.writes()) {
+            self.write(call, self.moved(argument.pointer, None), only(Object::Unknown), true)?;
         }
         Some(())
     }
