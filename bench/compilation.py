@@ -19,6 +19,8 @@ COSTLY_NESTS = {
     "byte_kernels": (2, 4),
     "loads": (16, 60),
     "tangle": (0, 3),
+    "fields": (20, 200),
+    "chain": (5000,),
 }
 GROWING = {"nests": [], "adjacent": [], "transfers": OFFLOAD, "stream": OFFLOAD}
 GROWTH_SIZES = (10, 100)

@@ -12,7 +12,7 @@ from typing import TypeVar
 
 import process
 from process import CommandError, Finished
-from suite import BENCH, COMPILERS, Configuration, Kernel
+from suite import BENCH, COMPILERS, FORTRAN, Configuration, Kernel
 
 COMPILE_LIMIT_SECONDS = 120
 RUN_LIMIT_SECONDS = 600

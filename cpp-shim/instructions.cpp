@@ -126,6 +126,10 @@ extern "C" const Value *ferrite_underlying_object(const Value *Pointer) {
 
 extern "C" unsigned ferrite_operand_number(const Use *U) { return U->getOperandNo(); }
 
+extern "C" bool ferrite_is_lane_undefined(Value *Vector, unsigned Lane) {
+  return isa_and_nonnull<UndefValue>(findScalarElement(Vector, Lane));
+}
+
 extern "C" const MDNode *ferrite_type_tag(const Instruction *I) {
   return I->getMetadata(LLVMContext::MD_tbaa);
 }

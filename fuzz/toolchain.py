@@ -37,7 +37,8 @@ class Finished:
 
 def run(command: Sequence[str | Path], folder: Path, seconds: int = COMPILE_SECONDS) -> Finished:
     # Idle OpenMP threads must not spin on a loaded machine.
-    environment = {"OMP_WAIT_POLICY": "passive", "OMP_NUM_THREADS": "3", **os.environ}
+    threads = {"OMP_WAIT_POLICY": "passive", "OMP_NUM_THREADS": "3"}
+    environment = {**threads, "FERRITE_CHECK": "1", **os.environ}
     with subprocess.Popen(
         command,
         cwd=folder,

@@ -27,25 +27,45 @@ class Edit(NamedTuple):
 class Mutant(NamedTuple):
     name: str
     edits: list[Edit]
-    # Folders of tests/, with the likeliest first.
+    # Folders or files of tests/, with the likeliest first.
     suites: list[str]
+    # If not, it must survive without the symbolic run.
+    changes_output: bool = True
 
 
 NO_ANTI_DEPENDENCE = Edit(
-    "src/loops/dependences.rs", "add((Kind::Anti, false), (read, map), (write, written));", ""
+    "src/loops/dependences/directions.rs", "(false, _) => Kind::Anti,", "(false, _) => return None,"
 )
-NO_VERIFIER = Edit("src/loops/verify/mod.rs", "verifier.check_order(a, b)?;", "")
-CHECKS = "src/loops/plan/checks.rs"
+NO_CHECKERS = [
+    Edit("src/loops/check/schedule.rs", "checker.check_conflicts()", "Ok(())"),
+    Edit("src/options.rs", 'value == "1"', 'value == "never"'),
+]
+CHECKS = "src/loops/guards/checks.rs"
+KERNEL = "src/loops/lower/kernel.rs"
 TRANSFERS = "src/transfers/emit/mod.rs"
 LOOP_SUITES = ["hazards", "loops", "scops", "styles"]
+
+# The test's arrays lie side by side, and its scratch block has room to spare.
+SILENT = {
+    "load accumulators without a mask": Edit(
+        KERNEL,
+        "vec![end(Phase::Load),",
+        "vec![Code::Tile(tile.clone(), Phase::Load, Coverage::Full),",
+    ),
+    "claim too small a buffer": Edit(
+        "src/loops/lower/storage.rs",
+        "self.scratch.demand(self.end);",
+        "self.scratch.demand(self.end - 64);",
+    ),
+}
 
 MUTANTS = [
     Mutant("control, which must survive", [], ["hazards"]),
     Mutant("drop a dependence", [NO_ANTI_DEPENDENCE], LOOP_SUITES),
-    Mutant("drop a dependence and the verifier", [NO_ANTI_DEPENDENCE, NO_VERIFIER], LOOP_SUITES),
+    Mutant("drop a dependence and the checkers", [NO_ANTI_DEPENDENCE, *NO_CHECKERS], LOOP_SUITES),
     Mutant(
         "skip the overlap check",
-        [Edit(CHECKS, "in &scop.may_overlap {", "in &scop.may_overlap[..0] {")],
+        [Edit(CHECKS, "in &model.may_overlap {", "in &model.may_overlap[..0] {")],
         LOOP_SUITES,
     ),
     Mutant(
@@ -60,8 +80,23 @@ MUTANTS = [
     ),
     Mutant(
         "shift a checked span's bound",
-        [Edit(CHECKS, "[bytes.last, bytes.first]", "[bytes.last - 8, bytes.first]")],
+        [
+            Edit(
+                "src/loops/guards/spans.rs",
+                "[bytes.last, bytes.first]",
+                "[bytes.last - 8, bytes.first]",
+            )
+        ],
         LOOP_SUITES,
+    ),
+    Mutant(
+        "take a live array for dead",
+        [Edit("src/loops/frontend/liveness.rs", "=> is_own(each.user),", "=> true,")],
+        ["loops/contraction.cpp"],
+    ),
+    *(
+        Mutant(name, [edit], ["loops/product-ikj.c"], changes_output=False)
+        for name, edit in SILENT.items()
     ),
     Mutant("drop a wait", [Edit(TRANSFERS, "|| emitter.wait(site)", "|| ()")], ["transfers"]),
     Mutant(
@@ -155,6 +190,11 @@ def main() -> int:
         failure = first_failure(lit, build(mutant), mutant.suites)
         print(f"{mutant.name}: {f'caught by {failure}' if failure else 'survived'}", flush=True)
         surprises += bool(failure) != bool(mutant.edits)
+        if not mutant.changes_output:
+            unchecked = mutant._replace(edits=[*mutant.edits, NO_CHECKERS[1]])
+            failure = first_failure(lit, build(unchecked), mutant.suites)
+            print(f"  without the symbolic run: {failure or 'survived'}", flush=True)
+            surprises += bool(failure)
     return int(surprises > 0)
 
 

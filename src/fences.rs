@@ -31,8 +31,8 @@ fn fence(analyses: Analyses) -> bool {
         let would_fuse = operation.opcode() == Opcode::FMul
             && analyses.fuses_unflagged()
             && has_exact_result(operation);
-        let fenced = match lanes_of_register(operation).filter(|_| is_x86) {
-            Some(lanes) => in_whole_register(&builder, operation, lanes),
+        let fenced = match lanes_to_compute(operation, is_x86) {
+            Some(lanes) => with_all_lanes(&builder, operation, &lanes),
             None if let Some(quiet) = quiet_comparison(&builder, &target, operation) => quiet,
             None if would_fuse => behind_fence(
                 &builder,
@@ -51,30 +51,43 @@ fn behind_fence(builder: &Builder, value: Value) -> Value {
     builder.intrinsic("llvm.arithmetic.fence", value.ty(), &[value])
 }
 
-/// For arithmetic on a vector that fills only part of a register. The back end would compute the other
-/// lanes too, on whatever they hold.
-fn lanes_of_register(operation: Instruction) -> Option<u32> {
+/// For arithmetic on a vector that has undefined lanes, or on x86-64 fills only part of a register: the
+/// back end would compute the other lanes too, on whatever they hold. Returns, for each lane, the defined
+/// one that it is to compute instead.
+fn lanes_to_compute(operation: Instruction, is_x86: bool) -> Option<Vec<i64>> {
     let (ty, module) = (operation.ty(), operation.block().function().module());
-    let is_short = ty.lanes().is_some()
-        && ty.scalar().is_float_or_double()
-        && module.store_size_of(ty) < REGISTER_BYTES
-        && raises(operation) != Raises::Never
-        && operation.operands().iter().all(|operand| operand.ty() == ty)
-        && (!operation.is_call()
-            || operation.is_multiply_add()
-            || operation.calls_intrinsic("llvm.sqrt"))
-        && operation.opcode() != Opcode::FRem;
-    is_short.then(|| (REGISTER_BYTES / module.size_of(ty.scalar())) as u32)
+    let own = ty.lanes().filter(|_| {
+        ty.scalar().is_float_or_double()
+            && raises(operation) != Raises::Never
+            && operation.operands().iter().all(|operand| operand.ty() == ty)
+            && (!operation.is_call()
+                || operation.is_multiply_add()
+                || operation.calls_intrinsic("llvm.sqrt"))
+            && operation.opcode() != Opcode::FRem
+    })?;
+    let is_defined = |&lane: &u32| {
+        lane < own && !operation.operands().iter().any(|each| each.is_lane_undefined(lane))
+    };
+    let all =
+        if is_x86 { own.max((REGISTER_BYTES / module.size_of(ty.scalar())) as u32) } else { own };
+    let defined: Vec<u32> = (0..own).filter(is_defined).collect();
+    let source =
+        |lane: u32| if is_defined(&lane) { lane } else { defined[lane as usize % defined.len()] };
+    (1..all as usize)
+        .contains(&defined.len())
+        .then(|| (0..all).map(|lane| source(lane).into()).collect())
 }
 
-/// Fills the extra lanes with copies of the operation's own lanes.
-fn in_whole_register(builder: &Builder, operation: Instruction, lanes: u32) -> Value {
-    let own = i64::from(operation.ty().lanes().expect("it is a vector"));
-    let repeated: Vec<i64> = (0..lanes.into()).map(|lane| lane % own).collect();
-    let widen = |operand: &Value| builder.shuffle(*operand, *operand, &repeated);
-    let operands: Vec<Value> = operation.operands().iter().map(widen).collect();
+/// The result is undefined in the same lanes as before, so the operations that follow see that.
+fn with_all_lanes(builder: &Builder, operation: Instruction, lanes: &[i64]) -> Value {
+    let fill = |operand: &Value| builder.shuffle(*operand, *operand, lanes);
+    let operands: Vec<Value> = operation.operands().iter().map(fill).collect();
     let whole = behind_fence(builder, builder.copy(operation, operands[0].ty(), &operands));
-    builder.shuffle(whole, whole, &Vec::from_iter(0..own))
+    let own = i64::from(operation.ty().lanes().expect("it is a vector"));
+    let kept = (0..own)
+        .zip(lanes)
+        .map(|(lane, &source)| if lane == source { lane } else { lanes.len() as i64 });
+    builder.shuffle(whole, whole.ty().poison(), &kept.collect::<Vec<_>>())
 }
 
 /// A scalar comparison is quiet, and may stand for `isless`, or for `<` behind a test for NaN. In vectors,

@@ -47,6 +47,8 @@ pub struct Options {
     pub threads: bool,
     pub stats: bool,
     pub dump: bool,
+    /// Whether lowered code is checked on symbolic values.
+    pub check: bool,
     pub read_only_scalars: bool,
     pub unprofitable_scalars: bool,
     /// Constraints on parameters, or nothing.
@@ -63,6 +65,7 @@ impl Options {
             trace: llvm::options::trace(),
             threads: llvm::options::threads(),
             dump: llvm::options::dump(),
+            check: std::env::var_os("FERRITE_CHECK").is_some_and(|value| value == "1"),
             stats: llvm::options::stats(),
             read_only_scalars: llvm::options::read_only_scalars(),
             unprofitable_scalars: llvm::options::unprofitable_scalars(),

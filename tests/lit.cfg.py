@@ -24,6 +24,7 @@ llvm_config = os.environ.get("LLVM_CONFIG", "llvm-config-22")
 llvm_bin = subprocess.check_output([llvm_config, "--bindir"], text=True).strip()
 llvm_lib = subprocess.check_output([llvm_config, "--libdir"], text=True).strip()
 config.environment["PATH"] = os.pathsep.join([llvm_bin, config.environment["PATH"]])
+config.environment["FERRITE_CHECK"] = "1"
 
 # For the tests that run cargo. The build has fetched all that they need.
 for tool in ("cargo", "rustup"):

@@ -125,7 +125,9 @@ class Nests:
         i = i.as_section() if form == "columns" else i
         k = k.as_section() if form == "sum" else k
         target = self._element([i, j], 0.2)
-        term = choices.weighted((5, "{} * {}"), (1, "({} - {})**2"), (1, "0.5 * {} * {}"), (1, "{} / {}"))
+        term = choices.weighted(
+            (5, "{} * {}"), (1, "({} - {})**2"), (1, "0.5 * {} * {}"), (1, "{} / {}")
+        )
         term = term.format(self._element([i, k], 0.15), self._element([k, j], 0.15))
         if form == "loops":
             return self._loops(choices.shuffled([j, k, i]), [f"{target} = {target} + {term}"])

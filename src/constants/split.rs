@@ -169,7 +169,8 @@ impl Partition<'_> {
     }
 }
 
-/// Computes, before `user`, the address `extra` bytes past `pointer`, in a slot that starts at `origin`.
+/// Computes, before `user`, the address `extra` bytes past `pointer`, in a slot that starts at
+/// `origin`.
 fn rebased(
     user: Instruction,
     mut pointer: Value,

@@ -8,12 +8,14 @@ mod affine;
 mod arithmetic;
 mod ast;
 mod binding;
+mod points;
 mod sets;
 
 pub use affine::{Aff, Constraint, Id, PwAff, Val};
 pub use ast::{AstExpr, AstExprKind, AstNode, AstNodeKind, Build, Operator, Schedule};
 pub use sets::{Dim, Map, Set, Space};
 
+use std::cell::OnceCell;
 use std::ffi::{c_int, c_ulong, c_void};
 
 type Raw = *mut c_void;
@@ -22,6 +24,7 @@ unsafe extern "C" {
     safe fn isl_ctx_alloc() -> Raw;
     fn isl_ctx_free(context: Raw);
     fn isl_ctx_last_error(context: Raw) -> c_int;
+    fn isl_ctx_reset_error(context: Raw);
     fn isl_ctx_next_operation(context: Raw) -> c_int;
     fn isl_ctx_set_max_operations(context: Raw, limit: c_ulong);
     fn isl_options_set_on_error(context: Raw, action: c_int) -> c_int;
@@ -47,6 +50,7 @@ pub struct Context(Raw, Quota);
 struct Quota {
     operations: u64,
     meter: arithmetic::Meter,
+    used: OnceCell<u64>,
 }
 
 impl Context {
@@ -63,12 +67,23 @@ impl Context {
         }
         // SAFETY: the meter is dropped with the context.
         let meter = unsafe { arithmetic::Meter::start(context, operations / LARGE_STEP) };
-        Self(context, Quota { operations, meter })
+        Self(context, Quota { operations, meter, used: OnceCell::new() })
     }
 
-    /// Ends the context, and returns how much of its quota was used, by the more used of its counts.
-    pub fn into_work(self) -> u64 {
-        let Self(context, Quota { operations: quota, ref meter }) = self;
+    /// Returns how much of its quota was used, by the more used of its counts. What follows is not
+    /// counted.
+    pub fn end_quota(&self) -> u64 {
+        let work = *self.1.used.get_or_init(|| self.work());
+        // SAFETY: the context is valid. To isl, zero means no limit.
+        unsafe {
+            isl_ctx_set_max_operations(self.0, 0);
+            isl_ctx_reset_error(self.0);
+        }
+        work
+    }
+
+    fn work(&self) -> u64 {
+        let Self(context, Quota { operations: quota, ref meter, .. }) = *self;
         if self.is_spent() {
             return quota;
         }
@@ -76,7 +91,7 @@ impl Context {
         let (mut least, mut most, mut added) = (0, quota, 1);
         while least < most {
             let middle = (least + most) / 2;
-            // SAFETY: the context is valid, and has no objects left.
+            // SAFETY: the context is valid.
             let is_within = unsafe {
                 isl_ctx_set_max_operations(context, (middle + added + 1) as c_ulong);
                 isl_ctx_next_operation(context) == 0
@@ -132,7 +147,7 @@ mod tests {
         let work = |values| {
             let context = Context::with_quota(1_000);
             (0..values).for_each(|value| drop(Val::integer(&context, value)));
-            context.into_work()
+            context.end_quota()
         };
         assert_eq!([work(137) - work(0), work(5_000)], [137, 1_000]);
     }

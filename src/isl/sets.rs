@@ -43,6 +43,7 @@ impl<'c> Set<'c> {
         pub fn count(&self, kind: Dim) -> Result<usize> = isl_set_dim;
         pub fn is_empty(&self) -> Result<bool> = isl_set_is_empty;
         pub fn is_subset(&self, other: &Set<'c>) -> Result<bool> = isl_set_is_subset;
+        pub fn is_equal(&self, other: &Set<'c>) -> Result<bool> = isl_set_is_equal;
         /// The number of convex pieces.
         pub fn pieces(&self) -> Result<usize> = isl_set_n_basic_set;
         pub fn involves(&self, kind: Dim, first: usize, count: usize) -> Result<bool> = isl_set_involves_dims;
@@ -50,6 +51,7 @@ impl<'c> Set<'c> {
         pub fn intersect_parameters(self, parameters: Set<'c>) -> Set<'c> = isl_set_intersect_params;
         pub fn union(self, other: Set<'c>) -> Set<'c> = isl_set_union;
         pub fn subtract(self, other: Set<'c>) -> Set<'c> = isl_set_subtract;
+        pub fn flatten(self) -> Set<'c> = isl_set_flatten;
         pub fn coalesce(self) -> Set<'c> = isl_set_coalesce;
         /// A convex superset, from the set's own constraints.
         fn simple_hull(self) -> BasicSet<'c> = isl_set_simple_hull;
@@ -161,10 +163,9 @@ impl<'c> ConstraintList<'c> {
 impl<'c> Map<'c> {
     bind! {
         pub fn is_empty(&self) -> Result<bool> = isl_map_is_empty;
-        pub fn is_subset(&self, other: &Map<'c>) -> Result<bool> = isl_map_is_subset;
-        pub fn intersect(self, other: Map<'c>) -> Map<'c> = isl_map_intersect;
+        /// The set of its pairs.
+        pub fn wrap(self) -> Set<'c> = isl_map_wrap;
         pub fn intersect_domain(self, set: Set<'c>) -> Map<'c> = isl_map_intersect_domain;
-        pub fn union(self, other: Map<'c>) -> Map<'c> = isl_map_union;
         pub fn reverse(self) -> Map<'c> = isl_map_reverse;
         /// Applies this map, and the other to the result.
         pub fn then(self, other: Map<'c>) -> Map<'c> = isl_map_apply_range;

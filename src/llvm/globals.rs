@@ -110,12 +110,14 @@ impl Module {
         unsafe { ferrite_is_for_kernel(self.0) }
     }
 
-    /// Whether the embedded runtime, which is built for the plugin's own system, can run in the module.
+    /// Whether the embedded runtime, which is built for the plugin's own system, can run in the
+    /// module.
     pub fn suits_runtime(self) -> bool {
         self.triple() == Triple::parse(env!("FERRITE_TARGET")) && self.pointer_bytes() == 8
     }
 
-    /// Links bitcode in, and returns its functions. They must have names that the module does not use.
+    /// Links bitcode in, and returns its functions. They must have names that the module does not
+    /// use.
     pub fn link(self, bitcode: &[u8]) -> Vec<Function> {
         let definitions = || self.functions().into_iter().filter(|each| !each.is_declaration());
         let own: HashSet<Function> = definitions().collect();
@@ -157,6 +159,17 @@ impl Value {
         assert!(self.is_constant_memory());
         // SAFETY: the value is a global variable.
         unsafe { LLVMSetUnnamedAddress(self.0, LLVMUnnamedAddr::LLVMGlobalUnnamedAddr) }
+    }
+
+    /// Whether it is a variable that no other file can name, or find through a section.
+    pub fn is_private_variable(self) -> bool {
+        use LLVMLinkage::{LLVMInternalLinkage, LLVMPrivateLinkage};
+        // SAFETY: the handle is valid, and the first test shows that it is a global.
+        unsafe {
+            !LLVMIsAGlobalVariable(self.0).is_null()
+                && matches!(LLVMGetLinkage(self.0), LLVMInternalLinkage | LLVMPrivateLinkage)
+                && LLVMGetSection(self.0).as_ref().is_none_or(|&first| first == 0)
+        }
     }
 
     /// Whether any global's initializer may hold this address.

@@ -29,7 +29,8 @@ impl Place {
         self.line().map(|line| format!(" (line {line})")).unwrap_or_default()
     }
 
-    /// For code that was inlined from a header, the call in the file of another place, if there is one.
+    /// For code that was inlined from a header, the call in the file of another place, if there is
+    /// one.
     pub fn in_file_of(self, other: Self) -> Self {
         let present = |location: LLVMMetadataRef| (!location.is_null()).then_some(location);
         // SAFETY: each is a location, which lives as long as its context.

@@ -71,8 +71,8 @@ pub struct EvolutionParts {
 }
 
 impl Analyses {
-    /// As [`Self::signed_range`], from the branches that lead to an instruction. Without one, it comes
-    /// cheaply from the value's last few operations.
+    /// As [`Self::signed_range`], from the branches that lead to an instruction. Without one, it
+    /// comes cheaply from the value's last few operations.
     pub fn signed_range_at(self, value: Value, at: Option<Instruction>) -> (i64, i64) {
         assert!(value.ty().integer_bits().is_some_and(|bits| bits <= 64));
         let (mut min, mut max, at) = (0, 0, at.unwrap_or(Instruction(std::ptr::null_mut())));

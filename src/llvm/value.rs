@@ -18,6 +18,7 @@ unsafe extern "C" {
         index: extern "C" fn(*mut c_void, Value, i64),
     ) -> u32;
     fn ferrite_underlying_object(pointer: Value) -> Value;
+    fn ferrite_is_lane_undefined(vector: Value, lane: u32) -> bool;
     fn ferrite_operand_number(edge: LLVMUseRef) -> u32;
 }
 
@@ -190,6 +191,13 @@ impl Value {
         unsafe { copy_string(LLVMGetValueName2(self.0, &mut size), size) }
     }
 
+    /// Whether the insertions and shuffles that make a vector leave one of its lanes undefined.
+    pub fn is_lane_undefined(self, lane: u32) -> bool {
+        assert!(self.ty().lanes().is_some_and(|lanes| lane < lanes));
+        // SAFETY: just checked.
+        unsafe { ferrite_is_lane_undefined(self, lane) }
+    }
+
     /// The instructions that use this value, once for each use.
     pub fn users(self) -> Vec<Instruction> {
         self.uses().into_iter().map(|(user, _)| user).collect()
@@ -206,6 +214,10 @@ impl Value {
                         Self(LLVMGetUser(edge)).as_instruction()?,
                         ferrite_operand_number(edge) as usize,
                     ))
+                })
+                // A snapshot is in no module, and uses the globals that its function does.
+                .filter(|(user, _)| {
+                    !self.is_constant() || !user.block().function().module().0.is_null()
                 })
                 .collect()
         }

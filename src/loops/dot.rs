@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use super::model::Purpose;
+use super::frontend::Purpose;
 use super::report;
 use super::survey::{Finding, survey};
 use crate::llvm::{Analyses, Block};

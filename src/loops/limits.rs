@@ -9,6 +9,16 @@ pub const ALLOWANCE: u64 = 3 * QUOTA;
 /// Instructions in the new version of one nest. LLVM takes up to 1.5 s over this many.
 pub const EMITTED: usize = 20_000;
 
+/// The same for each node of a large body.
+pub const GROWTH: usize = 6;
+
+/// Nodes in a loop's body, for LLVM to be asked to vectorize or unroll it. That takes quadratic time.
+pub const WIDENED: usize = 1_500;
+
+/// Accesses that go lane by lane, in a larger body that is put into vectors. The same holds for
+/// those.
+pub const SCATTERED: usize = 100;
+
 /// The vector registers that a kernel may use, if a larger one was too much code.
 pub const FEW_REGISTERS: u32 = 14;
 
@@ -18,7 +28,8 @@ pub const KERNELS: usize = 8;
 /// Bytes that a stack frame may gain, because the arrays of a region's scopes all live at once.
 pub const STACK_GROWTH: i64 = 4096;
 
-/// Bytes of scratch memory for one thread. The program checks it. With the runtime's header, it is 8 MiB.
+/// Bytes of scratch memory for one thread. The program checks it. With the runtime's header, it is
+/// 8 MiB.
 pub const SCRATCH: i64 = (8 << 20) - 64;
 
 /// Run-time checks of one SCoP.
@@ -31,13 +42,20 @@ pub const NESTS: usize = 8;
 pub const DEPTH: usize = 8;
 
 /// Instructions in one nest.
-pub const INSTRUCTIONS: usize = 2_000;
+pub const INSTRUCTIONS: usize = 16_000;
 
-/// Statements in one SCoP.
+/// Stores in one SCoP, those to scalars included.
+pub const STORES: usize = 4_000;
+
+/// Statements in one SCoP. Adjacent stores that run in the same iterations make one.
 pub const STATEMENTS: usize = 64;
 
+/// Operations that are copied into the stores of one SCoP. After that, a value with several uses is
+/// saved.
+pub const FORWARDED: usize = 20_000;
+
 /// Instructions that write memory, in one SCoP.
-pub const WRITERS: usize = 256;
+pub const WRITERS: usize = 1_000;
 
 /// Models of one region. Each gives up on a branch or on some loads, which the next then leaves out.
 pub const ATTEMPTS: usize = 12;
@@ -50,6 +68,9 @@ pub const ASSUMING_BLOCKS: usize = 64;
 
 /// Calls of `llvm.assume` that are taken from there.
 pub const FACTS: usize = 16;
+
+/// Bytes that a subscript on data may range over, for the program to check that no store goes there.
+pub const LOOKUP_TABLE: i128 = 1 << 20;
 
 /// Pointers that a time loop passes around.
 pub const SWAPPED: usize = 4;
@@ -78,5 +99,9 @@ pub const DIVISOR: i64 = 256;
 /// The magnitude of a parameter, or of a product of them. The program checks it at run time.
 pub const PARAMETER: i128 = 1 << 40;
 
-/// Orders that the scheduler prices for one nest. After that, it keeps the source's order.
-pub const CANDIDATES: usize = 4_000;
+/// Nodes in all orders that the search prices for one base. After that, it keeps the base's own
+/// order.
+pub const SEARCH_EFFORT: usize = 400_000;
+
+/// Stores in a nest whose bodies the search may split.
+pub const SPLIT_STORES: usize = 64;

@@ -1,43 +1,46 @@
 //! The polyhedral loop optimizer.
 //!
-//! `detect` finds regions, `model` describes one as a SCoP, `schedule` chooses a new order from its
-//! `dependences`, `verify` checks that order, `plan` lowers it, and `emit` alone changes the IR.
-//! `optimize` runs them in turn.
+//! `detect` finds regions, and `frontend` describes one as a SCoP. `search` applies `transform`s to
+//! its schedule, by its `dependences`. `lower` turns the best into code, `check` checks both,
+//! `guards` says what the program must test, and `emit` alone changes the IR. `optimize` runs them
+//! in turn.
 
 mod budget;
+mod check;
 mod culprit;
 mod deferral;
 mod dependences;
 mod detect;
 mod dot;
 mod emit;
-mod expr;
+mod frontend;
+mod guards;
+mod ir;
 mod limits;
-mod machine;
-mod model;
+mod lower;
 mod optimize;
-mod plan;
-mod polyhedra;
 mod pragmas;
 mod print;
-mod reductions;
 mod rejection;
 mod report;
 mod sanitizers;
-mod schedule;
+mod search;
 mod stats;
 mod survey;
-mod verify;
+mod target;
+#[cfg(test)]
+mod testing;
+mod transform;
 mod walk;
 
-pub use model::is_context;
+pub use frontend::is_context;
 
 use crate::generated::is_generated;
 use crate::llvm::pipeline::{Pass, Run};
 use crate::llvm::{Analyses, Function};
 use crate::options::{Feature, Options};
 use crate::{contraction, panics};
-use model::Purpose;
+use frontend::Purpose;
 use pragmas::Stage;
 
 /// Runs just after inlining, where the IR still mirrors the source.

@@ -1,22 +1,25 @@
-//! Takes each region through the phases: model, schedule, verify, plan, emit.
+//! Takes each region through the phases: model, search, check, lower, guard, emit.
 
 use std::collections::HashSet;
 
 use super::budget::Budget;
+use super::dependences::Dependences;
 use super::detect::{Region, is_capture};
-use super::machine::Machine;
-use super::model::{Purpose, Scop, Task};
-use super::plan::{Listing, Plan};
+use super::frontend::{Model, Purpose, Task};
+use super::guards::{self, Guards};
+use super::ir::code::Program;
+use super::ir::text::{Listing, ScheduleText};
+use super::ir::{Machine, Mapping, Ranges};
 use super::pragmas::{Pragmas, Stage};
 use super::rejection::{Reason, Rejection, Result, TOO_MUCH_CODE};
-use super::schedule::Schedule;
+use super::search::{self, Change, Choice, Setting};
 use super::walk::{Visitor, Walker};
-use super::{emit, limits, report, sanitizers, stats, verify};
-use crate::contraction;
+use super::{check, emit, limits, lower, report, sanitizers, stats, target};
 use crate::isl::Context;
 use crate::llvm::{Analyses, Block, Instruction, Loop};
 use crate::options::{Feature, Options};
 use crate::panics::Checkpoint;
+use crate::{access_summaries, contraction};
 
 struct Optimizer<'o> {
     task: Task<'o>,
@@ -28,9 +31,16 @@ struct Optimizer<'o> {
     changed: bool,
 }
 
+/// The new version of a SCoP.
+struct Version {
+    choice: Choice,
+    program: Program,
+    guards: Guards,
+}
+
 /// What to do with a SCoP.
 enum Verdict {
-    Capture(Schedule, Box<Plan>),
+    Capture(Box<Version>),
     /// Only these of its nests gain.
     Narrow(Vec<Loop>),
     /// Nothing in it is worth another look.
@@ -87,7 +97,8 @@ pub fn function(
     is_touched
 }
 
-/// Pins the multiply-adds of a function that a nest's guard was inlined into. Returns whether it changed.
+/// Pins the multiply-adds of a function that a nest's guard was inlined into. Returns whether it
+/// changed.
 pub fn keep_rounding(analyses: Analyses, checkpoint: &Checkpoint) -> bool {
     contraction::are_recorded(analyses.function)
         && analyses.function.instructions().any(is_capture)
@@ -157,7 +168,7 @@ impl Optimizer<'_> {
     fn attempt(&mut self, region: &Region, kernels: Kernels) -> Result<Progress> {
         let context = self.budget.context_for(region);
         let outcome = self.attempt_in(&context, region, kernels);
-        let work = context.into_work();
+        let work = context.end_quota();
         stats::count_work(work);
         if let Ok(Progress::Pinned) = outcome {
             return self.attempt(region, kernels);
@@ -174,11 +185,11 @@ impl Optimizer<'_> {
     ) -> Result<Progress> {
         let analyses = self.task.analyses;
         let nests: Vec<Loop> = region.nests().map(|nest| nest.source).collect();
-        let (machine, options) = kernels.restrict(Machine::of(analyses)?, self.task.options);
-        let mut scop = self.task.model(context, region)?;
-        tracing::debug!("modelled\n{scop}");
+        let (machine, options) = kernels.restrict(target::machine(analyses)?, self.task.options);
+        let model = self.task.model(context, region)?;
+        tracing::debug!("modelled\n{}", model.scop);
 
-        let mut verdict = self.judge(&mut scop, &nests, machine, &options);
+        let mut verdict = self.judge(&model, &nests, machine, &options);
         if let Ok(Verdict::Capture(..)) = verdict {
             let blocks: HashSet<Block> = region.blocks().into_iter().collect();
             let is_inside = |operation: Instruction| blocks.contains(&operation.block());
@@ -193,36 +204,69 @@ impl Optimizer<'_> {
                 Err(why) | Ok(Verdict::Dismiss(why)) => Some(why),
                 _ => None,
             };
-            report::scop(analyses, region, &scop, dismissal);
+            report::scop(analyses, region, &model, dismissal);
             if options.threads && verdict.is_ok() && !self.can_share(machine) {
                 report::no_threads(analyses, nests[0]);
             }
-            stats::count_scop(&scop);
+            stats::count_scop(&model);
             self.announced.extend(if verdict.is_ok() { region.loops() } else { vec![nests[0]] });
         }
         match verdict? {
             Verdict::Dismiss(why) => nests.iter().for_each(|&source| self.rejected(source, &why)),
             Verdict::Narrow(gainers) => return Ok(Progress::Narrowed(gainers)),
-            Verdict::Capture(schedule, plan) => {
-                let trace = options.trace.then(|| report::place(analyses, nests[0]));
-                self.checkpoint.save();
-                let job = emit::Job { analyses, machine, region, scop: &scop, plan: &plan, trace };
-                stats::count_emitted(emit::capture(&job)?);
-                self.changed = true;
-                if options.dump {
-                    let place = report::place(analyses, nests[0]);
-                    let listing = Listing { scop: &scop, plan: &plan };
-                    let text = format!("// The new nest in {place}\n{listing}\n");
-                    // In one piece, since other back ends may print too.
-                    eprint!("{text}");
+            Verdict::Capture(version) => {
+                if options.check {
+                    context.end_quota();
+                    let (Version { choice, program, .. }, parameters) =
+                        (&*version, model.parameters.len());
+                    let runs = expect_legal(check::code(
+                        &model.scop,
+                        parameters,
+                        &choice.schedule,
+                        program,
+                    ));
+                    tracing::debug!(runs = runs.unwrap_or(0), "code checked");
                 }
-                for &source in &nests {
-                    stats::count_optimized();
-                    report::optimized(analyses, source, schedule.changes_of(&scop, source));
-                }
+                self.emit(region, &model, machine, &version)?;
             }
         }
         Ok(Progress::Done)
+    }
+
+    fn emit(
+        &mut self,
+        region: &Region,
+        model: &Model,
+        machine: Machine,
+        version: &Version,
+    ) -> Result<()> {
+        let (Task { analyses, options, .. }, Version { choice, program, guards }) =
+            (self.task, version);
+        let place = || report::place(analyses, region.first().source);
+        self.checkpoint.save();
+        let job = emit::Job {
+            analyses,
+            machine,
+            region,
+            model,
+            program,
+            guards,
+            trace: options.trace.then(place),
+        };
+        stats::count_emitted(emit::capture(&job)?);
+        self.changed = true;
+        if options.dump {
+            let listing =
+                model.with_names(&format!("{guards}{}", Listing { scop: &model.scop, program }));
+            // In one piece, since other back ends may print too.
+            let text = format!("// The new nest in {}\n{listing}\n", place());
+            eprint!("{text}");
+        }
+        for nest in region.nests() {
+            stats::count_optimized();
+            report::optimized(analyses, nest.source, changes_of(model, choice, nest.source));
+        }
+        Ok(())
     }
 
     fn can_share(&self, machine: Machine) -> bool {
@@ -231,25 +275,30 @@ impl Optimizer<'_> {
 
     fn judge(
         &self,
-        scop: &mut Scop,
+        model: &Model,
         nests: &[Loop],
         machine: Machine,
         options: &Options,
     ) -> Result<Verdict> {
-        let module = self.task.analyses.function.module();
-        scop.check_feasible()?;
-        let reads_tables = !scop.arrays_with_rows().is_empty() || !scop.uniforms.is_empty();
+        let (module, scop) = (self.task.analyses.function.module(), &model.scop);
+        model.check_feasible()?;
+        let reads_tables = !scop.arrays_with_rows().is_empty() || !model.uniforms.is_empty();
         if reads_tables && !(machine.has_scratch && emit::can_check_rows(module)) {
             return Err(Reason::VariantBase.into());
         }
-        let threads = options.threads && self.can_share(machine);
-        let schedule =
-            Schedule::choose(scop, module, machine, &Options { threads, ..options.clone() })?;
+        let options =
+            &Options { threads: options.threads && self.can_share(machine), ..options.clone() };
+        let dependences = Dependences::new(scop);
+        let choice =
+            search::choose(&Setting::new(&dependences, machine, options), model.is_obstructed())?;
+        tracing::debug!("scheduled\n{}", ScheduleText(scop, &choice.schedule));
+
         let mut gainers = nests.to_vec();
-        gainers.retain(|&source| options.force || !schedule.changes_of(scop, source).is_empty());
+        gainers.retain(|&source| options.force || !changes_of(model, &choice, source).is_empty());
         // Where the model is vague, a smaller SCoP may see more, and needs fewer checks.
-        if let Some(cause) = scop.imprecision.as_ref().filter(|_| !options.force)
-            && (gainers.len() < nests.len() || schedule.only_changes_inner_nests())
+        if let Some(cause) = model.imprecision.as_ref().filter(|_| !options.force)
+            && (gainers.len() < nests.len()
+                || choice.changed.iter().all(|nest| nest.keeps_outermost))
         {
             return Err(cause.clone());
         }
@@ -259,30 +308,36 @@ impl Optimizer<'_> {
         if gainers.len() < nests.len() {
             return Ok(Verdict::Narrow(gainers));
         }
-        let kernels = schedule.tree.leaves().iter().filter(|leaf| leaf.kernel.is_some()).count();
+        let kernels = choice
+            .schedule
+            .leaves()
+            .iter()
+            .filter(|leaf| leaf.mappings().any(|each| *each == Mapping::Promoted))
+            .count();
         if kernels > limits::KERNELS * nests.len() {
             return Err(TOO_MUCH_CODE.into());
         }
 
-        let carried = match verify::verify(scop, &schedule.tree) {
-            Err(Rejection { reason: illegal @ Reason::IllegalSchedule(_), .. }) => {
-                panic!("{illegal}")
-            }
-            verdict => verdict?,
-        };
-        tracing::debug!("verified");
-
-        match Plan::lower(scop, module, machine, &schedule, &carried, options.force) {
-            Err(why) if why.reason == Reason::TooSmall => Ok(Verdict::Dismiss(why)),
-            Err(why) => Err(why),
-            Ok(plan) if plan.needs_errno(scop) && !machine.knows_errno => {
-                Err(Reason::Call("a function that sets errno".into()).into())
-            }
-            Ok(plan) => {
-                tracing::debug!("planned\n{}", Listing { scop, plan: &plan });
-                Ok(Verdict::Capture(schedule, Box::new(plan)))
-            }
+        let mut ranges = Ranges::new(scop);
+        let is_large =
+            if options.force { true.into() } else { guards::size(&mut ranges, &choice.changed)? };
+        if is_large.as_constant() == Some(false) {
+            return Ok(Verdict::Dismiss(Reason::TooSmall.into()));
         }
+        expect_legal(check::schedule(&dependences.conflicts, &choice.schedule))?;
+        let program = lower::lower(&mut ranges, machine, &choice.schedule, options.force)?;
+        let guards = Guards::of(
+            model,
+            &mut ranges,
+            &program,
+            is_large,
+            access_summaries::are_wanted(module),
+        )?;
+        if guards.needs_errno(model) && !machine.knows_errno {
+            return Err(Reason::Call("a function that sets errno".into()).into());
+        }
+        tracing::debug!("lowered\n{guards}{}", Listing { scop, program: &program });
+        Ok(Verdict::Capture(Box::new(Version { choice, program, guards })))
     }
 
     /// Leaves the nests that gain nothing, so that they add no check to the others.
@@ -297,5 +352,22 @@ impl Optimizer<'_> {
                 run.iter().for_each(|&source| self.rejected(source, &why));
             }
         }
+    }
+}
+
+/// What was done to an outermost loop.
+fn changes_of<'c>(model: &Model, choice: &'c Choice, source: Loop) -> &'c [Change] {
+    let nest = choice
+        .changed
+        .iter()
+        .find(|nest| nest.outermost.iter().any(|id| model.loops[id.0] == source));
+    nest.map_or(&[], |nest| &nest.changes)
+}
+
+/// An objection of a checker is an internal error.
+fn expect_legal<T>(verdict: Result<T>) -> Result<T> {
+    match verdict {
+        Err(Rejection { reason: illegal @ Reason::IllegalSchedule(_), .. }) => panic!("{illegal}"),
+        verdict => verdict,
     }
 }

@@ -2,8 +2,9 @@
 
 use super::culprit;
 use super::detect::Region;
-use super::model::Scop;
+use super::frontend::Model;
 use super::rejection::Rejection;
+use super::search::Change;
 use crate::llvm::{Analyses, Instruction, Loop, Message, Place, RemarkKind, Remarks};
 
 const REMARKS: Remarks = Remarks(c"ferrite-loops");
@@ -13,20 +14,20 @@ pub fn start(analyses: Analyses, source: Loop) -> Place {
 }
 
 /// Marks a SCoP, with what it assumes, and with the reason if it is dismissed.
-pub fn scop(analyses: Analyses, region: &Region, scop: &Scop, dismissal: Option<&Rejection>) {
+pub fn scop(analyses: Analyses, region: &Region, model: &Model, dismissal: Option<&Rejection>) {
     if !REMARKS.wanted(analyses.function) {
         return;
     }
     let (begin, [_, end]) =
         (start(analyses, region.first().source), analyses.loop_range(region.last().source));
     REMARKS.emit(RemarkKind::Analysis, "ScopBegins", begin, Message::new("SCoP begins here"));
-    for (at, assumption) in scop.listed_assumptions() {
+    for (at, assumption) in model.listed_assumptions() {
         let place = at.map(Instruction::place).filter(|place| place.line().is_some());
         REMARKS.emit(
             RemarkKind::Analysis,
             "Assumption",
             place.unwrap_or(begin),
-            Message::default().value("Assumption", assumption.describe(scop)),
+            Message::default().value("Assumption", assumption.describe(model)),
         );
     }
     let mut message = Message::new("SCoP ends here");
@@ -36,9 +37,9 @@ pub fn scop(analyses: Analyses, region: &Region, scop: &Scop, dismissal: Option<
     REMARKS.emit(RemarkKind::Analysis, "ScopEnds", end, message);
 }
 
-pub fn optimized(analyses: Analyses, source: Loop, changes: &[String]) {
-    let unchanged = changes.is_empty().then_some("regenerated in the same order");
-    let changes = changes.iter().map(String::as_str).chain(unchanged);
+pub fn optimized(analyses: Analyses, source: Loop, changes: &[Change]) {
+    let unchanged = changes.is_empty().then(|| "regenerated in the same order".into());
+    let changes = changes.iter().map(Change::to_string).chain(unchanged);
     let message = Message::new("loop nest optimized: ")
         .list(changes.map(|change| Message::default().value("Change", change)), ", ");
     REMARKS.emit(RemarkKind::Passed, "Optimized", start(analyses, source), message);

@@ -4,7 +4,8 @@ use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::fmt::{self, Display, Formatter};
 
-use super::model::Scop;
+use super::frontend::Model;
+use super::ir::{Access, Slice};
 use super::rejection::Reason;
 
 #[derive(Default)]
@@ -26,18 +27,18 @@ thread_local! {
     static STATS: RefCell<Stats> = RefCell::default();
 }
 
-pub fn count_scop(scop: &Scop) {
+pub fn count_scop(model: &Model) {
     STATS.with_borrow_mut(|stats| {
         stats.scops += 1;
-        stats.loops += scop.loops.len();
+        stats.loops += model.loops.len();
+        let scop = &model.scop;
         stats.statements += scop.statements.len();
-        stats.accesses += scop
-            .array_ids()
-            .filter(|&array| !scop.array(array).is_dummy())
-            .flat_map(|array| scop.accesses_to(array))
-            .count();
-        stats.invariant_loads += scop.preloads.iter().filter(|each| each.span.is_some()).count();
-        stats.assumptions += scop.listed_assumptions().len();
+        let bodies = scop.statement_ids().map(|id| Slice::whole(scop, id).body(scop));
+        let is_counted = |access: &&Access| !model.array(access.array).is_dummy();
+        stats.accesses +=
+            bodies.map(|body| body.all_accesses().filter(is_counted).count()).sum::<usize>();
+        stats.invariant_loads += model.preloads.iter().filter(|each| each.span.is_some()).count();
+        stats.assumptions += model.listed_assumptions().len();
     });
 }
 

@@ -2,15 +2,15 @@
 
 use super::budget::Budget;
 use super::detect::Region;
-use super::machine::Machine;
-use super::model::{Purpose, Scop, Task};
+use super::frontend::{Model, Purpose, Task};
 use super::rejection::{Rejection, Result};
+use super::target;
 use super::walk::{Visitor, Walker};
 use crate::llvm::{Analyses, Loop};
 use crate::options::Options;
 
 pub enum Finding<'f> {
-    Scop(&'f Region, &'f Scop<'f>),
+    Scop(&'f Region, &'f Model<'f>),
     Rejected(Loop, &'f Rejection),
 }
 
@@ -31,13 +31,13 @@ impl<F: FnMut(Finding)> Visitor for Surveyor<'_, F> {
     }
 
     fn visit(&mut self, region: &Region) -> Result<()> {
-        Machine::of(self.task.analyses)?;
+        target::machine(self.task.analyses)?;
         let context = Budget::new(self.task.forest).context_for(region);
-        let scop = self.task.model(&context, region)?;
+        let model = self.task.model(&context, region)?;
         if let Purpose::Optimize = self.task.purpose {
-            scop.check_feasible()?;
+            model.check_feasible()?;
         }
-        (self.found)(Finding::Scop(region, &scop));
+        (self.found)(Finding::Scop(region, &model));
         Ok(())
     }
 

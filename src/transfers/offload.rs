@@ -134,15 +134,16 @@ impl Offload {
         })
     }
 
-    /// Whether the program or its kernel may get an entry's address as it is. A pointer with no section
-    /// keeps its value if it finds no mapping.
+    /// Whether the program or its kernel may get an entry's address as it is. A pointer with no
+    /// section keeps its value if it finds no mapping.
     fn may_pass_host_address(&self, entry: &Entry) -> bool {
         let is_empty = |size: &Value| size.as_integer() == Some(0);
         entry.ty.has(flag::RETURN_PARAM | flag::LITERAL)
             || self.kind == OffloadKind::Launch && entry.size.values.iter().any(is_empty)
     }
 
-    /// The same without idle attachments, which would make the transfer depend on the pointer's variable.
+    /// The same without idle attachments, which would make the transfer depend on the pointer's
+    /// variable.
     pub fn without_idle_attachments(mut self, host: &Host) -> Self {
         for entry in self.entries.iter_mut().filter(|entry| entry.is_idle_attachment(host)) {
             entry.ty = MapType::IGNORED;

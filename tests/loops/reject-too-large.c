@@ -13,14 +13,5 @@ void deep(int n, double *x) {
 
 void many_statements(int n, double a[n][n], double b[n][n]) {
   // CHECK-DAG: :[[@LINE+1]]:{{.*}} not optimized: it has too many statements
-  LOOP(j) LOOP(i) { FOUR(FOUR(FOUR(a[i][j] += b[i][j]; b[i][j] += a[i][j];))) }
-}
-
-void many_instructions(int n, double a[n][n]) {
-  // CHECK-DAG: :[[@LINE+1]]:{{.*}} not optimized: it has too many instructions
-  LOOP(j) LOOP(i) {
-    double x = a[i][j];
-    FOUR(FOUR(FOUR(FOUR(FOUR(x = x * x; x = x - 1;)))))
-    a[i][j] = x;
-  }
+  LOOP(j) { FOUR(FOUR(FOUR(a[0][j] += b[0][j]; LOOP(i) b[i][j] += a[i][j];))) }
 }

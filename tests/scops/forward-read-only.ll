@@ -17,7 +17,6 @@
 ; CHECK: statement S0
 ; MODELLED: read arg
 ; CHECK: must-write val[i0]
-; CHECK: statement S1
 ; CHECK-NOT: read val
 ; MODELLED: read arg
 ; CHECK-NOT: read val

@@ -31,7 +31,6 @@ NOINLINE void at_least_once(long n, double *restrict y, const double *restrict x
 // CHECK-LABEL: {{^}}SCoP in halvings
 // CHECK: region statement S0
 // CHECK: must-write [[COUNT:.*]][i0]
-// CHECK: statement S1
 // CHECK: read [[COUNT]][i0]
 NOINLINE void halvings(long n, long *restrict y, const double *restrict x) {
   for (long i = 0; i < n; i++) {

@@ -63,6 +63,31 @@ def tangle(size: int) -> str:
     return function(", double x[n][n][n]", f"{outer}{IJ} {K} {{\n{steps}}}{'}' * size}")
 
 
+def fields(size: int) -> str:
+    """A sweep down the columns of a grid, with a statement for each field of a cell."""
+    body = each(size, "u[z][y][x][@] -= c[z][y][x] * u[z - 1][y][x][@];\n")
+    columns = "for (long x = 0; x < n; x++) for (long y = 0; y < n; y++)"
+    parameters = f", double u[n][n][n][{size}], double c[restrict n][n][n]"
+    return function(parameters, f"{columns} for (long z = 1; z < n; z++) {{\n{body}}}")
+
+
+def chain(size: int) -> str:
+    """One expression of twice `size` operations, each of which needs the last."""
+    steps = each(size, "x = x * x; x = x - @;\n")
+    return function(", double a[n][n]", f"{JI} {{\ndouble x = a[i][j];\n{steps}a[i][j] = x;\n}}")
+
+
+def mesh(size: int) -> str:
+    """Values that are each used twice, and a store of every tenth."""
+    steps = (
+        f"double v{k} = v{k - 1} * v{k // 2} + b[i][j + {k % 50}];\n"
+        + (f"a[i][j][{k // 10}] = v{k};\n" if k % 10 == 0 else "")
+        for k in range(1, size + 1)
+    )
+    parameters = f", double a[restrict n][n][{size // 10 + 1}], double b[n][n]"
+    return function(parameters, f"{JI} {{\ndouble v0 = b[i][j];\n{''.join(steps)}}}")
+
+
 def nests(size: int) -> str:
     """Nests that gain, between calls."""
     body = each(size, f"{JI} a[i][j] += b[i][j + @];\nother(@);\n")
@@ -100,6 +125,9 @@ PROGRAMS = (
     byte_kernels,
     loads,
     tangle,
+    fields,
+    chain,
+    mesh,
     nests,
     adjacent,
     refused,

@@ -34,7 +34,8 @@ pub fn promote(
     let mut touched = FxHashSet::default();
     for id in slots.ids() {
         let slot = slots.get(id);
-        // A move replaces instructions that another slot may share. That one waits for the next round.
+        // A move replaces instructions that another slot may share. That one waits for the next
+        // round.
         if slot.uses.iter().any(|each| touched.contains(&each.user)) {
             continue;
         }

@@ -36,7 +36,8 @@ pub fn is_hint(instruction: Instruction) -> bool {
         || instruction.calls_intrinsic("llvm.sideeffect")
 }
 
-/// Whether this calls an inner nest's new version. The model takes that to fail, and sees the original.
+/// Whether this calls an inner nest's new version. The model takes that to fail, and sees the
+/// original.
 pub fn is_capture(instruction: Instruction) -> bool {
     instruction.callee().is_some_and(|callee| callee.setting(BODY).is_some())
 }

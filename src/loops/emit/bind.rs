@@ -4,7 +4,7 @@
 //! not know it. So the call names a declaration, and the body waits as an external function, where
 //! no pass deletes it. It has missed the simplification pipeline, and gets a short one here.
 
-use super::{rows, scratch, threads};
+use super::{helpers, rows, scratch};
 use crate::exceptions::{Raises, raises};
 use crate::llvm::{Analyses, Function};
 use crate::loops::detect::BODY;
@@ -16,7 +16,7 @@ const SIMPLIFY: &str = "sroa<modify-cfg>,early-cse<memssa>,instcombine<no-verify
 /// LLVM's `vectorizer-min-trip-count`.
 const TINY_TRIPS: i64 = 16;
 
-/// On each body, stand-in, worker and relay, until it is made internal or erased.
+/// On each body, access summary, worker and relay, until it is made internal or erased.
 const WAITING: &str = "ferrite-waiting";
 
 pub fn keep_waiting(function: Function) {
@@ -50,13 +50,13 @@ pub fn bind(functions: &[Analyses]) -> bool {
         forbid_tail_folding(generated);
     }
     // The check of rows claims scratch memory too.
-    let libraries = [rows::HELPERS, threads::HELPERS].into_iter().chain(scratch::library(module));
+    let libraries = [rows::HELPERS, helpers::THREADS].into_iter().chain(scratch::library(module));
     libraries.for_each(|library| library.link(module));
     true
 }
 
-/// The vectorizer would compute the lanes beyond a loop's end on zeros, and so raise exceptions. It does
-/// that where the target prefers it, and for any loop that it knows to be short.
+/// The vectorizer would compute the lanes beyond a loop's end on zeros, and so raise exceptions. It
+/// does that where the target prefers it, and for any loop that it knows to be short.
 fn forbid_tail_folding(analyses: Analyses) {
     let forest = analyses.loops();
     for innermost in forest.all().filter(|&each| forest.children(Some(each)).is_empty()) {

@@ -4,16 +4,18 @@
 use std::collections::HashMap;
 
 use super::code::Emitter;
+use super::frame::Frame;
 use super::indices::Indices;
 use super::interface::Interface;
-use super::memory::Frame;
 use super::speculation::Speculation;
 use super::{Job, rows, runtime, scratch, threads, traps};
 use crate::llvm::{Arithmetic, Builder, Function, Value};
-use crate::loops::expr::{Interval, ParameterId};
+use crate::loops::frontend::{ScalarKind, Storage};
+use crate::loops::guards::Requirement;
+use crate::loops::ir::ArrayId;
+use crate::loops::ir::code::{Scratch, Team};
+use crate::loops::ir::expr::{Interval, ParameterId};
 use crate::loops::limits;
-use crate::loops::model::{ArrayId, ScalarKind, Storage};
-use crate::loops::plan::{Requirement, Scratch, Team};
 
 pub fn fill(job: &Job, interface: &Interface, function: Function) {
     let builder = Builder::at_end_of(function.append_block("entry"));
@@ -37,18 +39,18 @@ pub fn fill(job: &Job, interface: &Interface, function: Function) {
 
     let arguments = function.parameters();
     let bases: HashMap<Value, Value> =
-        interface.pointers().zip(arguments[job.scop.parameters.len()..].to_vec()).collect();
+        interface.pointers().zip(arguments[job.model.parameters.len()..].to_vec()).collect();
     if job.trace.is_some() {
-        require(frame.indices.condition(&job.plan.is_large), "size");
+        require(frame.indices.condition(&job.guards.is_large), "size");
     }
-    if job.scop.may_raise()
+    if job.model.may_raise()
         && let Some(are_off) = traps::are_off(&builder, job.analyses.target().architecture())
     {
         require(are_off, "traps");
     }
     // A check runs only if all before it have passed, so the ends that those computed are exact.
     let mut ends = HashMap::new();
-    for check in &job.plan.checks {
+    for check in &job.guards.checks {
         let holds = match &check.requirement {
             Requirement::Holds(condition) => {
                 frame.indices.checked(|| frame.indices.condition(condition))
@@ -73,15 +75,15 @@ pub fn fill(job: &Job, interface: &Interface, function: Function) {
         };
         require(holds, &check.name);
     }
-    let threads = job.plan.code.has_threads().then(|| threads::count(&builder));
+    let threads = job.program.code.has_threads().then(|| threads::count(&builder));
     let mut emitter = Emitter::new(job, frame, lines, threads);
-    job.plan.scratch.definitions().for_each(|size| emitter.code(&size));
+    job.program.scratch.definitions().for_each(|size| emitter.code(&size));
     let frame = &mut emitter.frame;
     let mut claimed = None;
-    if job.plan.scratch.is_needed() {
-        let is_small = job.plan.scratch.bytes().at_most(i128::from(limits::SCRATCH));
+    if job.program.scratch.is_needed() {
+        let is_small = job.program.scratch.bytes().at_most(i128::from(limits::SCRATCH));
         require(frame.indices.checked(|| frame.indices.condition(&is_small)), "allocation");
-        let ends = scratch_ends(&job.plan.scratch, &frame.indices, threads);
+        let ends = scratch_ends(&job.program.scratch, &frame.indices, threads);
         let bytes = ends[ends.len() - 1];
         let block = match arguments[..arguments.len() - usize::from(interface.has_preload_flag)] {
             [.., rest, room] if interface.has_arena => {
@@ -92,21 +94,21 @@ pub fn fill(job: &Job, interface: &Interface, function: Function) {
         };
         require(builder.not(builder.is_null(block)), "allocation");
         frame.scratch = Some(block);
-        for (&(array, _), start) in job.plan.scratch.temporaries.iter().zip(ends) {
-            frame.pointers.insert(array, builder.offset(block, start));
+        for (&(array, _), start) in job.program.scratch.temporaries.iter().zip(ends) {
+            frame.temporaries.insert(array, builder.offset(block, start));
         }
     }
     trace("optimized version ran");
-    for array in job.scop.arrays_with_rows() {
+    for array in job.model.scop.arrays_with_rows() {
         let pointers =
-            job.scop.array(array).cycle().map(|all| all.iter().map(|base| bases[base]).collect());
+            job.model.array(array).cycle().map(|all| all.iter().map(|base| bases[base]).collect());
         frame.cycles.extend(pointers.map(|pointers| (array, pointers)));
     }
-    for (array, Interval { first, last }) in &job.plan.tables {
+    for (array, Interval { first, last }) in &job.guards.tables {
         frame.tables.insert(*array, [first, last].map(|end| frame.indices.value(end)));
     }
 
-    emitter.code(&job.plan.code);
+    emitter.code(&job.program.code);
     claimed.inspect(|&block| scratch::release(&builder, block));
     let mut result = answer(true);
     for (field, (scalar, ty)) in (1..).zip(&interface.results) {
@@ -130,8 +132,8 @@ fn scratch_ends(scratch: &Scratch, indices: &Indices, threads: Option<Value>) ->
     ends
 }
 
-/// Fills a stand-in for the new version, from each array's first and last byte.
-pub fn fill_stand_in(
+/// Fills a access summary for the new version, from each array's first and last byte.
+pub fn fill_access_summary(
     job: &Job,
     interface: &Interface,
     function: Function,
@@ -142,7 +144,7 @@ pub fn fill_stand_in(
     for (array, Interval { first, last }) in extents {
         let start = builder.offset(frame.pointers[array], frame.indices.value(first));
         let length = frame.indices.value(&(last.clone() - first.clone() + 1).greater(0.into()));
-        let (name, [to, from]) = match job.scop.is_written(*array) {
+        let (name, [to, from]) = match job.model.scop.is_written(*array) {
             true => ("llvm.memset", [start, byte.zero()]),
             false => ("llvm.memcpy", [builder.slot(byte), start]),
         };
@@ -163,7 +165,7 @@ fn frame<'b>(
 ) -> Frame<'b> {
     let mut arguments = function.parameters().into_iter();
     let widen = |argument| builder.resize(argument, builder.module.integer_type(64));
-    let parameters = (0..job.scop.parameters.len())
+    let parameters = (0..job.model.parameters.len())
         .map(ParameterId)
         .zip(arguments.by_ref().map(widen))
         .collect();
@@ -171,11 +173,16 @@ fn frame<'b>(
         interface.arrays.iter().map(|&(array, _)| array).zip(arguments.by_ref()).collect();
     let inputs: HashMap<Value, Value> =
         interface.inputs.iter().copied().zip(arguments.skip(interface.compared.len())).collect();
-    for array in job.scop.array_ids() {
-        if let Storage::Scalar { ty, kind, .. } = job.scop.array(array).storage {
+    for (array, own) in (0..).map(ArrayId).zip(&job.model.arrays) {
+        if let Storage::Scalar { ty, kind, .. } = own.storage {
             pointers.insert(array, builder.slot(ty));
-            if let ScalarKind::ReadOnly(value) = kind {
-                builder.store(inputs[&value], pointers[&array], None);
+            match kind {
+                ScalarKind::ReadOnly(value) => {
+                    builder.store(inputs[&value], pointers[&array], None)
+                }
+                // What a register happens to hold could raise an exception.
+                _ if ty.is_floating_point() => builder.store(ty.float(1.0), pointers[&array], None),
+                _ => {}
             }
         }
     }
@@ -187,6 +194,7 @@ fn frame<'b>(
         pointers,
         inputs,
         scratch: None,
+        temporaries: HashMap::new(),
         speculation: Speculation::default(),
         may_read_gaps: !job.machine.is_sanitized,
         tables: HashMap::new(),

@@ -1,18 +1,20 @@
-//! Emits a plan's loops, statements, packing and register tiles.
+//! Emits the loops, statements, packing and register tiles.
 
 use std::collections::HashMap;
 
 use super::Job;
-use super::memory::{Element, Frame, Mask, Position, filler_of};
+use super::frame::Run;
+use super::frame::{Element, Frame, Mask, Position};
+use super::memory::filler_of;
 use super::operands::Operands;
-use super::speculation::{Form, Scope, Subject, Test};
-use super::transposes::Run;
-use crate::llvm::{Instruction, Lines, LoopProperty, Type, Value};
-use crate::loops::expr::VariableId;
-use crate::loops::plan::{
-    Address, Code, Coverage, Extent, Instance, Loop, Pack, Phase, RegisterTile, Role, Span,
+use super::speculation::{EnclosingLoop, Form, Subject, Test};
+use crate::llvm::{Lines, LoopProperty, Type, Value};
+use crate::loops::frontend::{ScalarKind, Storage};
+use crate::loops::ir::Store;
+use crate::loops::ir::code::{
+    Address, Code, Coverage, Instance, Loop, Pack, Phase, Points, RegisterTile, Role, Span,
 };
-use crate::loops::reductions::Reduction;
+use crate::loops::ir::expr::VariableId;
 
 const VECTORIZED: LoopProperty = ("llvm.loop.isvectorized", Some(1));
 
@@ -41,15 +43,20 @@ impl<'e> Emitter<'e> {
             }
             Code::Held(span, held, body) => {
                 let at = Position::across(*span);
-                for (instance, is_read) in held {
-                    let element = self.written(instance, None);
-                    self.frame.hold(&element, &at, *is_read);
+                for each in held {
+                    let element = self.written(&each.instance, each.store, None);
+                    self.frame.hold(&element, &at, each.is_read);
                 }
                 self.code(body);
-                for (instance, _) in held.iter().rev() {
-                    let element = self.written(instance, None);
+                for each in held.iter().rev() {
+                    let element = self.written(&each.instance, each.store, None);
                     self.frame.release(&element, &at);
                 }
+            }
+            Code::Copy { to, from, ty } => {
+                let (ty, at) = (self.job.model.bindings.ty(*ty), Position::default());
+                let element = |address| Element { address, ty, alignment: Some(1), mask: None };
+                self.frame.store(self.frame.load(&element(from), &at), &element(to), &at);
             }
             Code::Threads(team, body) => self.share(team, body),
             Code::If(condition, arms) => self.choose(self.frame.indices.condition(condition), arms),
@@ -72,10 +79,12 @@ impl<'e> Emitter<'e> {
         self.locate(None);
     }
 
-    /// Gives what follows the line of a statement, or that of the nest.
-    fn locate(&self, instance: Option<&Instance>) {
-        let source = instance.and_then(|each| self.job.scop.statement(each.statement).source);
-        self.frame.builder().locate_at(self.lines.of(source.map(Instruction::place)));
+    /// Gives what follows the line of a store, or that of the nest.
+    fn locate(&self, store: Option<&Store>) {
+        let source = store
+            .and_then(|store| store.source)
+            .map(|handle| self.job.model.bindings.instruction(handle));
+        self.frame.builder().locate_at(self.lines.of(source.map(|each| each.place())));
     }
 
     /// Forgets the variables that `emit` defines, so that all known ones are available.
@@ -102,22 +111,30 @@ impl<'e> Emitter<'e> {
     }
 
     fn lanes(&self, span: Span, instances: &[Instance]) {
-        let at = Position::across(span);
-        let mut temporaries = Vec::new();
+        let (at, mut temporaries) = (Position::across(span), HashMap::new());
         for instance in instances {
-            self.locate(Some(instance));
-            let mut operands = Operands { temporaries: &temporaries, ..self.operands(instance) };
-            let guard = operands.statement.guard.map(|guard| operands.vector(guard, &at));
-            let test = guard.map(|value| Test { value, form: Form::Mask, subject: Subject::Data });
-            test.inspect(|&test| self.frame.speculation.enter(test, true));
-            let (value, element) =
-                (operands.vector(operands.statement.value, &at), self.written(instance, None));
-            test.inspect(|_| self.frame.speculation.leave());
-            match (&instance.write, guard) {
-                (Address::Slot(scalar), _) => temporaries.push((*scalar, value)),
-                (_, Some(mask)) => self.frame.store_where(value, mask, &element, &at),
-                (_, None) => self.frame.store(value, &element, &at),
+            let mut operands = self.operands(instance);
+            operands.temporaries = temporaries;
+            for (index, (store, address)) in instance.stores().enumerate() {
+                self.locate(Some(store));
+                operands.root = store.guard.unwrap_or(store.value);
+                let guard = store.guard.map(|guard| operands.vector(guard, &at));
+                let value = match guard.map(|value| Test {
+                    value,
+                    form: Form::Mask,
+                    subject: Subject::Data,
+                }) {
+                    Some(test) => operands.under(test, true, |own| own.vector(store.value, &at)),
+                    None => operands.vector(store.value, &at),
+                };
+                let element = self.written(instance, index, None);
+                match (address, guard) {
+                    (Address::Slot(scalar), _) => drop(operands.temporaries.insert(*scalar, value)),
+                    (_, Some(mask)) => self.frame.store_where(value, mask, &element, &at),
+                    (_, None) => self.frame.store(value, &element, &at),
+                }
             }
+            temporaries = operands.temporaries;
         }
     }
 
@@ -130,11 +147,13 @@ impl<'e> Emitter<'e> {
         let runs = builder.at_most(first, last);
         let form = Form::Branch(builder.branch(runs, start, after));
         self.frame.speculation.enter(Test { value: runs, form, subject: Subject::Counters }, true);
-        self.frame.speculation.scopes.push(Scope {
+        self.frame.speculation.scopes.push(EnclosingLoop {
             variable: header.variable,
             slots: body.written_slots(),
-            may_be_vectorized: matches!(header.role, Role::Plain | Role::Parallel)
-                && !body.has_lasting_loop(),
+            may_be_vectorized: matches!(
+                header.role,
+                Role::Plain | Role::Parallel | Role::Vector(_)
+            ) && !body.has_lasting_loop(),
         });
 
         builder.move_to(start);
@@ -148,7 +167,7 @@ impl<'e> Emitter<'e> {
         let latch = builder.branch(builder.at_most(next, last), start, after);
         match header.role {
             Role::Plain => {}
-            Role::Parallel => latch.mark_parallel(start),
+            Role::Parallel | Role::Vector(_) => latch.mark_parallel(start),
             Role::Hot => {
                 // The register allocator would give the masked steps around it as much weight.
                 builder.weigh(latch, [255, 1]);
@@ -179,65 +198,94 @@ impl<'e> Emitter<'e> {
     }
 
     fn operands<'o>(&'o self, instance: &'o Instance) -> Operands<'o> {
-        let statement = self.job.scop.statement(instance.statement);
-        Operands {
-            frame: &self.frame,
-            statement,
-            instance,
-            root: statement.guard.unwrap_or(statement.value),
-            fuses: self.job.machine.fuses,
-            reduction: Reduction::of(statement),
-            packed: &[],
-            masked: None,
-            accumulator: None,
-            temporaries: &[],
-            emitted: HashMap::new(),
-            moves: HashMap::new(),
+        Operands::new(&self.frame, &self.job.model.bindings, instance, self.job.machine.fuses)
+    }
+
+    fn written<'o>(
+        &self,
+        instance: &'o Instance,
+        store: usize,
+        mask: Option<Mask<'o>>,
+    ) -> Element<'o> {
+        let write = &instance.body.stores[store].write;
+        Element {
+            address: &instance.writes[store],
+            ty: self.job.model.bindings.ty(write.ty),
+            alignment: write.location.alignment(),
+            mask,
         }
     }
 
-    fn written<'o>(&self, instance: &'o Instance, mask: Option<Mask<'o>>) -> Element<'o> {
-        let write = &self.job.scop.statement(instance.statement).write;
-        Element { address: &instance.write, ty: write.ty, alignment: write.alignment, mask }
-    }
-
+    /// Adjacent stores under one guard share its branch.
     fn run(&self, instance: &Instance) {
-        self.locate(Some(instance));
         let (builder, at, mut operands) =
             (self.frame.builder(), Position::default(), self.operands(instance));
-        let skip = operands.statement.guard.map(|guard| {
+        let stores: Vec<(usize, &Store)> = instance.body.stores.iter().enumerate().collect();
+        for group in stores.chunk_by(|a, b| a.1.guard == b.1.guard) {
+            let emit = |operands: &mut Operands| {
+                for &(index, store) in group {
+                    self.locate(Some(store));
+                    operands.root = store.value;
+                    self.frame.store(
+                        operands.value(store.value, &at),
+                        &self.written(instance, index, None),
+                        &at,
+                    );
+                }
+            };
+            let Some(guard) = group[0].1.guard else {
+                emit(&mut operands);
+                continue;
+            };
+            self.locate(Some(group[0].1));
+            operands.root = guard;
             let holds = operands.value(guard, &at);
+            // LLVM may move an operation on such a scalar out of the choice that it is read in. Even
+            // a quiet NaN would make a comparison signal.
+            for &(index, _) in
+                group.iter().filter(|(_, store)| self.is_dead_unless_run(instance, store))
+            {
+                let element = self.written(instance, index, None);
+                self.frame.store(element.ty.float(1.0), &element, &at);
+            }
             let (guarded, skip) = (builder.new_block("guarded"), builder.new_block("skip"));
-            let form = Form::Branch(builder.branch(holds, guarded, skip));
-            let subject = operands.subject(guard);
-            self.frame.speculation.enter(Test { value: holds, form, subject }, true);
+            let test = Test {
+                value: holds,
+                form: Form::Branch(builder.branch(holds, guarded, skip)),
+                subject: operands.subject(guard),
+            };
             builder.move_to(guarded);
-            skip
-        });
-        self.frame.store(
-            operands.value(operands.statement.value, &at),
-            &self.written(instance, None),
-            &at,
-        );
-        if let Some(skip) = skip {
-            self.frame.speculation.leave();
+            operands.under(test, true, emit);
             builder.jump(skip);
             builder.move_to(skip);
         }
     }
 
-    fn pack(&self, pack: &Pack, extent: Extent) {
-        self.locate(Some(&pack.instance));
-        let mut operands = Operands { root: pack.operand, ..self.operands(&pack.instance) };
-        let ty = operands.statement.type_of(pack.operand);
+    /// Whether a store alone sets a floating-point scalar, anew in each instance.
+    fn is_dead_unless_run(&self, instance: &Instance, Store { write, .. }: &Store) -> bool {
+        let (model, scop) = (self.job.model, &self.job.model.scop);
+        write.ty.is_float()
+            && matches!(
+                model.array(write.array).storage,
+                Storage::Scalar { kind: ScalarKind::Value, .. }
+            )
+            && scop.array(write.array).private() == Some(scop.statement(instance.statement).depth())
+            && scop.accesses_to(write.array).filter(|(_, each)| each.writes()).count() == 1
+    }
+
+    fn pack(&self, pack: &Pack, extent: Points) {
+        self.locate(Some(&pack.instance.body.stores[0]));
+        let mut operands = self.operands(&pack.instance);
+        operands.root = pack.operand;
+        let ty = operands.type_of(pack.operand);
         let mut at = Position::default();
         let value = match extent {
-            Extent::Whole => {
+            Points::Whole => {
                 at = Position::across(pack.span);
                 operands.vector(pack.operand, &at)
             }
-            Extent::Point => operands.value(pack.operand, &at),
-            Extent::Padding => filler_of(pack.filler, ty),
+            Points::One => operands.value(pack.operand, &at),
+            Points::Padding => filler_of(pack.filler, ty),
         };
         self.frame.store(
             value,
@@ -248,8 +296,7 @@ impl<'e> Emitter<'e> {
 
     /// The type of a tile's vectors, and their slots.
     fn accumulators(&mut self, tile: &RegisterTile) -> (Type, Vec<Value>) {
-        let wide =
-            self.job.scop.statement(tile.instance.statement).write.ty.vector(tile.lanes as u32);
+        let wide = self.job.model.bindings.ty(tile.store().write.ty).vector(tile.lanes as u32);
         let (builder, count) = (
             self.frame.indices.builder,
             (tile.rows.width * tile.columns.width / tile.lanes) as usize,
@@ -259,7 +306,7 @@ impl<'e> Emitter<'e> {
     }
 
     fn tile(&mut self, tile: &RegisterTile, phase: Phase, coverage: Coverage) {
-        self.locate(Some(&tile.instance));
+        self.locate(Some(tile.store()));
         let (builder, lanes) = (self.frame.indices.builder, tile.lanes as u32);
         let (rows, columns) = (tile.rows, tile.columns);
         let position = |row, column| Position {
@@ -273,7 +320,7 @@ impl<'e> Emitter<'e> {
 
         let is_masked = coverage == Coverage::Masked;
         let mask = Mask { touched: &tile.accumulator_mask, filler: tile.filler };
-        let element = self.written(&tile.instance, is_masked.then_some(mask));
+        let element = self.written(&tile.instance, 0, is_masked.then_some(mask));
         let (wide, slots) = self.accumulators(tile);
         let mut operands = self.operands(if is_masked { &tile.instance } else { &tile.interior });
         operands.packed = &tile.packed;
@@ -289,8 +336,9 @@ impl<'e> Emitter<'e> {
                 }
                 Phase::Step => {
                     let old = builder.load(wide, slot, None);
-                    operands.accumulator = Some(old);
-                    let mut new = operands.vector(operands.statement.value, at);
+                    operands.accumulator =
+                        tile.instance.body.accumulator(tile.store()).map(|read| (read, old));
+                    let mut new = operands.vector(tile.store().value, at);
                     if is_masked && tile.step_mask.as_constant() != Some(true) {
                         new = builder.select(
                             self.frame.mask(&tile.step_mask, Some(lanes), at),

@@ -13,12 +13,12 @@ use super::preloads::Hoister;
 use super::scratch::{self, Arena};
 use super::{Job, threads};
 use crate::llvm::{Block, Builder, Function, Value};
-use crate::loops::expr::Condition;
-use crate::loops::model::LiveOut;
+use crate::loops::frontend::LiveOut;
+use crate::loops::ir::expr::Condition;
 
 /// Returns the number of instructions and arguments that it adds.
 pub fn insert(job: &Job, interface: &Interface, callee: Function, lifetimes: Lifetimes) -> usize {
-    let Job { analyses, region, scop, .. } = *job;
+    let Job { analyses, region, model, .. } = *job;
     let (entering, last) = (region.entering(), region.last());
     let [start, _] = analyses.loop_range(region.first().source);
     let original = analyses.split_predecessors(region.entry(), &entering, ".original");
@@ -28,16 +28,16 @@ pub fn insert(job: &Job, interface: &Interface, callee: Function, lifetimes: Lif
 
     let (builder, old_blocks) = (Builder::at_end_of(guard), analyses.function.blocks().len());
     builder.locate_at(start);
-    let mut hoister = Hoister::new(&builder, region, scop);
+    let mut hoister = Hoister::new(&builder, region, model);
     let hoisted = |live_out: &LiveOut| match *live_out {
         LiveOut::Hoisted(instruction) => {
             Some((instruction.value(), hoister.value(instruction.value())))
         }
         _ => None,
     };
-    let hoisted: Vec<(Value, Value)> = scop.results.iter().filter_map(hoisted).collect();
+    let hoisted: Vec<(Value, Value)> = model.results.iter().filter_map(hoisted).collect();
     // A traced version makes the size test itself, to report it.
-    let is_large = if job.trace.is_some() { &true.into() } else { &job.plan.is_large };
+    let is_large = if job.trace.is_some() { &true.into() } else { &job.guards.is_large };
     for test in cheapest_first(is_large) {
         let (holds, larger) = (hoister.estimate(test), builder.new_block("ferrite.large"));
         builder.weigh(builder.branch(holds, larger, original), [1, 7]);
@@ -45,12 +45,12 @@ pub fn insert(job: &Job, interface: &Interface, callee: Function, lifetimes: Lif
     }
 
     if interface.has_arena {
-        let threads = job.plan.code.has_threads().then(|| threads::count(&builder));
+        let threads = job.program.code.has_threads().then(|| threads::count(&builder));
         hoister.arena = Some(Arena::claim(&builder, threads.unwrap_or(builder.index(1))));
     }
     // The checks branch on values that the original may never look at, and that can then be poison.
     let mut arguments: Vec<Value> =
-        scop.parameters.iter().map(|parameter| hoister.parameter(parameter)).collect();
+        model.parameters.iter().map(|parameter| hoister.parameter(parameter)).collect();
     arguments.extend(interface.pointers().map(|pointer| builder.freeze(hoister.value(pointer))));
     arguments.extend(interface.inputs.iter().map(|&input| hoister.value(input)));
     arguments.extend(hoister.arena.iter().flat_map(|arena| [arena.rest, arena.room]));
@@ -63,7 +63,8 @@ pub fn insert(job: &Job, interface: &Interface, callee: Function, lifetimes: Lif
     builder.branch(builder.field(answer, 0), join, original);
 
     let returned = || {
-        scop.results
+        model
+            .results
             .iter()
             .filter(|live_out| !matches!(live_out, LiveOut::Hoisted(_)))
             .zip(&results)

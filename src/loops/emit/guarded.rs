@@ -1,17 +1,7 @@
 //! Stores those lanes of a dense vector that pass a test on data, at once or after a loop.
 
-use super::memory::{Element, Frame, Position};
+use super::frame::{Element, Frame, Held, Position};
 use crate::llvm::{Arithmetic, Type, Value};
-use crate::loops::plan::Address;
-
-/// Elements whose stores wait in a register.
-pub struct Held {
-    address: Address,
-    wide: Type,
-    /// The slots of the vector, and of the mask of the lanes that were written.
-    values: Value,
-    written: Value,
-}
 
 impl Frame<'_> {
     fn mask_type(&self, wide: Type) -> Type {

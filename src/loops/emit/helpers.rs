@@ -8,6 +8,11 @@ pub struct Library {
     pub names: &'static [&'static str],
 }
 
+pub const THREADS: Library = Library {
+    bitcode: include_bytes!(concat!(env!("OUT_DIR"), "/threads.bc")),
+    names: &["ferrite_thread_count", "ferrite_share"],
+};
+
 impl Library {
     pub fn is_available(&self, module: Module) -> bool {
         module.suits_runtime() && self.has_free_names(module)

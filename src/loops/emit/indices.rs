@@ -1,12 +1,14 @@
 //! Emits index expressions and conditions, as 64-bit integers.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
 
+use itertools::Itertools;
+
 use super::runtime;
-use crate::llvm::{Arithmetic, Builder, Value};
-use crate::loops::expr::{Atom, Condition, Expr, Monomial, ParameterId, VariableId};
-use crate::loops::model::Span;
+use crate::llvm::{Arithmetic, Block, Builder, Value};
+use crate::loops::frontend::ByteSpan;
+use crate::loops::ir::expr::{Atom, Condition, Expr, Monomial, ParameterId, VariableId};
 
 pub struct Indices<'b> {
     pub builder: &'b Builder,
@@ -14,11 +16,21 @@ pub struct Indices<'b> {
     pub variables: HashMap<VariableId, Value>,
     /// While set, arithmetic is checked, and this says whether any of it has overflowed.
     overflow: Cell<Option<Value>>,
+    offsets: RefCell<HashMap<OffsetKey, Value>>,
 }
+
+/// An expression in a block, with the values of its variables.
+type OffsetKey = (Block, Expr, Vec<(VariableId, Value)>);
 
 impl<'b> Indices<'b> {
     pub fn new(builder: &'b Builder, parameters: HashMap<ParameterId, Value>) -> Self {
-        Self { builder, parameters, variables: HashMap::new(), overflow: Cell::new(None) }
+        Self {
+            builder,
+            parameters,
+            variables: HashMap::new(),
+            overflow: Cell::new(None),
+            offsets: RefCell::default(),
+        }
     }
 
     /// Emits a test that is false if any arithmetic in it overflows.
@@ -40,7 +52,7 @@ impl<'b> Indices<'b> {
     }
 
     /// The addresses of a span's first and last byte, given the pointer that each base stands for.
-    pub fn ends(&self, span: &Span, pointer_of: impl Fn(Value) -> Value) -> [Value; 2] {
+    pub fn ends(&self, span: &ByteSpan, pointer_of: impl Fn(Value) -> Value) -> [Value; 2] {
         let builder = self.builder;
         let base =
             builder.address_of(span.base.map_or_else(|| runtime::errno(builder), pointer_of));
@@ -88,6 +100,18 @@ impl<'b> Indices<'b> {
             self.note_overflow(self.builder.boolean(true));
         }
         self.builder.index(value as i64)
+    }
+
+    /// As `value`, but expressions of one block that differ only by constants share the rest.
+    pub fn offset(&self, expr: &Expr) -> Value {
+        let (constant, block) = (expr.constant_term(), self.builder.block());
+        let rest = expr.clone() - constant;
+        let used = self.variables.iter().filter(|(id, _)| rest.mentions(&Atom::Variable(**id)));
+        let used = used.map(|(&id, &value)| (id, value)).sorted_by_key(|(id, _)| *id).collect();
+        let mut known = self.offsets.borrow_mut();
+        let rest =
+            *known.entry((block, rest, used)).or_insert_with_key(|(_, rest, _)| self.value(rest));
+        if constant == 0 { rest } else { self.add(rest, self.constant(constant)) }
     }
 
     /// Adds the terms of outer loops first, so that LLVM can hoist their sum, and the constant last.

@@ -3,10 +3,13 @@
 //! It takes the parameters, the arrays' bases and the statements' other inputs. It returns whether
 //! it ran, and then the values that are used after the SCoP.
 
+use itertools::Itertools;
+
 use crate::generated;
 use crate::llvm::{Function, Memory, Type, Value};
-use crate::loops::model::{ArrayId, LiveOut, Preload, Scop, Storage};
-use crate::loops::plan::{Plan, Requirement};
+use crate::loops::frontend::{LiveOut, Model, Preload};
+use crate::loops::guards::{Guards, Requirement};
+use crate::loops::ir::{ArrayId, Rows, Shape};
 
 pub struct Interface {
     pub arrays: Vec<(ArrayId, Value)>,
@@ -22,25 +25,16 @@ pub struct Interface {
 }
 
 impl Interface {
-    pub fn of(scop: &Scop, plan: &Plan) -> Self {
-        let is_used = |&array: &ArrayId| scop.accesses_to(array).next().is_some();
-        let used = scop.array_ids().filter(is_used);
-        let arrays: Vec<(ArrayId, Value)> =
-            used.filter_map(|array| Some((array, scop.array(array).base()?))).collect();
-        let (mut compared, mut inputs, mut has_preload_flag) = (Vec::new(), Vec::new(), false);
-        for check in &plan.checks {
-            has_preload_flag |= matches!(check.requirement, Requirement::Preloaded);
-            for base in check.requirement.bases() {
-                if !compared.contains(&base) {
-                    compared.push(base);
-                }
-            }
-        }
-        for input in scop.inputs() {
-            if !inputs.contains(&input) {
-                inputs.push(input);
-            }
-        }
+    pub fn of(model: &Model, guards: &Guards) -> Self {
+        let arrays = model
+            .scop
+            .array_ids()
+            .filter_map(|array| Some((array, model.array(array).base()?)))
+            .collect();
+        let requirements = || guards.checks.iter().map(|check| &check.requirement);
+        let compared = requirements().flat_map(Requirement::bases).unique().collect();
+        let has_preload_flag = requirements().any(|each| matches!(each, Requirement::Preloaded));
+        let inputs = model.inputs().unique().collect();
         let result = |live_out: &LiveOut| match *live_out {
             LiveOut::Value(instruction, scalar) | LiveOut::Phi(instruction, scalar) => {
                 Some((scalar, instruction.ty()))
@@ -51,9 +45,9 @@ impl Interface {
             arrays,
             compared,
             has_preload_flag,
-            has_arena: scop.preloads.iter().any(Preload::allocates),
+            has_arena: model.preloads.iter().any(Preload::allocates),
             inputs,
-            results: scop.results.iter().filter_map(result).collect(),
+            results: model.results.iter().filter_map(result).collect(),
         }
     }
 
@@ -65,17 +59,17 @@ impl Interface {
     /// Declares such a function. `uses_library` says whether it claims memory or traces.
     pub fn declare(
         &self,
-        scop: &Scop,
+        model: &Model,
         parent: Function,
         name: &str,
         uses_library: bool,
     ) -> Function {
-        let module = parent.module();
+        let (module, scop) = (parent.module(), &model.scop);
         let fields: Vec<Type> = [module.integer_type(1)]
             .into_iter()
             .chain(self.results.iter().map(|&(_, ty)| ty))
             .collect();
-        let parameters = scop.parameters.iter().map(|parameter| parameter.ty(module));
+        let parameters = model.parameters.iter().map(|parameter| parameter.ty(module));
         let values = self.pointers().chain(self.inputs.iter().copied()).map(Value::ty);
         let arena = self.has_arena.then(|| [module.pointer_type(), module.integer_type(64)]);
         let types: Vec<Type> = parameters
@@ -85,7 +79,7 @@ impl Interface {
             .collect();
         let function = module.add_function(name, module.struct_type(&fields), &types);
 
-        let ending = ["willreturn", "mustprogress"].into_iter().filter(|_| !scop.may_stall);
+        let ending = ["willreturn", "mustprogress"].into_iter().filter(|_| !model.may_stall);
         ending.chain(["nounwind", "noinline"]).for_each(|name| function.add_attribute(name));
         generated::inherit(function, parent);
 
@@ -95,28 +89,28 @@ impl Interface {
         if uses_library {
             function.allow_memory(Memory::Allocator);
         }
-        for array in scop.array_ids().filter(|&array| scop.is_touched(array)) {
-            match scop.array(array).storage {
-                Storage::Errno { .. } => function.allow_memory(Memory::Errno),
-                Storage::Elsewhere => function.allow_memory(Memory::All),
+        for array in scop.array_ids().filter(|&array| scop.has_opaque_access(array)) {
+            match scop.array(array).shape {
+                Shape::Errno { .. } => function.allow_memory(Memory::Errno),
+                Shape::Elsewhere => function.allow_memory(Memory::All),
                 _ => {}
             }
         }
-        if scop.array_ids().any(|array| scop.array(array).has_table()) {
+        if scop.array_ids().any(|array| scop.array(array).rows() == Rows::Table) {
             function.allow_memory(Memory::All);
         }
         if self.has_arena {
             let rest = types.len() - 2 - usize::from(self.has_preload_flag);
             function.add_parameter_attribute(rest, "noalias");
         }
-        let arrays = (scop.parameters.len()..).zip(&self.arrays);
+        let arrays = (model.parameters.len()..).zip(&self.arrays);
         for (index, &(array, _)) in arrays.filter(|(_, (array, _))| {
-            !scop.is_touched(*array) && scop.array(*array).cycle().is_none()
+            !scop.has_opaque_access(*array) && scop.array(*array).rows() != Rows::Cycle
         }) {
             // No element is touched until the checks have shown the arrays to be apart.
             function.add_parameter_attribute(index, "noalias");
             function.forbid_capture(index);
-            if !scop.is_written(array) || scop.array(array).has_table() {
+            if !scop.is_written(array) || scop.array(array).rows() == Rows::Table {
                 function.add_parameter_attribute(index, "readonly");
             }
         }

@@ -1,61 +1,10 @@
 //! Emits loads and stores, of one element or of one for each lane, whole or masked.
 
-use std::collections::HashMap;
-
-use super::guarded::Held;
-use super::indices::Indices;
-use super::speculation::Speculation;
-use super::transposes::Run;
+use super::frame::{Element, Frame, Position};
 use crate::llvm::{Arithmetic, Builder, Type, Value};
-use crate::loops::expr::{Atom, Condition, Expr, VariableId};
-use crate::loops::model::ArrayId;
-use crate::loops::plan::{Address, Filler, Span};
-use crate::loops::schedule::SHUFFLED;
-
-/// Where the new function keeps its values.
-pub struct Frame<'b> {
-    pub indices: Indices<'b>,
-    /// The base of each array in memory, and the slot of each scalar.
-    pub pointers: HashMap<ArrayId, Value>,
-    /// The argument for each value of the parent function that a statement uses.
-    pub inputs: HashMap<Value, Value>,
-    pub scratch: Option<Value>,
-    pub speculation: Speculation,
-    /// A sanitizer would report the bytes between two fields.
-    pub may_read_gaps: bool,
-    /// The pointers that a loop swaps.
-    pub cycles: HashMap<ArrayId, Vec<Value>>,
-    /// For each array with rows, the offsets of the first and the last entry that may be read.
-    pub tables: HashMap<ArrayId, [Value; 2]>,
-    pub run: Option<Run>,
-    pub held: Vec<Held>,
-}
-
-/// A place in a register tile: numbers for the variables of its spans.
-#[derive(Clone, Default)]
-pub struct Position {
-    pub offsets: Vec<(VariableId, i64)>,
-    /// The variable that rises from lane to lane, and the number of lanes.
-    pub lanes: Option<(VariableId, u32)>,
-}
-
-/// An element, or one for each lane.
-#[derive(Clone, Copy)]
-pub struct Element<'e> {
-    pub address: &'e Address,
-    pub ty: Type,
-    /// `None` in Ferrite's own buffers and slots.
-    pub alignment: Option<u32>,
-    /// `None` if it may be touched everywhere.
-    pub mask: Option<Mask<'e>>,
-}
-
-#[derive(Clone, Copy)]
-pub struct Mask<'e> {
-    pub touched: &'e Condition,
-    /// What is read elsewhere.
-    pub filler: Filler,
-}
+use crate::loops::ir::code::{Address, Filler, Span};
+use crate::loops::ir::expr::{Atom, Condition, Expr};
+use crate::loops::search::SHUFFLED;
 
 pub fn filler_of(filler: Filler, ty: Type) -> Value {
     if filler == Filler::Nan && ty.is_floating_point() { ty.float(f64::NAN) } else { ty.zero() }
@@ -136,6 +85,7 @@ impl Frame<'_> {
         match element.address {
             Address::Array(array, _) | Address::Slot(array) => self.pointers[array],
             Address::Scratch(_) => self.scratch.expect("the plan has scratch memory"),
+            Address::Temporary(array, _) => self.temporaries[array],
             Address::Row { array, entry, .. } => {
                 let mut entry = self.indices.value(&at.in_lane(entry, lane));
                 if let Some(pointers) = self.cycles.get(array) {
@@ -164,12 +114,12 @@ impl Frame<'_> {
     pub fn pointer(&self, element: &Element, at: &Position, lane: i64) -> Value {
         let base = self.base(element, at, lane);
         let bytes =
-            element.address.offset().map(|offset| self.indices.value(&at.in_lane(offset, lane)));
+            element.address.offset().map(|offset| self.indices.offset(&at.in_lane(offset, lane)));
         bytes.map_or(base, |bytes| self.builder().offset(base, bytes))
     }
 
     /// How a vector of elements lies in memory, or `None` for one element.
-    fn layout(&self, element: &Element, at: &Position) -> Option<(u32, Layout)> {
+    fn layout(&self, element: &Element, at: &Position) -> Option<(u32, LaneLayout)> {
         let is_masked_by_lane =
             |along| element.mask.is_some_and(|mask| mask.touched.mentions(&Atom::Variable(along)));
         let (along, lanes) = at
@@ -177,7 +127,7 @@ impl Frame<'_> {
             .filter(|&(along, _)| element.address.moves_with(along) || is_masked_by_lane(along))?;
         let is_dense =
             element.address.slope(along) == Some(self.builder().module.size_of(element.ty).into());
-        Some((lanes, if is_dense { Layout::Dense } else { Layout::Scattered }))
+        Some((lanes, if is_dense { LaneLayout::Dense } else { LaneLayout::Scattered }))
     }
 
     /// The few elements from lane to lane, if those in between may be read as well.
@@ -198,7 +148,9 @@ impl Frame<'_> {
     fn pointers(&self, element: &Element, at: &Position, lanes: u32) -> Value {
         let builder = self.builder();
         match element.address {
-            Address::Array(_, offset) | Address::Scratch(offset) => builder.offset(
+            Address::Array(_, offset)
+            | Address::Scratch(offset)
+            | Address::Temporary(_, offset) => builder.offset(
                 self.base(element, at, 0),
                 self.index(offset, builder.module.integer_type(64), at),
             ),
@@ -228,16 +180,20 @@ impl Frame<'_> {
         let (wide, alignment) = (ty.vector(lanes), self.lane_alignment(element));
         let mask = element.mask.map(|mask| self.mask(mask.touched, Some(lanes), at));
         match (layout, mask) {
-            (Layout::Dense, None) => builder.load(wide, self.pointer(element, at, 0), alignment),
-            (Layout::Dense, Some(mask)) => builder.intrinsic(
+            (LaneLayout::Dense, None) => {
+                builder.load(wide, self.pointer(element, at, 0), alignment)
+            }
+            (LaneLayout::Dense, Some(mask)) => builder.intrinsic(
                 "llvm.masked.load",
                 wide,
                 &[self.pointer(element, at, 0), mask, builder.splat(self.filler(element), lanes)],
             ),
-            (Layout::Scattered, None) if let Some(column) = self.load_transposed(element, at) => {
+            (LaneLayout::Scattered, None)
+                if let Some(column) = self.load_transposed(element, at) =>
+            {
                 column
             }
-            (Layout::Scattered, None) if let Some(apart) = self.short_stride(element, at) => {
+            (LaneLayout::Scattered, None) if let Some(apart) = self.short_stride(element, at) => {
                 // Whole vectors from the first lane's element to the last one's, and not beyond.
                 let (count, first) = (i64::from(lanes), self.pointer(element, at, 0));
                 (0..apart).fold(wide.poison(), |so_far, chunk| {
@@ -256,12 +212,12 @@ impl Frame<'_> {
                     )
                 })
             }
-            (Layout::Scattered, None) => {
+            (LaneLayout::Scattered, None) => {
                 let lane = |lane| builder.load(ty, self.pointer(element, at, lane), alignment);
                 builder.vector(&(0..lanes.into()).map(lane).collect::<Vec<_>>())
             }
             // A masked gather would become a branch for each lane.
-            (Layout::Scattered, Some(mask)) => {
+            (LaneLayout::Scattered, Some(mask)) => {
                 let filled = self.filled_slot(element);
                 let lane = |lane: u32| {
                     let pointer = builder.select(
@@ -309,16 +265,18 @@ impl Frame<'_> {
         };
         let (void, alignment) = (builder.module.void_type(), self.lane_alignment(element));
         match (layout, element.mask.map(|mask| self.mask(mask.touched, Some(lanes), at))) {
-            (Layout::Dense, None) => builder.store(value, self.pointer(element, at, 0), alignment),
-            (Layout::Dense, Some(mask)) => {
+            (LaneLayout::Dense, None) => {
+                builder.store(value, self.pointer(element, at, 0), alignment)
+            }
+            (LaneLayout::Dense, Some(mask)) => {
                 builder.intrinsic(
                     "llvm.masked.store",
                     void,
                     &[value, self.pointer(element, at, 0), mask],
                 );
             }
-            (Layout::Scattered, None) if self.store_transposed(value, element, at) => {}
-            (Layout::Scattered, None) => {
+            (LaneLayout::Scattered, None) if self.store_transposed(value, element, at) => {}
+            (LaneLayout::Scattered, None) => {
                 for lane in 0..lanes {
                     builder.store(
                         builder.lane(value, lane),
@@ -327,7 +285,7 @@ impl Frame<'_> {
                     );
                 }
             }
-            (Layout::Scattered, Some(mask)) => {
+            (LaneLayout::Scattered, Some(mask)) => {
                 builder.intrinsic(
                     "llvm.masked.scatter",
                     void,
@@ -338,7 +296,7 @@ impl Frame<'_> {
     }
 }
 
-enum Layout {
+enum LaneLayout {
     Dense,
     Scattered,
 }

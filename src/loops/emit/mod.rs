@@ -1,9 +1,10 @@
-//! Turns a plan into IR. The new function is built and verified first; only then does the parent
-//! change.
+//! Turns lowered code and its guards into IR. The new function is built and verified first; only
+//! then does the parent change.
 
 mod bind;
 mod body;
 mod code;
+mod frame;
 mod guard;
 mod guarded;
 mod helpers;
@@ -28,10 +29,11 @@ pub use bind::bind;
 use std::ffi::CStr;
 
 use super::detect::Region;
+use super::frontend::Model;
+use super::guards::Guards;
+use super::ir::Machine;
+use super::ir::code::Program;
 use super::limits;
-use super::machine::Machine;
-use super::model::Scop;
-use super::plan::Plan;
 use super::rejection::{Result, TOO_MUCH_CODE};
 use crate::llvm::{Analyses, Function, Instruction, Lines, Loop, Memory, Module};
 use crate::{access_summaries, contraction, generated};
@@ -47,8 +49,9 @@ pub struct Job<'j> {
     pub analyses: Analyses,
     pub machine: Machine,
     pub region: &'j Region,
-    pub scop: &'j Scop<'j>,
-    pub plan: &'j Plan,
+    pub model: &'j Model<'j>,
+    pub program: &'j Program,
+    pub guards: &'j Guards,
     /// What the program calls the nest when it traces it.
     pub trace: Option<String>,
 }
@@ -70,7 +73,7 @@ pub fn can_check_rows(module: Module) -> bool {
 }
 
 pub fn can_share(module: Module) -> bool {
-    threads::HELPERS.is_available(module)
+    helpers::THREADS.is_available(module)
 }
 
 pub fn is_fallback(analyses: Analyses, source: Loop) -> bool {
@@ -79,14 +82,15 @@ pub fn is_fallback(analyses: Analyses, source: Loop) -> bool {
 
 /// Returns the size of the new version, in instructions. After an error, the module is as it was.
 pub fn capture(job: &Job) -> Result<usize> {
-    let (parent, interface) = (job.analyses.function, interface::Interface::of(job.scop, job.plan));
-    let uses_library = job.plan.scratch.is_needed()
+    let (parent, interface) =
+        (job.analyses.function, interface::Interface::of(job.model, job.guards));
+    let uses_library = job.program.scratch.is_needed()
         || interface.has_arena
-        || job.plan.code.has_threads()
+        || job.program.code.has_threads()
         || job.trace.is_some()
-        || !job.scop.arrays_with_rows().is_empty();
+        || !job.model.scop.arrays_with_rows().is_empty();
     let declare = |suffix| {
-        interface.declare(job.scop, parent, &format!("{}.{suffix}", parent.name()), uses_library)
+        interface.declare(job.model, parent, &format!("{}.{suffix}", parent.name()), uses_library)
     };
 
     let define = |suffix| {
@@ -102,17 +106,20 @@ pub fn capture(job: &Job) -> Result<usize> {
     tune(body, job);
     body::fill(job, &interface, body);
     let size = size::of(&end.functions_since(), job.machine);
-    if size > limits::EMITTED * job.region.nests().count() {
+    let source = job.model.scop.statements.iter().map(|statement| statement.body.nodes.len());
+    if size
+        > (limits::EMITTED * job.region.nests().count()).max(limits::GROWTH * source.sum::<usize>())
+    {
         end.erase_since();
         return Err(TOO_MUCH_CODE.into());
     }
     assert!(body.is_valid(), "the new version is valid IR");
     let declaration = declare("ferrite");
     bind::promise(declaration, body);
-    if let Some(extents) = &job.plan.extents {
-        let stand_in = define("ferrite.stand_in");
-        body::fill_stand_in(job, &interface, stand_in, extents);
-        access_summaries::name(declaration, stand_in);
+    if let Some(extents) = &job.guards.extents {
+        let summary = define("ferrite.accesses");
+        body::fill_access_summary(job, &interface, summary, extents);
+        access_summaries::name(declaration, summary);
     }
 
     job.region
@@ -127,7 +134,8 @@ pub fn capture(job: &Job) -> Result<usize> {
         parent.remove_attribute("nosync");
     }
     job.analyses.forget();
-    // The vectorizer would split some of the original's, and the bits would depend on which version runs.
+    // The vectorizer would split some of the original's, and the bits would depend on which version
+    // runs.
     if job.machine.fuses && job.analyses.target().architecture() != "x86_64" {
         let instructions: Vec<Instruction> = job.region.instructions().collect();
         let multiply_adds =

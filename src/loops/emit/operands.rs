@@ -1,4 +1,4 @@
-//! Emits a statement's tree from the statement's own instructions: once, or widened and repeated
+//! Emits the nodes of a body from the source's own instructions: once, or widened and repeated
 //! over a register tile.
 //!
 //! A node is a vector only if it differs between the lanes, and is computed once for all the
@@ -6,45 +6,88 @@
 
 use std::collections::HashMap;
 
-use super::memory::{Element, Frame, Mask, Position};
-use super::speculation::{Form, Scope, Shield, Subject, Test};
+use indexmap::IndexMap;
+use rustc_hash::FxHashMap;
+
+use super::frame::{Element, Frame, Mask, Position};
+use super::speculation::{Form, Shield, Subject, Test};
 use super::subregions;
-use crate::contraction;
-use crate::exceptions::{Raises, propagates_nan, raises};
-use crate::llvm::{Arithmetic, Builder, Instruction, Opcode, Type, Value};
-use crate::loops::expr::{Atom, Condition, Expr, VariableId};
-use crate::loops::model::{Access, ArrayId, Node, NodeId, Statement};
-use crate::loops::plan::{Address, Filler, Instance, RegisterTile};
-use crate::loops::reductions::{Operator, Reduction};
+use crate::exceptions::Raises;
+use crate::llvm::{Arithmetic, Opcode, Type, Value};
+use crate::loops::frontend::Bindings;
+use crate::loops::ir::code::{Address, Filler, Instance, RegisterTile};
+use crate::loops::ir::expr::{Atom, Condition, Expr, VariableId};
+use crate::loops::ir::{Access, ArrayId, Body, Node, NodeId, Operation, OperationKind, Operator};
+
+/// A node, with the offsets of the variables that it moves with.
+type Key = (NodeId, Vec<(VariableId, i64)>);
 
 pub struct Operands<'e> {
-    pub frame: &'e Frame<'e>,
-    pub statement: &'e Statement<'e>,
-    pub instance: &'e Instance,
+    frame: &'e Frame<'e>,
+    bindings: &'e Bindings,
+    body: &'e Body,
+    instance: &'e Instance,
+    fuses: bool,
     /// A node that is computed in any case.
     pub root: NodeId,
-    pub fuses: bool,
-    pub reduction: Option<Reduction>,
     /// Nodes that are read from buffers.
     pub packed: &'e [(NodeId, Address)],
     /// The register tile, in a step of it that has masks.
     pub masked: Option<&'e RegisterTile>,
-    /// The value of the accumulator's read, at the position that is being emitted.
-    pub accumulator: Option<Value>,
+    /// The accumulator's read, and its value at the position that is being emitted.
+    pub accumulator: Option<(usize, Value)>,
     /// The vectors of the scalars that have no more than a slot.
-    pub temporaries: &'e [(ArrayId, Value)],
-    pub emitted: HashMap<(NodeId, Vec<(VariableId, i64)>), Value>,
-    pub moves: HashMap<(NodeId, VariableId), bool>,
+    pub temporaries: HashMap<ArrayId, Value>,
+    /// The operations of reductions, and the reads that are their accumulators or any other store's.
+    steps: HashMap<NodeId, Operator>,
+    accumulators: Vec<usize>,
+    emitted: IndexMap<Key, Value>,
+    moves: FxHashMap<(NodeId, VariableId), bool>,
+    /// The same for the loops around, which also change what they store.
+    changes: FxHashMap<(NodeId, usize), bool>,
 }
 
-impl Operands<'_> {
+impl<'e> Operands<'e> {
+    pub fn new(
+        frame: &'e Frame<'e>,
+        bindings: &'e Bindings,
+        instance: &'e Instance,
+        fuses: bool,
+    ) -> Self {
+        let body = &*instance.body;
+        let reductions = body.stores.iter().flat_map(|store| &store.reduction);
+        Self {
+            frame,
+            bindings,
+            body,
+            instance,
+            fuses,
+            root: body.stores[0].value,
+            packed: &[],
+            masked: None,
+            accumulator: None,
+            temporaries: HashMap::new(),
+            steps: reductions
+                .flat_map(|each| each.chain.iter().map(|&id| (id, each.operator)))
+                .collect(),
+            accumulators: body.stores.iter().filter_map(|store| body.accumulator(store)).collect(),
+            emitted: IndexMap::new(),
+            moves: FxHashMap::default(),
+            changes: FxHashMap::default(),
+        }
+    }
+
+    pub fn type_of(&self, id: NodeId) -> Type {
+        self.bindings.ty(self.body.type_of(id))
+    }
+
     fn moves_with(&mut self, id: NodeId, variable: VariableId) -> bool {
         if let Some(&known) = self.moves.get(&(id, variable)) {
             return known;
         }
         let mentions = |expr: &Expr| expr.mentions(&Atom::Variable(variable));
-        let moves = match self.statement.node(id) {
-            Node::Index(..) => mentions(self.instance.index(id)),
+        let moves = match self.body.node(id) {
+            Node::Index(..) => mentions(&self.instance.indices[&id]),
             Node::Read(read) => {
                 self.instance.reads[*read].moves_with(variable)
                     || self.temporary(*read).is_some()
@@ -58,9 +101,26 @@ impl Operands<'_> {
         moves
     }
 
+    /// Whether a node's value changes in one of the loops around it.
+    fn changes_in(&mut self, id: NodeId, depth: usize) -> bool {
+        if let Some(&known) = self.changes.get(&(id, depth)) {
+            return known;
+        }
+        let scope = &self.frame.speculation.scopes[depth];
+        let changes = self.moves_with(id, scope.variable)
+            || match self.body.node(id) {
+                Node::Read(read) if let Address::Slot(slot) = &self.instance.reads[*read] => {
+                    scope.slots.contains(slot)
+                }
+                Node::Read(read) => self.accumulators.contains(read),
+                node => node.operands().iter().any(|&operand| self.changes_in(operand, depth)),
+            };
+        self.changes.insert((id, depth), changes);
+        changes
+    }
+
     fn temporary(&self, read: usize) -> Option<Value> {
-        let array = self.statement.reads[read].array;
-        self.temporaries.iter().rfind(|(scalar, _)| *scalar == array).map(|(_, vector)| *vector)
+        self.temporaries.get(&self.body.reads[read].array).copied()
     }
 
     /// The number of lanes, if the node is a vector.
@@ -87,39 +147,44 @@ impl Operands<'_> {
     }
 
     fn compute(&mut self, id: NodeId, at: &Position) -> Value {
-        let (frame, ty) = (self.frame, self.statement.type_of(id));
+        let (frame, ty) = (self.frame, self.type_of(id));
         if let Some((_, address)) = self.packed.iter().find(|(operand, _)| *operand == id) {
             return frame.load(&Element { address, ty, alignment: None, mask: None }, at);
         }
-        match self.statement.node(id) {
-            Node::Invariant(value) if value.is_literal() => *value,
-            Node::Invariant(value) => frame.inputs[value],
-            Node::Index(..) => frame.index(self.instance.index(id), ty, at),
+        match self.body.node(id) {
+            Node::Invariant(input) => {
+                let value = self.bindings.value(input.handle);
+                if value.is_literal() { value } else { frame.inputs[&value] }
+            }
+            Node::Index(..) => frame.index(&self.instance.indices[&id], ty, at),
             Node::Read(read) if let Some(vector) = self.temporary(*read) => vector,
             Node::Read(read) => match self.accumulator {
-                Some(accumulator) if self.statement.accumulator() == Some(*read) => accumulator,
+                Some((own, accumulator)) if own == *read => accumulator,
                 _ => {
                     let mask = self
                         .masked
                         .map(|tile| Mask { touched: &tile.read_masks[*read], filler: tile.filler })
                         .filter(|mask| mask.touched.as_constant() != Some(true));
-                    let alignment = self.statement.reads[*read].alignment;
+                    let alignment = self.body.reads[*read].location.alignment();
                     frame.load(
                         &Element { address: &self.instance.reads[*read], ty, alignment, mask },
                         at,
                     )
                 }
             },
-            Node::Operation(instruction, operands) => {
-                self.operation(id, *instruction, operands, at)
-            }
+            Node::Operation(operation, operands) => self.operation(id, operation, operands, at),
             Node::Offset([base, bytes]) => {
                 frame.builder().offset(self.value(*base, at), self.value(*bytes, at))
             }
-            Node::Subregion(enclosed, inputs) => {
+            Node::Subregion(subregion, inputs) => {
                 let inputs: Vec<Value> =
                     inputs.iter().map(|&input| self.value(input, at)).collect();
-                subregions::copy(frame, enclosed, &inputs, self.fuses)
+                subregions::copy(
+                    frame,
+                    self.bindings.subregion(subregion.handle),
+                    &inputs,
+                    self.fuses,
+                )
             }
             Node::Field(all, field, _) => frame.builder().field(self.value(*all, at), *field),
             Node::Choice { operands: [.., fast], repairs_nan: true } if at.lanes.is_some() => {
@@ -143,11 +208,12 @@ impl Operands<'_> {
     fn operation(
         &mut self,
         id: NodeId,
-        instruction: Instruction,
+        operation: &Operation,
         operands: &[NodeId],
         at: &Position,
     ) -> Value {
-        let lanes = self.lanes(id, at);
+        let (instruction, lanes) =
+            (self.bindings.instruction(operation.handle), self.lanes(id, at));
         let emit = if lanes.is_some() { Self::vector } else { Self::value };
         let operands: Vec<Value> = match *operands {
             [test, yes, no] if instruction.opcode() == Opcode::Select => {
@@ -161,14 +227,13 @@ impl Operands<'_> {
                 operands.iter().enumerate().map(operand).collect()
             }
         };
-        let shield = self.shield(id, instruction, at);
+        let shield = self.shield(id, operation, at);
         let (builder, ty) = (
             self.frame.builder(),
             lanes.map_or(instruction.ty(), |lanes| instruction.ty().vector(lanes)),
         );
-        let is_reordered = self.reduction.as_ref().filter(|each| each.chain.contains(&id));
         let wrapping = |operation| builder.arithmetic(operation, operands[0], operands[1]);
-        let copy = match is_reordered.map(|each| (each.operator, instruction.opcode())) {
+        let copy = match self.steps.get(&id).map(|&operator| (operator, instruction.opcode())) {
             // These lose their flags, which hold only for the source's partial results.
             Some((_, Opcode::Add)) => wrapping(Arithmetic::Add),
             Some((_, Opcode::Sub)) => wrapping(Arithmetic::Sub),
@@ -176,8 +241,9 @@ impl Operands<'_> {
             Some((_, Opcode::Or)) => wrapping(Arithmetic::Or),
             Some((Operator::Extremum(name), _)) => builder.intrinsic(name, ty, &operands),
             _ => {
-                let emit =
-                    |operands: &[Value]| copy(builder, instruction, ty, operands, self.fuses);
+                let emit = |operands: &[Value]| {
+                    subregions::copy_instruction(builder, instruction, ty, operands, self.fuses)
+                };
                 self.frame.speculation.silence(builder, shield, instruction, operands.clone(), emit)
             }
         };
@@ -185,20 +251,13 @@ impl Operands<'_> {
     }
 
     /// The conditions outside of which an operation must raise nothing.
-    fn shield(&mut self, id: NodeId, instruction: Instruction, at: &Position) -> Shield {
-        if raises(instruction) == Raises::Never && !propagates_nan(instruction) {
+    fn shield(&mut self, id: NodeId, operation: &Operation, at: &Position) -> Shield {
+        if operation.raises == Raises::Never && !operation.propagates_nan {
             return Shield::default();
         }
-        let (frame, statement) = (self.frame, self.statement);
-        let reads = statement.reads_of(&[id], &[]);
-        let changes_in = |scope: &Scope| {
-            let changes = |&read: &usize| match &self.instance.reads[read] {
-                Address::Slot(slot) => scope.slots.contains(slot),
-                _ => statement.accumulator() == Some(read),
-            };
-            reads.iter().any(changes) || self.moves_with(id, scope.variable)
-        };
-        let changes: Vec<bool> = frame.speculation.scopes.iter().map(changes_in).collect();
+        let frame = self.frame;
+        let changes: Vec<bool> =
+            (0..frame.speculation.scopes.len()).map(|depth| self.changes_in(id, depth)).collect();
         let mut shield = frame.speculation.shield(frame.builder(), &changes, self.is_padded(id));
         if let Some(tile) = self.masked
             && let Some((_, mask)) = tile.exposed.iter().find(|(node, _)| *node == id)
@@ -210,30 +269,33 @@ impl Operands<'_> {
 
     /// Whether an operation gets the NaN of a masked read wherever that is outside its array.
     fn is_padded(&self, id: NodeId) -> bool {
+        if self.masked.is_none_or(|tile| tile.filler != Filler::Nan) {
+            return false;
+        }
         let mut is_nan = Vec::<bool>::new();
-        for (index, node) in self.statement.nodes.iter().enumerate().take(id.0 + 1) {
+        for (index, node) in self.body.nodes.iter().enumerate().take(id.0 + 1) {
             is_nan.push(match node {
                 Node::Read(read) => {
-                    let access = &self.statement.reads[*read];
-                    !access.only_if.is_empty() && access.ty.is_floating_point()
+                    let access = &self.body.reads[*read];
+                    !access.only_if.is_empty() && access.ty.is_float()
                 }
-                Node::Operation(each, operands) if propagates_nan(*each) => {
+                Node::Operation(each, operands) if each.propagates_nan => {
                     let count = if index == id.0 { 2 } else { operands.len() };
                     operands.iter().take(count).any(|operand| is_nan[operand.0])
                 }
                 _ => false,
             });
         }
-        is_nan[id.0] && self.masked.is_some_and(|tile| tile.filler == Filler::Nan)
+        is_nan[id.0]
     }
 
     pub fn subject(&self, test: NodeId) -> Subject {
         let is_inside = |read: &Access| {
             let inside = Condition::all(read.only_if.iter().map(|bound| bound.clone().at_least(0)));
-            matches!(self.statement.node(test), Node::Index(own, _) if own.as_test() == Some(&inside))
+            matches!(self.body.node(test), Node::Index(own, _) if own.as_test() == Some(&inside))
         };
-        match self.statement.reads_of(&[test], &[])[..] {
-            [] if self.statement.reads.iter().any(is_inside) => Subject::Padding,
+        match self.body.reads_of(&[test], &[])[..] {
+            [] if self.body.reads.iter().any(is_inside) => Subject::Padding,
             [] => Subject::Counters,
             _ => Subject::Data,
         }
@@ -246,13 +308,12 @@ impl Operands<'_> {
         at: &Position,
         emit: fn(&mut Self, NodeId, &Position) -> Value,
     ) -> [Value; 3] {
-        let statement = self.statement;
         let value = emit(self, test, at);
         let [anyway, in_yes, in_no] = [self.root, yes, no].map(|from| self.unconditional(from));
-        for index in 0..statement.nodes.len() {
-            if in_yes[index] && in_no[index] || anyway[index] && (in_yes[index] || in_no[index]) {
-                self.value(NodeId(index), at);
-            }
+        for index in (0..anyway.len())
+            .filter(|&at| in_yes[at] && in_no[at] || anyway[at] && (in_yes[at] || in_no[at]))
+        {
+            self.value(NodeId(index), at);
         }
         let form = if at.lanes.is_some() { Form::Mask } else { Form::Select };
         let test = Test { value, form, subject: self.subject(test) };
@@ -263,30 +324,24 @@ impl Operands<'_> {
 
     /// Marks the nodes that are computed whenever one is.
     fn unconditional(&self, root: NodeId) -> Vec<bool> {
-        let mut marked = vec![false; self.statement.nodes.len()];
-        marked[root.0] = true;
-        for (index, node) in self.statement.nodes.iter().enumerate().take(root.0 + 1).rev() {
-            let operands = match node {
-                _ if !marked[index] || self.packed.iter().any(|(id, _)| id.0 == index) => &[],
-                Node::Choice { repairs_nan: true, .. } => node.fast_operands(),
-                Node::Choice { .. } | Node::ShortCircuit { .. } => &node.operands()[..1],
-                Node::Operation(each, operands) if each.opcode() == Opcode::Select => {
-                    &operands[..1]
-                }
-                _ => node.operands(),
-            };
-            operands.iter().for_each(|operand| marked[operand.0] = true);
-        }
-        marked
+        Node::reached(&self.body.nodes, [root], |id, node| match node {
+            _ if self.packed.iter().any(|(packed, _)| *packed == id) => &[],
+            Node::Choice { repairs_nan: true, .. } => node.fast_operands(),
+            Node::Choice { .. } | Node::ShortCircuit { .. } => &node.operands()[..1],
+            Node::Operation(each, operands) if matches!(each.kind, OperationKind::Select) => {
+                &operands[..1]
+            }
+            _ => node.operands(),
+        })
     }
 
     /// Emits what counts only for one outcome of a test.
-    fn under(&mut self, test: Test, outcome: bool, emit: impl FnOnce(&mut Self) -> Value) -> Value {
-        let outside = self.emitted.clone();
+    pub fn under<T>(&mut self, test: Test, outcome: bool, emit: impl FnOnce(&mut Self) -> T) -> T {
+        let outside = self.emitted.len();
         self.frame.speculation.enter(test, outcome);
         let value = emit(self);
         self.frame.speculation.leave();
-        self.emitted = outside;
+        self.emitted.truncate(outside);
         value
     }
 
@@ -311,21 +366,5 @@ impl Operands<'_> {
         });
         builder.move_to(join);
         builder.phi(incoming[0].0.ty(), &incoming).value()
-    }
-}
-
-/// A copy of an instruction that gives the same bits. `fuses` says that the target has a fused multiply-add.
-pub fn copy(
-    builder: &Builder,
-    instruction: Instruction,
-    ty: Type,
-    operands: &[Value],
-    fuses: bool,
-) -> Value {
-    // LLVM folds `fmuladd` of two constants unfused, and new loops can make operands constant.
-    if fuses && contraction::is_multiply_add(instruction) {
-        builder.intrinsic("llvm.fma", ty, operands)
-    } else {
-        builder.copy(instruction, ty, operands)
     }
 }

@@ -8,12 +8,12 @@ use super::scratch::Arena;
 use crate::analysis::hoisting::{Derivation, Hoist, Hoisted, speculative_copy};
 use crate::llvm::{Arithmetic, Block, Builder, Instruction, Opcode, Value};
 use crate::loops::detect::Region;
-use crate::loops::expr::{Condition, Expr, ParameterId};
-use crate::loops::model::{Hazard, Parameter, Part, Preload, Scop, Span};
+use crate::loops::frontend::{ByteSpan, Hazard, Model, Parameter, Part, Preload};
+use crate::loops::ir::expr::{Condition, Expr, ParameterId};
 
 pub struct Hoister<'b> {
     builder: &'b Builder,
-    scop: &'b Scop<'b>,
+    model: &'b Model<'b>,
     region: HashSet<Block>,
     copies: Hoisted<Value, Value, Infallible>,
     /// Two `freeze`s of one value may differ, so there is one for each.
@@ -36,7 +36,7 @@ impl Hoist for Hoister<'_> {
     fn derive(&mut self, &value: &Value, _: usize) -> Result<Derivation<Value, Value>, Infallible> {
         let inside = value.as_instruction().filter(|each| self.region.contains(&each.block()));
         let Some(instruction) = inside else { return Ok(Derivation::Ready(value)) };
-        let preloads = &self.scop.preloads;
+        let preloads = &self.model.preloads;
         let Some(preload) = preloads.iter().find(|each| each.members.contains(&instruction)) else {
             return Ok(Derivation::Copy(instruction, instruction.operands()));
         };
@@ -54,11 +54,11 @@ impl Hoist for Hoister<'_> {
 }
 
 impl<'b> Hoister<'b> {
-    pub fn new(builder: &'b Builder, region: &Region, scop: &'b Scop) -> Self {
+    pub fn new(builder: &'b Builder, region: &Region, model: &'b Model) -> Self {
         let (region, is_complete) = (region.blocks().into_iter().collect(), builder.boolean(true));
         Self {
             builder,
-            scop,
+            model,
             region,
             copies: HashMap::new(),
             frozen: HashMap::new(),
@@ -127,7 +127,7 @@ impl<'b> Hoister<'b> {
     fn indices(&mut self, used: BTreeSet<ParameterId>) -> Indices<'b> {
         let builder = self.builder;
         let widened = used.into_iter().map(|id| {
-            let value = self.parameter(&self.scop.parameters[id.0]);
+            let value = self.parameter(&self.model.parameters[id.0]);
             (id, builder.resize(value, builder.module.integer_type(64)))
         });
         Indices::new(builder, widened.collect())
@@ -187,7 +187,7 @@ impl<'b> Hoister<'b> {
         for Hazard { runs: writes, is_exact, spans } in &preload.hazards {
             let used = spans
                 .iter()
-                .flat_map(Span::parameters)
+                .flat_map(ByteSpan::parameters)
                 .chain(&writes.parameters() | &is_exact.parameters());
             let indices = self.indices(used.collect());
             let bases = spans.iter().filter_map(|span| span.base);

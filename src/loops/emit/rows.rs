@@ -4,8 +4,8 @@ use super::helpers::Library;
 use super::indices::Indices;
 use super::runtime;
 use crate::llvm::Value;
-use crate::loops::expr::Expr;
-use crate::loops::plan::{Entries, RowSet};
+use crate::loops::guards::{Entries, RowSet};
+use crate::loops::ir::expr::Expr;
 
 pub const HELPERS: Library = Library {
     bitcode: include_bytes!(concat!(env!("OUT_DIR"), "/rows.bc")),

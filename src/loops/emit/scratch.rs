@@ -3,7 +3,7 @@
 use super::helpers::Library;
 use crate::llvm::{Arithmetic, Builder, Instruction, Memory, Module, Value};
 use crate::loops::limits;
-use crate::loops::plan::ALIGNMENT;
+use crate::loops::lower::ALIGNMENT;
 
 const NAMES: [&str; 2] = ["ferrite_claim", "ferrite_yield"];
 

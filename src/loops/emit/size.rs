@@ -1,7 +1,7 @@
 //! The size of new code, in the instructions that LLVM will have to compile.
 
 use crate::llvm::{Function, Instruction, Opcode};
-use crate::loops::machine::Machine;
+use crate::loops::ir::Machine;
 
 /// The test and the branch for one lane of a masked access that the target lacks.
 const LANE: usize = 8;

@@ -5,22 +5,22 @@
 //!                                        q = (d != 0 ? x : opaque(NaN)) / (d != 0 ? d : opaque(NaN));
 //! ```
 //!
-//! LLVM takes floating-point operations to have no side effect. So it hoists them out of branches, and
-//! computes them in all lanes of a loop that it vectorizes. What it cannot drop is a dependence on
-//! data: the operands are harmless unless the condition holds. The opaque values keep it from seeing
-//! through that.
+//! LLVM takes floating-point operations to have no side effect. So it hoists them out of branches,
+//! and computes them in all lanes of a loop that it vectorizes. What it cannot drop is a dependence
+//! on data: the operands are harmless unless the condition holds. The opaque values keep it from
+//! seeing through that.
 
 use std::cell::RefCell;
 use std::collections::{HashMap, HashSet};
 
 use crate::exceptions::{Raises, is_float, propagates_nan, raises};
 use crate::llvm::{Arithmetic, Builder, Instruction, Type, Value};
-use crate::loops::expr::VariableId;
-use crate::loops::model::ArrayId;
+use crate::loops::ir::ArrayId;
+use crate::loops::ir::expr::VariableId;
 
 /// A loop around the code that is being emitted.
 #[derive(Clone)]
-pub struct Scope {
+pub struct EnclosingLoop {
     pub variable: VariableId,
     /// The scalars that its body sets.
     pub slots: Vec<ArrayId>,
@@ -73,7 +73,7 @@ pub struct Shield {
 
 #[derive(Default)]
 pub struct Speculation {
-    pub scopes: Vec<Scope>,
+    pub scopes: Vec<EnclosingLoop>,
     controls: RefCell<Vec<Control>>,
     opaque: RefCell<HashMap<Value, Value>>,
     hidden: RefCell<HashSet<Instruction>>,

@@ -2,11 +2,11 @@
 
 use std::collections::HashMap;
 
-use super::memory::Frame;
-use super::operands;
+use super::frame::Frame;
+use crate::contraction;
 use crate::exceptions::{Raises, is_float, raises};
-use crate::llvm::{Block, Builder, Instruction, Opcode, Value};
-use crate::loops::model::Enclosed;
+use crate::llvm::{Block, Builder, Instruction, Opcode, Type, Value};
+use crate::loops::frontend::Enclosed;
 
 /// Continues after the copy, and returns the struct of its outputs.
 pub fn copy(frame: &Frame, enclosed: &Enclosed, inputs: &[Value], fuses: bool) -> Value {
@@ -40,7 +40,7 @@ pub fn copy(frame: &Frame, enclosed: &Enclosed, inputs: &[Value], fuses: bool) -
                 .into_iter()
                 .map(|each| *copies.get(&each).unwrap_or(&each))
                 .collect();
-            operands::copy(builder, instruction, instruction.ty(), &operands, fuses)
+            copy_instruction(builder, instruction, instruction.ty(), &operands, fuses)
         };
         // A phi of the exit may be an input too, if the exit is the header of the loop around.
         if !is_merged {
@@ -79,4 +79,21 @@ fn anchored(builder: &Builder, inputs: &[Value]) -> Vec<Value> {
         false => input,
     };
     inputs.iter().map(anchor).collect()
+}
+
+/// A copy of an instruction that gives the same bits. `fuses` says that the target has a fused
+/// multiply-add.
+pub fn copy_instruction(
+    builder: &Builder,
+    instruction: Instruction,
+    ty: Type,
+    operands: &[Value],
+    fuses: bool,
+) -> Value {
+    // LLVM folds `fmuladd` of two constants unfused, and new loops can make operands constant.
+    if fuses && contraction::is_multiply_add(instruction) {
+        builder.intrinsic("llvm.fma", ty, operands)
+    } else {
+        builder.copy(instruction, ty, operands)
+    }
 }

@@ -7,23 +7,19 @@
 use std::collections::HashMap;
 
 use super::code::Emitter;
+use super::frame::Frame;
 use super::indices::Indices;
-use super::memory::Frame;
 use super::speculation::Speculation;
 use super::{bind, helpers};
 use crate::generated;
 use crate::llvm::{Arithmetic, Builder, Function, Module, Type, Value};
-use crate::loops::model::{ArrayId, Storage};
-use crate::loops::plan::{Code, Team};
-
-pub const HELPERS: helpers::Library = helpers::Library {
-    bitcode: include_bytes!(concat!(env!("OUT_DIR"), "/threads.bc")),
-    names: &["ferrite_thread_count", "ferrite_share"],
-};
+use crate::loops::frontend::Storage;
+use crate::loops::ir::code::{Code, Team};
+use crate::loops::ir::{ArrayId, Rows};
 
 /// The most threads that a team may have.
 pub fn count(builder: &Builder) -> Value {
-    builder.call_library(HELPERS.names[0], builder.module.integer_type(64), &[])
+    builder.call_library(helpers::THREADS.names[0], builder.module.integer_type(64), &[])
 }
 
 impl Emitter<'_> {
@@ -48,24 +44,25 @@ impl Emitter<'_> {
         let most = self.threads.expect("the plan has threads");
         let threads = builder.select(indices.condition(&team.is_worth), most, builder.index(1));
         let arguments = [spill(builder, &fields), threads];
-        builder.call_library(HELPERS.names[1], builder.module.void_type(), &arguments);
+        builder.call_library(helpers::THREADS.names[1], builder.module.void_type(), &arguments);
     }
 
     fn scalar_type(&self, array: ArrayId) -> Option<Type> {
-        match self.job.scop.array(array).storage {
+        match self.job.model.array(array).storage {
             Storage::Scalar { ty, .. } => Some(ty),
             _ => None,
         }
     }
 
-    /// Passes each value of the frame through `pass`, always in the same order, and says whether it is
-    /// the only pointer to its memory. In the result, a scalar has its value in place of its slot.
+    /// Passes each value of the frame through `pass`, always in the same order, and says whether it
+    /// is the only pointer to its memory. In the result, a scalar has its value in place of its
+    /// slot.
     fn carry_over<'b>(
         &self,
         builder: &'b Builder,
         pass: &mut impl FnMut(Value, bool) -> Value,
     ) -> Frame<'b> {
-        let (own, scop) = (&self.frame, self.job.scop);
+        let (own, scop) = (&self.frame, &self.job.model.scop);
         let is_here = builder.block() == own.builder().block();
         let parameters = sorted(&own.indices.parameters).map(|(id, &each)| (id, pass(each, false)));
         let mut indices = Indices::new(builder, parameters.collect());
@@ -74,17 +71,24 @@ impl Emitter<'_> {
         let pointers = sorted(&own.pointers).map(|(id, &pointer)| match self.scalar_type(id) {
             Some(ty) if is_here => (id, pass(builder.load(ty, pointer, None), false)),
             Some(_) => (id, pass(pointer, false)),
-            None => (id, pass(pointer, !scop.is_touched(id) && scop.array(id).cycle().is_none())),
+            None => (
+                id,
+                pass(pointer, !scop.has_opaque_access(id) && scop.array(id).rows() != Rows::Cycle),
+            ),
         });
         Frame {
             pointers: pointers.collect(),
             indices,
-            inputs: scop
+            inputs: self
+                .job
+                .model
                 .inputs()
-                .into_iter()
                 .map(|each| (each, pass(own.inputs[&each], false)))
                 .collect(),
             scratch: own.scratch.map(|block| pass(block, true)),
+            temporaries: sorted(&own.temporaries)
+                .map(|(id, &buffer)| (id, pass(buffer, true)))
+                .collect(),
             speculation: Speculation::default(),
             cycles: sorted(&own.cycles)
                 .map(|(id, all)| (id, all.iter().map(|&each| pass(each, false)).collect()))
@@ -110,13 +114,16 @@ impl Emitter<'_> {
         let mut arguments = worker.parameters().into_iter();
         let mut next = || arguments.next().expect("an argument for each value");
         let mut frame = self.carry_over(&builder, &mut |_, _| next());
-        for array in self.job.scop.array_ids().filter(|&array| self.scalar_type(array).is_some()) {
+        for array in (0..self.job.model.arrays.len())
+            .map(ArrayId)
+            .filter(|&array| self.scalar_type(array).is_some())
+        {
             let (value, slot) = (frame.pointers[&array], builder.slot(frame.pointers[&array].ty()));
             builder.store(value, slot, None);
             frame.pointers.insert(array, slot);
         }
         let [first, last, thread] = [(); 3].map(|()| next());
-        let each = frame.indices.value(&self.job.plan.scratch.buffers());
+        let each = frame.indices.value(&self.job.program.scratch.buffers());
         let buffers = builder.arithmetic(Arithmetic::Mul, thread, each);
         frame.indices.variables.extend([
             (Team::FIRST, first),

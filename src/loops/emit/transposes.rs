@@ -1,31 +1,14 @@
 //! Moves the elements of several steps at once, where each lane walks along a row of its own.
 //!
-//! Each lane's next 16 bytes are loaded whole, and shuffled into one vector for each step. Stores wait
-//! until the last step, and go the other way. Until then, a load of their element gets their value.
+//! Each lane's next 16 bytes are loaded whole, and shuffled into one vector for each step. Stores
+//! wait until the last step, and go the other way. Until then, a load of their element gets their
+//! value.
 
-use std::cell::RefCell;
-use std::collections::HashMap;
-
-use super::memory::{Element, Frame, Position};
+use super::frame::{Element, Frame, Position, Run};
 use crate::llvm::{Builder, Type, Value};
-use crate::loops::expr::{Atom, Expr, VariableId};
-use crate::loops::plan::Address;
-use crate::loops::schedule::transposed_steps;
-
-/// Consecutive steps of a loop, which are emitted one after another.
-pub struct Run {
-    variable: VariableId,
-    /// The step that is being emitted, from zero.
-    pub step: i64,
-    recent: Vec<Address>,
-    vectors: RefCell<HashMap<(Address, Type), Value>>,
-}
-
-impl Run {
-    pub fn new(variable: VariableId, recent: &[Address]) -> Self {
-        Self { variable, step: 0, recent: recent.to_vec(), vectors: RefCell::default() }
-    }
-}
+use crate::loops::ir::code::Address;
+use crate::loops::ir::expr::{Atom, Expr};
+use crate::loops::search::transposed_steps;
 
 /// The steps around the current one whose elements lie side by side.
 struct Group {

@@ -1,0 +1,125 @@
+//! Recognizes flang's array descriptors, and takes their arrays to be contiguous in each column.
+//!
+//! A descriptor starts with the address of the data, and has a stride in bytes for each dimension.
+//! The first stride is assumed to be the element's size, and the others to be multiples of it. That
+//! settles the test by which flang versions an inner loop. The program checks both assumptions.
+
+use std::collections::HashMap;
+
+use super::Given;
+use crate::llvm::{Instruction, Module, Opcode, Predicate, Value};
+use crate::loops::detect::Region;
+use crate::loops::frontend::{Obligation, Risk};
+use crate::loops::ir::expr::Expr;
+use crate::loops::limits;
+
+/// The layout of `CFI_cdesc_t`, in bytes.
+const FIRST_STRIDE: i64 = 40;
+const DIMENSION: i64 = 24;
+const MAX_RANK: i64 = 15;
+
+/// Operations between a stride and the `getelementptr` that it feeds.
+const INDEX_DEPTH: usize = 6;
+
+/// A pointer, and a constant distance from it.
+type Field = (Value, i64);
+
+#[derive(Clone, Copy)]
+pub struct Stride {
+    is_first: bool,
+    element: i64,
+}
+
+#[derive(Default)]
+pub struct Descriptors {
+    module: Option<Module>,
+    /// The element's size for the start of each descriptor, and whether flang's own code says so.
+    elements: HashMap<Field, (bool, i64)>,
+}
+
+impl Stride {
+    pub fn assumed(self, loaded: Expr) -> Given<Expr> {
+        let value = match self.is_first {
+            true => i128::from(self.element).into(),
+            false => loaded.clone().round_down(self.element),
+        };
+        let expr = loaded - value.clone();
+        let obligation = Obligation { expr, min: Some(0), max: Some(0), risk: Risk::Strided };
+        Given { value, obligations: [obligation].into() }
+    }
+}
+
+impl Descriptors {
+    pub fn of(module: Module, region: &Region) -> Self {
+        let mut descriptors = Self { module: Some(module), elements: HashMap::new() };
+        for (mut pointer, ty) in region.instructions().filter_map(Instruction::accessed) {
+            // The element reaches at least to the end of the field, such as an imaginary part.
+            let (mut indices, mut end) = (Vec::new(), module.size_of(ty));
+            for _ in 0..limits::EXPRESSION_DEPTH {
+                let Some(offset) = pointer.as_offset(module) else { break };
+                if indices.is_empty() && offset.indices.is_empty() {
+                    end = end.saturating_add(offset.constant.max(0));
+                }
+                indices.extend(offset.indices);
+                pointer = offset.pointer;
+            }
+            let Some(start) = descriptors.field(pointer) else { continue };
+            for (index, scale) in indices {
+                let bytes = Some(end).filter(|&bytes| scale == 1 && bytes > 1);
+                descriptors.inspect(start, index, bytes.map(|bytes| (false, bytes)), INDEX_DEPTH);
+            }
+        }
+        descriptors
+    }
+
+    pub fn stride(&self, value: Value) -> Option<Stride> {
+        let is_wide = !self.elements.is_empty() && value.ty().integer_bits() == Some(64);
+        let (pointer, offset) = self.field(value).filter(|_| is_wide)?;
+        (0..MAX_RANK).find_map(|dim| {
+            let start = (pointer, offset - FIRST_STRIDE - dim * DIMENSION);
+            self.elements.get(&start).map(|&(_, element)| Stride { is_first: dim == 0, element })
+        })
+    }
+
+    /// Where a value is loaded from.
+    fn field(&self, value: Value) -> Option<Field> {
+        let load = value.as_instruction().filter(|load| load.opcode() == Opcode::Load)?;
+        let address = load.operand(0);
+        let constant = address.as_offset(self.module?).filter(|offset| offset.indices.is_empty());
+        Some(constant.map_or((address, 0), |offset| (offset.pointer, offset.constant)))
+    }
+
+    /// Looks for a stride of the descriptor at `start` in an index. `element` is set where the index
+    /// counts bytes.
+    fn inspect(&mut self, start: Field, index: Value, element: Option<(bool, i64)>, depth: usize) {
+        let Some(instruction) = index.as_instruction().filter(|_| depth > 0) else { return };
+        let element = match instruction.opcode() {
+            Opcode::Add | Opcode::Mul => element,
+            Opcode::AShr => {
+                instruction.operand(1).as_integer().map(|bits| (true, 1 << (bits & 31)))
+            }
+            _ => return self.note(start, index, element),
+        };
+        for operand in instruction.operands() {
+            self.inspect(start, operand, element, depth - 1);
+        }
+    }
+
+    fn note(&mut self, start: Field, factor: Value, element: Option<(bool, i64)>) {
+        let field = self.field(factor).filter(|(pointer, _)| *pointer == start.0);
+        let distance = field.map(|(_, offset)| offset - start.1 - FIRST_STRIDE);
+        let is_stride = |distance: i64| {
+            (0..MAX_RANK * DIMENSION).contains(&distance) && distance % DIMENSION == 0
+        };
+        let (Some(element), true) = (element, distance.is_some_and(is_stride)) else { return };
+        let tested = factor.users().into_iter().find_map(|user| match user.comparison()? {
+            (_, Predicate::Equal, size) => Some((true, size.as_integer()?)),
+            _ => None,
+        });
+        let element = tested.unwrap_or(element);
+        if (1..=limits::DIVISOR).contains(&element.1) {
+            let known = self.elements.entry(start).or_insert(element);
+            *known = element.max(*known);
+        }
+    }
+}

@@ -1,0 +1,12 @@
+//! The cost model, and what it knows of a base: plain numbers, so that a price takes no work in isl.
+
+mod price;
+pub mod profile;
+pub mod registers;
+pub mod scope;
+mod traffic;
+mod trips;
+pub mod tuning;
+pub mod work;
+
+pub use price::price;

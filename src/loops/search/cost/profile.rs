@@ -1,0 +1,234 @@
+//! What the search knows of a base.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use indexmap::IndexSet;
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
+
+use super::trips::{Lengths, tie, window_widths};
+use super::tuning::{NARROW_STRIP, ROW_STRIP, VECTOR_LAG};
+use super::work::{self, Dims, Stream, Work};
+use crate::isl::Result;
+use crate::loops::dependences::{Dependence, PieceId, dataflow};
+use crate::loops::ir::expr::Expr;
+use crate::loops::ir::{
+    Access, ArrayId, Band, Leaf, Level, Mapping, Node, Piece, Schedule, Scop, Shape, Slice,
+    common_depth,
+};
+use crate::loops::limits;
+use crate::loops::search::setting::Setting;
+
+pub struct Profile {
+    works: Vec<Work>,
+    /// A slice is known by its address, which the transformations keep.
+    ids: FxHashMap<*const Slice, PieceId>,
+    slices: Vec<Rc<Slice>>,
+    pub scalars: Vec<ScalarUsers>,
+    dependences: Vec<Dependence>,
+}
+
+pub struct ScalarUsers {
+    pub id: ArrayId,
+    /// The loops that it is private to: in the source, and in the base.
+    pub source_private: usize,
+    pub private: usize,
+    pub bytes: i64,
+    pub users: Vec<PieceId>,
+    /// Whether other users have their own entry. Then it cannot be expanded.
+    pub is_partial: bool,
+}
+
+impl ScalarUsers {
+    /// One for each loop that a split index set uses it in.
+    fn ranges(scop: &Scop, pieces: &[Piece], id: ArrayId, users: &[PieceId]) -> Result<Vec<Self>> {
+        let Shape::Scalar { ty, private: source_private } = scop.array(id).shape else {
+            return Ok(Vec::new());
+        };
+        let loops = |users: &[PieceId]| {
+            users
+                .iter()
+                .map(|user| &pieces[user.0].loops[..])
+                .reduce(|a, b| &a[..common_depth(a, b)])
+                .expect("it has a user")
+        };
+        let filtered: Vec<_> =
+            users.iter().map(|&user| (user, &pieces[user.0].slice.filter)).collect();
+        let mut ranges = dataflow::live_ranges(scop, id, &filtered)?;
+        if ranges.iter().any(|range| loops(range).len() == loops(users).len()) {
+            ranges = vec![users.to_vec()];
+        }
+        let is_partial = ranges.len() > 1;
+        let scalar = |users: Vec<PieceId>| {
+            let functions = pieces[users[0].0].functions().into_iter().take(loops(&users).len());
+            let private = functions
+                .take_while(|each| each.depth() <= source_private && source_private > 0)
+                .count();
+            Self { id, source_private, private, bytes: ty.bytes, users, is_partial }
+        };
+        Ok(ranges.into_iter().map(scalar).collect())
+    }
+}
+
+impl Profile {
+    /// With a `grid`, each loop inside the outermost is taken to have at most that length.
+    pub fn of(setting: &Setting, base: &Schedule, grid: Option<f64>) -> Result<Self> {
+        let pieces = setting.pieces(base);
+        let (lengths, mut families) =
+            (Lengths::of(&pieces, grid, setting.options.force), IndexSet::new());
+        let (mut works, mut users) = (Vec::new(), BTreeMap::<ArrayId, IndexSet<PieceId>>::new());
+        for ((index, piece), leaf) in pieces.iter().enumerate().zip(base.leaves()) {
+            let (family, _) = families.insert_full((piece.statement(), &piece.slice.filter));
+            works.push(measure(setting, piece, &leaf, &lengths, family)?);
+            for access in piece.body.accesses().filter(|access| access.is_scalar()) {
+                users.entry(access.array).or_default().insert(PieceId(index));
+            }
+        }
+        let mut scalars = Vec::new();
+        for (id, users) in users {
+            scalars.extend(ScalarUsers::ranges(setting.scop, &pieces, id, &Vec::from_iter(users))?);
+        }
+        let dependences = setting.dependences.among(&pieces)?;
+        tracing::debug!(
+            "dependences\n{}",
+            dependences.iter().map(|each| each.text(&pieces) + "\n").join("")
+        );
+        let slices: Vec<Rc<Slice>> = pieces.iter().map(|piece| piece.slice.clone()).collect();
+        Ok(Self {
+            works,
+            ids: slices.iter().map(Rc::as_ptr).zip((0..).map(PieceId)).collect(),
+            slices,
+            scalars,
+            dependences,
+        })
+    }
+
+    pub fn id(&self, slice: &Rc<Slice>) -> PieceId {
+        self.ids[&Rc::as_ptr(slice)]
+    }
+
+    pub fn slice(&self, id: PieceId) -> &Rc<Slice> {
+        &self.slices[id.0]
+    }
+
+    pub fn work(&self, id: PieceId) -> &Work {
+        &self.works[id.0]
+    }
+
+    pub fn work_of(&self, leaf: &Leaf) -> &Work {
+        self.work(self.id(leaf.slice))
+    }
+
+    /// The pieces in a schedule, in the order of the base.
+    pub fn group(&self, schedule: &Schedule) -> Vec<PieceId> {
+        let mut group: Vec<PieceId> =
+            schedule.slices().into_iter().map(|slice| self.id(slice)).collect();
+        group.sort_unstable();
+        group
+    }
+
+    /// Whether a loop around a group is small enough to be vectorized or unrolled.
+    pub fn may_widen(&self, group: &[PieceId]) -> bool {
+        group.iter().map(|&id| self.work(id).steps.len()).sum::<usize>() <= limits::WIDENED
+    }
+
+    /// The iterations of a group that are jammed into one loop.
+    pub fn strip(&self, group: &[PieceId]) -> i64 {
+        if self.may_widen(group) { ROW_STRIP } else { NARROW_STRIP }
+    }
+
+    /// The levels of bands that are around all of a group.
+    pub fn levels(&self, group: &[PieceId], bands: &[&Band]) -> Vec<Level> {
+        bands.iter().map(|band| self.work(group[0]).level(band)).collect()
+    }
+
+    pub fn dependences_from(&self, source: PieceId) -> &[Dependence] {
+        let start = self.dependences.partition_point(|each| each.source < source);
+        let count = self.dependences[start..].partition_point(|each| each.source == source);
+        &self.dependences[start..start + count]
+    }
+}
+
+fn measure<'c>(
+    setting: &Setting<'_, 'c>,
+    piece: &Piece<'c>,
+    leaf: &Leaf,
+    lengths: &Lengths,
+    family: usize,
+) -> Result<Work> {
+    let (scop, body, depth, geometry) =
+        (setting.scop, &piece.body, piece.depth(), setting.geometry(piece)?);
+    let widths = window_widths(piece, &geometry);
+    let stream = |access: &Access| {
+        let mut access = access.clone();
+        // The few rows of a contracted array come round again.
+        for mapping in leaf.mappings() {
+            if let Mapping::Contracted { array, dim, .. } = *mapping
+                && array == access.array
+            {
+                access.subscripts[dim] = 0.into();
+            }
+        }
+        Stream::of(scop, &access, depth, &widths)
+    };
+    let reads: Vec<Stream> = body.reads.iter().map(stream).collect();
+    let steps = work::steps(body, depth, &reads);
+    let (trips, is_known): (Vec<f64>, Vec<bool>) =
+        (0..depth).map(|dim| lengths.trips(piece, &geometry, dim)).unzip();
+    let is_errno = |access: &&Access| matches!(scop.array(access.array).shape, Shape::Errno { .. });
+    let is_bound = |node: &Node| match node {
+        Node::Operation(each, _) | Node::Subregion(each, _) => each.is_bound_to_thread,
+        _ => false,
+    };
+    let writes_scalars = body.writes().all(Access::is_scalar);
+    let skewed = |row| Expr::counter(row + 1) + Expr::counter(row) * VECTOR_LAG;
+    Ok(Work {
+        statement: piece.statement(),
+        source_depth: scop.statement(piece.statement()).depth(),
+        family,
+        indices: piece.indices.clone(),
+        loops: piece.loops.clone(),
+        unknown: (0..depth).filter(|&dim| !is_known[dim]).collect(),
+        tie: tie(&geometry, &trips),
+        trips,
+        value: body.stores[body.stores.len() - 1].value,
+        latency: body
+            .stores
+            .iter()
+            .filter_map(|store| steps[store.value.0].chain)
+            .fold(0.0, f64::max),
+        is_reduction: body.stores.iter().all(|store| store.reduction.is_some()),
+        blocks: (0..depth).filter(|&dim| piece.indices[dim].block_size().is_some()).collect(),
+        suits_lanes: body.suits_lanes(),
+        is_wavefront: depth
+            .checked_sub(2)
+            .is_some_and(|row| piece.functions()[row + 1] == skewed(row)),
+        has_vector_form: body.suits_vectorizer(),
+        kernel_dims: if body.suits_kernels() {
+            simple_dims(piece, &geometry.bounds)
+        } else {
+            Dims::default()
+        },
+        has_opaque_accesses: !scop.is_transparent(body),
+        opaque_streams: body
+            .opaque_accesses()
+            .filter(|access| !is_errno(access))
+            .count()
+            .saturating_sub(work::lookups(body)),
+        is_bound_to_thread: body.nodes.iter().any(is_bound),
+        is_ignored: body.stores.iter().any(|store| store.border.is_some())
+            || setting.options.unprofitable_scalars && writes_scalars,
+        writes: body.writes().map(stream).collect(),
+        reads,
+        steps,
+    })
+}
+
+/// The coordinates with unit coefficients, which keep the domain's projections free of strides.
+fn simple_dims(piece: &Piece, bounds: &[Expr]) -> Dims {
+    let all = || bounds.iter().chain(piece.body.reads.iter().flat_map(|read| &read.only_if));
+    let is_simple =
+        |&dim: &usize| all().filter_map(|bound| bound.step(dim)).all(|step| step.abs() <= 1);
+    (0..piece.depth()).filter(|dim| !bounds.is_empty() && is_simple(dim)).collect()
+}

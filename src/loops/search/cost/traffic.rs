@@ -1,0 +1,173 @@
+//! The cache lines that a schedule brings into one level of cache.
+//!
+//! If all that one iteration of a loop touches fits, the loop reuses it, and each line comes in once.
+//! If not, every iteration starts cold.
+
+use indexmap::IndexMap;
+
+use super::scope::Scope;
+use super::tuning::{Cache, LINE_BYTES, STREAM_BYTES, STREAMS};
+use super::work::{Stream, Work};
+use crate::loops::dependences::PieceId;
+use crate::loops::ir::{ArrayId, Band, Level};
+
+/// A piece with the loops around it.
+pub struct Path<'p> {
+    pub piece: PieceId,
+    pub work: &'p Work,
+    pub loops: Vec<PathLoop<'p>>,
+    /// What is outside those loops, and the expansions among them.
+    pub scope: Scope,
+    pub streams: Vec<StreamGroup<'p>>,
+}
+
+/// The accesses to an array or a buffer that move alike.
+pub struct StreamGroup<'p> {
+    pub stream: &'p Stream,
+    pub strides: Vec<f64>,
+    /// From the first of their fields to the end of the last.
+    pub cell: [f64; 2],
+}
+
+pub fn hull(a: [f64; 2], b: [f64; 2]) -> [f64; 2] {
+    [a[0].min(b[0]), a[1].max(b[1])]
+}
+
+pub struct PathLoop<'p> {
+    pub band: &'p Band,
+    pub level: Level,
+    pub trips: f64,
+    /// Whether LLVM cannot know that it is short.
+    pub is_unknown: bool,
+}
+
+impl Path<'_> {
+    pub fn levels(&self) -> Vec<Level> {
+        self.loops.iter().map(|each| each.level).collect()
+    }
+
+    /// Equal for the same loop in different paths.
+    pub fn identity(&self, depth: usize) -> Option<*const Band> {
+        self.loops.get(depth).map(|each| std::ptr::from_ref(each.band))
+    }
+
+    pub fn innermost(&self) -> Option<*const Band> {
+        self.identity(self.loops.len().checked_sub(1)?)
+    }
+}
+
+pub fn cycles(paths: &[Path], cache: &Cache) -> f64 {
+    from_depth(paths, 0, cache)
+}
+
+/// The paths share their first `depth` loops.
+fn from_depth(paths: &[Path], depth: usize, cache: &Cache) -> f64 {
+    // A block moves its accesses through their bounds, and not by a stride.
+    let has_block = |path: &Path, depth| {
+        path.loops.iter().skip(depth).any(|each| path.work.blocks.contains(&each.level.dim))
+    };
+    let fits = |paths: &[Path], depth| {
+        !paths.iter().any(|path| has_block(path, depth))
+            && footprint(paths, depth, |_| LINE_BYTES) <= cache.bytes
+    };
+    let once = |paths: &[Path]| {
+        footprint(paths, depth, |streamed| if streamed { cache.streamed } else { cache.scattered })
+    };
+    if fits(paths, depth) {
+        return once(paths);
+    }
+    let same_loop = |a: &Path, b: &Path| a.identity(depth) == b.identity(depth);
+    let of_loop = |inside: &[Path]| {
+        if inside[0].loops.len() == depth
+            || !has_block(&inside[0], depth) && fits(inside, depth + 1)
+        {
+            return once(inside);
+        }
+        let trips = inside.iter().map(|path| path.loops[depth].trips).fold(1.0, f64::max);
+        trips * from_depth(inside, depth + 1, cache)
+    };
+    paths.chunk_by(same_loop).map(of_loop).sum()
+}
+
+/// Sums a weight over the lines that the loops from `depth` on touch. Accesses to one array with
+/// the same strides and nearly the same extents count once.
+fn footprint(paths: &[Path], depth: usize, weight: impl Fn(bool) -> f64) -> f64 {
+    let mut seen = IndexMap::<ArrayId, Vec<(Vec<Move>, [f64; 2], &Path, &StreamGroup)>>::new();
+    for path in paths {
+        for sweep in &path.streams {
+            let inside = &path.loops[depth.min(path.loops.len())..];
+            let mut moves: Vec<Move> =
+                inside.iter().map(|each| movement(each, &sweep.strides)).collect();
+            moves.retain(|&(stride, trips)| stride > 0.0 && trips > 1.0);
+            moves.sort_by(|a, b| a.0.total_cmp(&b.0));
+            let walks = seen.entry(sweep.stream.array).or_default();
+            match walks.iter_mut().find(|(known, ..)| is_alike(known, &moves)) {
+                Some((_, cell, _, known)) if known.strides == sweep.strides => {
+                    *cell = hull(*cell, sweep.cell)
+                }
+                Some(_) => {}
+                None => walks.push((moves, sweep.cell, path, sweep)),
+            }
+        }
+    }
+    let weighted = seen.values().flatten().map(|(moves, [start, end], path, sweep)| {
+        // Fields that lie far apart have a line each.
+        let fields = paths
+            .iter()
+            .flat_map(|path| path.work.streams())
+            .filter(|each| each.array == sweep.stream.array);
+        let cell = if end - start > LINE_BYTES {
+            (end - start).min(fields.count() as f64 * LINE_BYTES)
+        } else {
+            end - start
+        };
+        lines(cell, moves) * weight(is_streamed(cell, &path.loops, &sweep.strides))
+    });
+    weighted.sum()
+}
+
+/// The stride and the trips of a loop that moves through an array.
+type Move = (f64, f64);
+
+fn is_alike(first: &[Move], second: &[Move]) -> bool {
+    let is_close = |(x, y): (&Move, &Move)| x.0 == y.0 && (x.1 - y.1).abs() <= x.1 / 20.0;
+    first.len() == second.len() && first.iter().zip(second).all(is_close)
+}
+
+/// The bytes by which one iteration moves an access, and the iterations.
+fn movement(level: &PathLoop, strides: &[f64]) -> (f64, f64) {
+    (strides[level.level.dim].abs() * level.level.step as f64, level.trips)
+}
+
+/// `moves` are sorted by stride. One that leaves no gap of a line extends the run of bytes. One
+/// that stays among the rows of the last adds only the rows by which it goes beyond them, as in a
+/// skewed loop.
+fn lines(cell: f64, moves: &[Move]) -> f64 {
+    let (mut run, mut planes, mut rows) = (cell, 1.0, (0.0, 1.0));
+    for &(stride, trips) in moves {
+        if stride <= run.max(LINE_BYTES) {
+            run += stride * (trips - 1.0);
+        } else if stride < rows.0 * rows.1 && stride % rows.0 <= run {
+            rows.1 += (stride / rows.0).floor() * (trips - 1.0);
+        } else {
+            (planes, rows) = (planes * rows.1, (stride, trips));
+        }
+    }
+    planes * rows.1 * (run / LINE_BYTES).max(1.0)
+}
+
+/// Whether the access runs along a few rows at a time, for long enough to be prefetched.
+fn is_streamed(cell: f64, loops: &[PathLoop], strides: &[f64]) -> bool {
+    let (mut run, mut rows) = (cell, 1.0);
+    for (stride, trips) in loops.iter().rev().map(|level| movement(level, strides)) {
+        if stride <= run.max(LINE_BYTES) {
+            run += stride * (trips - 1.0)
+        } else {
+            rows *= trips
+        }
+        if rows > STREAMS || run > cell && run >= STREAM_BYTES {
+            break;
+        }
+    }
+    rows <= STREAMS
+}

@@ -1,0 +1,218 @@
+//! The cost model's constants. Times are in cycles.
+//!
+//! LLVM reports the same cache sizes for every x86, and the build host says nothing of where the
+//! program will run. So these are fixed, and on the small side of current server cores. Those that
+//! name no measurement are round figures for such a core, checked as a whole by `make bench`.
+
+use crate::loops::ir::{Class, Operation, OperationKind};
+
+/// Stands for every size that is known only at run time.
+pub const NOMINAL_SIZE: f64 = 1000.0;
+
+/// The same for the loops of nests that are up to three, four, five, and more loops deep.
+pub const NOMINAL_TRIPS: [f64; 4] = [NOMINAL_SIZE, 400.0, 100.0, 48.0];
+
+/// The same for the width of a filter.
+pub const WINDOW: f64 = 5.0;
+
+/// How much faster than the source's order another must be modelled, to be worth the risk.
+pub const MARGIN: f64 = 1.3;
+
+/// Of two new orders that are priced closer than this, the simpler is taken. A column walk that was
+/// priced 2% lower in strips than interchanged ran up to 1.9 times slower.
+pub const TIE: f64 = 1.05;
+
+/// A register tile comes nearer to its price than a plain loop, which reloads its accumulators. So it
+/// wins against new orders that are priced up to this much lower. With AVX2, one that had lost such
+/// a choice ran 1.8 times faster.
+pub const TILE_EDGE: f64 = 1.2;
+
+pub const LINE_BYTES: f64 = 64.0;
+
+/// A level of cache, with the time to bring one line into it.
+pub struct Cache {
+    pub bytes: f64,
+    /// For a line that the prefetcher sees coming.
+    pub streamed: f64,
+    /// For one of a walk down a column, which also misses the TLB.
+    pub scattered: f64,
+}
+
+pub const NEAR: Cache = Cache { bytes: 32.0 * 1024.0, streamed: 2.0, scattered: 3.0 };
+pub const FAR: Cache = Cache { bytes: 512.0 * 1024.0, streamed: 3.0, scattered: 8.0 };
+
+/// Rows that the prefetcher follows at once.
+pub const STREAMS: f64 = 16.0;
+
+/// The shortest run of bytes that the prefetcher helps with.
+pub const STREAM_BYTES: f64 = 512.0;
+
+/// Throughput and latency of an integer operation.
+pub const SIMPLE: (f64, f64) = (0.34, 1.0);
+pub const LOAD: f64 = 0.5;
+pub const STORE: f64 = 1.0;
+
+/// From a store to a load of the same element.
+pub const FORWARDING: f64 = 5.0;
+
+/// To enter a vectorized loop and to run its remainder.
+pub const LOOP_ENTRY: f64 = 15.0;
+
+/// LLVM unrolls loops of constant length up to about this, and vectorizes the one around them.
+pub const UNROLLED: f64 = 16.0;
+
+/// Tile sizes of the two innermost loops, and a strip of the innermost within its tile.
+///
+/// The first keeps rows long, which LLVM's vectorizer needs. The second is for transposes: of tiles
+/// from 32 to 1024, with and without strips, it alone gained at every size from 512 to 4,000, powers
+/// of two included.
+pub const TILES: [([i64; 2], Option<i64>); 2] = [([32, 512], None), ([512, 512], Some(8))];
+
+/// For stencils of one, two and three dimensions: the lag over one tile of time steps, and the width
+/// of a tile in space. That is in bytes, or in rows where it cuts through planes. Halving or doubling
+/// either moved the gain on Jacobi, FDTD and heat stencils by less than a fifth.
+pub const STENCIL_TILES: [(i64, i64); 3] = [(64, 8192), (32, 4096), (6, 48)];
+
+/// The most that one time step may lag behind the last.
+pub const STENCIL_LAG: i128 = 8;
+
+/// The same for the rows of a wavefront in vectors. What a row loads has long been stored.
+pub const VECTOR_LAG: i128 = 16;
+
+/// The shortest rows for such a wavefront, whose two ends run in scalar code.
+pub const MIN_WAVE: i128 = 512;
+
+/// Below this size of one array, or this number of steps, tiles in time gain nothing. With
+/// 1.4 MiB, they lost 8%.
+pub const MIN_STENCIL_BYTES: i128 = 3 << 20;
+pub const MIN_STEPS: i128 = 4;
+
+/// Sums in one block of a left-looking factorization, and steps in one of a right-looking one.
+pub const LEFT_LOOKING_BLOCK: i64 = 32;
+pub const RIGHT_LOOKING_BLOCK: i64 = 64;
+
+/// Rows that are jammed into one loop, or that stay in the cache from one pass over them to the next.
+pub const ROW_STRIP: i64 = 8;
+
+/// The same for a body that is too large for LLVM's vectorizer. More would take too long to compile.
+pub const NARROW_STRIP: i64 = 4;
+
+/// The steps that one transposition serves. Shuffles within 16 bytes are the cheapest everywhere.
+pub fn transposed_steps(element_bytes: i64, lanes: i64) -> Option<i64> {
+    Some((16 / element_bytes).min(4)).filter(|&steps| steps > 1 && lanes % steps == 0)
+}
+
+/// Copies of a scratch row. Every register tile's extent divides this, but for 64 lanes.
+pub const TEMPORARY_STRIP: i64 = 96;
+
+/// The most rows that a fused nest lags behind the one before it.
+pub const FUSION_LAG: i64 = 32;
+
+/// The shortest rows for fusion. On rows of 70, it lost 14%.
+pub const MIN_FUSED_ROW: i128 = 128;
+
+/// The most rows of a contracted array.
+pub const CONTRACTED_ROWS: i64 = 128;
+
+/// The least iterations of a loop that threads share, and the least instances inside it. A team
+/// takes about 2 µs to start, and a kernel does this much in about 12.
+pub const MIN_SHARED_TRIPS: f64 = 16.0;
+pub const MIN_SHARED_WORK: i128 = 1 << 18;
+
+/// The smallest tile of a wavefront that threads share: its rows, and the elements of a row.
+pub const WAVE_TILE: [i64; 2] = [16, 64];
+
+/// The same where the rows lag far behind each other.
+pub const VECTOR_WAVE_TILE: [i64; 2] = [8, 256];
+
+/// The least time for such a tile. Threads meet after each diagonal.
+pub const MIN_WAVE_CYCLES: f64 = 30_000.0;
+
+/// How much slower one thread may get, for a schedule that several can share.
+pub const SHARING_COST: f64 = 1.5;
+
+/// The tile of an inner loop that is moved outwards, for threads to share it.
+pub const SHARED_TILE: i64 = 128;
+
+/// Tile sizes for expanded scalars. Every register tile's extent divides them.
+pub const STRIPS: [i64; 3] = [576, 384, 192];
+
+/// For all scalars that are expanded at one time.
+pub const EXPANSION_BYTES: i64 = 4 << 20;
+
+/// A kernel's possible rows, and vectors in a row.
+pub const ROWS: [i64; 4] = [2, 4, 6, 8];
+pub const VECTORS: [i64; 4] = [1, 2, 3, 4];
+
+/// Steps of a kernel between a load and a store of its accumulators.
+pub const KERNEL_DEPTH: i64 = 256;
+
+/// The same where an operand is read in place, from a new row in each step.
+pub const STREAMING_DEPTH: i64 = 8;
+
+/// For the operands packed along the lanes, which must stay in the second-level cache.
+pub const LANE_PACK_BYTES: i64 = 256 << 10;
+
+/// For the operands packed along the rows. The larger, the less often the others are packed again.
+pub const ROW_PACK_BYTES: i64 = 2 << 20;
+
+/// The most elements from lane to lane that are loaded as whole vectors and shuffled.
+pub const SHUFFLED: i64 = 4;
+
+/// Rows from the one that is packed to the one that is prefetched.
+pub const PACK_AHEAD: i128 = 4;
+
+/// To pack one element.
+pub const PACK: f64 = 1.5;
+
+/// Instances below which the checks and the buffers cost more than is gained.
+pub const MIN_WORK: i128 = 16_384;
+
+/// The same where tiling is the gain, since less data than this stays in the cache anyway.
+pub const MIN_TILED_WORK: i128 = 131_072;
+
+/// The same, for one call of a kernel inside other loops.
+pub const MIN_KERNEL_WORK: i128 = 4_096;
+
+/// Cycles for each element of a padded read in a plain loop, which tests its subscripts lane by lane.
+/// A 9×9 filter took 1.0 there, and 0.25 in a kernel.
+pub const PADDING_TEST: f64 = 0.5;
+
+/// Iterations below which a loop that was moved behaves unlike the model's nominal one.
+pub const MIN_TRIPS: i128 = 8;
+
+/// The same for a kernel whose sums go through a buffer. With 9 steps it lost 19%, and with 16 it
+/// gained 89%.
+pub const MIN_EXPANDED_STEPS: i128 = 12;
+
+/// The same for the inner one of two sums, which is often the width of a filter.
+pub const MIN_TAPS: i128 = 3;
+
+/// The same for a chain that a kernel breaks by gathering. The processor overlaps shorter ones by
+/// itself: on rows of 20, such a kernel lost 7%. It holds for the bulk of a block too.
+pub const MIN_CHAIN: i128 = 64;
+
+/// Iterations of a loop whose bound depends on data.
+const DATA_TRIPS: f64 = 32.0;
+
+/// Throughput and latency.
+pub fn timing(operation: &Operation) -> (f64, f64) {
+    use OperationKind::*;
+    match &operation.kind {
+        Division => (4.0, 14.0),
+        Root => (8.0, 20.0),
+        Library => (30.0, 50.0),
+        IntegerProduct => (0.5, 3.0),
+        Lookup => (LOAD, FORWARDING),
+        Sum | Product | MultiplyAdd | FromInteger | Conversion => (0.5, 4.0),
+        // It folds into the operation that uses it.
+        Negation => (0.0, 0.0),
+        Subregion { operations, loops } => {
+            let once: f64 = operations.iter().map(|each| timing(each).0).sum();
+            let cycles = once * DATA_TRIPS.powi(*loops.min(&3) as i32);
+            (cycles, cycles)
+        }
+        _ if matches!(operation.ty.class, Class::Bool | Class::Integer) => SIMPLE,
+        Simple | Select | Comparison => (0.5, 2.0),
+    }
+}

@@ -1,0 +1,26 @@
+//! Chooses a schedule for a SCoP.
+//!
+//! A *recipe* applies transformations to the source's schedule, and gives a *base*: other loops for
+//! the same work. `orders` searches the ways to permute, tile, distribute and jam the loops of a
+//! base. `cost` prices them all, and `nests` keeps the cheapest.
+
+mod changes;
+mod components;
+mod cost;
+mod kernels;
+mod nests;
+mod orders;
+mod recipes;
+mod setting;
+mod summary;
+#[cfg(test)]
+mod tests;
+
+pub use changes::Change;
+pub use cost::tuning::{
+    LINE_BYTES, MIN_SHARED_WORK, NOMINAL_SIZE, PACK_AHEAD, ROW_STRIP, SHUFFLED, UNROLLED,
+    transposed_steps,
+};
+pub use nests::{ChangedNest, Choice, choose};
+pub use setting::Setting;
+pub use summary::Demand;

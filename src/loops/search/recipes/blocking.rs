@@ -1,0 +1,178 @@
+//! Blocks a nest whose sums feed each other, such as a factorization or a table over intervals.
+//!
+//! ```text
+//! for (i...) for (j < i) {              becomes    for (blocks of 32) for (i...) for (j in the block) {
+//!   for (k < j)                                      for (k before the block) a[i][j] -= ...;
+//!     a[i][j] -= a[i][k] * a[j][k];                  for (k in the block, k < j) a[i][j] -= ...;
+//!   a[i][j] /= a[j][j];                              a[i][j] /= a[j][j];
+//! }                                                }
+//! ```
+//!
+//! In a left-looking nest, a sum belongs to the block in which it ends. Its steps in earlier
+//! blocks, the *bulk*, read only what those have finished. So the search can split them off, and
+//! give them a kernel. In a right-looking one, the steps are the outermost loop. Each belongs to
+//! its own block, and the bulk is that of the sums that end later.
+//!
+//! In a table over intervals, the start of a sum falls from row to row. The rows then have blocks
+//! too, and the bulk also leaves out the steps in its own block of rows.
+
+use itertools::Itertools;
+
+use super::base::below_mappings;
+use super::index_sets::inhabited;
+use crate::isl;
+use crate::loops::ir::expr::{Condition, Expr};
+use crate::loops::ir::{Index, Piece, Schedule, common_depth};
+use crate::loops::rejection::Result;
+use crate::loops::search::cost::tuning::{LEFT_LOOKING_BLOCK, RIGHT_LOOKING_BLOCK};
+use crate::loops::search::cost::work::Dims;
+use crate::loops::search::setting::Setting;
+use crate::loops::{limits, transform};
+
+/// A sum whose length moves with other coordinates.
+struct Sum {
+    /// The coordinate of its steps.
+    dim: usize,
+    /// It stops at the least of these.
+    ends: Vec<Expr>,
+    /// Its first step, if that falls as the outermost loop goes on.
+    start: Option<Expr>,
+}
+
+pub fn block(setting: &Setting, schedule: &Schedule) -> Result<Option<Schedule>> {
+    let pieces = setting.pieces(schedule);
+    let sums =
+        pieces.iter().map(|piece| Sum::of(setting, piece)).collect::<isl::Result<Vec<_>>>()?;
+    let Some(first) = sums.iter().flatten().next().filter(|_| pieces.len() <= limits::SPLIT_STORES)
+    else {
+        return Ok(None);
+    };
+    let is_right_looking = first.dim == 0;
+    if sums.iter().flatten().any(|sum| (sum.dim == 0) != is_right_looking) {
+        return Ok(None);
+    }
+    let size = if is_right_looking { RIGHT_LOOKING_BLOCK } else { LEFT_LOOKING_BLOCK };
+    let index = |place: &dyn Fn(&Piece) -> Expr| {
+        Index::new(
+            pieces
+                .iter()
+                .map(|piece| (piece.statement(), place(piece).substitute(&piece.functions()))),
+        )
+    };
+    let columns = index(&|piece| {
+        nearest_end(&pieces, &sums, piece).filter(|_| !is_right_looking).unwrap_or(Expr::counter(0))
+    });
+    let rows = first.start.as_ref().map(|start| index(&|_| -start.clone()));
+    let all: Vec<&Index> = [&columns].into_iter().chain(&rows).collect();
+    for places in (1..=all.len()).rev().map(|count| &all[..count]) {
+        let add = |schedule: Schedule, (at, place): (usize, &&Index)| {
+            transform::block(&schedule, at, place, size)
+        };
+        let blocked =
+            below_mappings(schedule, |loops| places.iter().enumerate().fold(loops.clone(), add));
+        if let Some(split) = split_bulk(setting, &blocked, &sums, places.len(), size.into())?
+            && let Some(legal) = setting.if_legal(split)?
+        {
+            return Ok(Some(legal));
+        }
+    }
+    Ok(None)
+}
+
+/// `added` loops over blocks are around the sums.
+fn split_bulk(
+    setting: &Setting,
+    blocked: &Schedule,
+    sums: &[Option<Sum>],
+    added: usize,
+    size: i128,
+) -> Result<Option<Schedule>> {
+    let (mut all, mut is_split) = (Vec::new(), false);
+    for (piece, sum) in setting.pieces(blocked).iter().zip(sums) {
+        let tests = sum.as_ref().map_or(Vec::new(), |sum| sum.bulk(piece.depth(), added, size));
+        // What fails the first test, what fails only the second, and so on.
+        let case = |count: usize| {
+            Condition::all(
+                tests[..count].iter().cloned().chain(tests.get(count).map(Condition::negated)),
+            )
+        };
+        let mut cases: Vec<Condition> = (0..=tests.len()).map(case).collect();
+        is_split |= sum.is_some() && inhabited(setting, piece, &cases)?.len() > 1;
+        // The panels beside the diagonal block have independent rows or columns, for vectors and
+        // threads.
+        if added == 1 {
+            let bulk = sum.as_ref().and_then(|_| cases.pop());
+            for dim in 1..piece.depth() {
+                let is_beyond = Expr::counter(dim).at_least((Expr::counter(0) + 1) * size);
+                let sides = [is_beyond.negated(), is_beyond];
+                if inhabited(setting, piece, &sides)?.len() == 2 {
+                    cases = cases
+                        .into_iter()
+                        .cartesian_product(sides)
+                        .map(|(a, b)| Condition::all([a, b]))
+                        .collect();
+                }
+            }
+            cases.extend(bulk);
+        }
+        all.push(Some(inhabited(setting, piece, &cases)?).filter(|cases| cases.len() > 1));
+    }
+    let mut all = all.into_iter();
+    Ok(is_split.then(|| transform::split_index_set(blocked, |_| all.next().flatten())))
+}
+
+impl Sum {
+    /// The tests that its bulk passes, in the coordinates that it has in blocks.
+    fn bulk(&self, depth: usize, added: usize, size: i128) -> Vec<Condition> {
+        let [first, first_row] = [0, 1].map(|dim| Expr::counter(dim) * size);
+        let own = &Expr::counters(depth)[added..];
+        if self.dim == 0 {
+            return self
+                .ends
+                .iter()
+                .map(|end| end.substitute(own).at_least(first.clone() + size))
+                .collect();
+        }
+        let is_below = (added == 2).then(|| (-own[self.dim].clone()).below(first_row));
+        [own[self.dim].clone().below(first)].into_iter().chain(is_below).collect()
+    }
+
+    fn of<'c>(setting: &Setting<'_, 'c>, piece: &Piece<'c>) -> isl::Result<Option<Self>> {
+        let ([store], depth) = (&piece.body.stores[..], piece.depth()) else { return Ok(None) };
+        let (accumulator, reads) = (piece.body.accumulator(store), &piece.body.reads);
+        let is_fed = (0..reads.len()).any(|read| {
+            Some(read) != accumulator
+                && !reads[read].is_scalar()
+                && setting.scop.is_written(reads[read].array)
+        });
+        let written = Dims::of(&store.write.subscripts, depth);
+        let steps: Vec<usize> = (0..depth).filter(|&dim| !written.has(dim)).collect();
+        let (&[dim], true) = (&steps[..], is_fed && accumulator.is_some()) else { return Ok(None) };
+        let geometry = setting.geometry(piece)?;
+        let with_step = |step| {
+            geometry.bounds.iter().filter(move |bound| bound.step(dim) == Some(step)).cloned()
+        };
+        let falls = |start: &Expr| start.depth() == 1 && start.step(0) == Some(-1);
+        let start =
+            with_step(1).map(|bound| Expr::counter(dim) - bound).find(falls).filter(|_| depth > 2);
+        let ends: Vec<Expr> = with_step(-1)
+            .map(|bound| bound + Expr::counter(dim) + 1)
+            .filter(|end| end.depth() > 0)
+            .collect();
+        Ok((!ends.is_empty() && (dim == 0 || dim + 1 == depth)).then_some(Self {
+            dim,
+            ends,
+            start,
+        }))
+    }
+}
+
+/// The end of the sum that shares the most loops with a piece, of those that it can name.
+fn nearest_end(pieces: &[Piece], sums: &[Option<Sum>], piece: &Piece) -> Option<Expr> {
+    let ends = pieces.iter().zip(sums).flat_map(|(other, sum)| {
+        let shared = common_depth(&other.loops, &piece.loops);
+        sum.iter().flat_map(|sum| &sum.ends).map(move |end| (shared, end))
+    });
+    let known = ends.filter(|(shared, end)| end.depth() <= *shared);
+    known.max_by_key(|(shared, end)| (*shared, end.depth())).map(|(_, end)| end.clone())
+}

@@ -1,0 +1,66 @@
+//! Describes a function's target for the loop optimizer.
+
+use crate::llvm::{Analyses, Function, Target};
+use crate::loops::ir::Machine;
+use crate::loops::rejection::{Reason, Result};
+use crate::loops::{emit, sanitizers};
+
+/// Prefixes of the architectures that can compile any new code.
+const PROCESSORS: [&str; 7] =
+    ["x86_64", "aarch64", "loongarch64", "mips64", "powerpc64", "riscv64", "s390x"];
+
+pub fn machine(analyses: Analyses) -> Result<Machine> {
+    let (function, target) = (analyses.function, analyses.target());
+    check_target(function, &target)?;
+    if function.has_attribute("strictfp") {
+        return Err(Reason::StrictFloatingPoint.into());
+    }
+    let is_x86 = target.architecture() == "x86_64";
+    let preferred = target.preferred_vector_bits / 8;
+    // Intel's preference for 256 bits suits short loops, not kernels. The user's own holds.
+    let widens =
+        target.has_x86_feature("avx512f") && function.setting("prefer-vector-width").is_none();
+    let has_vectors = preferred >= 16 && !function.has_attribute("noimplicitfloat");
+    let is_linux = target.triple.system == "linux";
+    let knows_errno = is_linux
+        && target.triple.environment != "android"
+        && !function.module().shadows("__errno_location");
+    let module = function.module();
+    let is_hosted = function.setting("no-builtins").is_none() && !module.is_for_kernel();
+    Ok(Machine {
+        vector_bytes: if !has_vectors {
+            0
+        } else if widens {
+            64
+        } else {
+            preferred.min(64)
+        },
+        loop_vector_bytes: preferred,
+        vector_registers: target.vector_registers,
+        masked_bytes: [("avx512bw", 1), ("avx", 4)]
+            .into_iter()
+            .find_map(|(feature, bytes)| target.has_x86_feature(feature).then_some(bytes)),
+        fuses: target.fuses == Some(true),
+        knows_errno,
+        has_silent_addend: is_x86 && target.fuses == Some(true),
+        has_scratch: is_linux && is_hosted && !module.is_tiny() && emit::can_claim(module),
+        is_sanitized: sanitizers::tests_accesses(function),
+    })
+}
+
+fn check_target(function: Function, target: &Target) -> Result<()> {
+    let is_one_of =
+        |names: &[&str]| names.iter().any(|name| target.architecture().starts_with(name));
+    // IR that names no target is for the host.
+    let is_known = is_one_of(&PROCESSORS) || target.architecture().is_empty();
+    if !is_known || function.module().pointer_bytes() != 8 {
+        return Err(Reason::UnsupportedTarget.into());
+    }
+    // These always have vectors, except in such code as a kernel's, where calls follow other rules.
+    let lacks_vectors = is_one_of(&PROCESSORS[..2]) && target.preferred_vector_bits < 128;
+    let uses_sme = function.settings().iter().any(|(key, _)| key.starts_with("aarch64_"));
+    if lacks_vectors || uses_sme {
+        return Err(Reason::RestrictedRegisters.into());
+    }
+    Ok(())
+}
