@@ -67,12 +67,15 @@ class Comparer:
                 if build is Build.PLAIN:
                     break
                 continue
-            comparison.transformed[build] = _remarked(built.stderr) & set(cases)
+            comparison.transformed[build] = _remarked(built.stderr, self.kind) & set(cases)
             for name in cases:
                 result = run([self.folder / build.value, name], self.folder, RUN_SECONDS)
                 summary = _disagreement(expected.setdefault(name, result), result)
                 if not summary and build is not Build.PLAIN and _flags(result):
                     summary = self._false_exception(build, name, expected[name], result)
+                if summary and build is not Build.PLAIN and self.kind.remark_start:
+                    has_remark = name in comparison.transformed[build]
+                    summary += f" ({'' if has_remark else 'no '}{self.kind.remark_start})"
                 if summary:
                     details = f"{built.command}\n{result.command}\n{_diff(expected[name], result)}"
                     comparison.differences.append(Difference(build, name, summary, details))
@@ -152,9 +155,10 @@ def _diff(expected: Finished, result: Finished) -> str:
     return "".join(difflib.unified_diff(lines[0], lines[1], "plain", "this")) + result.stderr
 
 
-def _remarked(diagnostics: str) -> set[str]:
+def _remarked(diagnostics: str, kind: Kind) -> set[str]:
     """The files that have a remark. An offloading build puts the word before the place."""
-    usual = re.findall(r"(\w+):\d+(?::\d+)?: remark", diagnostics)
+    start = re.escape(kind.remark_start)
+    usual = re.findall(rf"(\w+):\d+(?::\d+)?: remark: {start}", diagnostics)
     return {*usual, *re.findall(r"remark: (\w+):\d+", diagnostics)}
 
 

@@ -28,15 +28,20 @@ class Differential:
             name: Choices(name) for name in (f"{kind.name}_{seed}_{n}" for n in range(count))
         }
         cases = {name: kind.case(own, name) for name, own in choices.items()}
-        comparer = Comparer(self.toolchain, kind, kind.settings(Choices(str(seed))), folder)
-        comparison = comparer.compare(cases, [Build.DEFAULT, Build.FORCED])
+        settings = kind.settings(Choices(str(seed)))
+        comparer = Comparer(self.toolchain, kind, settings, folder)
+        builds = [Build.DEFAULT, Build.FORCED] if settings.builds_default else [Build.FORCED]
+        comparison = comparer.compare(cases, builds)
 
         tally = Tally(count)
         transformed = comparison.transformed
+        forced = transformed.get(Build.FORCED, set())
         tally.shares["transformed"] = len(transformed.get(Build.DEFAULT, ()))
-        tally.shares["transformed when forced"] = len(transformed.get(Build.FORCED, ()))
+        if not settings.builds_default:
+            tally.untried["transformed"] = count
+        tally.shares["transformed when forced"] = len(forced)
         if kind.ran:
-            tally.shares["ran the new code when forced"] = len(comparison.ran)
+            tally.shares["ran the new code when forced"] = len(comparison.ran & forced)
         # A case that fails in several builds is reported for the first.
         first = {each.case: each for each in reversed(comparison.differences)}
         tally.failures = [self._narrow(comparer, cases, choices, each) for each in first.values()]

@@ -14,6 +14,8 @@ class Settings:
     flags: list[str]
     # Ferrite's own, such as -ferrite-threads.
     options: list[str] = field(default_factory=list)
+    # Whether the plugin also builds it without -ferrite-force.
+    builds_default: bool = True
 
 
 @dataclass(frozen=True)
@@ -32,3 +34,5 @@ class Kind:
     # a process of its own, and prints all its results. Other global names start with the name.
     case: Callable[[Choices, str], str]
     settings: Callable[[Choices], Settings]
+    # If only some of the pass's remarks count, how they start. A failure says if it had one.
+    remark_start: str = ""

@@ -21,7 +21,7 @@ from tally import Tally
 from toolchain import ROOT, Toolchain
 
 # Each is a module that has a KIND.
-GENERATORS = ("nests", "fortran", "classes", "offload", "structs")
+GENERATORS = ("nests", "lanes", "fortran", "classes", "offload", "structs")
 BY_NAME = "function(ferrite-constants),ferrite-transfers,ferrite-loops"
 STRESSES = {
     "csmith": (stress.csmith, ["default<O3>"]),

@@ -17,15 +17,22 @@ class Tally:
     cases: int = 0
     # How many cases were "transformed", "transformed when forced" and so on.
     shares: Counter[str] = field(default_factory=Counter)
+    # How many cases were not tried for a share, and so do not count towards it.
+    untried: Counter[str] = field(default_factory=Counter)
     failures: list[Failure] = field(default_factory=list)
 
     def add(self, other: "Tally") -> None:
         self.cases += other.cases
         self.shares.update(other.shares)
+        self.untried.update(other.untried)
         self.failures += other.failures
 
     def __str__(self) -> str:
-        shares = [f"{count / self.cases:.0%} {what}" for what, count in self.shares.items()]
+        shares = [
+            f"{count / tried:.0%} {what}"
+            for what, count in self.shares.items()
+            if (tried := self.cases - self.untried[what])
+        ]
         return ", ".join([f"{self.cases} cases", *shares, f"{len(self.failures)} failures"])
 
 

@@ -22,7 +22,7 @@ def _targets() -> list[list[str]]:
     return [["-march=x86-64"], [f"-march={middle}"], ["-march=native"]]
 
 
-def settings(choices: Choices) -> Settings:
+def choose_flags(choices: Choices) -> list[str]:
     flags = [choices.weighted((2, "-O3"), (1, "-O2")), *choices.pick(_targets())]
     for flag, probability in [
         ("-g", 0.12),
@@ -34,6 +34,11 @@ def settings(choices: Choices) -> Settings:
     ]:
         if choices.chance(probability):
             flags.append(flag)
+    return flags
+
+
+def settings(choices: Choices) -> Settings:
+    flags = choose_flags(choices)
     match choices.weighted((16, "none"), (1, "threads"), (2, "disable"), (1, "scalars")):
         case "threads":
             return Settings([*flags, "-fopenmp"], ["-ferrite-threads"])
