@@ -1,4 +1,4 @@
-"""Draws the speed-ups of bench/kernels over -O3 as a self-contained SVG."""
+"""Draws the speed-ups of the kernels, applications and lanes over -O3 as a self-contained SVG."""
 
 import math
 from dataclasses import dataclass
@@ -6,12 +6,12 @@ from html import escape
 from statistics import geometric_mean
 
 from measure import Program, Row, by_kernel, fastest, speed_up
-from suite import KERNEL_GROUPS, POLLYS, Configuration
+from suite import KERNEL_GROUPS, OUTER_LOOP_GROUPS, POLLYS, Configuration
 
 # In pixels. From the left: names, the plot, and two columns of figures.
 WIDTH = 820
 MARGIN = 16
-PLOT_LEFT, PLOT_RIGHT = 170, 670
+PLOT_LEFT, PLOT_RIGHT = 190, 670
 FERRITE_COLUMN, POLLY_COLUMN = 738, WIDTH - MARGIN
 PLOT_TOP = 112
 LINE_HEIGHT = 18
@@ -86,7 +86,7 @@ class Axis:
 
 
 def draw(programs: list[Program], conditions: str) -> str | None:
-    """Returns None if Ferrite was timed on no program of bench/kernels."""
+    """Returns None if Ferrite was timed on no program of these groups."""
     lines = _lines(programs)
     if not any(line.ferrite for line in lines):
         return None
@@ -119,17 +119,15 @@ def draw(programs: list[Program], conditions: str) -> str | None:
 
 def _lines(programs: list[Program]) -> list[Line]:
     rows = by_kernel(programs)
-    groups = {
-        group: [
-            _measured(kernel.name, row) for kernel, row in rows.items() if kernel.group == group
-        ]
-        for group in KERNEL_GROUPS
-    }
-    lines = []
-    for group, members in groups.items():
-        if members:
-            lines += [_heading(group.capitalize(), members), *members]
-    return [*lines, _heading("All kernels", [line for line in lines if not line.is_heading])]
+
+    def section(group: str) -> list[Line]:
+        members = [_measured(k.name, row) for k, row in rows.items() if k.group == group]
+        return [_heading(group.capitalize(), members), *members] if members else []
+
+    lines = [line for group in KERNEL_GROUPS for line in section(group)]
+    if lines:
+        lines.append(_heading("All kernels", [line for line in lines if not line.is_heading]))
+    return lines + [line for group in OUTER_LOOP_GROUPS for line in section(group)]
 
 
 def _measured(name: str, row: Row) -> Line:

@@ -11,13 +11,12 @@ from pathlib import Path
 from typing import TypeVar
 
 import process
+from ispc_compiler import Ispc
 from process import CommandError, Finished
 from suite import BENCH, COMPILERS, FORTRAN, Configuration, Kernel
 
 COMPILE_LIMIT_SECONDS = 120
 RUN_LIMIT_SECONDS = 600
-# Relative to the result's norm. Sums of thousands of floats, in any order, stay well within it.
-BLAS_TOLERANCE = 1e-5
 
 T = TypeVar("T")
 
@@ -153,7 +152,10 @@ class HazardCompilation:
 
 
 def build_programs(
-    compiler: Compiler, kernels: list[Kernel], configurations: list[Configuration]
+    compiler: Compiler,
+    kernels: list[Kernel],
+    configurations: list[Configuration],
+    ispc: Ispc | None,
 ) -> list[Program]:
     def build(kernel: Kernel, configuration: Configuration) -> Program:
         name = f"{kernel.name}.{configuration.value}"
@@ -163,9 +165,13 @@ def build_programs(
         make_object = compiler.compile_if_stale if configuration.uses_polly else compiler.compile
 
         try:
-            program.compilation = make_object(kernel.source, flags, name)
+            program.compilation = make_object(kernel.main_source(configuration), flags, name)
+            objects = [name, "driver"]
+            if ispc and configuration is Configuration.ISPC:
+                ispc.compile(kernel.ispc_port, compiler.out / f"{name}.port.o")
+                objects.append(f"{name}.port")
             libraries = configuration.link_flags(compiler.libdir)
-            compiler.link([name, "driver"], libraries, program.executable, kernel.source.suffix)
+            compiler.link(objects, libraries, program.executable, kernel.source.suffix)
         except CommandError as error:
             program.error = error
         return program
@@ -210,16 +216,14 @@ def check_results(programs: list[Program]) -> None:
     }
     for program in programs:
         if reference := references.get(program.kernel):
-            agrees = _is_close if program.configuration is Configuration.OPENBLAS else _is_same
-            program.differs = not all(agrees(run, reference) for run in program.runs)
+            tolerance = program.kernel.tolerance(program.configuration)
+            program.differs = not all(_agrees(run, reference, tolerance) for run in program.runs)
 
 
-def _is_same(run: Run, reference: Run) -> bool:
-    return run.hash == reference.hash
-
-
-def _is_close(run: Run, reference: Run) -> bool:
-    return abs(run.projection - reference.projection) <= BLAS_TOLERANCE * reference.norm
+def _agrees(run: Run, reference: Run, tolerance: float) -> bool:
+    if not tolerance:
+        return run.hash == reference.hash
+    return abs(run.projection - reference.projection) <= tolerance * reference.norm
 
 
 def _in_parallel(label: str, jobs: Sequence[Callable[[], T]]) -> list[T]:

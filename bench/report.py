@@ -14,6 +14,7 @@ from suite import (
     GROUPS,
     KERNEL_GROUPS,
     POLLYS,
+    REWRITES,
     THREADS,
     Configuration,
     Kernel,
@@ -26,6 +27,8 @@ BASELINES = {
     "vs -O3": (Configuration.PLAIN,),
     "vs better Polly": POLLYS,
     "vs OpenBLAS": (Configuration.OPENBLAS,),
+    "vs ISPC": (Configuration.ISPC,),
+    "vs by hand": (Configuration.BY_HAND,),
 }
 THREAD_BASELINES = {
     "vs one thread": (Configuration.FERRITE,),
@@ -39,7 +42,7 @@ THREAD_TOTAL = ("compute-bound kernels", COMPUTE_BOUND_GROUPS)
 def print_kernel_tables(programs: list[Program]) -> None:
     rows = by_kernel(program for program in programs if not program.configuration.uses_threads)
     columns = _columns(rows)
-    compilers = [c for c in columns if c is not Configuration.OPENBLAS]
+    compilers = [c for c in columns if c not in REWRITES]
 
     _print_run_times("Run time (ms)", rows, Configuration.FERRITE, BASELINES, KERNEL_TOTAL)
     if Configuration.FERRITE in columns and Configuration.PLAIN in columns:
@@ -122,6 +125,7 @@ def _print_run_times(
     print_table(title, [*_header(columns), *baselines], lines)
     if baselines:
         print(f"\nA ratio is the other time over that of {own.title}, which is faster above 1.")
+        print("A geomean covers the programs that have that ratio.")
     if any(program.differs for row in rows.values() for program in row.values()):
         print("\n(!) The result differs from that of -O3.")
 

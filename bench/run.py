@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Measures Ferrite against plain -O3, Polly and OpenBLAS, and checks every result."""
+"""Measures Ferrite against plain -O3, Polly and other peers, and checks every result."""
 
 import argparse
 import os
@@ -15,11 +15,13 @@ import measure
 import ports
 import report
 import transfers
+from ispc_compiler import Ispc, UnavailableError
 from measure import Compiler, Program
 from process import CommandError
 from suite import (
     ROOT,
     Configuration,
+    Kernel,
     find_hazards,
     find_kernels,
     find_offload_programs,
@@ -59,7 +61,7 @@ def parse_arguments() -> argparse.Namespace:
         type=Path,
         default=OUT / "speedups.svg",
         metavar="PATH",
-        help="where to draw the speed-ups of bench/kernels (default: target/bench/speedups.svg)",
+        help="where to draw the speed-ups over -O3 (default: target/bench/speedups.svg)",
     )
 
     arguments = parser.parse_intermixed_args()
@@ -85,6 +87,17 @@ def make_compiler(arguments: argparse.Namespace) -> Compiler:
     clang = Path(ask_llvm_config("--bindir")) / "clang"
     libdir = Path(ask_llvm_config("--libdir"))
     return Compiler(clang, libdir, flags, arguments.plugin.resolve(), OUT)
+
+
+def find_ispc(compiler: Compiler, kernels: list[Kernel], only: list[Configuration]) -> Ispc | None:
+    """Returns None if no program needs ISPC, or if it cannot be used."""
+    if Configuration.ISPC not in only or not any(k.supports(Configuration.ISPC) for k in kernels):
+        return None
+    try:
+        return Ispc.find(compiler.clang, compiler.flags)
+    except UnavailableError as reason:
+        print(f"ISPC is left out: {reason}.", file=sys.stderr)
+        return None
 
 
 def run_programs(programs: list[Program], arguments: argparse.Namespace) -> host.OpenBlas | None:
@@ -116,7 +129,9 @@ def main() -> int:
 
     compiler = make_compiler(arguments)
     configurations = [c for c in Configuration if c in (Configuration.PLAIN, *arguments.only)]
-    programs = measure.build_programs(compiler, kernels, configurations)
+    ispc = find_ispc(compiler, kernels, arguments.only)
+    configurations = [c for c in configurations if ispc or c is not Configuration.ISPC]
+    programs = measure.build_programs(compiler, kernels, configurations, ispc)
     hazards = measure.compile_hazards(compiler, hazard_sources)
     openblas = run_programs(programs, arguments)
     measure.check_results(programs)
@@ -128,6 +143,8 @@ def main() -> int:
     print(conditions)
     if openblas:
         print(f"OpenBLAS: {openblas.description}.")
+    if ispc:
+        print(f"ISPC: {ispc.describe()}.")
     if programs:
         report.print_kernel_tables(programs)
         report.print_thread_table(programs)

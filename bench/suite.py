@@ -8,13 +8,24 @@ from pathlib import Path
 BENCH = Path(__file__).resolve().parent
 ROOT = BENCH.parent
 EVERYDAY = "everyday"
+APPLICATIONS = "applications"
+LANES = "lanes"
 ALREADY_GOOD = "already good"
 # A program in kernels/ names its group in a comment. Elsewhere, the folder decides.
 KERNEL_GROUPS = ("products", "factorizations", "stencils", "others")
 COMPUTE_BOUND_GROUPS = ("products", "factorizations")
-FOLDER_GROUPS = {"everyday": EVERYDAY, "good": ALREADY_GOOD}
+FOLDER_GROUPS = {
+    "everyday": EVERYDAY,
+    "applications": APPLICATIONS,
+    "lanes": LANES,
+    "good": ALREADY_GOOD,
+}
+# Independent iterations around a body that -O3 leaves scalar.
+OUTER_LOOP_GROUPS = (APPLICATIONS, LANES)
 GROUPS = (*KERNEL_GROUPS, *FOLDER_GROUPS.values())
 THREADS = 2
+# Relative to the result's norm. Sums of thousands of floats, in any order, stay well within it.
+BLAS_TOLERANCE = 1e-5
 FORTRAN = ".F90"
 COMPILERS = {".c": "clang", ".cpp": "clang++", FORTRAN: "flang"}
 
@@ -25,6 +36,8 @@ class Configuration(Enum):
     POLLY_TUNED = "polly-tuned"
     FERRITE = "ferrite"
     OPENBLAS = "openblas"
+    ISPC = "ispc"
+    BY_HAND = "by-hand"
     POLLY_PARALLEL = "polly-parallel"
     FERRITE_THREADS = "ferrite-threads"
 
@@ -36,6 +49,8 @@ class Configuration(Enum):
             Configuration.POLLY_TUNED: "Polly tuned",
             Configuration.FERRITE: "Ferrite",
             Configuration.OPENBLAS: "OpenBLAS",
+            Configuration.ISPC: "ISPC",
+            Configuration.BY_HAND: "By hand",
             Configuration.POLLY_PARALLEL: "Polly parallel",
             Configuration.FERRITE_THREADS: "Ferrite threads",
         }[self]
@@ -52,6 +67,8 @@ class Configuration(Enum):
             Configuration.POLLY_TUNED: polly + tuning,
             Configuration.FERRITE: ferrite,
             Configuration.OPENBLAS: ["-DUSE_BLAS"],
+            Configuration.ISPC: [],
+            Configuration.BY_HAND: ["-DBY_HAND"],
             Configuration.POLLY_PARALLEL: polly + parallel,
             Configuration.FERRITE_THREADS: [*ferrite, "-mllvm", "-ferrite-threads"],
         }[self]
@@ -80,6 +97,8 @@ class Configuration(Enum):
 
 # The settings for one thread. Ferrite is compared with the better one.
 POLLYS = (Configuration.POLLY, Configuration.POLLY_TUNED)
+# These run other code than the kernel as it is written.
+REWRITES = (Configuration.OPENBLAS, Configuration.ISPC, Configuration.BY_HAND)
 
 
 @dataclass(frozen=True)
@@ -87,26 +106,48 @@ class Kernel:
     source: Path
     group: str
     has_blas_version: bool
+    has_version_by_hand: bool
 
     @staticmethod
     def read(source: Path) -> "Kernel":
         text = source.read_text()
-        has_blas_version = "TIME_OR_BLAS" in text
+        versions = ("TIME_OR_BLAS" in text, "BY_HAND" in text)
         if source.parent.name in FOLDER_GROUPS:
-            return Kernel(source, FOLDER_GROUPS[source.parent.name], has_blas_version)
+            return Kernel(source, FOLDER_GROUPS[source.parent.name], *versions)
         group = re.search(r"^// Group: (\w+)$", text, re.MULTILINE)
         if not group or group[1] not in KERNEL_GROUPS:
             raise SystemExit(f"{source} needs a line `// Group: <{'|'.join(KERNEL_GROUPS)}>`")
-        return Kernel(source, group[1], has_blas_version)
+        return Kernel(source, group[1], *versions)
 
     @property
     def name(self) -> str:
         return self.source.stem
 
+    @property
+    def ispc_port(self) -> Path:
+        return BENCH / "ispc" / f"{self.name}.ispc"
+
+    def main_source(self, configuration: Configuration) -> Path:
+        """Beside each ISPC port is a wrapper, which includes the original and times the port."""
+        if configuration is Configuration.ISPC:
+            return self.ispc_port.with_suffix(self.source.suffix)
+        return self.source
+
+    def tolerance(self, configuration: Configuration) -> float:
+        """How far the result may be from that of -O3, relative to its norm. 0 is the same bits."""
+        if configuration is Configuration.ISPC:
+            line = re.search(r"^// Tolerance: (\S+)$", self.ispc_port.read_text(), re.MULTILINE)
+            return float(line[1]) if line else 0
+        return BLAS_TOLERANCE if configuration is Configuration.OPENBLAS else 0
+
     def supports(self, configuration: Configuration) -> bool:
         if configuration.uses_threads:
             return self.group in COMPUTE_BOUND_GROUPS
-        return self.has_blas_version or configuration is not Configuration.OPENBLAS
+        return {
+            Configuration.OPENBLAS: self.has_blas_version,
+            Configuration.ISPC: self.ispc_port.exists(),
+            Configuration.BY_HAND: self.has_version_by_hand,
+        }.get(configuration, True)
 
 
 def find_kernels(filters: list[str]) -> list[Kernel]:
