@@ -56,6 +56,10 @@ extern "C" void ferrite_call_effects(Analyses Of, const CallBase *Call, CallEffe
               !Call->hasFnAttr(Attribute::ReturnsTwice)};
 }
 
+extern "C" unsigned ferrite_argument_alignment(const CallBase *Call, unsigned Index) {
+  return std::min<uint64_t>(Call->getParamAlign(Index).valueOrOne().value(), 64);
+}
+
 /// What a call does through one argument.
 extern "C" Touch ferrite_argument_touch(const CallBase *Call, unsigned Index) {
   if (Call->isByValArgument(Index))

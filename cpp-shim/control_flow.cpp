@@ -73,5 +73,8 @@ extern "C" Instruction *ferrite_add_cleanup(Function *F, CallInst *const *Calls,
   return Resume;
 }
 
+/// Makes a call of an `invoke`, and drops its edge to the landing pad.
+extern "C" void ferrite_change_to_call(InvokeInst *Invoke) { changeToCall(Invoke); }
+
 /// Makes branches on constants unconditional, and deletes what is then unreachable.
 extern "C" void ferrite_fold_branches(Function *F) { removeUnreachableBlocks(*F); }

@@ -123,6 +123,12 @@ extern "C" void ferrite_register(PassBuilder *Builder, Hooks Rust) {
   Builder->registerFullLinkTimeOptimizationEarlyEPCallback(At(Point::FullLink));
   Builder->registerFullLinkTimeOptimizationLastEPCallback(At(Point::Last));
 
+  if (PassInstrumentationCallbacks *Callbacks = Builder->getPassInstrumentationCallbacks())
+    Callbacks->registerShouldRunOptionalPassCallback([](StringRef Pass, const Any &Unit) {
+      const auto *F = any_cast<const Function *>(&Unit);
+      return Pass != "SLPVectorizerPass" || !F || !(*F)->hasFnAttribute("ferrite-unpacked");
+    });
+
   using Inner = ArrayRef<PassBuilder::PipelineElement>;
   Builder->registerPipelineParsingCallback([=](StringRef Name, ModulePassManager &Manager, Inner) {
     Pipeline Target{&Manager, nullptr, {In, Point::Start}};

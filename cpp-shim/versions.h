@@ -5,6 +5,7 @@
 
 #include "llvm-c/Core.h"
 #include "llvm/Analysis/AliasAnalysis.h"
+#include "llvm/Analysis/CaptureTracking.h"
 #include "llvm/Analysis/VectorUtils.h"
 #include "llvm/Config/llvm-config.h"
 #include "llvm/IR/DebugInfo.h"
@@ -55,6 +56,8 @@ inline BasicBlock *cloneBlock(BasicBlock *Block, ValueToValueMapTy &Copies, Func
 inline void findRecords(Value *V, SmallVectorImpl<DbgVariableRecord *> &Records) {
   findDbgUsers(V, Records);
 }
+
+inline bool mayBeCaptured(const Value *Pointer) { return PointerMayBeCaptured(Pointer, true); }
 
 using CodeGenerator = TargetMachine;
 
@@ -118,6 +121,10 @@ inline BasicBlock *cloneBlock(BasicBlock *Block, ValueToValueMapTy &Copies, Func
 inline void findRecords(Value *V, SmallVectorImpl<DbgVariableRecord *> &Records) {
   SmallVector<DbgVariableIntrinsic *> Intrinsics;
   findDbgUsers(Intrinsics, V, &Records);
+}
+
+inline bool mayBeCaptured(const Value *Pointer) {
+  return PointerMayBeCaptured(Pointer, true, true);
 }
 
 using CodeGenerator = LLVMTargetMachine;

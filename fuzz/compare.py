@@ -95,7 +95,7 @@ class Comparer:
             for mine, first, second in zip(own, plain, source, strict=True):
                 if mine & ~(first | second):
                     return "a false exception flag"
-                if first & second & ~mine:
+                if first & second & ~mine and not self.kind.has_dead_code:
                     return "a lost exception flag"
         raised = str(reduce(or_, plain + own))
         trapping = run([self.folder / build.value, name, raised], self.folder, RUN_SECONDS)

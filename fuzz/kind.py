@@ -36,3 +36,5 @@ class Kind:
     settings: Callable[[Choices], Settings]
     # If only some of the pass's remarks count, how they start. A failure says if it had one.
     remark_start: str = ""
+    # Whether its programs compute much that is never used, which goes with its exception flags.
+    has_dead_code: bool = False

@@ -27,7 +27,12 @@ pub fn is_float(ty: Type) -> bool {
     ty.scalar().is_floating_point()
 }
 
-/// LLVM speculates no call but that of an intrinsic.
+/// The back end turns such a call into the instruction, with the call for negative numbers alone.
+pub fn is_library_root(call: Instruction) -> bool {
+    call.callee().is_some_and(|callee| ["sqrt", "sqrtf"].contains(&&*callee.name()))
+}
+
+/// LLVM speculates no call but that of an intrinsic, or of `sqrt`.
 pub fn raises(instruction: Instruction) -> Raises {
     use Opcode::*;
     let takes_float = || instruction.operands().iter().any(|operand| is_float(operand.ty()));
@@ -40,6 +45,7 @@ pub fn raises(instruction: Instruction) -> Raises {
                 .map(|ty| module.size_of(ty.scalar()));
             if 2 * from <= to { Raises::Never } else { Raises::UnlessOne }
         }
+        Call if is_library_root(instruction) => Raises::UnlessNan,
         Call if !instruction.is_lanewise_intrinsic() || !takes_float() => Raises::Never,
         Call if calls_any(instruction, &SILENT_CALLS) => Raises::Never,
         Call if is_comparison(instruction) || !is_float(instruction.ty()) => Raises::UnlessOne,

@@ -80,7 +80,8 @@ fn lanes_to_compute(operation: Instruction, is_x86: bool) -> Option<Vec<i64>> {
 
 /// The result is undefined in the same lanes as before, so the operations that follow see that.
 fn with_all_lanes(builder: &Builder, operation: Instruction, lanes: &[i64]) -> Value {
-    let fill = |operand: &Value| builder.shuffle(*operand, *operand, lanes);
+    // Without its fence, the shuffle could be moved after the operation.
+    let fill = |operand: &Value| behind_fence(builder, builder.shuffle(*operand, *operand, lanes));
     let operands: Vec<Value> = operation.operands().iter().map(fill).collect();
     let whole = behind_fence(builder, builder.copy(operation, operands[0].ty(), &operands));
     let own = i64::from(operation.ty().lanes().expect("it is a vector"));
@@ -117,7 +118,19 @@ fn quiet_comparison(builder: &Builder, target: &Target, test: Instruction) -> Op
             &arguments,
         ));
     }
-    let [a, b] = [0, 1].map(|index| builder.is_nan(operands[index]));
+    // Arm's back end would merge two comparisons for NaN into ones that signal.
+    let bits = builder.module.integer_type(8 * builder.module.size_of(ty.scalar()) as u32);
+    let size = |number: Value| {
+        let positive = builder.intrinsic("llvm.fabs", ty, &[number]);
+        let hidden = builder.intrinsic("llvm.arithmetic.fence", ty, &[positive]);
+        builder.reinterpret(hidden, bits.vector(lanes))
+    };
+    let infinity = builder
+        .reinterpret(builder.splat(ty.scalar().float(f64::INFINITY), lanes), bits.vector(lanes));
+    let is_nan = |number| {
+        if is_x86 { builder.is_nan(number) } else { builder.below(infinity, size(number)) }
+    };
+    let [a, b] = [0, 1].map(|index| is_nan(operands[index]));
     let is_unordered = builder.arithmetic(Arithmetic::Or, a, b);
     let numbers = [0, 1].map(|index| builder.select(is_unordered, ty.zero(), operands[index]));
     let otherwise = builder.splat(builder.boolean(predicate.starts_with('u')), lanes);

@@ -8,6 +8,7 @@ use crate::llvm;
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum Feature {
     Loops,
+    Scops,
     Fission,
     Fusion,
     Interchange,
@@ -16,13 +17,15 @@ pub enum Feature {
     Kernels,
     Packing,
     Descriptors,
+    Vectorizer,
     Transfers,
     Residency,
     Constants,
 }
 
-const FEATURES: [(Feature, &str); 12] = [
+const FEATURES: [(Feature, &str); 14] = [
     (Feature::Loops, "loops"),
+    (Feature::Scops, "scops"),
     (Feature::Fission, "fission"),
     (Feature::Fusion, "fusion"),
     (Feature::Interchange, "interchange"),
@@ -31,6 +34,7 @@ const FEATURES: [(Feature, &str); 12] = [
     (Feature::Kernels, "kernels"),
     (Feature::Packing, "packing"),
     (Feature::Descriptors, "descriptors"),
+    (Feature::Vectorizer, "vectorizer"),
     (Feature::Transfers, "transfers"),
     (Feature::Residency, "residency"),
     (Feature::Constants, "constants"),

@@ -21,8 +21,8 @@ def _case(choices: Choices, name: str) -> str:
 
 def _settings(choices: Choices) -> Settings:
     flags = choose_flags(choices)
-    disabled = ["-ferrite-disable=fission,fusion,interchange,tiling,kernels"]
-    options = disabled if choices.chance(0.4) else []
+    disabled = ["-ferrite-disable=scops"]
+    options = disabled if choices.chance(0.9) else []
     builds_default = choices.chance(0.25)
     # Unrolling takes much of the time, and removes the short inner loops.
     flags += ["-fno-unroll-loops"] if choices.chance(0.6) else []
@@ -39,4 +39,5 @@ KIND = Kind(
     case=_case,
     settings=_settings,
     remark_start="loop vectorized",
+    has_dead_code=True,
 )

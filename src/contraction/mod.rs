@@ -22,7 +22,7 @@ use crate::panics::Checkpoint;
 use outcomes::Outcome;
 
 pub use folding::may_fold;
-pub use outcomes::{are_recorded, forget};
+pub use outcomes::{are_recorded, forget, record};
 
 /// For the remark of a pass that leaves code alone for this reason.
 pub const REASON: &str = "LLVM rounds a multiply-add in more than one way";
@@ -146,11 +146,10 @@ fn rounding(operation: Instruction) -> Option<Rounding> {
 /// Whether a product among the factors takes the place of another, as where `alpha` turns out to be
 /// one in `a * b * alpha + c`.
 fn gives_way(multiplication: Instruction) -> bool {
-    let is_sum = |user: &Instruction| matches!(user.opcode(), Opcode::FAdd | Opcode::FSub);
     let mut factors = multiplication.operands().into_iter().filter_map(product);
     factors.any(|Product { multiplication: inner, .. }| {
         let [own, users] = [inner, multiplication].map(|each| each.value().users());
-        Outcome::of(inner).is_term() && !own.iter().any(is_sum)
+        Outcome::of(inner).is_term() && own.iter().all(|user| user.opcode() == Opcode::FMul)
             || users.len() == 1 && own.len() == 1 && gives_way(inner)
     })
 }

@@ -79,6 +79,7 @@ pub fn record(analyses: Analyses) {
     if are_recorded(analyses.function) {
         return;
     }
+    forget(analyses.function.module());
     let functions = sources(analyses.function.module());
     functions.iter().for_each(|function| function.set_setting(REHEARSED, ""));
     let instructions = functions.into_iter().flat_map(Function::instructions);
@@ -102,9 +103,9 @@ pub fn record(analyses: Analyses) {
     outcomes.into_iter().zip(operations).for_each(|(outcome, operation)| outcome.set(operation));
 }
 
-/// Removes the labels, once no pass needs them.
+/// Removes the labels, also from the copies in new code.
 pub fn forget(module: Module) {
-    for function in sources(module).into_iter().filter(|&each| are_recorded(each)) {
+    for function in module.functions() {
         function.remove_setting(REHEARSED);
         let labelled = function.instructions().filter(|each| each.label().is_some());
         labelled.for_each(|each| each.set_label(None));

@@ -40,6 +40,8 @@ pub enum Arithmetic {
     Mul,
     SignedDiv,
     SignedRem,
+    ShiftLeft,
+    ShiftRight,
     SignedShiftRight,
     And,
     Or,
@@ -99,7 +101,7 @@ impl Builder {
         builder
     }
 
-    fn raw(&self) -> LLVMBuilderRef {
+    pub(super) fn raw(&self) -> LLVMBuilderRef {
         self.inner.as_mut_ptr()
     }
 
@@ -144,6 +146,8 @@ impl Builder {
             Arithmetic::Mul => InstructionOpcode::Mul,
             Arithmetic::SignedDiv => InstructionOpcode::SDiv,
             Arithmetic::SignedRem => InstructionOpcode::SRem,
+            Arithmetic::ShiftLeft => InstructionOpcode::Shl,
+            Arithmetic::ShiftRight => InstructionOpcode::LShr,
             Arithmetic::SignedShiftRight => InstructionOpcode::AShr,
             Arithmetic::And => InstructionOpcode::And,
             Arithmetic::Or => InstructionOpcode::Or,
@@ -203,6 +207,11 @@ impl Builder {
         built(self.inner.build_float_compare(inkwell::FloatPredicate::UNE, vector, vector, ""))
     }
 
+    pub fn is_negative(&self, vector: Value) -> Value {
+        let [a, b] = [vector, vector.ty().zero()].map(|each| basic(each).into_vector_value());
+        built(self.inner.build_float_compare(inkwell::FloatPredicate::OLT, a, b, ""))
+    }
+
     /// Whether any lane of some vectors is a NaN.
     pub fn has_nan(&self, vectors: &[Value]) -> Value {
         let test = |&vector: &Value| self.is_nan(vector);
@@ -224,6 +233,11 @@ impl Builder {
         self.compare(IntPredicate::SLE, a, b)
     }
 
+    /// Unsigned `a < b`.
+    pub fn below(&self, a: Value, b: Value) -> Value {
+        self.compare(IntPredicate::ULT, a, b)
+    }
+
     pub fn select(&self, condition: Value, a: Value, b: Value) -> Value {
         assert_eq!(a.ty(), b.ty());
         built(match basic(condition) {
@@ -234,25 +248,9 @@ impl Builder {
         })
     }
 
-    /// Sign-extends or truncates an integer.
-    pub fn resize(&self, value: Value, to: Type) -> Value {
-        let to = basic_type(to).into_int_type();
-        built(self.inner.build_int_cast_sign_flag(integer(value), to, true, ""))
-    }
-
-    pub fn zero_extend(&self, value: Value, to: Type) -> Value {
-        let to = basic_type(to).into_int_type();
-        built(self.inner.build_int_cast_sign_flag(integer(value), to, false, ""))
-    }
-
     /// The same pointer in another address space.
     pub fn cast_pointer(&self, value: Value, to: Type) -> Value {
         built(self.inner.build_pointer_cast(pointer(value), basic_type(to).into_pointer_type(), ""))
-    }
-
-    pub fn address_of(&self, value: Value) -> Value {
-        let index = basic_type(self.module.integer_type(64)).into_int_type();
-        built(self.inner.build_ptr_to_int(pointer(value), index, ""))
     }
 
     pub fn freeze(&self, value: Value) -> Value {
@@ -262,13 +260,35 @@ impl Builder {
 
     /// `base + bytes`, which may leave the object. A vector of offsets gives one of pointers.
     pub fn offset(&self, base: Value, mut bytes: Value) -> Value {
-        let (byte, base) = (self.module.integer_type(8).0, pointer(base).as_value_ref());
+        assert!(base.ty().scalar().address_space().is_some());
+        let (byte, base) = (self.module.integer_type(8).0, base.0);
         // SAFETY: one index into bytes is valid for every pointer.
         Value(unsafe { LLVMBuildGEP2(self.raw(), byte, base, &mut bytes.0, 1, c"".as_ptr()) })
     }
 
     /// A stack slot, placed in the function's entry block so that SROA can promote it.
     pub fn slot(&self, ty: Type) -> Value {
+        self.at_start(|| built(self.inner.build_alloca(basic_type(ty), "")))
+    }
+
+    /// The same for some bytes, at the start of a cache line.
+    pub fn buffer(&self, bytes: i64) -> Value {
+        let slot = self.slot(self.module.integer_type(8).array(bytes as usize));
+        // SAFETY: the value is an `alloca`.
+        unsafe { LLVMSetAlignment(slot.0, 64) };
+        slot
+    }
+
+    /// A stack slot at the builder's place.
+    pub fn dynamic_slot(&self, bytes: Value) -> Value {
+        let byte = basic_type(self.module.integer_type(8));
+        let slot = built(self.inner.build_array_alloca(byte, integer(bytes), ""));
+        // SAFETY: the value is an `alloca`.
+        unsafe { LLVMSetAlignment(slot.0, 16) };
+        slot
+    }
+
+    fn at_start(&self, create: impl FnOnce() -> Value) -> Value {
         // SAFETY: the builder is valid.
         let (here, location) = (self.block(), unsafe { LLVMGetCurrentDebugLocation2(self.raw()) });
         let entry = block(here.function().entry());
@@ -276,7 +296,7 @@ impl Builder {
             Some(first) => self.inner.position_before(&first),
             None => self.inner.position_at_end(entry),
         }
-        let slot = built(self.inner.build_alloca(basic_type(ty), ""));
+        let slot = create();
         self.move_to(here);
         self.locate_at(Place { block: here, location });
         slot
@@ -317,8 +337,15 @@ impl Builder {
     }
 
     pub fn lane(&self, vector: Value, lane: u32) -> Value {
-        let lane = integer(self.index(lane.into()));
-        built(self.inner.build_extract_element(basic(vector).into_vector_value(), lane, ""))
+        self.element(vector, self.index(lane.into()))
+    }
+
+    pub fn element(&self, vector: Value, lane: Value) -> Value {
+        built(self.inner.build_extract_element(
+            basic(vector).into_vector_value(),
+            integer(lane),
+            "",
+        ))
     }
 
     pub fn vector(&self, elements: &[Value]) -> Value {
@@ -328,7 +355,7 @@ impl Builder {
             .fold(empty, |vector, (lane, &element)| self.insert(vector, element, lane))
     }
 
-    fn insert(&self, vector: Value, element: Value, lane: i64) -> Value {
+    pub fn insert(&self, vector: Value, element: Value, lane: i64) -> Value {
         let (vector, lane) = (basic(vector).into_vector_value(), integer(self.index(lane)));
         built(self.inner.build_insert_element(vector, basic(element), lane, ""))
     }

@@ -5,6 +5,7 @@ use super::{Analyses, Function, Instruction, Opcode, Value};
 unsafe extern "C" {
     fn ferrite_call_effects(of: Analyses, call: Instruction, out: &mut CallEffects);
     fn ferrite_argument_touch(call: Instruction, index: u32) -> Touch;
+    fn ferrite_argument_alignment(call: Instruction, index: u32) -> u32;
     fn ferrite_argument_captured(call: Instruction, index: u32) -> bool;
     fn ferrite_argument_copied(call: Instruction, index: u32) -> bool;
     fn ferrite_parameter_captured(parameter: Value) -> bool;
@@ -71,6 +72,12 @@ impl Instruction {
     pub fn argument_touch(self, index: usize) -> Touch {
         // SAFETY: the call has this argument.
         unsafe { ferrite_argument_touch(self, self.argument_number(index)) }
+    }
+
+    /// What the call promises of a pointer argument, or else 1.
+    pub fn argument_alignment(self, index: usize) -> u32 {
+        // SAFETY: the call has this argument.
+        unsafe { ferrite_argument_alignment(self, self.argument_number(index)) }
     }
 
     pub fn writes_through(self, argument: usize) -> bool {

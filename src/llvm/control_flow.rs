@@ -18,6 +18,7 @@ unsafe extern "C" {
         calls: *const Instruction,
         count: usize,
     ) -> Instruction;
+    fn ferrite_change_to_call(invoke: Instruction);
     fn ferrite_fold_branches(function: Function);
     fn ferrite_add_definition(original: Instruction, block: Block, other: Value);
 }
@@ -73,6 +74,14 @@ impl Instruction {
         head.terminator().erase();
         head
     }
+
+    /// Replaces an `invoke` by a call. The handle must not be used again.
+    pub fn change_to_call(self) {
+        assert_eq!(self.opcode(), Opcode::Invoke);
+        // SAFETY: just checked.
+        unsafe { ferrite_change_to_call(self) }
+    }
+
     /// Makes `other` the instruction's value on paths through `block`, adding phis as needed.
     pub fn add_definition(self, block: Block, other: Value) {
         assert_eq!(self.ty(), other.ty());

@@ -90,6 +90,13 @@ impl Module {
         Type(unsafe { LLVMIntTypeInContext(self.context(), bits) })
     }
 
+    /// `float` for four bytes, and otherwise `double`.
+    pub fn float_type(self, bytes: i64) -> Type {
+        let make = if bytes == 4 { LLVMFloatTypeInContext } else { LLVMDoubleTypeInContext };
+        // SAFETY: the context is valid.
+        Type(unsafe { make(self.context()) })
+    }
+
     pub fn pointer_type(self) -> Type {
         // SAFETY: the context is valid.
         unsafe { ferrite_pointer_type(self.context()) }

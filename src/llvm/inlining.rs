@@ -6,12 +6,19 @@ use super::{Analyses, Function, Instruction};
 
 unsafe extern "C" {
     fn ferrite_may_inline(of: Analyses, call: Instruction) -> bool;
+    fn ferrite_is_no_inline(call: Instruction) -> bool;
     fn ferrite_inline(call: Instruction) -> bool;
 }
 
 impl Analyses {
     /// Whether attributes and the callee's code allow it, whatever its size.
     pub fn may_inline(self, call: Instruction) -> bool {
+        // SAFETY: the instruction is then a call.
+        self.can_inline(call) && !unsafe { ferrite_is_no_inline(call) }
+    }
+
+    /// The same, in spite of `noinline`.
+    pub fn can_inline(self, call: Instruction) -> bool {
         let fits = |callee: Function| {
             callee.has_final_body() && callee != self.function && call.calls_with_type_of(callee)
         };
@@ -22,7 +29,7 @@ impl Analyses {
     /// Returns whether it did. The call's handle must not be used again then.
     pub fn inline(self, call: Instruction) -> bool {
         // SAFETY: just checked.
-        let is_inlined = self.may_inline(call) && unsafe { ferrite_inline(call) };
+        let is_inlined = self.can_inline(call) && unsafe { ferrite_inline(call) };
         self.forget();
         is_inlined
     }

@@ -48,6 +48,7 @@ opcodes! {
     Freeze = LLVMFreeze, LandingPad = LLVMLandingPad, CatchPad = LLVMCatchPad, CleanupPad = LLVMCleanupPad,
     Unreachable = LLVMUnreachable,
     Return = LLVMRet, Resume = LLVMResume, AddrSpaceCast = LLVMAddrSpaceCast, PtrToInt = LLVMPtrToInt, ExtractElement = LLVMExtractElement,
+    IntToPtr = LLVMIntToPtr,
 }
 
 /// An integer comparison. A `greater` one is reported as a `less` one with its operands swapped.

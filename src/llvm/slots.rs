@@ -3,9 +3,9 @@
 use std::ffi::c_void;
 use std::ptr::NonNull;
 
-use llvm_sys::core::LLVMGetAlignment;
+use llvm_sys::core::{LLVMGetAlignment, LLVMGetAllocatedType};
 
-use super::{Instruction, Opcode, Value};
+use super::{Instruction, Opcode, Type, Value};
 
 unsafe extern "C" {
     fn ferrite_slot_bytes(instruction: Instruction) -> u64;
@@ -25,6 +25,13 @@ impl Instruction {
     pub fn slot_bytes(self) -> Option<i64> {
         // SAFETY: the handle is an instruction.
         i64::try_from(unsafe { ferrite_slot_bytes(self) }).ok().filter(|&bytes| bytes > 0)
+    }
+
+    /// A slot has as many of these as its operand says.
+    pub fn slot_type(self) -> Type {
+        assert_eq!(self.opcode(), Opcode::Alloca);
+        // SAFETY: just checked.
+        Type(unsafe { LLVMGetAllocatedType(self.0) })
     }
 
     pub fn slot_alignment(self) -> u32 {

@@ -49,6 +49,25 @@ impl Type {
         self.poison().constant_field(index).expect("the type has this field").ty()
     }
 
+    /// Those of a struct.
+    pub fn fields(self) -> Option<Vec<Self>> {
+        // SAFETY: the type is a struct, and each index is below its field count.
+        (self.kind() == Kind::LLVMStructTypeKind).then(|| unsafe {
+            let indices = 0..LLVMCountStructElementTypes(self.0);
+            indices.map(|index| Self(LLVMStructGetTypeAtIndex(self.0, index))).collect()
+        })
+    }
+
+    /// Whether a vector may have elements of this type.
+    pub fn is_element(self) -> bool {
+        self.integer_bits().or(self.address_space()).is_some() || self.is_float_or_double()
+    }
+
+    /// This element, with as many lanes as another type has.
+    pub fn shaped_like(self, other: Self) -> Self {
+        other.lanes().map_or(self, |lanes| self.vector(lanes))
+    }
+
     pub fn is_void(self) -> bool {
         self.kind() == Kind::LLVMVoidTypeKind
     }
@@ -77,12 +96,13 @@ impl Type {
         (self.kind() == Kind::LLVMVectorTypeKind).then(|| unsafe { LLVMGetVectorSize(self.0) })
     }
 
+    /// Of a fixed length or not.
+    pub fn is_vector(self) -> bool {
+        matches!(self.kind(), Kind::LLVMVectorTypeKind | Kind::LLVMScalableVectorTypeKind)
+    }
+
     pub fn vector(self, lanes: u32) -> Self {
-        assert!(
-            lanes > 0
-                && (self.integer_bits().or(self.address_space()).is_some()
-                    || self.is_float_or_double())
-        );
+        assert!(lanes > 0 && self.is_element());
         // SAFETY: just checked.
         Self(unsafe { LLVMVectorType(self.0, lanes) })
     }

@@ -105,3 +105,24 @@ pub const SEARCH_EFFORT: usize = 400_000;
 
 /// Stores in a nest whose bodies the search may split.
 pub const SPLIT_STORES: usize = 64;
+
+/// Iterations that the vectorizer runs at once.
+pub const LANES: u32 = 64;
+
+/// Blocks in a loop that it looks at, with those of the callees.
+pub const BLOCKS: usize = 400;
+
+/// The same for loads and stores.
+pub const LANE_ACCESSES: usize = 2_000;
+
+/// Pairs of those that it compares, or keeps in order.
+pub const RELATIONS: usize = 10_000;
+
+/// Calls within calls that it looks into.
+pub const CALL_DEPTH: usize = 6;
+
+/// Bytes of the lanes' private arrays that are on the stack. The others are in scratch memory.
+pub const LANE_STACK: i128 = 16 << 10;
+
+/// Bytes of the undo log, for stores in inner loops.
+pub const LOG: i64 = 2 << 20;

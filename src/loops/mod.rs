@@ -10,6 +10,7 @@ mod check;
 mod culprit;
 mod deferral;
 mod dependences;
+mod descriptors;
 mod detect;
 mod dot;
 mod emit;
@@ -31,13 +32,18 @@ mod target;
 #[cfg(test)]
 mod testing;
 mod transform;
+mod vectorizer;
 mod walk;
 
 pub use frontend::is_context;
 
+use indexmap::IndexSet;
+use petgraph::algo::kosaraju_scc;
+use petgraph::graph::DiGraph;
+
 use crate::generated::is_generated;
 use crate::llvm::pipeline::{Pass, Run};
-use crate::llvm::{Analyses, Function};
+use crate::llvm::{Analyses, Function, Module};
 use crate::options::{Feature, Options};
 use crate::{contraction, panics};
 use frontend::Purpose;
@@ -91,6 +97,7 @@ fn capture(analyses: Analyses, stage: Stage) -> bool {
     let optimize = |checkpoint: &_| optimize::function(analyses, &options, stage, checkpoint);
     let keep_rounding = |checkpoint: &_| optimize::keep_rounding(analyses, checkpoint);
     options.allows(Feature::Loops)
+        && options.allows(Feature::Scops)
         && function.wants_speed()
         && !is_generated(function)
         && (panics::transact(analyses, OPTIMIZE.name, optimize).unwrap_or(true)
@@ -109,9 +116,42 @@ fn capture_and_bind(functions: &[Analyses], stage: Stage, is_due: fn(Function) -
         eprint!("{stats}");
     }
     let Some(any) = functions.first() else { return false };
-    contraction::forget(any.function.module());
-    let all = any.function.module().functions().into_iter().map(|function| any.of(function));
-    emit::bind(&all.collect::<Vec<_>>()) || captured > 0
+    let (any, module) = (*any, any.function.module());
+    let all = || Vec::from_iter(module.functions().into_iter().map(|function| any.of(function)));
+    contraction::forget(module);
+    let vectorized = callers_first(module).filter(|&each| vectorize(any.of(each))).count();
+    contraction::forget(module);
+    let has_changed = emit::bind(&all()) || captured + vectorized > 0;
+    if has_changed {
+        emit::link_runtime(module);
+    }
+    has_changed
+}
+
+/// A loop is vectorized with its callees, unless they have vector loops of their own by then.
+fn callers_first(module: Module) -> impl Iterator<Item = Function> {
+    let functions = IndexSet::<_>::from_iter(
+        module.functions().into_iter().filter(|each| !each.is_declaration()),
+    );
+    let mut calls = DiGraph::<Function, ()>::new();
+    let nodes = Vec::from_iter(functions.iter().map(|&each| calls.add_node(each)));
+    for (function, &callee) in functions.iter().zip(&nodes) {
+        for call in function.value().users() {
+            let caller = functions.get_index_of(&call.block().function());
+            caller.inspect(|&caller| _ = calls.add_edge(nodes[caller], callee, ()));
+        }
+    }
+    kosaraju_scc(&calls).into_iter().rev().flatten().map(move |node| calls[node])
+}
+
+fn vectorize(analyses: Analyses) -> bool {
+    let (function, options) = (analyses.function, Options::from_command_line());
+    let vectorize = |checkpoint: &_| vectorizer::function(analyses, &options, checkpoint);
+    options.allows(Feature::Loops)
+        && options.allows(Feature::Vectorizer)
+        && function.wants_speed()
+        && !is_generated(function)
+        && panics::transact(analyses, OPTIMIZE.name, vectorize).unwrap_or(true)
 }
 
 fn print_scops(analyses: Analyses, purpose: Purpose) -> bool {

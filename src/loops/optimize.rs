@@ -147,7 +147,7 @@ impl Visitor for Optimizer<'_> {
 impl Optimizer<'_> {
     /// An error means that smaller regions are worth a try.
     fn optimize(&mut self, region: &Region) -> Result<()> {
-        self.pragmas.check(region)?;
+        self.pragmas.check(region.loops())?;
         // Forced, the sanitizers can test Ferrite's own code.
         if !self.task.options.force {
             sanitizers::check(self.task.analyses.function)?;
@@ -243,6 +243,9 @@ impl Optimizer<'_> {
         let (Task { analyses, options, .. }, Version { choice, program, guards }) =
             (self.task, version);
         let place = || report::place(analyses, region.first().source);
+        let has = |test: fn(&Change) -> bool| {
+            choice.changed.iter().flat_map(|nest| &nest.changes).any(test)
+        };
         self.checkpoint.save();
         let job = emit::Job {
             analyses,
@@ -251,6 +254,14 @@ impl Optimizer<'_> {
             model,
             program,
             guards,
+            // Threads, and what the user forces, are not for the vectorizer to take away.
+            gain: if options.force || program.code.has_threads() {
+                f64::INFINITY
+            } else {
+                choice.gain
+            },
+            expands: has(|own| *own == Change::ScalarsExpanded)
+                && !has(|own| matches!(own, Change::Kernel { .. })),
             trace: options.trace.then(place),
         };
         stats::count_emitted(emit::capture(&job)?);

@@ -5,7 +5,6 @@
 
 use std::collections::HashMap;
 
-use super::detect::Region;
 use super::rejection::{Reason, Result};
 use crate::llvm::{Analyses, Function, Instruction, Loop, LoopForest};
 use crate::opt_out;
@@ -56,9 +55,9 @@ impl Pragmas {
         Self(loops.iter().filter_map(steered).collect())
     }
 
-    pub fn check(&self, region: &Region) -> Result<()> {
+    pub fn check(&self, loops: impl IntoIterator<Item = Loop>) -> Result<()> {
         let steered = |source: Loop| Some((source, self.0.get(&source)?));
-        match region.loops().into_iter().find_map(steered) {
+        match loops.into_iter().find_map(steered) {
             Some((_, Reason::OptedOut)) => Err(Reason::OptedOut.into()),
             Some((source, reason)) => Err(reason.clone().at(source.header().terminator())),
             None => Ok(()),

@@ -7,7 +7,7 @@ use super::rejection::Rejection;
 use super::search::Change;
 use crate::llvm::{Analyses, Instruction, Loop, Message, Place, RemarkKind, Remarks};
 
-const REMARKS: Remarks = Remarks(c"ferrite-loops");
+pub const REMARKS: Remarks = Remarks(c"ferrite-loops");
 
 pub fn start(analyses: Analyses, source: Loop) -> Place {
     analyses.loop_range(source)[0]

@@ -5,10 +5,13 @@
 
 ; CHECK-LABEL: @new
 ; CHECK: [[A:%.*]] = shufflevector <2 x double> %a, <2 x double> %a, <2 x i32> zeroinitializer
+; CHECK: [[X:%.*]] = call {{.*}} @llvm.arithmetic.fence{{.*}} [[A]])
 ; CHECK: [[B:%.*]] = shufflevector <2 x double> %b, <2 x double> %b, <2 x i32> zeroinitializer
-; CHECK: fdiv <2 x double> [[A]], [[B]]
+; CHECK: [[Y:%.*]] = call {{.*}} @llvm.arithmetic.fence{{.*}} [[B]])
+; CHECK: fdiv <2 x double> [[X]], [[Y]]
 ; CHECK: llvm.arithmetic.fence
 ; CHECK-COUNT-2: shufflevector {{.*}} zeroinitializer
+; CHECK-NEXT: llvm.arithmetic.fence
 ; CHECK-NEXT: fmul
 ; CHECK: %whole = fadd <2 x double> %b, %b
 define <2 x double> @new(double %x, <2 x double> %b, ptr %out) "ferrite-generated" {

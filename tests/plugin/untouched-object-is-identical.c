@@ -26,6 +26,6 @@ void unprofitable(int n, double a[n][n], double b[n][n]) {
 
 void small(double a[100][100]) {
   // CHECK-DAG: :[[@LINE+1]]:{{.*}} not optimized: its loops are too short
-  for (int j = 0; j < 100; j++)
-    for (int i = 0; i < 100; i++) a[i][j] *= 2;
+  for (int j = 1; j < 100; j++)
+    for (int i = 0; i < 100; i++) a[i][j] /= a[i][j - 1];
 }

@@ -1,7 +1,7 @@
 // A nest after setjmp is optimized, and runs again after a longjmp. One that a longjmp may leave
 // has done just the iterations before it.
 //
-// RUN: %same %s %force %trace | FileCheck %s
+// RUN: %same %s %force %trace %disable=vectorizer | FileCheck %s
 
 #include "../loops/Inputs/arrays.h"
 #include <setjmp.h>

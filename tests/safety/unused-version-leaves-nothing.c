@@ -1,14 +1,14 @@
 // A helper gets a new version, which inlining then makes needless: all its calls are small.
 // No symbol may stay behind, or two files with the same helper would not link.
 //
-// RUN: %ferrite -O3 -Rpass=ferrite-loops -c %s -o %t.o 2>&1 | FileCheck %s
+// RUN: %ferrite -O3 %disable=vectorizer -Rpass=ferrite-loops -c %s -o %t.o 2>&1 | FileCheck %s
 // RUN: llvm-nm %t.o | FileCheck %s --check-prefix=GONE --implicit-check-not=ferrite
-// RUN: %ferrite -O3 -mllvm -ferrite-threads -c %s -o %t.o
+// RUN: %ferrite -O3 %disable=vectorizer -mllvm -ferrite-threads -c %s -o %t.o
 // RUN: llvm-nm %t.o | FileCheck %s --check-prefix=GONE --implicit-check-not=ferrite
 // RUN: %same %s
 //
 // With one call of unknown size, that version stays, and is local.
-// RUN: %ferrite -O3 -DSIZE='opaque(3)' -c %s -o %t.o
+// RUN: %ferrite -O3 %disable=vectorizer -DSIZE='opaque(3)' -c %s -o %t.o
 // RUN: llvm-nm %t.o | grep ferrite | FileCheck %s --check-prefix=KEPT --implicit-check-not=ferrite
 // RUN: %same %s -DSIZE='opaque(3)'
 

@@ -1,7 +1,7 @@
 // What follows a call that may never return is neither preloaded nor moved before it.
 //
 // RUN: %scops | FileCheck %s
-// RUN: %same %s %force %trace | FileCheck %s --check-prefix=TRACE
+// RUN: %same %s %force %trace %disable=vectorizer | FileCheck %s --check-prefix=TRACE
 
 #include <signal.h>
 #include <sys/wait.h>

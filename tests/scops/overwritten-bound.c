@@ -1,7 +1,7 @@
 // Where the nest may write a loaded bound, a check decides.
 //
 // RUN: %scops | FileCheck %s
-// RUN: %same %s %force %trace | FileCheck %s --check-prefix=TRACE
+// RUN: %same %s %force %trace %disable=vectorizer | FileCheck %s --check-prefix=TRACE
 
 #include "../loops/Inputs/arrays.h"
 

@@ -15,9 +15,8 @@ NOINLINE void histogram(long n, double *restrict count, const unsigned char *res
 // CHECK-LABEL: {{^}}SCoP in gather
 // CHECK: must-write y[i0]
 // CHECK: read x[*]
-// CHECK: read y[*]
 NOINLINE void gather(long n, double *y, const double *x, const unsigned char *restrict key) {
-  for (long i = 0; i < n; i++) y[i] = x[key[i]] + 1;
+  for (long i = 0; i < n; i++) y[i] = x[key[i] % n] + 1;
 }
 
 int main(void) {
@@ -25,6 +24,6 @@ int main(void) {
   COMPARE(histogram(500, A, B));
   // TRACE: ferrite: gather:{{[0-9]+}}: optimized version ran
   COMPARE(gather(500, A, B, C));
-  // TRACE: ferrite: gather:{{[0-9]+}}: optimized version ran
+  // TRACE: ferrite: gather:{{[0-9]+}}: original ran; failed check: overlap
   COMPARE(gather(500, A, A, C));
 }

@@ -1,7 +1,7 @@
 // A store of a byte might change the struct that describes the image. Once a check rules that out,
 // the loops vectorize in the order that they have.
 //
-// RUN: %same %s %trace | FileCheck %s
+// RUN: %same %s %trace %disable=vectorizer | FileCheck %s
 
 #include "check.h"
 

@@ -8,7 +8,9 @@ mod screen;
 pub mod temporaries;
 
 pub use graph::Graph;
-pub use screen::{BODY, is_capture, is_capture_flag, is_hint, is_passed_alike};
+pub use screen::{
+    BODY, is_capture, is_capture_flag, is_hint, is_passed_alike, may_change_its_bits,
+};
 
 use std::collections::HashSet;
 use std::rc::Rc;

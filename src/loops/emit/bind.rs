@@ -6,7 +6,7 @@
 
 use super::{helpers, rows, scratch};
 use crate::exceptions::{Raises, raises};
-use crate::llvm::{Analyses, Function};
+use crate::llvm::{Analyses, Function, Module};
 use crate::loops::detect::BODY;
 
 const SIMPLIFY: &str = "sroa<modify-cfg>,early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,\
@@ -49,10 +49,14 @@ pub fn bind(functions: &[Analyses]) -> bool {
         generated.run_passes(SIMPLIFY);
         forbid_tail_folding(generated);
     }
+    true
+}
+
+/// Defines the helpers that new code calls.
+pub fn link_runtime(module: Module) {
     // The check of rows claims scratch memory too.
     let libraries = [rows::HELPERS, helpers::THREADS].into_iter().chain(scratch::library(module));
     libraries.for_each(|library| library.link(module));
-    true
 }
 
 /// The vectorizer would compute the lanes beyond a loop's end on zeros, and so raise exceptions. It

@@ -167,7 +167,10 @@ impl<'e> Emitter<'e> {
         let latch = builder.branch(builder.at_most(next, last), start, after);
         match header.role {
             Role::Plain => {}
-            Role::Parallel | Role::Vector(_) => latch.mark_parallel(start),
+            Role::Parallel | Role::Vector(_) if body.survives_interleaving(header.variable) => {
+                latch.mark_parallel(start)
+            }
+            Role::Parallel | Role::Vector(_) => {}
             Role::Hot => {
                 // The register allocator would give the masked steps around it as much weight.
                 builder.weigh(latch, [255, 1]);

@@ -17,6 +17,7 @@ mod preloads;
 mod rows;
 mod runtime;
 mod scratch;
+pub mod shuffles;
 mod size;
 mod speculation;
 mod subregions;
@@ -24,9 +25,16 @@ mod threads;
 mod transposes;
 mod traps;
 
-pub use bind::bind;
+pub use bind::{bind, link_runtime};
+pub use indices::Indices;
+pub use runtime::{errno, trace};
+pub use scratch::{claim, release};
+pub use size::of as size_of;
+pub use traps::are_off as traps_are_off;
 
-use std::ffi::CStr;
+use std::ffi::{CStr, CString};
+
+use itertools::Itertools;
 
 use super::detect::Region;
 use super::frontend::Model;
@@ -39,7 +47,16 @@ use crate::llvm::{Analyses, Function, Instruction, Lines, Loop, Memory, Module};
 use crate::{access_summaries, contraction, generated};
 
 /// On an original loop that has a new version.
-const FALLBACK: &CStr = c"llvm.loop.ferrite.fallback";
+pub const FALLBACK: &CStr = c"llvm.loop.ferrite.fallback";
+
+/// On that loop too, before the name of the version, if it is the only nest of its region.
+pub const VERSION: &str = "llvm.loop.ferrite.version.";
+
+/// On the declaration of a new version: how much faster it was modelled.
+pub const GAIN: &str = "ferrite-gain";
+
+/// There too, if it expands scalars, and has no register kernel.
+pub const EXPANDS: &str = "ferrite-expands";
 
 /// What LLVM's inliner charges for an instruction or an argument, and for a call.
 const INLINE_COST: usize = 5;
@@ -52,6 +69,8 @@ pub struct Job<'j> {
     pub model: &'j Model<'j>,
     pub program: &'j Program,
     pub guards: &'j Guards,
+    pub gain: f64,
+    pub expands: bool,
     /// What the program calls the nest when it traces it.
     pub trace: Option<String>,
 }
@@ -103,7 +122,7 @@ pub fn capture(job: &Job) -> Result<usize> {
     let lifetimes = lifetimes::Lifetimes::of(job.region)?;
     let end = parent.module().end();
     let body = define("ferrite.body");
-    tune(body, job);
+    tune(body, job.analyses, job.machine);
     body::fill(job, &interface, body);
     let size = size::of(&end.functions_since(), job.machine);
     let source = job.model.scop.statements.iter().map(|statement| statement.body.nodes.len());
@@ -126,6 +145,14 @@ pub fn capture(job: &Job) -> Result<usize> {
         .loops()
         .into_iter()
         .for_each(|source| job.analyses.set_loop_property(source, FALLBACK, 1));
+    declaration.set_setting(GAIN, &format!("{:.2}", job.gain));
+    if job.expands {
+        declaration.set_setting(EXPANDS, "");
+    }
+    if let Ok(nest) = job.region.nests().exactly_one() {
+        let name = CString::new(format!("{VERSION}{}", declaration.name())).expect("it has no NUL");
+        job.analyses.set_loop_property(nest.source, &name, 1);
+    }
     let added = guard::insert(job, &interface, declaration, lifetimes);
     // The guard must not keep its function from being inlined where it would have been.
     declaration.set_setting("call-threshold-bonus", &(added * INLINE_COST + CALL_COST).to_string());
@@ -146,29 +173,29 @@ pub fn capture(job: &Job) -> Result<usize> {
 }
 
 /// Steers LLVM's later passes, and its back end.
-fn tune(body: Function, job: &Job) {
+pub fn tune(body: Function, parent: Analyses, machine: Machine) {
     // The program may be linked without them.
     for name in ["memcpy", "memmove", "memset"] {
         body.set_setting(&format!("no-builtin-{name}"), "");
     }
     // AArch64's generic model is an in-order core. Scheduled for that, a full register tile spills.
     let is_generic = |key| body.setting(key).is_none_or(|cpu| cpu == "generic");
-    if job.analyses.target().architecture() == "aarch64"
+    if parent.target().architecture() == "aarch64"
         && ["target-cpu", "tune-cpu"].into_iter().all(is_generic)
     {
         body.set_setting("tune-cpu", "neoverse-n1");
     }
-    if job.analyses.target().architecture() != "x86_64" {
+    if parent.target().architecture() != "x86_64" {
         return;
     }
     // Without this, vectors that are wider than the CPU prefers are split, and spill.
     if let Some(bits) = body.setting("min-legal-vector-width").and_then(|bits| bits.parse().ok()) {
-        let bits = (job.machine.vector_bytes * 8).max(bits);
+        let bits = (machine.vector_bytes * 8).max(bits);
         body.set_setting("min-legal-vector-width", &bits.to_string());
     }
     // The new version runs only at sizes where the widest vectors pay, in its plain loops too.
-    if job.machine.vector_bytes > job.machine.loop_vector_bytes {
-        body.set_setting("prefer-vector-width", &(job.machine.vector_bytes * 8).to_string());
+    if machine.vector_bytes > machine.loop_vector_bytes {
+        body.set_setting("prefer-vector-width", &(machine.vector_bytes * 8).to_string());
     }
     // Microcode makes gathers several times slower than LLVM thinks, from Skylake to Tiger Lake.
     // An affine access never needs one.

@@ -76,6 +76,7 @@ pub struct Speculation {
     pub scopes: Vec<EnclosingLoop>,
     controls: RefCell<Vec<Control>>,
     opaque: RefCell<HashMap<Value, Value>>,
+    nevers: RefCell<HashMap<Value, Value>>,
     hidden: RefCell<HashSet<Instruction>>,
     /// The tests that some shield has.
     shielding: RefCell<HashSet<Value>>,
@@ -106,13 +107,24 @@ impl Speculation {
         *self.opaque.borrow_mut().entry(constant).or_insert_with(|| builder.opaque(constant))
     }
 
+    /// An opaque `false` for one test. From a branch on another, LLVM could learn its value.
+    fn never(&self, builder: &Builder, test: Value) -> Value {
+        *self
+            .nevers
+            .borrow_mut()
+            .entry(test)
+            .or_insert_with(|| builder.opaque(builder.boolean(false)))
+    }
+
     /// The conditions that LLVM could move an operation out of, given the loops that it changes in.
     /// `is_padded` says that an operand is a NaN in the padding anyway.
     pub fn shield(&self, builder: &Builder, changes_in: &[bool], is_padded: bool) -> Shield {
         let mut shield = Shield::default();
         for &Control { test, is_negated, depth } in self.controls.borrow().iter() {
             let is_hoisted = depth > 0 && !changes_in[depth - 1..].contains(&true);
+            // LLVM turns a short branch on data into a selection in scalar code too.
             let is_masked = test.form == Form::Mask
+                || test.subject == Subject::Data
                 || self.scopes[..depth].iter().any(|scope| scope.may_be_vectorized);
             let is_harmless =
                 test.value.is_constant() || is_padded && test.subject == Subject::Padding;
@@ -131,7 +143,7 @@ impl Speculation {
     fn hide(&self, builder: &Builder, branch: Instruction) {
         if self.hidden.borrow_mut().insert(branch) {
             let test = branch.branch_condition().expect("the branch has a test");
-            let never = self.opaque(builder, builder.boolean(false));
+            let never = self.never(builder, test);
             branch.set_condition(Builder::before(branch).arithmetic(Arithmetic::Xor, test, never));
         }
     }
@@ -142,7 +154,7 @@ impl Speculation {
         if !self.shielding.borrow().contains(&test) {
             return test;
         }
-        let never = self.opaque(builder, builder.boolean(false));
+        let never = self.never(builder, test);
         let never = test.ty().lanes().map_or(never, |lanes| builder.splat(never, lanes));
         builder.arithmetic(Arithmetic::Xor, test, never)
     }

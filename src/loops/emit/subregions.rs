@@ -1,6 +1,6 @@
 //! Copies a subregion's blocks into the new version.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::frame::Frame;
 use crate::contraction;
@@ -27,6 +27,7 @@ pub fn copy(frame: &Frame, enclosed: &Enclosed, inputs: &[Value], fuses: bool) -
             if target == subregion.exit { after } else { *blocks.get(&target).unwrap_or(&error) };
         copies.insert(target.value(), copy.value());
     }
+    let mut anchors = HashSet::new();
     let mut phis: Vec<(Instruction, Instruction)> = Vec::new();
     for instruction in enclosed.copied.iter().copied().chain(enclosed.merged_phis()) {
         let is_merged = !subregion.contains(instruction);
@@ -40,6 +41,13 @@ pub fn copy(frame: &Frame, enclosed: &Enclosed, inputs: &[Value], fuses: bool) -
                 .into_iter()
                 .map(|each| *copies.get(&each).unwrap_or(&each))
                 .collect();
+            if instruction.block() != subregion.blocks[0]
+                && raises(instruction) != Raises::Never
+                && anchors.insert(instruction.block())
+            {
+                // Its branch must stay one.
+                builder.intrinsic("llvm.sideeffect", builder.module.void_type(), &[]);
+            }
             copy_instruction(builder, instruction, instruction.ty(), &operands, fuses)
         };
         // A phi of the exit may be an input too, if the exit is the header of the loop around.

@@ -411,16 +411,50 @@ impl Code {
             .is_some()
     }
 
+    /// In their order.
+    fn instances(&self) -> Vec<&Instance> {
+        match self {
+            Self::Run(instance) => vec![instance],
+            Self::Lanes(_, instances) => instances.iter().collect(),
+            _ => self.parts().iter().flat_map(Self::instances).collect(),
+        }
+    }
+
     /// The scalars with a single copy that it sets.
     pub fn written_slots(&self) -> Vec<ArrayId> {
-        let instances = match self {
-            Self::Run(instance) => std::slice::from_ref(instance),
-            Self::Lanes(_, instances) => instances,
-            _ => return self.parts().iter().flat_map(Self::written_slots).collect(),
-        };
         let slot =
             |write: &Address| if let Address::Slot(slot) = write { Some(*slot) } else { None };
-        instances.iter().flat_map(|each| &each.writes).filter_map(slot).collect()
+        self.instances().into_iter().flat_map(|each| &each.writes).filter_map(slot).collect()
+    }
+
+    /// Whether LLVM may be told that a loop around it is parallel. It then computes no dependences at
+    /// all, and moves strided accesses to their neighbours, even past a store to the same element.
+    pub fn survives_interleaving(&self, variable: VariableId) -> bool {
+        let (instances, has_loop) = (self.instances(), self.has_loop());
+        let is_safe = |own: &Instance, store: &Store, written: &Address| {
+            let stays = |code: &Self| {
+                matches!(code, Self::For(inner, _) if !written.moves_with(inner.variable))
+                    .then_some(())
+            };
+            let is_apart = |other: &Address| {
+                let offsets = written.offset().zip(other.offset());
+                !has_loop && offsets.is_some_and(|(a, b)| a.is_parallel_to(b) && a != b)
+            };
+            let is_alone = |other: &&Instance| {
+                let is_own = std::ptr::eq(*other, own);
+                let reads = other.body.reads.iter().zip(&other.reads);
+                let mut reads = reads.filter(|(read, _)| read.array == store.write.array);
+                let mut writes =
+                    other.stores().filter(|(each, _)| each.write.array == store.write.array);
+                reads.all(|(_, read)| is_own && read == written || is_apart(read))
+                    && writes.all(|(_, write)| std::ptr::eq(write, written) || is_apart(write))
+            };
+            written.slope(variable).is_none_or(|by| by.abs() <= store.write.ty.bytes.into())
+                || self.find(&stays).is_none() && instances.iter().all(is_alone)
+        };
+        instances
+            .iter()
+            .all(|own| own.stores().all(|(store, written)| is_safe(own, store, written)))
     }
 
     /// In the bodies that it runs, outside any loop.
@@ -438,6 +472,15 @@ impl Code {
     }
 
     /// One of the leaves that it runs.
+    pub fn has_leaf(&self, leaf: usize) -> bool {
+        let is_own = |code: &Self| match code {
+            Self::Run(instance) => (instance.leaf == leaf).then_some(()),
+            Self::Tile(tile, ..) => (tile.instance.leaf == leaf).then_some(()),
+            _ => None,
+        };
+        self.find(&is_own).is_some()
+    }
+
     pub fn first_leaf(&self) -> Option<usize> {
         self.find(&|code| match code {
             Self::Run(instance) => Some(instance.leaf),

@@ -158,7 +158,22 @@ impl<'c> Scanner<'_, '_, 'c> {
             placed.bands().nth(header.variable.0).map(|band| (std::ptr::from_ref(band), band.kind))
         };
         let band = body.first_leaf().and_then(|leaf| band_of(&self.leaves[leaf]));
-        let role = match band.map(|(_, kind)| kind) {
+        // isl takes a statement of one iteration out of the loop. The scalars that it shares with the rest
+        // then pass from outside the loop into that iteration.
+        let is_cut = || {
+            let own = (0..self.leaves.len()).filter(|&leaf| band_of(&self.leaves[leaf]) == band);
+            let (inside, outside): (Vec<usize>, Vec<usize>) =
+                own.partition(|&leaf| body.has_leaf(leaf));
+            let scalars =
+                self.scop.array_ids().filter(|&id| self.scop.array(id).private().is_some());
+            let uses = |leaves: &[usize], id| {
+                leaves
+                    .iter()
+                    .any(|&leaf| self.scop.users(id).contains(&self.leaves[leaf].piece.statement()))
+            };
+            !outside.is_empty() && { scalars }.any(|id| uses(&inside, id) && uses(&outside, id))
+        };
+        let role = match band.map(|(_, kind)| kind).filter(|_| !is_cut()) {
             Some(LoopKind::Parallel) => Role::Parallel,
             Some(LoopKind::Vector(lanes)) => Role::Vector(lanes),
             Some(LoopKind::Threads) => {

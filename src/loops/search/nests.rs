@@ -20,6 +20,8 @@ use crate::options::Feature;
 
 pub struct Choice {
     pub schedule: Schedule,
+    /// The price of the source's order over that of this one.
+    pub gain: f64,
     /// The outermost loops whose order is not the source's.
     pub changed: Vec<ChangedNest>,
 }
@@ -68,6 +70,9 @@ pub fn choose(setting: &Setting, is_obstructed: bool) -> Result<Choice> {
         }
         nests.push(nest);
     }
+    let profile = Profile::of(setting, &source, None)?;
+    let before = cost::price(&profile, setting.machine, &source, &Scope::default());
+    let gain = before / nests.iter().map(|nest| nest.best.cycles).sum::<f64>();
     let (mut schedules, mut changed) = (Vec::new(), Vec::new());
     for ScheduledNest { source, best } in nests {
         let Candidate { schedule, changes, demand, .. } = setting.finished(best, is_obstructed);
@@ -85,7 +90,7 @@ pub fn choose(setting: &Setting, is_obstructed: bool) -> Result<Choice> {
         }));
         schedules.push(transform::join_bodies(&schedule));
     }
-    Ok(Choice { schedule: Schedule::sequence(schedules), changed })
+    Ok(Choice { schedule: Schedule::sequence(schedules), gain, changed })
 }
 
 impl Setting<'_, '_> {

@@ -17,6 +17,8 @@ pub struct Cell {
 pub struct Contents {
     written: FxHashMap<Cell, Term>,
     touched: FxHashSet<Cell>,
+    /// For the parts of each value that was stored over several elements, that value.
+    wholes: FxHashMap<Term, Term>,
     /// All that calls and subregions were run on.
     pub effects: Term,
 }
@@ -42,10 +44,9 @@ impl Contents {
     }
 
     pub fn peek(&self, scop: &Scop, cell: Cell, bytes: i64) -> Term {
-        cell.parts(scop, bytes)
-            .map(|part| self.content(part))
-            .reduce(|a, b| Term::of((a, b)))
-            .expect("a part")
+        let parts = cell.parts(scop, bytes).map(|part| self.content(part));
+        let joined = parts.reduce(|a, b| Term::of((a, b))).expect("a part");
+        self.wholes.get(&joined).copied().unwrap_or(joined)
     }
 
     pub fn load(&mut self, scop: &Scop, cell: Cell, bytes: i64) -> Term {
@@ -59,6 +60,9 @@ impl Contents {
         for (index, part) in parts.enumerate() {
             self.touched.insert(part);
             self.written.insert(part, if is_whole { value } else { Term::of((value, index)) });
+        }
+        if !is_whole {
+            self.wholes.insert(self.peek(scop, cell, bytes), value);
         }
     }
 

@@ -2,6 +2,7 @@
 
 use super::{Evolution, Given, Integer, is_manageable, sole_incoming};
 use crate::llvm::{Block, Instruction, Opcode, Value};
+use crate::loops::descriptors::Stride;
 use crate::loops::frontend::{Obligation, Risk};
 use crate::loops::ir::expr::Expr;
 use crate::loops::limits;
@@ -79,7 +80,7 @@ impl Evolution<'_> {
         }
         let is_invariant = self.invariants.is_invariant(value);
         if let Some(stride) = self.descriptors.stride(value).filter(|_| is_invariant) {
-            return Some(Integer::exact(stride.assumed(self.parameter(value)), bits));
+            return Some(Integer::exact(assumed_stride(stride, self.parameter(value)), bits));
         }
         if let Some(swapped) = value.as_instruction().and_then(|read| self.swapped_integer(read)) {
             return Some(Integer::exact(swapped, bits));
@@ -298,4 +299,15 @@ fn is_transparent(instruction: Instruction) -> bool {
         }
         _ => false,
     }
+}
+
+/// The first stride of a descriptor is the element's size, and the others are multiples of that.
+fn assumed_stride(stride: Stride, loaded: Expr) -> Given<Expr> {
+    let value = match stride.is_first {
+        true => i128::from(stride.element).into(),
+        false => loaded.clone().round_down(stride.element),
+    };
+    let expr = loaded - value.clone();
+    let obligation = Obligation { expr, min: Some(0), max: Some(0), risk: Risk::Strided };
+    Given { value, obligations: [obligation].into() }
 }

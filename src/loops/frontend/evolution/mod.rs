@@ -11,7 +11,6 @@
 mod addresses;
 mod cells;
 mod conditions;
-mod descriptors;
 mod exits;
 mod inductions;
 mod integers;
@@ -24,6 +23,7 @@ use std::collections::HashMap;
 
 use super::{Given, Invariants, Parameter};
 use crate::llvm::{Analyses, Block, Instruction, Loop, LoopForest, Type, Value};
+use crate::loops::descriptors::Descriptors;
 use crate::loops::detect::Region;
 use crate::loops::ir::expr::{Atom, Expr, ParameterId};
 use crate::loops::limits;
@@ -51,7 +51,7 @@ pub struct Evolution<'a> {
     /// One invariant load for each place in memory.
     loads: RefCell<HashMap<(Value, Expr, Type), Value>>,
     recursion: Cell<usize>,
-    descriptors: descriptors::Descriptors,
+    descriptors: Descriptors,
     rotations: Vec<Rotation>,
 }
 
@@ -81,8 +81,8 @@ impl<'a> Evolution<'a> {
             loads: RefCell::default(),
             recursion: Cell::new(0),
             descriptors: match finds_descriptors {
-                true => descriptors::Descriptors::of(invariants.module(), region),
-                false => descriptors::Descriptors::default(),
+                true => Descriptors::of(invariants.module(), region.instructions()),
+                false => Descriptors::default(),
             },
         };
         // The search must leave no parameters behind.

@@ -64,11 +64,22 @@ impl Condition {
         neutral: bool,
         make: fn(Vec<Self>) -> Self,
     ) -> Self {
+        // Whether the second adds nothing to the first.
+        let covers = |a: &Self, b: &Self| match (a, b) {
+            (Self::NonNegative(x), Self::NonNegative(y)) if x != y && x.is_parallel_to(y) => {
+                (x.constant_term() < y.constant_term()) == neutral
+            }
+            _ => a == b,
+        };
         let mut kept = Vec::new();
         for part in parts {
             match part.as_constant() {
                 Some(value) if value != neutral => return part,
-                None if !kept.contains(&part) => kept.push(part),
+                None if kept.iter().any(|other| covers(other, &part)) => {}
+                None => {
+                    kept.retain(|other| !covers(&part, other));
+                    kept.push(part);
+                }
                 _ => {}
             }
         }

@@ -6,11 +6,7 @@
 
 use std::collections::HashMap;
 
-use super::Given;
 use crate::llvm::{Instruction, Module, Opcode, Predicate, Value};
-use crate::loops::detect::Region;
-use crate::loops::frontend::{Obligation, Risk};
-use crate::loops::ir::expr::Expr;
 use crate::loops::limits;
 
 /// The layout of `CFI_cdesc_t`, in bytes.
@@ -26,8 +22,8 @@ type Field = (Value, i64);
 
 #[derive(Clone, Copy)]
 pub struct Stride {
-    is_first: bool,
-    element: i64,
+    pub is_first: bool,
+    pub element: i64,
 }
 
 #[derive(Default)]
@@ -37,22 +33,10 @@ pub struct Descriptors {
     elements: HashMap<Field, (bool, i64)>,
 }
 
-impl Stride {
-    pub fn assumed(self, loaded: Expr) -> Given<Expr> {
-        let value = match self.is_first {
-            true => i128::from(self.element).into(),
-            false => loaded.clone().round_down(self.element),
-        };
-        let expr = loaded - value.clone();
-        let obligation = Obligation { expr, min: Some(0), max: Some(0), risk: Risk::Strided };
-        Given { value, obligations: [obligation].into() }
-    }
-}
-
 impl Descriptors {
-    pub fn of(module: Module, region: &Region) -> Self {
+    pub fn of(module: Module, instructions: impl Iterator<Item = Instruction>) -> Self {
         let mut descriptors = Self { module: Some(module), elements: HashMap::new() };
-        for (mut pointer, ty) in region.instructions().filter_map(Instruction::accessed) {
+        for (mut pointer, ty) in instructions.filter_map(Instruction::accessed) {
             // The element reaches at least to the end of the field, such as an imaginary part.
             let (mut indices, mut end) = (Vec::new(), module.size_of(ty));
             for _ in 0..limits::EXPRESSION_DEPTH {

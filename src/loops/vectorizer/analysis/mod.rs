@@ -1,0 +1,34 @@
+//! From an iteration to a [`Plan`]: its forms, its divergence, its dependences and its phases.
+
+mod accesses;
+mod alternatives;
+mod arms;
+mod bands;
+mod covers;
+mod dependences;
+mod distances;
+mod divergence;
+mod extrema;
+pub mod forms;
+mod hulls;
+mod needs;
+mod patterns;
+mod phases;
+mod plan;
+mod privates;
+mod ramps;
+mod ranges;
+mod recurrences;
+mod retreats;
+mod trips;
+mod watches;
+
+pub use accesses::Access;
+pub use extrema::Extremum;
+pub use patterns::{Pattern, Run, dense_factor, pieces, varies};
+pub use phases::{Mode, mode};
+pub use plan::Plan;
+pub use privates::Private;
+pub use ramps::Ramp;
+pub use recurrences::Recurrence;
+pub use watches::Watch;

@@ -1,0 +1,49 @@
+//! What must be taken back if a group gives up, so that the original can do its iterations.
+
+use rustc_hash::FxHashSet;
+
+use super::phases::{Mode, mode};
+use super::plan::Plan;
+
+impl Plan<'_> {
+    /// Whether the first group shows for all that some scratch is written before it is read.
+    pub fn verifies_first(&self) -> bool {
+        (0..self.privates.len())
+            .any(|each| self.privates[each].scratch.is_some() && self.is_steady(each))
+    }
+
+    /// Whether a store may stay, since nothing reads it and the original will make it again.
+    pub fn is_repeatable(&self, store: usize) -> bool {
+        let (all, root) = (&self.accesses.all, self.accesses.all[store].root);
+        self.watches.is_empty()
+            && !self.dependences.orders.iter().flatten().any(|&each| each == store)
+            && self.accesses.roots[root].accesses.iter().all(|&each| all[each].is_write)
+    }
+
+    /// The shared stores that may come before a load at which a group gives up.
+    pub fn logged_stores(&self, is_first: bool) -> FxHashSet<usize> {
+        let (all, is_first) = (&self.accesses.all, is_first || !self.verifies_first());
+        let made = || (0..all.len()).filter(|&number| self.is_made(number));
+        let may_give_up = |&number: &usize| {
+            let is_tracked = all[number].is_tracked && !all[number].is_write;
+            self.watches.contains_key(&number) && (is_first || !self.is_repeated(number))
+                || is_tracked
+                    && all[number].private.is_some_and(|array| is_first || !self.is_steady(array))
+        };
+        let phase = |number: usize| self.phases.of(all[number].instruction.value());
+        let Some(last) = made().filter(may_give_up).max_by_key(|&number| (phase(number), number))
+        else {
+            return FxHashSet::default();
+        };
+        let outermost = |number: usize| self.flow.around(all[number].at).last();
+        let precedes = |&store: &usize| {
+            let repeats = mode(phase(last)) != Mode::Vector
+                || outermost(last).is_some() && outermost(last) == outermost(store);
+            (phase(store), store) < (phase(last), last) || phase(store) == phase(last) && repeats
+        };
+        made()
+            .filter(|&number| all[number].is_write && all[number].private.is_none())
+            .filter(|store| precedes(store) && !self.is_repeatable(*store))
+            .collect()
+    }
+}

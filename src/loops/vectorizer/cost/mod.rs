@@ -1,0 +1,449 @@
+//! The cycles for one iteration: in the original, and in some number of lanes.
+//!
+//! Each loop takes the longer of two times: that for issuing its work, and that of its chains. Several
+//! registers for each value hide the chains, until they spill.
+
+mod accesses;
+mod chains;
+mod formulas;
+mod frequencies;
+mod operations;
+pub mod payoff;
+
+use itertools::Itertools;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::llvm::{Block, Instruction, Opcode, Target, Type, Value};
+use crate::loops::ir::Machine;
+use crate::loops::ir::expr::{Atom, Expr};
+use crate::loops::vectorizer::analysis::forms::{ITERATION, Variable, partition, variables};
+use crate::loops::vectorizer::analysis::{Access, Mode, Plan, Recurrence, mode, varies};
+use crate::loops::vectorizer::tuning::*;
+use frequencies::Frequencies;
+
+#[derive(Clone)]
+pub struct Prices<'p> {
+    pub plan: &'p Plan<'p>,
+    pub machine: Machine,
+    pub target: &'p Target,
+    /// The headers of the inner loops that LLVM vectorizes in the original.
+    vectorized: FxHashSet<usize>,
+    /// The share of a block's operations that is left once LLVM has packed some into vectors.
+    pub packed: FxHashMap<Block, f64>,
+    frequencies: Frequencies,
+    /// Whether the original mispredicts some branches on data.
+    mispredicts: bool,
+    /// Whether the group is the first, in which all is under a mask.
+    is_first: bool,
+    logged: FxHashSet<usize>,
+    /// For each access, whether each step of its innermost loop takes it to another row.
+    walks: Vec<bool>,
+    /// The headers of the loops with an access that skips elements.
+    interleaved: FxHashSet<usize>,
+    /// The accesses whose lanes have the addresses of an earlier one, but for a uniform distance.
+    followers: FxHashSet<usize>,
+    /// The loads that get what the step before has stored, and those stores.
+    chained: FxHashSet<Instruction>,
+    /// See [`chains::cycles`].
+    cycles: FxHashMap<Value, usize>,
+}
+
+/// The work of a loop's own blocks, for one of its iterations.
+#[derive(Default)]
+struct Work {
+    issue: f64,
+    /// Operations that wait in the processor's window.
+    size: f64,
+    /// The longest chain through one iteration, and the longest that leads into the next.
+    path: f64,
+    cycle: f64,
+}
+
+impl<'p> Prices<'p> {
+    pub fn new(
+        plan: &'p Plan<'p>,
+        machine: Machine,
+        target: &'p Target,
+        vectorized: FxHashSet<usize>,
+    ) -> Self {
+        let (all, loops) = (&plan.accesses.all, &plan.flow.loops);
+        let steps = Vec::from_iter(all.iter().map(|access| step(plan, access)));
+        let stores = all.iter().filter(|each| each.is_write && loops[each.at].is_some());
+        let stores = FxHashMap::from_iter(
+            stores.map(|each| ((loops[each.at], each.family, each.offset), each.instruction)),
+        );
+        let loads = all.iter().zip(&steps).filter(|(each, _)| !each.is_write);
+        let chained = loads.filter_map(|(load, step)| {
+            let key = (loops[load.at], load.family, load.offset + step.as_ref()?.as_constant()?);
+            Some([*stores.get(&key)?, load.instruction])
+        });
+        let is_far = |step: &Expr| step.as_constant().is_none_or(|bytes| bytes.abs() > 256);
+        let walks = all
+            .iter()
+            .zip(&steps)
+            .map(|(access, step)| access.private.is_none() && step.as_ref().is_some_and(is_far));
+        let (walks, links) = (walks.collect(), Vec::from_iter(chained));
+        let (cycles, chained) =
+            (chains::cycles(plan, &links), links.into_iter().flatten().collect());
+        let skips = |(access, step): &(&Access, &Option<Expr>)| {
+            step.as_ref()
+                .and_then(Expr::as_constant)
+                .is_none_or(|bytes| bytes.abs() > access.bytes.into())
+        };
+        let interleaved = all
+            .iter()
+            .zip(&steps)
+            .filter(skips)
+            .filter_map(|(access, _)| loops[access.at])
+            .collect();
+        let mut seen = FxHashSet::default();
+        let follows = |&each: &usize| {
+            let is_own = |id| id == ITERATION || varies(&plan.forms, &plan.divergence, id);
+            let [own, _] = partition(&all[each].whole, is_own);
+            let is_indexed = !all[each].is_write && !own.mentions(&Atom::Variable(ITERATION));
+            !seen.insert((all[each].at, own, (!is_indexed).then_some(all[each].family)))
+        };
+        let followers = (0..all.len()).filter(follows).collect();
+        let (packed, frequencies) = (FxHashMap::default(), Frequencies::of(plan, GUARDED));
+        Self {
+            plan,
+            machine,
+            target,
+            vectorized,
+            packed,
+            frequencies,
+            mispredicts: true,
+            is_first: false,
+            logged: plan.logged_stores(false),
+            walks,
+            interleaved,
+            followers,
+            chained,
+            cycles,
+        }
+    }
+
+    /// Whether the lanes keep up if all branches are predicted: as they are usually taken, and if guarded
+    /// code hardly ever runs.
+    fn is_robust(&self, lanes: u32, margin: f64) -> bool {
+        [GUARDED, RARE].into_iter().all(|guarded| {
+            let frequencies = Frequencies::of(self.plan, guarded);
+            let easy = Self { frequencies, mispredicts: false, ..self.clone() };
+            easy.in_lanes(lanes) * margin < easy.original()
+        })
+    }
+
+    pub fn of_first_group(&self) -> Self {
+        Self { is_first: true, ..self.clone() }
+    }
+
+    pub fn original(&self) -> f64 {
+        self.time(None, None)
+    }
+
+    pub fn in_lanes(&self, lanes: u32) -> f64 {
+        self.time(None, Some(lanes)) / f64::from(lanes)
+    }
+
+    /// The size of most of the values that vary.
+    pub fn element_bytes(&self) -> i64 {
+        let mut counts = [0; 4];
+        for each in (1..self.plan.flow.blocks.len()).flat_map(|at| self.plan.instructions(at)) {
+            let ty = each.accessed().map_or(each.ty(), |(_, ty)| ty);
+            if self.plan.divergence.varies(each.value())
+                && ty.is_element()
+                && ty.integer_bits() != Some(1)
+            {
+                counts[self.bytes(ty).ilog2().min(3) as usize] +=
+                    if ty.is_floating_point() { 3 } else { 1 };
+            }
+        }
+        1 << (0..4).max_by_key(|&size| counts[size]).expect("there are four")
+    }
+
+    fn bytes(&self, ty: Type) -> i64 {
+        if ty.is_void() { 1 } else { self.plan.iteration.analyses.function.module().size_of(ty) }
+    }
+
+    /// For one step of each inner loop and of the whole, without the loops inside: of one iteration in
+    /// the original, and of a group.
+    pub fn steps(&self, lanes: u32) -> impl Iterator<Item = (Option<usize>, [f64; 2])> {
+        let headers = self.plan.flow.headers().map(Some).chain([None]);
+        headers.map(move |header| {
+            let speedup = header.map_or(1.0, |own| self.speedup(own));
+            // To enter a divergent loop takes masks, and to leave it a misprediction.
+            let flow = self.plan.flow;
+            let is_child = |&each: &usize| {
+                flow.loops[flow.parents[each]] == header && self.plan.divergence.has_own_mask[each]
+            };
+            let entries: f64 =
+                flow.headers().filter(is_child).map(|each| self.frequencies.group[each]).sum();
+            (
+                header,
+                [
+                    self.times(header, None)[0] / speedup,
+                    self.times(header, Some(lanes))[0] + entries * MISPREDICTION,
+                ],
+            )
+        })
+    }
+
+    /// For one run of an inner loop's body, or of the whole iteration.
+    fn time(&self, header: Option<usize>, lanes: Option<u32>) -> f64 {
+        self.times(header, lanes).iter().sum()
+    }
+
+    /// That of its own blocks, and that of the loops inside.
+    fn times(&self, header: Option<usize>, lanes: Option<u32>) -> [f64; 2] {
+        let (plan, flow) = (self.plan, self.plan.flow);
+        let (blocks, mut work, mut inner) =
+            (flow.subtree(header.unwrap_or(0)), Work::default(), 0.0);
+        let mut ready = FxHashMap::<Value, [f64; 2]>::default();
+        let shares =
+            if lanes.is_some() { &self.frequencies.group } else { &self.frequencies.scalar };
+        let delayed = if header.is_none() { plan.delayed() } else { Vec::new() };
+        let phis = plan.iteration.phis().into_iter().zip(&plan.outputs.next).zip(&plan.recurrences);
+        let totals = phis.filter(|(_, kind)| {
+            header.is_none() && matches!(kind, Recurrence::Reduction(_) | Recurrence::Extremum(_))
+        });
+        let totals = Vec::from_iter(totals.map(|((phi, &next), _)| [phi, next]));
+        ready.extend(delayed.iter().chain(&totals).map(|&[own, _]| (own, [0.0; 2])));
+        for (key, lanes) in plan.extrema().filter(|_| header.is_none()).cartesian_product(lanes) {
+            work.issue += (1.0 + self.blend()) * self.registers(plan.outputs.next[key].ty(), lanes);
+        }
+        let scans = delayed.iter().filter(|[own, _]| {
+            mode(plan.phases.of(*own)) == Mode::Scan || plan.ramps.contains_key(own)
+        });
+        for ([own, _], lanes) in scans.cartesian_product(lanes) {
+            work.issue += self.registers(own.ty(), lanes) * f64::from(lanes.ilog2() + 2);
+        }
+        let is_guessed =
+            |value: Value| lanes.is_some() && mode(plan.phases.of(value)) == Mode::Speculative;
+        let computes = |each: Instruction| {
+            is_guessed(each.value()) && matches!(each.opcode(), Opcode::Add | Opcode::Sub)
+        };
+        let guessed =
+            Vec::from_iter(delayed.iter().map(|&[own, _]| own).filter(|&own| is_guessed(own)));
+        let is_scanned =
+            !guessed.is_empty() && guessed.iter().all(|own| plan.ramps.contains_key(own));
+        let has_arithmetic =
+            !is_scanned && blocks.clone().flat_map(|at| plan.instructions(at)).any(computes);
+        let passes = if has_arithmetic { USUAL_PASSES } else { 1.0 + f64::from(is_scanned) };
+        for (&[own, _], lanes) in delayed.iter().cartesian_product(lanes) {
+            let shifts = if is_guessed(own) {
+                2.0 * passes
+            } else {
+                f64::from(mode(plan.phases.of(own)) == Mode::Vector)
+            };
+            work.issue += shifts * self.registers(own.ty(), lanes);
+        }
+        work.issue +=
+            if has_arithmetic { UNSETTLED * f64::from(lanes.unwrap_or(1)).powi(2) } else { 0.0 };
+        let spills = lanes.map_or(0.0, |lanes| self.spilled_share(header, lanes));
+        for at in blocks.clone() {
+            let share = if at == blocks.start { 1.0 } else { shares[at] };
+            if flow.loops[at] != header {
+                let is_child = flow.is_header(at) && flow.loops[flow.parents[at]] == header;
+                inner += if is_child { share * self.loop_time(at, lanes) } else { 0.0 };
+                continue;
+            }
+            work.issue += share * self.branch(at, lanes);
+            for each in plan.instructions(at) {
+                let is_serial =
+                    lanes.is_some() && mode(plan.phases.of(each.value())) == Mode::Serial;
+                let (issue, latency) = match lanes {
+                    Some(lanes) if is_serial => (
+                        f64::from(lanes) * (self.scalar(each).0 + SERIAL_MOVE),
+                        self.scalar(each).1,
+                    ),
+                    Some(lanes) if plan.divergence.varies(each.value()) => {
+                        let (issue, latency) = self.vector(each, lanes);
+                        (issue + spills * SPILL * self.registers(each.ty(), lanes), latency)
+                    }
+                    Some(_) => self.scalar(each),
+                    None => {
+                        let (issue, latency) = self.scalar(each);
+                        (issue * self.packed.get(&flow.blocks[at]).unwrap_or(&1.0), latency)
+                    }
+                };
+                let issue = if is_guessed(each.value()) { passes * issue } else { issue };
+                tracing::trace!(lanes, "{:.2} {}", share * issue, each.value());
+                work.issue += share * issue;
+                work.size += share
+                    * (issue / ISSUE)
+                        .min(lanes.map_or(1.0, |lanes| self.registers(each.ty(), lanes)));
+                // Since the iteration's start, and since a value from the one before it.
+                let cycle = self.cycles.get(&each.value());
+                let inputs = plan.inputs(each).into_iter().filter_map(|input| {
+                    let [path, chain] = *ready.get(&input)?;
+                    Some([
+                        path,
+                        if cycle.is_some() && self.cycles.get(&input) == cycle {
+                            chain
+                        } else {
+                            f64::NEG_INFINITY
+                        },
+                    ])
+                });
+                let mut times = inputs.fold([0.0, f64::NEG_INFINITY], |a: [f64; 2], b| {
+                    [a[0].max(b[0]), a[1].max(b[1])]
+                });
+                if header == Some(at) && each.opcode() == Opcode::Phi
+                    || each.opcode() == Opcode::Load && self.chained.contains(&each)
+                {
+                    times[1] = times[1].max(if each.opcode() == Opcode::Load { 1.0 } else { 0.0 });
+                }
+                let repeats = if is_serial { f64::from(lanes.unwrap_or(1)) } else { 1.0 };
+                ready.insert(
+                    each.value(),
+                    [times[0] + share * latency, times[1] + share * latency * repeats],
+                );
+                work.path = work.path.max(times[0] + share * latency);
+                if each.opcode() == Opcode::Store && self.chained.contains(&each) {
+                    work.cycle = work.cycle.max(times[1]);
+                }
+            }
+        }
+        let next: Vec<Value> = match header {
+            Some(header) => flow.blocks[header].phis().flat_map(Instruction::operands).collect(),
+            None => delayed.iter().map(|&[_, next]| next).collect(),
+        };
+        let is_on_cycle = |value: &&Value| {
+            // The original skips the additions that the iteration has taken out of their branches.
+            let is_serial = mode(plan.phases.of(**value)) == Mode::Serial;
+            header.is_some()
+                || if lanes.is_none() {
+                    self.mispredicts || plan.flow.blocks.len() <= 2
+                } else {
+                    is_serial
+                }
+        };
+        let cycle = next
+            .iter()
+            .filter(is_on_cycle)
+            .chain(
+                totals
+                    .iter()
+                    .map(|[_, next]| next)
+                    .filter(|_| lanes.is_some() || plan.extrema().next().is_none()),
+            )
+            .filter_map(|each| ready.get(each))
+            .fold(work.cycle, |most, times| most.max(times[1]));
+        let guessed = next
+            .iter()
+            .filter(|&&each| header.is_none() && is_guessed(each))
+            .filter_map(|each| ready.get(each));
+        let cycle = guessed.fold(cycle, |most, times| {
+            most.max(passes * times[1] + if is_scanned { SCAN_LATENCY } else { HANDOVER })
+        });
+        let overlapped = work.path * work.size / (work.size + WINDOW);
+        let own = (work.issue + LOOP_STEP).max(cycle).max(overlapped)
+            + OVERLAP * work.issue.min(cycle.max(overlapped));
+        tracing::trace!(lanes, header, work.issue, cycle, overlapped, inner, "body");
+        [own, inner]
+    }
+
+    fn loop_time(&self, header: usize, lanes: Option<u32>) -> f64 {
+        let (plan, once) = (self.plan, self.time(Some(header), lanes));
+        let (trips, is_divergent) = (self.trips(header), plan.divergence.has_own_mask[header]);
+        let end = if is_divergent { MISPREDICTION } else { 0.0 };
+        match lanes {
+            Some(_) => once * trips * if is_divergent { DIVERGENT_TRIPS } else { 1.0 } + end,
+            None if self.vectorized.contains(&header) => {
+                once * trips / self.speedup(header) + LLVM_LOOP_ENTRY
+            }
+            None => once * trips + end,
+        }
+    }
+
+    /// What LLVM gains on an inner loop of the original.
+    fn speedup(&self, header: usize) -> f64 {
+        let lanes = f64::from(self.machine.loop_vector_bytes) / self.element_bytes() as f64;
+        let efficiency =
+            if self.interleaved.contains(&header) { LLVM_INTERLEAVED } else { LLVM_EFFICIENCY };
+        if self.vectorized.contains(&header) {
+            (efficiency * lanes.min(self.trips(header))).max(1.0)
+        } else {
+            1.0
+        }
+    }
+
+    fn trips(&self, header: usize) -> f64 {
+        let (analyses, block) = (self.plan.iteration.analyses, self.plan.flow.blocks[header]);
+        let most = analyses
+            .innermost_loop(block)
+            .and_then(|own| analyses.constant_max_backedge_taken_count(own));
+        usual_trips(self.plan.flow.exits(header).count(), most)
+    }
+
+    /// Of the lanes of a block that is not skipped.
+    pub(super) fn active_share(&self, at: usize) -> f64 {
+        let (flow, Frequencies { scalar, group }) = (self.plan.flow, &self.frequencies);
+        let waiting = |header: usize| {
+            if self.plan.divergence.has_own_mask[header] { DIVERGENT_TRIPS } else { 1.0 }
+        };
+        let loops = flow.around(at).map(|header| scalar[header] / group[header] / waiting(header));
+        loops.product::<f64>() * if flow.is_header(at) { 1.0 } else { scalar[at] / group[at] }
+    }
+
+    fn branch(&self, at: usize, lanes: Option<u32>) -> f64 {
+        let Some(test) = self.plan.flow.tested(at) else { return 0.0 };
+        let is_exit = self.plan.flow.successors[at]
+            .iter()
+            .any(|&to| self.plan.flow.loops[to] != self.plan.flow.loops[at] || to <= at);
+        let edges = self.plan.flow.successors[at].len() as f64;
+        match lanes.filter(|_| self.plan.divergence.varies(test)) {
+            Some(lanes) => {
+                edges * MASKED_EDGE * (1.0 + self.registers_of(self.element_bytes(), lanes))
+            }
+            // LLVM makes conditional moves of those in a small recurrence.
+            None if self.plan.divergence.varies(test)
+                && self.mispredicts
+                && !is_exit
+                && mode(self.plan.phases.of(test)) != Mode::Speculative =>
+            {
+                edges * DATA_BRANCH
+            }
+            None => 0.5,
+        }
+    }
+
+    pub(super) fn registers(&self, ty: Type, lanes: u32) -> f64 {
+        let is_mask = ty.integer_bits() == Some(1);
+        self.registers_of(if is_mask { 4 } else { self.bytes(ty) }, lanes)
+    }
+
+    pub(super) fn registers_of(&self, bytes: i64, lanes: u32) -> f64 {
+        (bytes as f64 * f64::from(lanes) / f64::from(self.machine.vector_bytes)).max(1.0)
+    }
+
+    /// Of the vectors that are live at once in a loop's own blocks, the share that has no register.
+    fn spilled_share(&self, header: Option<usize>, lanes: u32) -> f64 {
+        let (plan, flow) = (self.plan, self.plan.flow);
+        let own = flow.subtree(header.unwrap_or(0)).filter(|&at| flow.loops[at] == header);
+        let (mut live, mut now, mut sum, mut count) = (FxHashSet::default(), 0.0, 0.0, 0.0_f64);
+        let registers = |value: Value| self.registers(value.ty(), lanes);
+        for each in Vec::from_iter(own.flat_map(|at| plan.instructions(at))).into_iter().rev() {
+            now -= if live.remove(&each.value()) { registers(each.value()) } else { 0.0 };
+            let inputs =
+                plan.inputs(each).into_iter().filter(|&input| plan.divergence.varies(input));
+            now += inputs.filter(|&input| live.insert(input)).map(registers).sum::<f64>();
+            sum += (1.0 - f64::from(self.machine.vector_registers - 2) / now.max(1.0)).max(0.0);
+            count += 1.0;
+        }
+        sum / count.max(1.0)
+    }
+}
+
+/// The bytes that an access moves in one step of its innermost loop, if it moves steadily.
+fn step(plan: &Plan, access: &Access) -> Option<Expr> {
+    let own = plan.flow.loops[access.at].map_or(Variable::Iteration, Variable::Counter);
+    let counter = variables(&access.whole).find(|id| plan.forms.variables[id.0] == own);
+    counter.map_or(Some(0.into()), |id| access.whole.slope(&Atom::Variable(id)))
+}
+
+/// For a loop with some exits, and perhaps a bound on its back edges.
+pub fn usual_trips(exits: usize, most: Option<i64>) -> f64 {
+    let usual = if exits > 1 { TRIPS / 4.0 } else { TRIPS };
+    most.map_or(usual, |most| usual.min(most as f64 + 1.0))
+}

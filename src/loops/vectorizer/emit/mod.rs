@@ -1,0 +1,105 @@
+//! Emits the vector loop as a function of its own, and calls it before the original.
+//!
+//! ```text
+//! if (checks hold) {
+//!   phis = vector_loop(inputs);      whole groups of iterations
+//!   if (it has done all) goto exit;
+//! }
+//! the original loop, from those phis
+//! ```
+
+mod addresses;
+mod bands;
+mod calls;
+mod choices;
+mod control;
+mod function;
+mod group;
+mod guard;
+mod invariants;
+mod masks;
+mod memory;
+mod meters;
+mod private;
+mod recurrences;
+mod scattered;
+mod totals;
+mod undo;
+mod values;
+mod watches;
+
+use super::analysis::Plan;
+use super::choice::Choice;
+use super::obstacle::Result;
+use crate::generated;
+use crate::llvm::{Builder, Memory, Target, Type};
+use crate::loops::ir::Machine;
+use crate::loops::rejection::TOO_MUCH_CODE;
+use crate::loops::{emit, limits};
+
+const SIMPLIFY: &str = "early-cse,instcombine<no-verify-fixpoint>,sroa<modify-cfg>,early-cse<memssa>,\
+    instcombine<no-verify-fixpoint>,simplifycfg,jump-threading,gvn,adce,loop-mssa(licm<no-allowspeculation>),\
+    simplifycfg";
+
+/// The shim keeps the SLP vectorizer from such a function. It would put the lanes' addresses back into
+/// vectors.
+const UNPACKED: &str = "ferrite-unpacked";
+
+pub struct Job<'j> {
+    pub plan: &'j Plan<'j>,
+    pub choice: &'j Choice,
+    pub machine: Machine,
+    pub target: Target,
+    /// What the program calls the loop when it traces it.
+    pub trace: Option<String>,
+}
+
+impl Job<'_> {
+    fn trace(&self, outcome: &str, builder: &Builder) {
+        self.trace.as_ref().inspect(|place| emit::trace(builder, &format!("{place}: {outcome}")));
+    }
+
+    /// Whether it has done all iterations, the next value of each phi, and the loop's results.
+    fn result_type(&self) -> Type {
+        let (source, module) =
+            (self.plan.iteration.source, self.plan.iteration.analyses.function.module());
+        let values = source.phis.iter().chain(&source.results).map(|each| each.ty());
+        module.struct_type(&Vec::from_iter([module.integer_type(1)].into_iter().chain(values)))
+    }
+}
+
+/// After an error, the user's function is as it was.
+pub fn emit(job: &Job) -> Result<()> {
+    let (iteration, source) = (job.plan.iteration, job.plan.iteration.source);
+    let (parent, types) =
+        (source.analyses.function, iteration.arguments.iter().map(|each| each.ty()));
+    let name = format!("{}.ferrite.lanes", parent.name());
+    let function = parent.module().add_function(&name, job.result_type(), &Vec::from_iter(types));
+    generated::inherit(function, parent);
+    generated::mark(function);
+    ["nounwind", "noinline"].into_iter().for_each(|name| function.add_attribute(name));
+    function.set_setting(UNPACKED, "");
+    emit::tune(function, source.analyses, job.machine);
+    function::fill(job, function);
+    assert!(function.is_valid(), "the vector loop is valid IR");
+    function.make_internal();
+    let analyses = source.analyses.of(function);
+    analyses.run_passes_quietly(SIMPLIFY);
+    let size = emit::size_of(&[function], job.machine);
+    if size > limits::EMITTED.max(limits::GROWTH * job.plan.needed.len()) {
+        analyses.erase_function();
+        return Err(TOO_MUCH_CODE.into());
+    }
+    analyses
+        .loops()
+        .all()
+        .for_each(|each| analyses.set_loop_property(each, c"llvm.loop.isvectorized", 1));
+    source.analyses.set_loop_property(source.own, emit::FALLBACK, 1);
+    guard::insert(job, function);
+    if job.trace.is_some() || !job.plan.privates.is_empty() || !job.plan.watches.is_empty() {
+        parent.allow_memory(Memory::Allocator);
+        parent.remove_attribute("nosync");
+    }
+    source.analyses.forget();
+    Ok(())
+}

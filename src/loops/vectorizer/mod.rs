@@ -1,0 +1,275 @@
+//! Runs the iterations of any loop in the lanes of vectors, with all that they contain, as ISPC and the
+//! Region Vectorizer do. It takes the loops that neither the polyhedral optimizer nor LLVM will.
+//!
+//! A `source` loop is copied as one `iteration`. `analysis` makes a plan of that, `choice` prices it for
+//! each number of lanes, and `emit` alone changes the user's function.
+
+mod analysis;
+mod choice;
+mod cost;
+mod emit;
+mod flow;
+mod forecast;
+mod iteration;
+mod obstacle;
+mod report;
+mod rivals;
+mod source;
+mod tuning;
+mod vector_forms;
+
+use std::cell::OnceCell;
+
+use itertools::Itertools;
+use rustc_hash::FxHashSet;
+
+use super::detect::is_capture;
+use super::emit::is_fallback;
+use super::ir::Machine;
+use super::pragmas::{Pragmas, Stage};
+use super::rejection::Reason;
+use super::{sanitizers, target};
+use crate::contraction;
+use crate::llvm::{Analyses, Block, Instruction, Loop, LoopForest};
+use crate::options::Options;
+use crate::panics::Checkpoint;
+use analysis::Plan;
+use choice::Choice;
+use cost::Prices;
+use flow::Flow;
+use iteration::Iteration;
+use obstacle::{Obstacle, Result};
+use source::Source;
+
+struct Vectorizer<'v> {
+    analyses: Analyses,
+    options: &'v Options,
+    machine: Machine,
+    forest: LoopForest,
+    pragmas: Pragmas,
+    /// The headers of the loops that LLVM will vectorize.
+    taken: OnceCell<FxHashSet<Block>>,
+}
+
+/// The best choice among a loop and those inside it.
+#[derive(Default)]
+struct Selection {
+    /// Each before those inside it.
+    chosen: Vec<Candidate>,
+    refused: Vec<(Loop, Obstacle)>,
+    /// The calls of the polyhedral versions that give way.
+    superseded: Vec<Instruction>,
+    /// Cycles for one run.
+    saving: f64,
+}
+
+#[derive(Clone, Copy)]
+struct Candidate {
+    own: Loop,
+    assumes_apart: bool,
+    /// Whether LLVM has yet to choose how to round something in it.
+    has_open_rounding: bool,
+    /// Whether a polyhedral version gives way to it.
+    supersedes: bool,
+    gain: f64,
+    saving: f64,
+}
+
+/// Returns whether the function changed.
+pub fn function(analyses: Analyses, options: &Options, checkpoint: &Checkpoint) -> bool {
+    let forest = analyses.loops();
+    let is_known = || ["x86_64", "aarch64"].contains(&analyses.target().architecture());
+    if forest.children(None).is_empty() || !is_known() || !analyses.host_vectorizes() {
+        return false;
+    }
+    let Some(machine) = target::machine(analyses).ok().filter(|machine| machine.vector_bytes > 0)
+    else {
+        return false;
+    };
+    if !options.force && sanitizers::check(analyses.function).is_err() {
+        return false;
+    }
+    let pragmas = Pragmas::of(analyses, &forest, Stage::Unknown);
+    let vectorizer =
+        Vectorizer { analyses, options, machine, forest, pragmas, taken: OnceCell::new() };
+    let Selection { chosen, refused, superseded, .. } = vectorizer.among(None, false);
+    refused.iter().for_each(|(own, why)| report::missed(analyses, *own, why));
+    let mut has_changed = false;
+    for candidate in chosen {
+        match vectorizer.apply(candidate, checkpoint) {
+            Ok(()) => has_changed = true,
+            Err(why) => report::missed(analyses, candidate.own, &why),
+        }
+    }
+    superseded.into_iter().unique().for_each(|call| call.replace(call.ty().zero()));
+    let is_touched = checkpoint.is_saved();
+    if !has_changed {
+        checkpoint.undo();
+    }
+    is_touched
+}
+
+impl Vectorizer<'_> {
+    /// `is_contested` says that the parent is the original of a version that may give way.
+    fn among(&self, parent: Option<Loop>, is_contested: bool) -> Selection {
+        let mut all = Selection::default();
+        for &own in self.forest.children(parent) {
+            let Selection { chosen, refused, superseded, saving } =
+                match is_fallback(self.analyses, own) {
+                    true if !is_contested => self.contest(own),
+                    _ => self.select(own, is_contested),
+                };
+            all.chosen.extend(chosen);
+            all.refused.extend(refused);
+            all.superseded.extend(superseded);
+            all.saving += saving;
+        }
+        all
+    }
+
+    fn contest(&self, own: Loop) -> Selection {
+        let superseded = rivals::captures(self.analyses, own);
+        let to_beat = superseded.first().map_or(f64::INFINITY, |&call| rivals::gain_of(call));
+        let selection = (to_beat < tuning::UNRIVALLED).then(|| self.select(own, true));
+        let Some(mut selection) = selection else { return Selection::default() };
+        let best = selection.chosen.iter().max_by(|a, b| a.saving.total_cmp(&b.saving));
+        tracing::debug!(to_beat, gain = best.map(|best| best.gain), "contested");
+        let wins = rivals::may_give_way(superseded[0])
+            && best.is_some_and(|best| best.gain > to_beat * tuning::RIVAL_MARGIN);
+        selection.chosen.iter_mut().take(1).for_each(|first| first.supersedes = wins);
+        // The loser still runs where the version's checks fail, as on small arrays.
+        Selection {
+            superseded: if wins { superseded } else { Vec::new() },
+            refused: Vec::new(),
+            ..selection
+        }
+    }
+
+    fn select(&self, own: Loop, is_contested: bool) -> Selection {
+        let mut inner = self.among(Some(own), is_contested);
+        let most = self.analyses.constant_max_backedge_taken_count(own);
+        let leaves =
+            |block: &&Block| block.successors().iter().any(|&to| !self.forest.contains(own, to));
+        inner.saving *=
+            cost::usual_trips(self.forest.blocks(own).iter().filter(leaves).count(), most);
+        let verdict = self.consider(own, is_contested).inspect_err(|why| {
+            tracing::debug!(place = super::report::place(self.analyses, own), "refused: {why}");
+        });
+        match verdict {
+            Ok(candidate @ Candidate { saving, .. })
+                if saving > inner.saving * tuning::OUTER_MARGIN || self.options.force =>
+            {
+                // Where its checks fail, the original has the inner ones.
+                if inner.saving <= tuning::SECOND_CHOICE * saving {
+                    inner = Selection::default();
+                }
+                inner.chosen.insert(0, candidate);
+                Selection { refused: Vec::new(), saving, ..inner }
+            }
+            Err(why) if inner.chosen.is_empty() => {
+                inner.refused.insert(0, (own, why));
+                inner
+            }
+            _ => inner,
+        }
+    }
+
+    fn consider(&self, own: Loop, is_contested: bool) -> Result<Candidate> {
+        let (analyses, blocks) = (self.analyses, self.forest.blocks(own));
+        let inside =
+            Vec::from_iter(blocks.iter().filter_map(|&block| self.forest.headed_by(block)));
+        let has_capture = || blocks.iter().flat_map(|block| block.instructions()).any(is_capture);
+        if !is_contested && inside.iter().any(|&each| is_fallback(analyses, each)) && !has_capture()
+        {
+            return Err(Obstacle::AlreadyDone);
+        }
+        if inside.iter().any(|&each| analyses.loop_has_property(each, c"llvm.loop.isvectorized")) {
+            return Err(Obstacle::AlreadyDone);
+        }
+        self.pragmas.check(inside.iter().copied())?;
+        let source = Source::find(analyses, &self.forest, own)?;
+        let taken = || self.taken.get_or_init(|| forecast::vectorized_loops(analyses));
+        if inside.len() == 1 && !self.options.force && taken().contains(&own.header()) {
+            return Err(Obstacle::AlreadyDone);
+        }
+        let attempt = |may_assume_apart| {
+            let iteration = Iteration::of(&source, may_assume_apart, None)?;
+            let Iteration { assumes_apart, has_open_rounding, rival_gain, .. } = iteration;
+            self.with_plan(&iteration, |_, &Choice { gain, saving, .. }| {
+                let is_better = rival_gain == 1.0 || gain > rival_gain.powf(tuning::INNER_RIVAL);
+                let candidate = Candidate {
+                    own,
+                    assumes_apart,
+                    has_open_rounding,
+                    supersedes: rival_gain > 1.0,
+                    gain,
+                    saving,
+                };
+                is_better.then_some(candidate).ok_or(Obstacle::AlreadyDone)
+            })
+        };
+        attempt(true).or_else(|why| {
+            if matches!(why, Obstacle::MayOverlap) { attempt(false) } else { Err(why) }
+        })
+    }
+
+    fn with_plan<T>(
+        &self,
+        iteration: &Iteration,
+        then: impl FnOnce(&Plan, &Choice) -> Result<T>,
+    ) -> Result<T> {
+        let place = || super::report::place(self.analyses, iteration.source.own);
+        let _span = tracing::debug_span!("lanes", place = place()).entered();
+        tracing::trace!("iteration\n{}", iteration.analyses.function.value());
+        let (flow, outputs) =
+            (Flow::of(iteration.analyses)?, iteration.outputs().ok_or(Obstacle::Uncountable)?);
+        let (plan, target) =
+            (Plan::of(iteration, &flow, &outputs, self.machine)?, self.analyses.target());
+        if !plan.errno_calls.is_empty() && !self.machine.knows_errno {
+            return Err(Reason::Call("a function that sets errno".into()).into());
+        }
+        iteration.analyses.forget();
+        let is_asked = flow.headers().next().is_some() && !self.options.force;
+        let taken = if is_asked {
+            forecast::vectorized_loops(iteration.analyses)
+        } else {
+            FxHashSet::default()
+        };
+        let vectorized = flow.headers().filter(|&at| taken.contains(&flow.blocks[at])).collect();
+        let mut prices = Prices::new(&plan, self.machine, &target, vectorized);
+        let mut choice = choice::choose(&prices, self.options.force)?;
+        if !self.options.force {
+            prices.packed = forecast::packed_shares(iteration.analyses);
+            if prices.packed.values().any(|&share| share < 1.0) {
+                choice = choice::choose(&prices, false)?;
+            }
+        }
+        then(&plan, &choice)
+    }
+
+    fn apply(&self, candidate: Candidate, checkpoint: &Checkpoint) -> Result<()> {
+        let Candidate { own, assumes_apart, has_open_rounding, .. } = candidate;
+        let (analyses, forest) = (self.analyses, self.analyses.loops());
+        checkpoint.save();
+        if has_open_rounding || contraction::is_open(analyses) {
+            contraction::record(analyses);
+            contraction::pin(analyses, checkpoint, |each| forest.contains(own, each.block()))
+                .map_err(|at| Reason::Contraction.at(at))?;
+        }
+        let source = Source::find(analyses, &forest, own)?;
+        let mut iteration = Iteration::of(&source, assumes_apart, Some(checkpoint))?;
+        iteration.keep_additions();
+        self.with_plan(&iteration, |plan, choice| {
+            let trace = self.options.trace.then(|| super::report::place(analyses, own));
+            emit::emit(&emit::Job {
+                plan,
+                choice,
+                machine: self.machine,
+                target: analyses.target(),
+                trace,
+            })?;
+            report::vectorized(plan, choice, candidate.supersedes);
+            Ok(())
+        })
+    }
+}

@@ -1,0 +1,32 @@
+// A counter that only some iterations advance says where to store or to load.
+//
+// RUN: %same %s %force %trace %disable=scops | FileCheck %s --implicit-check-not="original ran"
+
+#include "../loops/Inputs/arrays.h"
+
+NOINLINE int compress(int n, double *y, const double *x) {
+  int count = 0;
+  // CHECK: :[[@LINE+1]]:{{.*}} loop vectorized:
+  for (int i = 0; i < n; i++)
+    if (x[i] > 0) y[count++] = x[i] / 3;
+  return count;
+}
+
+NOINLINE int expand(int n, double *y, const double *x) {
+  int count = 0;
+  // CHECK: :[[@LINE+1]]:{{.*}} loop vectorized:
+  for (int i = 0; i < n; i++)
+    if (y[i] > 0) y[i] = x[count++] / 3;
+  return count;
+}
+
+int main(void) {
+  // CHECK: ferrite: compress:{{[0-9]+}}: optimized version ran
+  COMPARE(printf("%d\n", compress(203, A, B)));
+  // CHECK: ferrite: expand:{{[0-9]+}}: optimized version ran
+  COMPARE(printf("%d\n", expand(203, A, B)));
+  // CHECK: ferrite: compress:{{[0-9]+}}: original ran; failed check: overlap
+  COMPARE(printf("%d\n", compress(203, (double *)A + 3, A)));
+  // CHECK: ferrite: expand:{{[0-9]+}}: original ran; failed check: overlap
+  COMPARE(printf("%d\n", expand(203, A, A)));
+}
