@@ -73,13 +73,14 @@ extern "C" bool ferrite_has_no_unsigned_wrap(const Instruction *I) {
 }
 
 /// Says that loads and stores of different classes never alias.
-extern "C" void ferrite_keep_apart(Instruction *const *Accesses, const size_t *Classes, size_t Count,
-                                   size_t ClassCount) {
+extern "C" void ferrite_keep_apart(Instruction *const *Accesses, const size_t *Classes,
+                                   size_t Count, size_t ClassCount) {
   LLVMContext &Context = Accesses[0]->getContext();
   MDBuilder Builder(Context);
   MDNode *Domain = Builder.createAnonymousAliasScopeDomain();
   SmallVector<Metadata *> Scopes(ClassCount);
-  std::generate(Scopes.begin(), Scopes.end(), [&] { return Builder.createAnonymousAliasScope(Domain); });
+  std::generate(Scopes.begin(), Scopes.end(),
+                [&] { return Builder.createAnonymousAliasScope(Domain); });
   for (auto [Access, Class] : zip(ArrayRef(Accesses, Count), ArrayRef(Classes, Count))) {
     SmallVector<Metadata *> Others(Scopes);
     Others.erase(Others.begin() + Class);
