@@ -3,10 +3,10 @@
 //! LLVM has turned `d != 0 ? x / d : 0` into a division and a selection, and the back end would turn it
 //! back. In vectors, the division must raise no exception in the lanes that do not select it.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::exceptions::is_float;
-use crate::llvm::{Instruction, Opcode, Value};
+use crate::llvm::{Block, Instruction, Opcode, Value};
 use crate::loops::vectorizer::flow::Flow;
 
 /// The most tests for one operation.
@@ -73,8 +73,33 @@ pub fn sink(flow: &Flow) -> FxHashMap<Instruction, Tests> {
             order.insert(operation, (first, index));
             all.insert(operation, tests);
         }
+        raise_tests(*block, &all);
     }
     all
+}
+
+/// A test may have moved too, and past an operation that needs it.
+fn raise_tests(block: Block, all: &FxHashMap<Instruction, Tests>) {
+    let mut later = FxHashSet::from_iter(block.instructions());
+    for user in Vec::from_iter(block.instructions()) {
+        let mut pending = vec![user];
+        while let Some(&each) = pending.last() {
+            let tests = all.get(&each).into_iter().flatten().map(|&(test, _)| test);
+            let mut inputs =
+                each.operands().into_iter().chain(tests).filter_map(Value::as_instruction);
+            match inputs.find(|input| {
+                each.opcode() != Opcode::Phi && later.contains(input) && !pending.contains(input)
+            }) {
+                Some(input) => pending.push(input),
+                None => {
+                    if later.remove(&each) && each != user {
+                        each.move_before(user);
+                    }
+                    pending.pop();
+                }
+            }
+        }
+    }
 }
 
 /// Moves floating-point operations into the branch that has all their uses, as the back end will.

@@ -182,7 +182,12 @@ impl<'i> Plan<'i> {
         };
         self.arms
             .get(&operation)
-            .filter(|_| may_matter && self.divergence.varies(operation.value()))
+            .filter(|_| {
+                may_matter
+                    && (self.divergence.varies(operation.value())
+                        || !operation.is_call()
+                        || operation.is_pure())
+            })
             .map_or(&[], Vec::as_slice)
     }
 

@@ -8,6 +8,9 @@ use crate::llvm::{Arithmetic, Instruction, Opcode, Type, Value};
 use crate::loops::vectorizer::analysis::{Mode, Recurrence, mode};
 use crate::loops::vectorizer::vector_forms::{self, VectorForm};
 
+/// Operations that are looked through, to see whether a value is invariant.
+const FIXED_DEPTH: usize = 4;
+
 impl Group<'_> {
     pub fn wide_type(&self, ty: Type) -> Type {
         let widen = |fields: Vec<Type>| {
@@ -96,6 +99,7 @@ impl Group<'_> {
             return self.frame.invariants.borrow_mut().get(value);
         }
         self.values.get(&value).copied().unwrap_or_else(|| {
+            assert!(self.exports.contains_key(&value), "{value} comes before its use");
             let saved = self.builder.load(self.type_of(value), self.exports[&value], None);
             let lane = self.lane.filter(|_| self.plan.divergence.varies(value));
             lane.map_or(saved, |lane| {
@@ -138,7 +142,7 @@ impl Group<'_> {
         {
             self.uniform_call(instruction, mask)
         } else {
-            self.scalar(instruction)
+            self.scalar(instruction, mask)
         };
         self.define(source, value);
     }
@@ -155,7 +159,7 @@ impl Group<'_> {
         if outcome { holds } else { self.builder.not(holds) }
     }
 
-    fn scalar(&mut self, operation: Instruction) -> Value {
+    fn scalar(&mut self, operation: Instruction, mask: Mask) -> Value {
         let (builder, tests) = (self.builder, self.plan.tests_of(operation));
         let mut operands =
             Vec::from_iter(operation.operands().into_iter().map(|each| self.get(each)));
@@ -167,11 +171,25 @@ impl Group<'_> {
         }
         let lane = builder.index(self.lane.unwrap_or(0).into());
         let emit = || self.in_lane(operation, lane, &operands);
-        let holds = tests.iter().map(|&(test, outcome)| self.outcome(test, outcome));
-        let Some(holds) = holds.reduce(|a, b| builder.arithmetic(Arithmetic::And, a, b)) else {
-            return emit();
+        let holds = match self.lane {
+            Some(_) => tests
+                .iter()
+                .map(|&(test, outcome)| self.outcome(test, outcome))
+                .reduce(|a, b| builder.arithmetic(Arithmetic::And, a, b)),
+            None => {
+                self.under(tests, mask).filter(|_| !tests.is_empty()).map(|lanes| self.any(lanes))
+            }
         };
-        let result = variable(builder, operation.ty().zero());
+        let Some(holds) = holds else { return emit() };
+        // Of a uniform value, later phases need what any lane has computed.
+        let saved = self
+            .exports
+            .get(&operation.value())
+            .filter(|_| !self.plan.divergence.varies(operation.value()));
+        let result = variable(
+            builder,
+            saved.map_or(operation.ty().zero(), |&slot| builder.load(operation.ty(), slot, None)),
+        );
         super::function::when(builder, holds, || {
             self.forbid_speculation(true);
             builder.store(emit(), result, None);
@@ -183,22 +201,30 @@ impl Group<'_> {
     /// knows the operands to be invariant.
     fn could_be_hoisted(&self, operation: Instruction) -> bool {
         let (plan, flow) = (self.plan, self.plan.flow);
-        let is_fixed = |value: Value| {
-            let access = value.as_instruction().and_then(|each| plan.accesses.numbers.get(&each));
-            let is_fixed_load = access.is_some_and(|&each| {
-                crate::loops::vectorizer::analysis::forms::is_invariant(
-                    &plan.accesses.all[each].whole,
-                )
-            });
-            plan.iteration.is_invariant(value) || is_fixed_load
-        };
         let mut above = std::iter::successors(Some(flow.position(operation.block())), |&at| {
             (at > 0).then(|| flow.parents[at])
         });
         raises(operation) != Raises::Never
             && self.lane.is_none()
-            && operation.operands().into_iter().all(is_fixed)
-            && above.any(|at| !flow.is_certain[at])
+            && operation.operands().into_iter().all(|each| self.is_fixed(each, FIXED_DEPTH))
+            && (above.any(|at| !flow.is_certain[at]) || !plan.tests_of(operation).is_empty())
+    }
+
+    /// In doubt, it says that it is.
+    fn is_fixed(&self, value: Value, depth: usize) -> bool {
+        let (plan, Some(operation)) = (self.plan, value.as_instruction()) else {
+            return self.plan.iteration.is_invariant(value);
+        };
+        match plan.accesses.numbers.get(&operation) {
+            _ if plan.iteration.is_invariant(value) || depth == 0 => true,
+            Some(&load) => plan.accesses.all[load].is_fixed,
+            None if operation.opcode() == Opcode::Phi
+                && plan.flow.is_header(plan.flow.position(operation.block())) =>
+            {
+                false
+            }
+            None => operation.operands().into_iter().all(|each| self.is_fixed(each, depth - 1)),
+        }
     }
 
     fn widened(&mut self, operation: Instruction, mask: Mask) -> Value {
