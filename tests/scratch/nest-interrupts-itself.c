@@ -29,6 +29,6 @@ __attribute__((optnone)) int main(void) {
 
   // CHECK-NEXT: optimized version ran
   // CHECK-NEXT: original ran; failed check: allocation
-  setrlimit(RLIMIT_AS, &(struct rlimit){(address_space() + 64) * 1024, RLIM_INFINITY});
+  setrlimit(RLIMIT_AS, &(struct rlimit){(address_space() + 32) * 1024, RLIM_INFINITY});
   size = 300, interrupt(inner);
 }
