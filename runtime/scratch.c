@@ -152,7 +152,11 @@ __attribute__((noinline)) void *ferrite_claim(uint64_t bytes) {
   if (!memory) {
     if (slot)
       give_up(slot);
-    return NULL;
+    // The kernel has none to give, but the static block may be free.
+    slot = POOL->slots;
+    if (SCRATCH_HEADER + bytes > sizeof POOL->first_block || !take(slot, frame))
+      return NULL;
+    memory = POOL->first_block;
   }
   *(struct slot **)memory = slot;
   return memory + SCRATCH_HEADER;
