@@ -90,12 +90,14 @@ fn compile_runtime(llvm: &LlvmConfig) -> Result<(), String> {
     // It needs no C library, and so serves cross-compilers too.
     let foreign = ["x86_64", "aarch64"]
         .map(|cpu| ("scratch", format!("scratch-{cpu}"), format!("{cpu}-linux-gnu")));
-    for (name, result, target) in own.into_iter().chain(foreign) {
+    let processor = ("processor", "processor-x86_64".into(), "x86_64-linux-gnu".into());
+    for (name, result, target) in own.into_iter().chain(foreign).chain([processor]) {
         let (source, bitcode) = (format!("runtime/{name}.c"), output(&format!("{result}.bc")));
         let flags = ["-O2", "-fPIC", "-emit-llvm", "-c", &source, "-target", &target];
         let freestanding = ["-ffreestanding", "-nostdlibinc"].into_iter();
-        let flags =
-            flags.into_iter().chain(freestanding.filter(|_| ["rows", "scratch"].contains(&name)));
+        let flags = flags
+            .into_iter()
+            .chain(freestanding.filter(|_| ["processor", "rows", "scratch"].contains(&name)));
         // They are vectorized in the user's module, for its target.
         let flags = flags.chain(["-fno-vectorize", "-fno-slp-vectorize", "-o"]);
         let arguments: Vec<&OsStr> = flags.map(OsStr::new).chain([bitcode.as_os_str()]).collect();

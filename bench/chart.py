@@ -109,9 +109,9 @@ def draw(programs: list[Program], conditions: str) -> str | None:
         f"<style>{STYLE}</style>",
         f'<rect class="paper" width="{WIDTH}" height="{height}" rx="6"/>',
         *_draw_header(),
-        *_draw_axis(axis, y),
+        *draw_axis(axis, PLOT_TOP, y),
         *marks,
-        *(_text(MARGIN, y + LINE_HEIGHT * at, note, "note") for at, note in enumerate(notes, 2)),
+        *(text(MARGIN, y + LINE_HEIGHT * at, note, "note") for at, note in enumerate(notes, 2)),
         "</svg>",
     ]
     return "\n".join(elements) + "\n"
@@ -152,33 +152,33 @@ def _heading(label: str, members: list[Line]) -> Line:
 def _draw_header() -> list[str]:
     legend_y = 58
     return [
-        _text(MARGIN, 26, TITLE, "title"),
+        text(MARGIN, 26, TITLE, "title"),
         _circle(MARGIN + 5, legend_y),
-        _text(MARGIN + 16, legend_y, "Ferrite"),
+        text(MARGIN + 16, legend_y, "Ferrite"),
         _diamond(MARGIN + 85, legend_y),
-        _text(MARGIN + 96, legend_y, "Polly, at the better of two settings"),
+        text(MARGIN + 96, legend_y, "Polly, at the better of two settings"),
         f'<rect class="slower" x="{MARGIN + 330}" y="{legend_y - 7}" width="22" height="14"/>',
-        _text(MARGIN + 358, legend_y, "Slower than -O3"),
-        _text(FERRITE_COLUMN, PLOT_TOP - 12, "Ferrite", "ferrite heading", "end"),
-        _text(POLLY_COLUMN, PLOT_TOP - 12, "Polly", "polly heading", "end"),
+        text(MARGIN + 358, legend_y, "Slower than -O3"),
+        text(FERRITE_COLUMN, PLOT_TOP - 12, "Ferrite", "ferrite heading", "end"),
+        text(POLLY_COLUMN, PLOT_TOP - 12, "Polly", "polly heading", "end"),
     ]
 
 
-def _draw_axis(axis: Axis, bottom: float) -> list[str]:
+def draw_axis(axis: Axis, top: float, bottom: float) -> list[str]:
     one = axis.x(1)
     elements = [
-        f'<rect class="slower" x="{PLOT_LEFT}" y="{PLOT_TOP}" width="{one - PLOT_LEFT:.1f}"'
-        f' height="{bottom - PLOT_TOP:.1f}"/>'
+        f'<rect class="slower" x="{PLOT_LEFT}" y="{top}" width="{one - PLOT_LEFT:.1f}"'
+        f' height="{bottom - top:.1f}"/>'
     ]
     for label, x in axis.ticks().items():
-        elements.append(_segment(x, PLOT_TOP, x, bottom, "grid"))
-        elements += [_text(x, y, label, "note", "middle") for y in (PLOT_TOP - 12, bottom + 12)]
-    return [*elements, _segment(one, PLOT_TOP, one, bottom, "baseline")]
+        elements.append(_segment(x, top, x, bottom, "grid"))
+        elements += [text(x, y, label, "note", "middle") for y in (top - 12, bottom + 12)]
+    return [*elements, _segment(one, top, one, bottom, "baseline")]
 
 
 def _draw_line(line: Line, axis: Axis, y: float) -> list[str]:
     style = "heading" if line.is_heading else ""
-    elements = [_text(MARGIN + (0 if line.is_heading else 10), y, line.label, style)]
+    elements = [text(MARGIN + (0 if line.is_heading else 10), y, line.label, style)]
     if line.ferrite:
         x = axis.x(line.ferrite)
         elements += [_segment(axis.x(1), y, x, y, "stem"), _circle(x, y)]
@@ -193,12 +193,12 @@ def _draw_line(line: Line, axis: Axis, y: float) -> list[str]:
 
 def _figure(x: float, y: float, ratio: float | None, style: str, prefix: str = "") -> str:
     if ratio is None:
-        return _text(x, y, "-", style, "end")
+        return text(x, y, "-", style, "end")
     digits = f"{ratio:.{2 if ratio < 10 else 1 if ratio < 100 else 0}f}"
-    return _text(x, y, prefix + digits + TIMES, "loss" if float(digits) < 1 else style, "end")
+    return text(x, y, prefix + digits + TIMES, "loss" if float(digits) < 1 else style, "end")
 
 
-def _text(x: float, y: float, words: str, style: str = "", anchor: str = "start") -> str:
+def text(x: float, y: float, words: str, style: str = "", anchor: str = "start") -> str:
     """`y` is the middle of the letters: not every renderer knows dominant-baseline."""
     place = f'x="{x:.1f}" y="{y + 4:.1f}" text-anchor="{anchor}"'
     return f'<text class="{style}" {place}>{escape(words)}</text>'

@@ -14,6 +14,7 @@ import host
 import measure
 import ports
 import report
+import shapes
 import transfers
 from ispc_compiler import Ispc, UnavailableError
 from measure import Compiler, Program
@@ -54,6 +55,8 @@ def parse_arguments() -> argparse.Namespace:
     )
     add("--rounds", type=int, default=3, help="runs of each program (default: %(default)s)")
     add("--scale", type=float, default=1.0, help="multiplies the sizes (default: %(default)s)")
+    add("--seed", type=int, default=1, help="of the random shapes (default: %(default)s)")
+    add("--shapes", type=int, default=2500, help="how many of those (default: %(default)s)")
     add("--march", default="native", help="the target processor (default: %(default)s)")
     add("--plugin", type=Path, default=ROOT / "target/release/libferrite.so", help="another build")
     add(
@@ -65,8 +68,8 @@ def parse_arguments() -> argparse.Namespace:
     )
 
     arguments = parser.parse_intermixed_args()
-    if arguments.rounds < 1:
-        parser.error("--rounds must be at least 1")
+    if min(arguments.rounds, arguments.shapes) < 1:
+        parser.error("--rounds and --shapes must be at least 1")
     if not 0.01 <= arguments.scale <= 20:
         parser.error("--scale must lie between 0.01 and 20")
     if any(c.uses_plugin for c in arguments.only) and not arguments.plugin.exists():
@@ -123,8 +126,9 @@ def main() -> int:
     port_sources = find_ports(arguments.filters) if with_ferrite else []
     struct_sources = find_struct_programs(arguments.filters) if with_ferrite else []
     times_compiler = with_ferrite and is_chosen("compilation/", arguments.filters)
+    times_shapes = with_ferrite and shapes.is_wanted(arguments.filters)
     sources = [*hazard_sources, *offload_sources, *port_sources, *struct_sources]
-    if not (kernels or sources or times_compiler):
+    if not (kernels or sources or times_compiler or times_shapes):
         sys.exit(f"no program's name contains {' or '.join(arguments.filters)}")
 
     compiler = make_compiler(arguments)
@@ -163,6 +167,10 @@ def main() -> int:
         problems += ports.run(compiler, port_sources, arguments.rounds)
     if struct_sources:
         problems += constants.run(compiler, struct_sources, arguments.rounds)
+    if times_shapes:
+        problems += shapes.run(
+            compiler, arguments.filters, arguments.rounds, arguments.seed, arguments.shapes
+        )
     if times_compiler:
         compilation.run(compiler, arguments.rounds)
     for problem in problems:

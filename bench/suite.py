@@ -172,6 +172,11 @@ def find_struct_programs(filters: list[str]) -> list[Path]:
     return _find_sources(BENCH / "constants", filters)
 
 
+def find_shape_programs(filters: list[str]) -> list[Path]:
+    sources = _find_sources(BENCH / "shapes" / "programs", [])
+    return [path for path in sources if is_chosen(f"shapes/programs/{path.stem}", filters)]
+
+
 def _find_sources(directory: Path, filters: list[str]) -> list[Path]:
     sources = sorted(path for path in directory.glob("*") if path.suffix in COMPILERS)
     return [path for path in sources if is_chosen(f"{directory.name}/{path.stem}", filters)]

@@ -23,7 +23,7 @@ extern "C" bool ferrite_may_inline(Analyses Of, CallBase *Call) {
 extern "C" bool ferrite_is_no_inline(const CallBase *Call) { return Call->isNoInline(); }
 
 /// False if the call stays.
-extern "C" bool ferrite_inline(CallBase *Call) {
+extern "C" bool ferrite_inline(CallBase *Call, bool MergeAttributes) {
   InlineFunctionInfo Info;
-  return InlineFunction(*Call, Info, /*MergeAttributes=*/true).isSuccess();
+  return InlineFunction(*Call, Info, MergeAttributes).isSuccess();
 }

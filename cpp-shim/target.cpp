@@ -30,6 +30,12 @@ extern "C" bool ferrite_has_feature(const Function *F, Text Feature) {
   return Machine && Machine->getSubtargetImpl(*F)->checkFeatures(Feature.ref());
 }
 
+/// The same for the build as a whole.
+extern "C" bool ferrite_build_has_feature(Text Feature) {
+  const TargetMachine *Machine = Running->In->Machine;
+  return Machine && Machine->getMCSubtargetInfo()->checkFeatures(Feature.ref());
+}
+
 extern "C" bool ferrite_has_library_function(Analyses Of, Text Name) {
   TargetLibraryInfo &Library = Of.get<TargetLibraryAnalysis>();
   LibFunc Which = NotLibFunc;

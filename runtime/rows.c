@@ -66,7 +66,7 @@ static bool are_apart(const struct range *sorted, size_t count) {
   uintptr_t after_any = 0;
   uintptr_t after_written = 0;
   for (const struct range *range = sorted; range < sorted + count; range++) {
-    if (range->low > range->high || range->low < (range->is_written ? after_any : after_written))
+    if (range->low < (range->is_written ? after_any : after_written))
       return false;
     if (range->high >= after_any)
       after_any = range->high + 1;
@@ -76,30 +76,84 @@ static bool are_apart(const struct range *sorted, size_t count) {
   return true;
 }
 
-// Whether no written row shares a byte with another row. False too if there is no room to tell.
-bool ferrite_rows_apart(const struct part *parts, int64_t part_count) {
-  size_t count = 0;
-  for (const struct part *part = parts; part < parts + part_count; part++)
-    count += count_rows(part);
-  if (count == 0 || count > SCRATCH_LIMIT / (2 * sizeof(struct range)))
-    return count == 0;
+static struct range row_of(const struct part *part, size_t row) {
+  const struct entries *entries = &part->entries;
+  uintptr_t start = entries->step ? entry(entries, entries->first + ((int64_t)row * entries->step))
+                                  : (uintptr_t)entries->table;
+  return (struct range){start + part->low, start + part->high, part->is_written != 0};
+}
 
-  struct range *ranges = ferrite_claim(2 * count * sizeof *ranges);
-  bool is_apart = false;
-  if (ranges) {
-    struct range *next = ranges;
-    for (const struct part *part = parts; part < parts + part_count; part++) {
-      const struct entries *entries = &part->entries;
-      for (size_t row = 0; row < count_rows(part); row++) {
-        uintptr_t start = entries->step
-                              ? entry(entries, entries->first + ((int64_t)row * entries->step))
-                              : (uintptr_t)entries->table;
-        *next++ = (struct range){start + part->low, start + part->high, part->is_written != 0};
-      }
+static bool meet(struct range a, struct range b) { return a.low <= b.high && b.low <= a.high; }
+
+// A call that works in place fails here, before it has looked at all rows.
+static bool start_apart(const struct part *parts, const struct part *end) {
+  for (const struct part *part = parts; part < end; part++)
+    for (const struct part *other = parts; part->is_written && other < end; other++)
+      if (other != part && count_rows(part) && count_rows(other) &&
+          meet(row_of(part, 0), row_of(other, 0)))
+        return false;
+  return true;
+}
+
+struct collection {
+  struct range *next, written;
+  // How many more rows may lie before their predecessors.
+  uint64_t descents;
+};
+
+// Leaves out the rows that are far from all written ones. Fails if sorting would take too long.
+static bool collect(const struct part *part, struct collection *all) {
+  struct collection own = *all;
+  uintptr_t last = 0;
+  size_t count = count_rows(part);
+  // Each large row is mapped below the one before it.
+  bool descends = count && row_of(part, 0).low > row_of(part, count - 1).low;
+  for (size_t row = 0; row < count; row++) {
+    struct range range = row_of(part, descends ? count - 1 - row : row);
+    if (range.low > range.high)
+      return false;
+    if (part->is_written) {
+      own.written.low = range.low < own.written.low ? range.low : own.written.low;
+      own.written.high = range.high > own.written.high ? range.high : own.written.high;
+    } else if (!meet(range, own.written)) {
+      continue;
     }
-    is_apart = are_apart(sort(ranges, ranges + count, count), count);
-    ferrite_yield(ranges);
+    if (range.low < last && own.descents-- == 0)
+      return false;
+    last = range.low;
+    *own.next++ = range;
   }
+  *all = own;
+  return true;
+}
+
+// Whether no written row shares a byte with another row. False too if there is no room to tell, or
+// if that would take longer than the new version can save on so much work. Zero is no limit.
+bool ferrite_rows_apart(const struct part *parts, int64_t part_count, uint64_t work) {
+  // The instances that pay for one row in one pass of the sort, and the passes that any count
+  // needs.
+  enum { WORK_FOR_A_PASS = 48, ALL_PASSES = 32 };
+  const struct part *end = parts + part_count;
+  size_t count = 0;
+  for (const struct part *part = parts; part < end; part++)
+    count += count_rows(part);
+  if (count == 0 || count > SCRATCH_LIMIT / (2 * sizeof(struct range)) || !start_apart(parts, end))
+    return count == 0;
+  struct range *ranges = ferrite_claim(2 * count * sizeof *ranges);
+  if (!ranges)
+    return false;
+
+  uint64_t passes = work / (WORK_FOR_A_PASS * count);
+  struct collection all = {ranges, {UINTPTR_MAX, 0, true}, UINT64_MAX};
+  if (work && passes < ALL_PASSES)
+    all.descents = (uint64_t)2 << passes;
+  bool is_apart = true;
+  for (int is_written = 1; is_written >= 0; is_written--)
+    for (const struct part *part = parts; is_apart && part < end; part++)
+      is_apart = part->is_written != is_written || collect(part, &all);
+  size_t kept = all.next - ranges;
+  is_apart = is_apart && are_apart(sort(ranges, ranges + count, kept), kept);
+  ferrite_yield(ranges);
   return is_apart;
 }
 

@@ -41,7 +41,7 @@ NO_CHECKERS = [
     Edit("src/options.rs", 'value == "1"', 'value == "never"'),
 ]
 CHECKS = "src/loops/guards/checks.rs"
-KERNEL = "src/loops/lower/kernel.rs"
+KERNEL = "src/loops/lower/kernel/mod.rs"
 TRANSFERS = "src/transfers/emit/mod.rs"
 LOOP_SUITES = ["hazards", "loops", "scops", "styles"]
 

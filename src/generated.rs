@@ -41,6 +41,9 @@ const WITH_ARGUMENT: [&str; 2] = ["uwtable", "vscale_range"];
 
 const FEATURES: &str = "target-features";
 
+/// On a function that has more features than the build: those of the build.
+const OWN_FEATURES: &str = "ferrite-own-features";
+
 /// Prefixes of the settings that are about the parent's own calls, frame and identity.
 const NOT_INHERITED: [&str; 11] = [
     "aarch64_",
@@ -72,6 +75,15 @@ pub fn inherit(function: Function, parent: Function) {
     function.set_section(&parent.section());
 }
 
+/// The helpers that it calls do not get them.
+pub fn add_features(function: Function, names: &[&str]) {
+    let own = function.setting(FEATURES).unwrap_or_default();
+    let added = names.iter().map(|name| format!("+{name}"));
+    let all = own.split_terminator(',').map(str::to_owned).chain(added);
+    function.set_setting(FEATURES, &all.collect::<Vec<_>>().join(","));
+    function.set_setting(OWN_FEATURES, &own);
+}
+
 fn inherited_settings(parent: Function) -> impl Iterator<Item = (String, String)> {
     let is_inherited = |key: &str| !NOT_INHERITED.iter().any(|prefix| key.starts_with(prefix));
     parent.settings().into_iter().filter(move |(key, _)| is_inherited(key))
@@ -93,6 +105,7 @@ pub fn adapt(helpers: &[Function]) {
     let mut settings: Vec<(String, String)> = inherited_settings(any).collect();
     settings.retain(|(key, value)| {
         !key.starts_with("ferrite-")
+            && key != FEATURES
             && callers.iter().all(|caller| caller.setting(key).as_ref() == Some(value))
     });
     // Arm's outlined atomics are calls into libgcc, which the program may lack.
@@ -106,10 +119,11 @@ pub fn adapt(helpers: &[Function]) {
 
 /// The features that all callers enable, followed by those that any caller disables.
 fn shared_features(callers: &HashSet<Function>) -> Option<String> {
-    let lists: HashSet<String> =
-        callers.iter().map(|caller| caller.setting(FEATURES)).collect::<Option<_>>()?;
+    let list = |caller: &Function| caller.setting(OWN_FEATURES).or(caller.setting(FEATURES));
+    let lists: HashSet<String> = callers.iter().map(list).collect::<Option<_>>()?;
     let all_have = |feature| lists.iter().all(|list| list.split(',').any(|each| each == feature));
-    let features: BTreeSet<&str> = lists.iter().flat_map(|list| list.split(',')).collect();
+    let features: BTreeSet<&str> =
+        lists.iter().flat_map(|list| list.split_terminator(',')).collect();
     let shared = features.into_iter().filter(|&each| each.starts_with('-') || all_have(each));
     Some(shared.collect::<Vec<_>>().join(","))
 }

@@ -18,12 +18,14 @@ pub enum Feature {
     Packing,
     Descriptors,
     Vectorizer,
+    Versions,
+    Dispatch,
     Transfers,
     Residency,
     Constants,
 }
 
-const FEATURES: [(Feature, &str); 14] = [
+const FEATURES: [(Feature, &str); 16] = [
     (Feature::Loops, "loops"),
     (Feature::Scops, "scops"),
     (Feature::Fission, "fission"),
@@ -35,6 +37,8 @@ const FEATURES: [(Feature, &str); 14] = [
     (Feature::Packing, "packing"),
     (Feature::Descriptors, "descriptors"),
     (Feature::Vectorizer, "vectorizer"),
+    (Feature::Versions, "versions"),
+    (Feature::Dispatch, "dispatch"),
     (Feature::Transfers, "transfers"),
     (Feature::Residency, "residency"),
     (Feature::Constants, "constants"),

@@ -82,6 +82,20 @@ impl Context {
         work
     }
 
+    /// Whether more than half of its quota is left.
+    pub fn has_most_left(&self) -> bool {
+        if self.check().is_err() || self.is_spent() {
+            return false;
+        }
+        let work = self.work();
+        // SAFETY: the context is valid. Measuring has moved its limit, and run into that.
+        unsafe {
+            isl_ctx_set_max_operations(self.0, self.1.operations as c_ulong);
+            isl_ctx_reset_error(self.0);
+        }
+        2 * work < self.1.operations
+    }
+
     fn work(&self) -> u64 {
         let Self(context, Quota { operations: quota, ref meter, .. }) = *self;
         if self.is_spent() {

@@ -7,7 +7,7 @@ use super::{Analyses, Function, Instruction};
 unsafe extern "C" {
     fn ferrite_may_inline(of: Analyses, call: Instruction) -> bool;
     fn ferrite_is_no_inline(call: Instruction) -> bool;
-    fn ferrite_inline(call: Instruction) -> bool;
+    fn ferrite_inline(call: Instruction, merges_attributes: bool) -> bool;
 }
 
 impl Analyses {
@@ -29,9 +29,19 @@ impl Analyses {
     /// Returns whether it did. The call's handle must not be used again then.
     pub fn inline(self, call: Instruction) -> bool {
         // SAFETY: just checked.
-        let is_inlined = self.can_inline(call) && unsafe { ferrite_inline(call) };
+        let is_inlined = self.can_inline(call) && unsafe { ferrite_inline(call, true) };
         self.forget();
         is_inlined
+    }
+
+    /// For a generated callee, which suits any caller. The caller's attributes stay as they are.
+    pub fn paste(self, call: Instruction) {
+        assert!(
+            call.callee().is_some_and(|own| call.calls_with_type_of(own) && !own.is_declaration())
+        );
+        // SAFETY: just checked.
+        assert!(unsafe { ferrite_inline(call, false) }, "it is inlined");
+        self.forget();
     }
 }
 

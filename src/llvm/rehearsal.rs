@@ -41,7 +41,7 @@ impl Instruction {
     }
 
     pub fn forbid_contraction(self) {
-        assert!(matches!(self.opcode(), Opcode::FAdd | Opcode::FSub));
+        assert!(matches!(self.opcode(), Opcode::FAdd | Opcode::FSub | Opcode::FMul));
         // SAFETY: those have the flag.
         unsafe { ferrite_forbid_contraction(self) }
     }

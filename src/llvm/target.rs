@@ -8,6 +8,7 @@ unsafe extern "C" {
     fn ferrite_vector_registers(of: Analyses) -> u32;
     fn ferrite_has_library_function(of: Analyses, name: Text) -> bool;
     fn ferrite_has_feature(function: Function, feature: Text) -> bool;
+    fn ferrite_build_has_feature(feature: Text) -> bool;
     fn ferrite_is_tiny(module: Module) -> bool;
 }
 
@@ -18,6 +19,8 @@ pub struct Target {
     /// Whether `llvm.fmuladd` becomes one fused instruction, if that is sure either way.
     pub fuses: Option<bool>,
     pub triple: Triple,
+    /// What new code has beyond the function's own features.
+    pub added_features: &'static [&'static str],
     function: Function,
 }
 
@@ -32,9 +35,17 @@ impl Target {
 
     /// Whether the target is x86-64, and the function may use one of its extensions.
     pub fn has_x86_feature(&self, name: &str) -> bool {
-        self.architecture() == "x86_64"
-            // SAFETY: a target exists only while a pass runs, and the name is only read.
-            && unsafe { ferrite_has_feature(self.function, Text::new(&format!("+{name}"))) }
+        // SAFETY: a target exists only while a pass runs, and the name is only read.
+        let is_own =
+            || unsafe { ferrite_has_feature(self.function, Text::new(&format!("+{name}"))) };
+        self.architecture() == "x86_64" && (self.added_features.contains(&name) || is_own())
+    }
+
+    /// Whether the function differs from the build in a feature, as under a `target` attribute.
+    pub fn overrides_x86_feature(&self, name: &str) -> bool {
+        // SAFETY: a target exists only while a pass runs, and the name is only read.
+        self.has_x86_feature(name)
+            != unsafe { ferrite_build_has_feature(Text::new(&format!("+{name}"))) }
     }
 }
 
@@ -55,6 +66,7 @@ impl Analyses {
             preferred_vector_bits,
             vector_registers,
             fuses: None,
+            added_features: &[],
             triple: self.function.module().triple(),
             function: self.function,
         };

@@ -103,6 +103,13 @@ pub const PARAMETER: i128 = 1 << 40;
 /// order.
 pub const SEARCH_EFFORT: usize = 400_000;
 
+/// Nodes of a SCoP times the shapes that its versions are priced on.
+pub const SAMPLE_EFFORT: usize = 200_000;
+
+/// Versions of one SCoP for one processor, and rules that choose among them.
+pub const VERSIONS: usize = 3;
+pub const RULES: usize = 6;
+
 /// Stores in a nest whose bodies the search may split.
 pub const SPLIT_STORES: usize = 64;
 

@@ -2,8 +2,8 @@
 //!
 //! `detect` finds regions, and `frontend` describes one as a SCoP. `search` applies `transform`s to
 //! its schedule, by its `dependences`. `lower` turns the best into code, `check` checks both,
-//! `guards` says what the program must test, and `emit` alone changes the IR. `optimize` runs them
-//! in turn.
+//! `guards` says what the program must test, and `emit` alone changes the IR. `verdict` and
+//! `optimize` run them in turn.
 
 mod budget;
 mod check;
@@ -33,6 +33,7 @@ mod target;
 mod testing;
 mod transform;
 mod vectorizer;
+mod verdict;
 mod walk;
 
 pub use frontend::is_context;
@@ -46,6 +47,7 @@ use crate::llvm::pipeline::{Pass, Run};
 use crate::llvm::{Analyses, Function, Module};
 use crate::options::{Feature, Options};
 use crate::{contraction, panics};
+use emit::shape_test;
 use frontend::Purpose;
 use pragmas::Stage;
 
@@ -105,7 +107,8 @@ fn capture(analyses: Analyses, stage: Stage) -> bool {
 }
 
 fn capture_or_defer(analyses: Analyses) -> bool {
-    !deferral::defer(analyses) && capture(analyses, Stage::BeforeUnrolling)
+    shape_test::inline(analyses, false)
+        | (!deferral::defer(analyses) && capture(analyses, Stage::BeforeUnrolling))
 }
 
 fn capture_and_bind(functions: &[Analyses], stage: Stage, is_due: fn(Function) -> bool) -> bool {
@@ -119,6 +122,9 @@ fn capture_and_bind(functions: &[Analyses], stage: Stage, is_due: fn(Function) -
     let (any, module) = (*any, any.function.module());
     let all = || Vec::from_iter(module.functions().into_iter().map(|function| any.of(function)));
     contraction::forget(module);
+    if module.functions().into_iter().any(shape_test::is_declaration) {
+        all().into_iter().for_each(|each| _ = shape_test::inline(each, true));
+    }
     let vectorized = callers_first(module).filter(|&each| vectorize(any.of(each))).count();
     contraction::forget(module);
     let has_changed = emit::bind(&all()) || captured + vectorized > 0;

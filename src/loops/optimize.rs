@@ -1,25 +1,23 @@
-//! Takes each region through the phases: model, search, check, lower, guard, emit.
+//! Takes each region through the phases: model, verdict, emit.
 
 use std::collections::HashSet;
 
+use itertools::Itertools;
+
 use super::budget::Budget;
-use super::dependences::Dependences;
 use super::detect::{Region, is_capture};
 use super::frontend::{Model, Purpose, Task};
-use super::guards::{self, Guards};
-use super::ir::code::Program;
-use super::ir::text::{Listing, ScheduleText};
-use super::ir::{Machine, Mapping, Ranges};
 use super::pragmas::{Pragmas, Stage};
 use super::rejection::{Reason, Rejection, Result, TOO_MUCH_CODE};
-use super::search::{self, Change, Choice, Setting};
+use super::search::Change;
+use super::verdict::{self, Kernels, Plan, Verdict, changes_of, expect_legal};
 use super::walk::{Visitor, Walker};
-use super::{check, emit, limits, lower, report, sanitizers, stats, target};
+use super::{check, emit, report, sanitizers, stats, target};
+use crate::contraction;
 use crate::isl::Context;
 use crate::llvm::{Analyses, Block, Instruction, Loop};
 use crate::options::{Feature, Options};
 use crate::panics::Checkpoint;
-use crate::{access_summaries, contraction};
 
 struct Optimizer<'o> {
     task: Task<'o>,
@@ -31,22 +29,6 @@ struct Optimizer<'o> {
     changed: bool,
 }
 
-/// The new version of a SCoP.
-struct Version {
-    choice: Choice,
-    program: Program,
-    guards: Guards,
-}
-
-/// What to do with a SCoP.
-enum Verdict {
-    Capture(Box<Version>),
-    /// Only these of its nests gain.
-    Narrow(Vec<Loop>),
-    /// Nothing in it is worth another look.
-    Dismiss(Rejection),
-}
-
 /// How an attempt on a region has ended.
 enum Progress {
     Done,
@@ -54,27 +36,6 @@ enum Progress {
     Narrowed(Vec<Loop>),
     /// It would gain, and its multiply-adds have been pinned for that. So its model is out of date.
     Pinned,
-}
-
-/// The register kernels that an attempt may build. They are most of the new code.
-#[derive(Clone, Copy)]
-enum Kernels {
-    Any,
-    Small,
-    None,
-}
-
-impl Kernels {
-    fn restrict(self, machine: Machine, options: &Options) -> (Machine, Options) {
-        match self {
-            Self::Any => (machine, options.clone()),
-            Self::Small => {
-                let vector_registers = machine.vector_registers.min(limits::FEW_REGISTERS);
-                (Machine { vector_registers, ..machine }, options.clone())
-            }
-            Self::None => (machine, options.without(Feature::Kernels)),
-        }
-    }
 }
 
 /// Returns whether the function changed.
@@ -185,11 +146,14 @@ impl Optimizer<'_> {
     ) -> Result<Progress> {
         let analyses = self.task.analyses;
         let nests: Vec<Loop> = region.nests().map(|nest| nest.source).collect();
-        let (machine, options) = kernels.restrict(target::machine(analyses)?, self.task.options);
+        let machine = target::machine(analyses)?;
+        let extensions = target::extensions(analyses, self.task.options, region.instructions());
+        let (machines, options) = kernels.restrict(machine, &extensions, self.task.options);
         let model = self.task.model(context, region)?;
         tracing::debug!("modelled\n{}", model.scop);
 
-        let mut verdict = self.judge(&model, &nests, machine, &options);
+        let module = analyses.function.module();
+        let mut verdict = verdict::judge(module, &model, &nests, &machines, &options);
         if let Ok(Verdict::Capture(..)) = verdict {
             let blocks: HashSet<Block> = region.blocks().into_iter().collect();
             let is_inside = |operation: Instruction| blocks.contains(&operation.block());
@@ -205,7 +169,7 @@ impl Optimizer<'_> {
                 _ => None,
             };
             report::scop(analyses, region, &model, dismissal);
-            if options.threads && verdict.is_ok() && !self.can_share(machine) {
+            if options.threads && verdict.is_ok() && !verdict::can_share(module, machine) {
                 report::no_threads(analyses, nests[0]);
             }
             stats::count_scop(&model);
@@ -214,45 +178,37 @@ impl Optimizer<'_> {
         match verdict? {
             Verdict::Dismiss(why) => nests.iter().for_each(|&source| self.rejected(source, &why)),
             Verdict::Narrow(gainers) => return Ok(Progress::Narrowed(gainers)),
-            Verdict::Capture(version) => {
-                if options.check {
+            Verdict::Capture(plan) => {
+                for (choice, version) in
+                    plan.choices.iter().zip(&plan.versions).filter(|_| options.check)
+                {
                     context.end_quota();
-                    let (Version { choice, program, .. }, parameters) =
-                        (&*version, model.parameters.len());
-                    let runs = expect_legal(check::code(
-                        &model.scop,
-                        parameters,
-                        &choice.schedule,
-                        program,
-                    ));
-                    tracing::debug!(runs = runs.unwrap_or(0), "code checked");
+                    let parameters = model.parameters.len();
+                    let runs =
+                        check::code(&model.scop, parameters, &choice.schedule, &version.program);
+                    tracing::debug!(runs = expect_legal(runs).unwrap_or(0), "code checked");
                 }
-                self.emit(region, &model, machine, &version)?;
+                self.emit(region, &model, &plan)?;
             }
         }
         Ok(Progress::Done)
     }
 
-    fn emit(
-        &mut self,
-        region: &Region,
-        model: &Model,
-        machine: Machine,
-        version: &Version,
-    ) -> Result<()> {
-        let (Task { analyses, options, .. }, Version { choice, program, guards }) =
-            (self.task, version);
+    fn emit(&mut self, region: &Region, model: &Model, plan: &Plan) -> Result<()> {
+        let (Task { analyses, options, .. }, Plan { choices, versions, selection, guards }) =
+            (self.task, plan);
+        let (choice, program) = (&choices[0], &versions[0].program);
         let place = || report::place(analyses, region.first().source);
         let has = |test: fn(&Change) -> bool| {
             choice.changed.iter().flat_map(|nest| &nest.changes).any(test)
         };
         self.checkpoint.save();
-        let job = emit::Job {
+        let job = emit::Capture {
             analyses,
-            machine,
             region,
             model,
-            program,
+            versions,
+            selection,
             guards,
             // Threads, and what the user forces, are not for the vectorizer to take away.
             gain: if options.force || program.code.has_threads() {
@@ -264,11 +220,11 @@ impl Optimizer<'_> {
                 && !has(|own| matches!(own, Change::Kernel { .. })),
             trace: options.trace.then(place),
         };
-        stats::count_emitted(emit::capture(&job)?);
+        let sizes = emit::capture(&job)?;
+        stats::count_emitted(sizes.iter().sum());
         self.changed = true;
         if options.dump {
-            let listing =
-                model.with_names(&format!("{guards}{}", Listing { scop: &model.scop, program }));
+            let listing = model.with_names(&plan.listing(model, sizes.len()));
             // In one piece, since other back ends may print too.
             let text = format!("// The new nest in {}\n{listing}\n", place());
             eprint!("{text}");
@@ -277,78 +233,17 @@ impl Optimizer<'_> {
             stats::count_optimized();
             report::optimized(analyses, nest.source, changes_of(model, choice, nest.source));
         }
+        for (number, choice) in choices.iter().enumerate().take(sizes.len()) {
+            let changes = choice.changed.iter().flat_map(|nest| nest.changes.clone()).unique();
+            report::version(
+                analyses,
+                region.first().source,
+                &emit::version_name(number, versions[number].machine),
+                selection.describe(|own| own == number).map(|sizes| model.with_names(&sizes)),
+                &Vec::from_iter(changes),
+            );
+        }
         Ok(())
-    }
-
-    fn can_share(&self, machine: Machine) -> bool {
-        machine.has_scratch && emit::can_share(self.task.analyses.function.module())
-    }
-
-    fn judge(
-        &self,
-        model: &Model,
-        nests: &[Loop],
-        machine: Machine,
-        options: &Options,
-    ) -> Result<Verdict> {
-        let (module, scop) = (self.task.analyses.function.module(), &model.scop);
-        model.check_feasible()?;
-        let reads_tables = !scop.arrays_with_rows().is_empty() || !model.uniforms.is_empty();
-        if reads_tables && !(machine.has_scratch && emit::can_check_rows(module)) {
-            return Err(Reason::VariantBase.into());
-        }
-        let options =
-            &Options { threads: options.threads && self.can_share(machine), ..options.clone() };
-        let dependences = Dependences::new(scop);
-        let choice =
-            search::choose(&Setting::new(&dependences, machine, options), model.is_obstructed())?;
-        tracing::debug!("scheduled\n{}", ScheduleText(scop, &choice.schedule));
-
-        let mut gainers = nests.to_vec();
-        gainers.retain(|&source| options.force || !changes_of(model, &choice, source).is_empty());
-        // Where the model is vague, a smaller SCoP may see more, and needs fewer checks.
-        if let Some(cause) = model.imprecision.as_ref().filter(|_| !options.force)
-            && (gainers.len() < nests.len()
-                || choice.changed.iter().all(|nest| nest.keeps_outermost))
-        {
-            return Err(cause.clone());
-        }
-        if gainers.is_empty() {
-            return Ok(Verdict::Dismiss(Reason::Unprofitable.into()));
-        }
-        if gainers.len() < nests.len() {
-            return Ok(Verdict::Narrow(gainers));
-        }
-        let kernels = choice
-            .schedule
-            .leaves()
-            .iter()
-            .filter(|leaf| leaf.mappings().any(|each| *each == Mapping::Promoted))
-            .count();
-        if kernels > limits::KERNELS * nests.len() {
-            return Err(TOO_MUCH_CODE.into());
-        }
-
-        let mut ranges = Ranges::new(scop);
-        let is_large =
-            if options.force { true.into() } else { guards::size(&mut ranges, &choice.changed)? };
-        if is_large.as_constant() == Some(false) {
-            return Ok(Verdict::Dismiss(Reason::TooSmall.into()));
-        }
-        expect_legal(check::schedule(&dependences.conflicts, &choice.schedule))?;
-        let program = lower::lower(&mut ranges, machine, &choice.schedule, options.force)?;
-        let guards = Guards::of(
-            model,
-            &mut ranges,
-            &program,
-            is_large,
-            access_summaries::are_wanted(module),
-        )?;
-        if guards.needs_errno(model) && !machine.knows_errno {
-            return Err(Reason::Call("a function that sets errno".into()).into());
-        }
-        tracing::debug!("lowered\n{guards}{}", Listing { scop, program: &program });
-        Ok(Verdict::Capture(Box::new(Version { choice, program, guards })))
     }
 
     /// Leaves the nests that gain nothing, so that they add no check to the others.
@@ -363,22 +258,5 @@ impl Optimizer<'_> {
                 run.iter().for_each(|&source| self.rejected(source, &why));
             }
         }
-    }
-}
-
-/// What was done to an outermost loop.
-fn changes_of<'c>(model: &Model, choice: &'c Choice, source: Loop) -> &'c [Change] {
-    let nest = choice
-        .changed
-        .iter()
-        .find(|nest| nest.outermost.iter().any(|id| model.loops[id.0] == source));
-    nest.map_or(&[], |nest| &nest.changes)
-}
-
-/// An objection of a checker is an internal error.
-fn expect_legal<T>(verdict: Result<T>) -> Result<T> {
-    match verdict {
-        Err(Rejection { reason: illegal @ Reason::IllegalSchedule(_), .. }) => panic!("{illegal}"),
-        verdict => verdict,
     }
 }

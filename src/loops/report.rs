@@ -45,6 +45,27 @@ pub fn optimized(analyses: Analyses, source: Loop, changes: &[Change]) {
     REMARKS.emit(RemarkKind::Passed, "Optimized", start(analyses, source), message);
 }
 
+/// One of a SCoP's versions, with the sizes that it is for unless it is for all.
+pub fn version(
+    analyses: Analyses,
+    source: Loop,
+    name: &str,
+    sizes: Option<String>,
+    changes: &[Change],
+) {
+    let mut message = Message::default().value("Version", name);
+    if let Some(sizes) = sizes {
+        message = message.words(", if ").value("Sizes", sizes);
+    }
+    let changes = changes.iter().map(|change| Message::default().value("Change", change));
+    REMARKS.emit(
+        RemarkKind::Analysis,
+        "Version",
+        start(analyses, source),
+        message.words(": ").list(changes, ", "),
+    );
+}
+
 /// Says that `-ferrite-threads` cannot work here.
 pub fn no_threads(analyses: Analyses, source: Loop) {
     let message = Message::new(

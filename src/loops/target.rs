@@ -1,9 +1,10 @@
 //! Describes a function's target for the loop optimizer.
 
-use crate::llvm::{Analyses, Function, Target};
-use crate::loops::ir::Machine;
+use crate::llvm::{Analyses, Function, Instruction, Module, Target, Type, Value};
+use crate::loops::ir::{Extension, Machine};
 use crate::loops::rejection::{Reason, Result};
 use crate::loops::{emit, sanitizers};
+use crate::options::{Feature, Options};
 
 /// Prefixes of the architectures that can compile any new code.
 const PROCESSORS: [&str; 7] =
@@ -26,8 +27,8 @@ pub fn machine(analyses: Analyses) -> Result<Machine> {
         && target.triple.environment != "android"
         && !function.module().shadows("__errno_location");
     let module = function.module();
-    let is_hosted = function.setting("no-builtins").is_none() && !module.is_for_kernel();
     Ok(Machine {
+        extension: None,
         vector_bytes: if !has_vectors {
             0
         } else if widens {
@@ -43,9 +44,64 @@ pub fn machine(analyses: Analyses) -> Result<Machine> {
         fuses: target.fuses == Some(true),
         knows_errno,
         has_silent_addend: is_x86 && target.fuses == Some(true),
-        has_scratch: is_linux && is_hosted && !module.is_tiny() && emit::can_claim(module),
+        has_scratch: is_linux
+            && is_hosted(function)
+            && !module.is_tiny()
+            && emit::can_claim(module),
         is_sanitized: sanitizers::tests_accesses(function),
     })
+}
+
+fn is_hosted(function: Function) -> bool {
+    function.setting("no-builtins").is_none() && !function.module().is_for_kernel()
+}
+
+/// Those that copies of some instructions may be compiled for, from the narrowest.
+pub fn extensions(
+    analyses: Analyses,
+    options: &Options,
+    instructions: impl Iterator<Item = Instruction>,
+) -> Vec<Extension> {
+    let (function, target) = (analyses.function, analyses.target());
+    if !options.allows(Feature::Dispatch)
+        || target.architecture() != "x86_64"
+        || target.triple.system != "linux"
+        || !is_hosted(function)
+        || function.has_attribute("noimplicitfloat")
+        || !emit::can_dispatch(function.module())
+        || Extension::Avx512.features().iter().any(|name| target.overrides_x86_feature(name))
+    {
+        return Vec::new();
+    }
+    let (mut calls, mut passes_vectors) = (false, false);
+    for each in instructions {
+        let is_intrinsic = each.callee().is_some_and(|callee| callee.name().starts_with("llvm."));
+        calls |= each.is_call() && !is_intrinsic;
+        // The registers that carry a wide vector to another function depend on the target.
+        let mut types = each.operands().into_iter().chain([each.value()]).map(Value::ty);
+        passes_vectors |= types.any(|ty| has_wide_vector(function.module(), ty));
+    }
+    let listed = function.setting("target-features").unwrap_or_default();
+    let widest = function.setting("prefer-vector-width").and_then(|bits| bits.parse::<u32>().ok());
+    let is_open = |&(extension, name, bits): &(Extension, &str, u32)| {
+        let mut refused = listed.split(',').filter_map(|each| each.strip_prefix('-'));
+        // A callee may yet be inlined, and be fused there.
+        let would_fuse = extension == Extension::Avx512
+            && target.fuses != Some(true)
+            && (calls || analyses.fuses_unflagged());
+        !target.has_x86_feature(name)
+            && !refused.any(|each| extension.features().contains(&each))
+            && widest.is_none_or(|widest| widest >= bits)
+            && !would_fuse
+            && !passes_vectors
+    };
+    let all = [(Extension::Avx2, "avx2", 256), (Extension::Avx512, "avx512f", 512)];
+    all.into_iter().filter(is_open).map(|(extension, ..)| extension).collect()
+}
+
+fn has_wide_vector(module: Module, ty: Type) -> bool {
+    ty.is_vector() && module.size_of(ty) > 16
+        || ty.fields().is_some_and(|all| all.into_iter().any(|own| has_wide_vector(module, own)))
 }
 
 fn check_target(function: Function, target: &Target) -> Result<()> {

@@ -19,7 +19,7 @@ int main(void) {
   // CHECK: ferrite: product:{{[0-9]+}}: optimized version ran
   COMPARE(product(139, C, A, B));
   // CHECK: ferrite: product:{{[0-9]+}}: original ran; failed check: size
-  COMPARE(product(7, C, A, B));
+  COMPARE(product(3, C, A, B));
 }
 
 // Whether a kernel pays for bytes depends on the processor.

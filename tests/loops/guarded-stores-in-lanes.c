@@ -1,8 +1,8 @@
 // A minimum and its place stay in registers, and only the lanes that changed are stored.
 //
-// RUN: %same %s %trace | FileCheck %s
-// RUN: %same %s %force -march=native
-// RUN: env FERRITE_LOG=debug %ferrite -O3 -I %S/../support -c %s -o %t.o 2>&1 \
+// RUN: %same %s %trace %force %disable=vectorizer | FileCheck %s
+// RUN: %same %s
+// RUN: env FERRITE_LOG=debug %ferrite -O3 %force -I %S/../support -c %s -o %t.o 2>&1 \
 // RUN:   | FileCheck %s --check-prefix=PLAN
 // PLAN: with the elements of {{.*}} in registers
 

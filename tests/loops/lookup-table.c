@@ -6,6 +6,7 @@
 // RUN: env OMP_NUM_THREADS=3 %same %s %force -Xclang -mllvm -Xclang -ferrite-threads %libomp \
 // RUN:   | FileCheck %s --check-prefix=THREADS
 
+#define CAPACITY (300 * 300)
 #include "Inputs/arrays.h"
 
 #define COLUMNS for (int j = 0; j < n; j++) for (int i = 0; i < n; i++)
@@ -33,11 +34,11 @@ int main(void) {
   fill(bytes, CAPACITY);
   double *after = C;
   // CHECK: ferrite: wide:{{[0-9]+}}: optimized version ran
-  COMPARE(wide(opaque(200), B, (void *)keys, after + 1000));
+  COMPARE(wide(opaque(300), B, (void *)keys, after + 1000));
   // CHECK-NEXT: ferrite: narrow:{{[0-9]+}}: optimized version ran
-  COMPARE(narrow(opaque(200), B, (void *)bytes, after + 128));
+  COMPARE(narrow(opaque(300), B, (void *)bytes, after + 128));
   // The table's first entry is the last element of the output.
   // CHECK-NEXT: ferrite: narrow:{{[0-9]+}}: original {{.*}}overlap
-  COMPARE(narrow(opaque(200), B, (void *)bytes, after + 127));
-  COMPARE(unbounded(opaque(200), B, (void *)keys, after));
+  COMPARE(narrow(opaque(300), B, (void *)bytes, after + 127));
+  COMPARE(unbounded(opaque(300), B, (void *)keys, after));
 }

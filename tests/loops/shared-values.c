@@ -2,7 +2,8 @@
 //
 // RUN: %same %s %trace -fno-math-errno | FileCheck %s
 // RUN: %same %s %force -fno-math-errno -march=native
-// RUN: %ferrite -O3 -fno-math-errno -mllvm -ferrite-dump -I %S/../support -c %s -o %t.o 2>&1 \
+// RUN: %ferrite -O3 -fno-math-errno -mllvm -ferrite-dump %disable=dispatch,versions \
+// RUN:   -I %S/../support -c %s -o %t.o 2>&1 \
 // RUN:   | FileCheck %s --check-prefix=SAVED
 
 #define ELEMENT float

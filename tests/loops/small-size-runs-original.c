@@ -1,4 +1,4 @@
-// A call with little work, or with one very short loop, runs the original nest.
+// A call with little work, or with a shape that gains nothing, runs the original nest.
 //
 // RUN: %same %s %trace | FileCheck %s
 
@@ -13,9 +13,9 @@ NOINLINE void product(int n, int m, int d, double c[n][m], double a[n][d], doubl
 
 int main(void) {
   // CHECK: ferrite: product:{{[0-9]+}}: original ran; failed check: size
-  COMPARE(product(8, 8, 8, C, A, B));
+  COMPARE(product(2, 3, 2, C, A, B));
   // CHECK: ferrite: product:{{[0-9]+}}: original ran; failed check: size
-  COMPARE(product(200, 1, 200, C, A, B));
+  COMPARE(product(1, 1, 200, C, A, B));
   // CHECK: ferrite: product:{{[0-9]+}}: optimized version ran
   COMPARE(product(64, 64, 64, C, A, B));
 }

@@ -42,7 +42,7 @@ NEST(off_diagonal) {
   EACH(i, n) EACH(j, n) if (i != j) c[0][i] += a[j][i] / (b[0][i] - b[0][j]);
 }
 
-enum { N = 131 };
+enum { N = 259 };
 static double a[N][N], b[N][N], c[N][N];
 
 __attribute__((optnone)) static void reset(void) {

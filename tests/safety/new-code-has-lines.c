@@ -12,7 +12,7 @@ __attribute__((noinline)) void clear(int n, double a[n][n], double b[n][n]) {
     for (int i = 0; i < n; i++) {
       a[i][j] += 1;
       // CHECK: AddressSanitizer: heap-buffer-overflow
-      // CHECK: #0 {{.*}} in clear.ferrite {{.*}}new-code-has-lines.c:[[@LINE+1]]
+      // CHECK: #0 {{.*}} in clear.ferrite{{.*}}new-code-has-lines.c:[[@LINE+1]]
       put(&b[i][j], i + j);
     }
 }

@@ -8,7 +8,7 @@
 // RUN: %same %s
 //
 // With one call of unknown size, that version stays, and is local.
-// RUN: %ferrite -O3 %disable=vectorizer -DSIZE='opaque(3)' -c %s -o %t.o
+// RUN: %ferrite -O3 %disable=vectorizer,dispatch,versions -DSIZE='opaque(3)' -c %s -o %t.o
 // RUN: llvm-nm %t.o | grep ferrite | FileCheck %s --check-prefix=KEPT --implicit-check-not=ferrite
 // RUN: %same %s -DSIZE='opaque(3)'
 

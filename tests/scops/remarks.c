@@ -1,9 +1,9 @@
 // A remark reports each assumption, and the reason why a SCoP is dismissed.
 // -ferrite-stats counts them.
 //
-// RUN: %ferrite -O2 -g -Rpass-analysis=ferrite -fno-caret-diagnostics -c %s -o %t.o 2>&1 \
+// RUN: %ferrite -O2 -g %disable=dispatch -Rpass-analysis=ferrite -fno-caret-diagnostics -c %s -o %t.o 2>&1 \
 // RUN:   | FileCheck %s
-// RUN: %ferrite -O2 -mllvm -ferrite-stats -c %s -o %t.o 2>&1 | FileCheck %s --check-prefix=STATS
+// RUN: %ferrite -O2 %disable=dispatch -mllvm -ferrite-stats -c %s -o %t.o 2>&1 | FileCheck %s --check-prefix=STATS
 // RUN: %ferrite -O2 -c %s -o %t.o 2>&1 | count 0
 
 // STATS: 3 SCoPs

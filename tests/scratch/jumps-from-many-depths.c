@@ -1,6 +1,6 @@
 // A thread whose handler jumps out of nests at many depths of its stack leaves at most one mapping.
 //
-// RUN: %same %s %trace | FileCheck %s
+// RUN: %same %s %trace %disable=versions | FileCheck %s
 //
 // CHECK: nest optimized: {{.*}}packed
 // CHECK: optimized version ran

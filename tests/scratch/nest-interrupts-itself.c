@@ -1,7 +1,7 @@
 // A nest that interrupts itself gets a block of its own from the kernel, as large as its extents
 // need. If there is none, its original runs, and `errno` is unchanged.
 //
-// RUN: %same %s %trace | FileCheck %s
+// RUN: %same %s %trace %disable=versions | FileCheck %s
 
 #include "Inputs/interrupt.h"
 #include <errno.h>

@@ -1,7 +1,7 @@
 // A block that each iteration allocates and frees lies in scratch memory, unless its size varies or
 // its address gets out. The original runs if it is too large for that.
 //
-// RUN: %same %s %trace -Wl,--wrap=malloc,--wrap=free | FileCheck %s
+// RUN: %same %s %trace %disable=versions -Wl,--wrap=malloc,--wrap=free | FileCheck %s
 
 #include "check.h"
 

@@ -156,7 +156,8 @@ fn the_symbolic_run_sees_a_load_without_its_mask() {
         Code::Tile(tile, Phase::Load, _) => Code::Tile(tile, Phase::Load, Coverage::Full),
         other => other,
     };
-    assert!(fault(PRODUCT, KERNEL, &unmasked).unwrap().contains("reads beyond c"));
+    let triangle = PRODUCT.replace("i1 < p0", "i1 <= i0");
+    assert!(fault(&triangle, KERNEL, &unmasked).unwrap().contains("reads beyond c"));
 }
 
 #[test]

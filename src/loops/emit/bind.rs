@@ -4,7 +4,7 @@
 //! not know it. So the call names a declaration, and the body waits as an external function, where
 //! no pass deletes it. It has missed the simplification pipeline, and gets a short one here.
 
-use super::{helpers, rows, scratch};
+use super::{helpers, processor, rows, scratch, shape_test};
 use crate::exceptions::{Raises, raises};
 use crate::llvm::{Analyses, Function, Module};
 use crate::loops::detect::BODY;
@@ -12,6 +12,13 @@ use crate::loops::detect::BODY;
 const SIMPLIFY: &str = "sroa<modify-cfg>,early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,\
     loop-mssa(licm),loop(indvars,loop-deletion,loop-unroll-full),\
     early-cse<memssa>,instcombine<no-verify-fixpoint>,loop-mssa(licm),simplifycfg";
+
+/// On a version with a guard on data that its innermost loop does not change.
+pub const SKIPS: &str = "ferrite-skips";
+
+/// Tests each such guard outside all loops that do not change it, so that skipped work stays skipped.
+const UNSWITCH: &str = "loop-mssa(licm<no-allowspeculation>,simple-loop-unswitch<nontrivial>),\
+    simplifycfg,instcombine<no-verify-fixpoint>,loop(loop-deletion),simplifycfg";
 
 /// LLVM's `vectorizer-min-trip-count`.
 const TINY_TRIPS: i64 = 16;
@@ -31,6 +38,8 @@ pub fn bind(functions: &[Analyses]) -> bool {
     let is_waiting = |each: &&Analyses| each.function.setting(WAITING).is_some();
     let mut waiting: Vec<Analyses> = functions.iter().filter(is_waiting).copied().collect();
     let Some(module) = waiting.first().map(|any| any.function.module()) else { return false };
+    let tests =
+        Vec::from_iter(functions.iter().filter(|each| shape_test::is_declaration(each.function)));
     let promised = |analyses: &Analyses| {
         Some((*analyses, module.function(&analyses.function.setting(BODY)?)?))
     };
@@ -40,6 +49,7 @@ pub fn bind(functions: &[Analyses]) -> bool {
         declaration.erase_function();
         body.rename(&name);
     }
+    tests.into_iter().for_each(|test| test.erase_function());
     // A body has no caller if its size test has folded away. Its relays and workers then have none.
     while erase_unused(&mut waiting) {}
     for generated in waiting {
@@ -47,6 +57,9 @@ pub fn bind(functions: &[Analyses]) -> bool {
         generated.function.make_internal();
         generated.forget();
         generated.run_passes(SIMPLIFY);
+        if generated.function.setting(SKIPS).is_some() {
+            generated.run_passes(UNSWITCH);
+        }
         forbid_tail_folding(generated);
     }
     true
@@ -55,7 +68,8 @@ pub fn bind(functions: &[Analyses]) -> bool {
 /// Defines the helpers that new code calls.
 pub fn link_runtime(module: Module) {
     // The check of rows claims scratch memory too.
-    let libraries = [rows::HELPERS, helpers::THREADS].into_iter().chain(scratch::library(module));
+    let libraries = [rows::HELPERS, helpers::THREADS, processor::HELPER];
+    let libraries = libraries.into_iter().chain(scratch::library(module));
     libraries.for_each(|library| library.link(module));
 }
 

@@ -19,11 +19,11 @@ use crate::loops::limits;
 
 pub fn fill(job: &Job, interface: &Interface, function: Function) {
     let builder = Builder::at_end_of(function.append_block("entry"));
-    let lines = job.lines(function);
+    let lines = job.capture.lines(function);
     builder.locate_at(lines.of(None));
     let frame = frame(job, interface, function, &builder);
     let trace = |outcome: &str| {
-        if let Some(place) = &job.trace {
+        if let Some(place) = &job.capture.trace {
             runtime::trace(&builder, &format!("{place}: {outcome}"));
         }
     };
@@ -40,17 +40,15 @@ pub fn fill(job: &Job, interface: &Interface, function: Function) {
     let arguments = function.parameters();
     let bases: HashMap<Value, Value> =
         interface.pointers().zip(arguments[job.model.parameters.len()..].to_vec()).collect();
-    if job.trace.is_some() {
-        require(frame.indices.condition(&job.guards.is_large), "size");
-    }
     if job.model.may_raise()
-        && let Some(are_off) = traps::are_off(&builder, job.analyses.target().architecture())
+        && let Some(are_off) =
+            traps::are_off(&builder, job.capture.analyses.target().architecture())
     {
         require(are_off, "traps");
     }
     // A check runs only if all before it have passed, so the ends that those computed are exact.
     let mut ends = HashMap::new();
-    for check in &job.guards.checks {
+    for check in &job.capture.guards.checks {
         let holds = match &check.requirement {
             Requirement::Holds(condition) => {
                 frame.indices.checked(|| frame.indices.condition(condition))
@@ -64,7 +62,10 @@ pub fn fill(job: &Job, interface: &Interface, function: Function) {
                 frame.indices.checked(|| frame.indices.apart(spans.each_ref().map(ends_of)))
             }
             Requirement::RowsApart(sets) => {
-                frame.indices.checked(|| rows::are_apart(&frame.indices, sets, |base| bases[&base]))
+                let work = frame.indices.value(&job.capture.selection.work);
+                frame
+                    .indices
+                    .checked(|| rows::are_apart(&frame.indices, sets, work, |base| bases[&base]))
             }
             Requirement::RowsAlike { table, entries, gap, distance } => {
                 frame.indices.checked(|| {
@@ -98,13 +99,13 @@ pub fn fill(job: &Job, interface: &Interface, function: Function) {
             frame.temporaries.insert(array, builder.offset(block, start));
         }
     }
-    trace("optimized version ran");
+    trace(&job.outcome);
     for array in job.model.scop.arrays_with_rows() {
         let pointers =
             job.model.array(array).cycle().map(|all| all.iter().map(|base| bases[base]).collect());
         frame.cycles.extend(pointers.map(|pointers| (array, pointers)));
     }
-    for (array, Interval { first, last }) in &job.guards.tables {
+    for (array, Interval { first, last }) in &job.capture.guards.tables {
         frame.tables.insert(*array, [first, last].map(|end| frame.indices.value(end)));
     }
 

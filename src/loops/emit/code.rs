@@ -2,12 +2,12 @@
 
 use std::collections::HashMap;
 
-use super::Job;
 use super::frame::Run;
 use super::frame::{Element, Frame, Mask, Position};
 use super::memory::filler_of;
 use super::operands::Operands;
 use super::speculation::{EnclosingLoop, Form, Subject, Test};
+use super::{Job, bind};
 use crate::llvm::{Lines, LoopProperty, Type, Value};
 use crate::loops::frontend::{ScalarKind, Storage};
 use crate::loops::ir::Store;
@@ -243,6 +243,9 @@ impl<'e> Emitter<'e> {
             self.locate(Some(group[0].1));
             operands.root = guard;
             let holds = operands.value(guard, &at);
+            if operands.is_steady(guard) {
+                builder.block().function().set_setting(bind::SKIPS, "");
+            }
             // LLVM may move an operation on such a scalar out of the choice that it is read in. Even
             // a quiet NaN would make a comparison signal.
             for &(index, _) in

@@ -1,24 +1,27 @@
 //! Puts the call of the new version before the original region.
 //!
 //! ```text
-//! if (is_large && new_version(inputs, &results)) skip; else the original region
+//! if (suits(extents) && new_version(inputs, &results)) skip; else the original region
 //! ```
-//!
-//! The size test is inline, so that a small call pays one comparison, and so that it folds away when
-//! later inlining supplies constants.
 
 use super::interface::Interface;
 use super::lifetimes::Lifetimes;
 use super::preloads::Hoister;
 use super::scratch::{self, Arena};
-use super::{Job, threads};
+use super::shape_test::{self, ShapeTest};
+use super::{Capture, threads};
 use crate::llvm::{Block, Builder, Function, Value};
 use crate::loops::frontend::LiveOut;
-use crate::loops::ir::expr::Condition;
 
 /// Returns the number of instructions and arguments that it adds.
-pub fn insert(job: &Job, interface: &Interface, callee: Function, lifetimes: Lifetimes) -> usize {
-    let Job { analyses, region, model, .. } = *job;
+pub fn insert(
+    job: &Capture,
+    interface: &Interface,
+    callee: Function,
+    lifetimes: Lifetimes,
+    test: Option<ShapeTest>,
+) -> usize {
+    let Capture { analyses, region, model, .. } = *job;
     let (entering, last) = (region.entering(), region.last());
     let [start, _] = analyses.loop_range(region.first().source);
     let original = analyses.split_predecessors(region.entry(), &entering, ".original");
@@ -36,16 +39,19 @@ pub fn insert(job: &Job, interface: &Interface, callee: Function, lifetimes: Lif
         _ => None,
     };
     let hoisted: Vec<(Value, Value)> = model.results.iter().filter_map(hoisted).collect();
-    // A traced version makes the size test itself, to report it.
-    let is_large = if job.trace.is_some() { &true.into() } else { &job.guards.is_large };
-    for test in cheapest_first(is_large) {
-        let (holds, larger) = (hoister.estimate(test), builder.new_block("ferrite.large"));
-        builder.weigh(builder.branch(holds, larger, original), [1, 7]);
+    let refusal = test.map(|test| {
+        let suits = test.call(job, &builder, &mut hoister);
+        let [larger, merged] =
+            ["ferrite.large", "ferrite.merged"].map(|name| builder.new_block(name));
+        let refused = builder.block();
+        builder.weigh(builder.branch(suits, larger, merged), [1, 15]);
         builder.move_to(larger);
-    }
+        (suits, refused, merged)
+    });
 
     if interface.has_arena {
-        let threads = job.program.code.has_threads().then(|| threads::count(&builder));
+        let has_threads = job.versions.iter().any(|own| own.program.code.has_threads());
+        let threads = has_threads.then(|| threads::count(&builder));
         hoister.arena = Some(Arena::claim(&builder, threads.unwrap_or(builder.index(1))));
     }
     // The checks branch on values that the original may never look at, and that can then be poison.
@@ -55,12 +61,20 @@ pub fn insert(job: &Job, interface: &Interface, callee: Function, lifetimes: Lif
     arguments.extend(interface.inputs.iter().map(|&input| hoister.value(input)));
     arguments.extend(hoister.arena.iter().flat_map(|arena| [arena.rest, arena.room]));
     arguments.extend(interface.has_preload_flag.then_some(hoister.is_complete));
+    let mut answer = builder.call(callee, callee.result_type(), &arguments);
+    hoister.arena.inspect(|arena| scratch::release(&builder, arena.block));
+    let mut has_run = builder.field(answer, 0);
+    if let Some((suits, refused, merged)) = refusal {
+        let incoming = [(answer.ty().zero(), refused), (answer, builder.block())];
+        builder.jump(merged);
+        builder.move_to(merged);
+        answer = builder.phi(answer.ty(), &incoming).value();
+        has_run = shape_test::hide(&builder, builder.field(answer, 0), suits);
+    }
     let call = builder.block();
-    let answer = builder.call(callee, callee.result_type(), &arguments);
     let results: Vec<Value> =
         (1..=interface.results.len()).map(|field| builder.field(answer, field)).collect();
-    hoister.arena.inspect(|arena| scratch::release(&builder, arena.block));
-    builder.branch(builder.field(answer, 0), join, original);
+    builder.weigh(builder.branch(has_run, join, original), [1, 15]);
 
     let returned = || {
         model
@@ -85,14 +99,4 @@ pub fn insert(job: &Job, interface: &Interface, callee: Function, lifetimes: Lif
     let appended = analyses.function.blocks().split_off(old_blocks);
     appended.into_iter().chain([guard, join]).flat_map(Block::instructions).count()
         + arguments.len()
-}
-
-/// A small call fails the first of these, and so loads and computes nothing for the others.
-fn cheapest_first(condition: &Condition) -> Vec<&Condition> {
-    let mut parts = match condition {
-        Condition::All(parts) => parts.iter().collect(),
-        _ => vec![condition],
-    };
-    parts.sort_by_key(|part| (part.parameters().len(), part.parameters().last().copied()));
-    parts
 }

@@ -169,6 +169,26 @@ impl<'b> Indices<'b> {
         flip(builder.arithmetic(Arithmetic::SignedDiv, flip(dividend), builder.index(divisor)))
     }
 
+    /// It makes no more comparisons than it needs.
+    pub fn branch(&self, condition: &Condition, yes: Block, no: Block) {
+        let builder = self.builder;
+        let (Condition::All(parts) | Condition::Any(parts)) = condition else {
+            builder.branch(self.condition(condition), yes, no);
+            return;
+        };
+        let needs_all = matches!(condition, Condition::All(_));
+        for part in parts {
+            let next = builder.new_block("ferrite.test");
+            if needs_all {
+                self.branch(part, next, no)
+            } else {
+                self.branch(part, yes, next)
+            }
+            builder.move_to(next);
+        }
+        builder.jump(if needs_all { yes } else { no });
+    }
+
     pub fn condition(&self, condition: &Condition) -> Value {
         let builder = self.builder;
         let join = |parts: &[Condition], operation, neutral| {

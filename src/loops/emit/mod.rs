@@ -4,6 +4,7 @@
 mod bind;
 mod body;
 mod code;
+mod dispatch;
 mod frame;
 mod guard;
 mod guarded;
@@ -14,9 +15,11 @@ mod lifetimes;
 mod memory;
 mod operands;
 mod preloads;
+pub mod processor;
 mod rows;
 mod runtime;
 mod scratch;
+pub mod shape_test;
 pub mod shuffles;
 mod size;
 mod speculation;
@@ -38,13 +41,14 @@ use itertools::Itertools;
 
 use super::detect::Region;
 use super::frontend::Model;
-use super::guards::Guards;
+use super::guards::{Guards, Selection};
 use super::ir::Machine;
 use super::ir::code::Program;
 use super::limits;
 use super::rejection::{Result, TOO_MUCH_CODE};
 use crate::llvm::{Analyses, Function, Instruction, Lines, Loop, Memory, Module};
 use crate::{access_summaries, contraction, generated};
+use shape_test::ShapeTest;
 
 /// On an original loop that has a new version.
 pub const FALLBACK: &CStr = c"llvm.loop.ferrite.fallback";
@@ -62,12 +66,19 @@ pub const EXPANDS: &str = "ferrite-expands";
 const INLINE_COST: usize = 5;
 const CALL_COST: usize = 25;
 
-pub struct Job<'j> {
-    pub analyses: Analyses,
+pub struct Version {
     pub machine: Machine,
+    pub program: Program,
+}
+
+/// A SCoP with its versions.
+pub struct Capture<'j> {
+    pub analyses: Analyses,
     pub region: &'j Region,
     pub model: &'j Model<'j>,
-    pub program: &'j Program,
+    /// The first is needed. The others are dropped from the end, while they are too much code.
+    pub versions: &'j [Version],
+    pub selection: &'j Selection,
     pub guards: &'j Guards,
     pub gain: f64,
     pub expands: bool,
@@ -75,12 +86,40 @@ pub struct Job<'j> {
     pub trace: Option<String>,
 }
 
-impl Job<'_> {
+/// One of those versions.
+pub struct Job<'j> {
+    capture: &'j Capture<'j>,
+    model: &'j Model<'j>,
+    machine: Machine,
+    program: &'j Program,
+    /// What a trace says if it runs.
+    outcome: String,
+}
+
+impl Capture<'_> {
     /// Gives a new function the nest's lines.
     fn lines(&self, function: Function) -> Lines {
         let [start, _] = self.analyses.loop_range(self.region.first().source);
         Lines::start(function, start, ".ferrite")
     }
+
+    fn job(&self, version: usize) -> Job<'_> {
+        let Version { machine, program } = &self.versions[version];
+        let mut outcome = "optimized version ran".to_owned();
+        if self.versions.len() > 1 || machine.extension.is_some() {
+            outcome += &format!("; {}", version_name(version, *machine));
+        }
+        Job { capture: self, model: self.model, machine: *machine, program, outcome }
+    }
+}
+
+pub fn version_name(number: usize, machine: Machine) -> String {
+    let extension = machine.extension.map(|own| format!(", for {}", own.name()));
+    format!("version {}{}", number + 1, extension.unwrap_or_default())
+}
+
+pub fn can_dispatch(module: Module) -> bool {
+    processor::HELPER.has_free_names(module)
 }
 
 pub fn can_claim(module: Module) -> bool {
@@ -99,20 +138,23 @@ pub fn is_fallback(analyses: Analyses, source: Loop) -> bool {
     analyses.loop_has_property(source, FALLBACK)
 }
 
-/// Returns the size of the new version, in instructions. After an error, the module is as it was.
-pub fn capture(job: &Job) -> Result<usize> {
+/// Returns the size of each version that it keeps, in instructions. After an error, the module is as
+/// it was.
+pub fn capture(job: &Capture) -> Result<Vec<usize>> {
     let (parent, interface) =
         (job.analyses.function, interface::Interface::of(job.model, job.guards));
-    let uses_library = job.program.scratch.is_needed()
+    let calls_runtime = |Version { machine, program }: &Version| {
+        program.scratch.is_needed() || program.code.has_threads() || machine.extension.is_some()
+    };
+    let uses_library = job.versions.iter().any(calls_runtime)
         || interface.has_arena
-        || job.program.code.has_threads()
         || job.trace.is_some()
         || !job.model.scop.arrays_with_rows().is_empty();
-    let declare = |suffix| {
+    let declare = |suffix: &str| {
         interface.declare(job.model, parent, &format!("{}.{suffix}", parent.name()), uses_library)
     };
 
-    let define = |suffix| {
+    let define = |suffix: &str| {
         let function = declare(suffix);
         generated::mark(function);
         bind::keep_waiting(function);
@@ -120,24 +162,42 @@ pub fn capture(job: &Job) -> Result<usize> {
     };
 
     let lifetimes = lifetimes::Lifetimes::of(job.region)?;
-    let end = parent.module().end();
-    let body = define("ferrite.body");
-    tune(body, job.analyses, job.machine);
-    body::fill(job, &interface, body);
-    let size = size::of(&end.functions_since(), job.machine);
     let source = job.model.scop.statements.iter().map(|statement| statement.body.nodes.len());
-    if size
-        > (limits::EMITTED * job.region.nests().count()).max(limits::GROWTH * source.sum::<usize>())
-    {
-        end.erase_since();
-        return Err(TOO_MUCH_CODE.into());
+    let room = limits::EMITTED * job.region.nests().count();
+    let room_for_one = room.max(limits::GROWTH * source.sum::<usize>());
+    let (mut bodies, mut sizes) = (Vec::new(), Vec::new());
+    for (number, version) in (0..job.versions.len()).map(|number| (number + 1, job.job(number))) {
+        let (end, body) = (parent.module().end(), define(&format!("ferrite.v{number}")));
+        tune(body, job.analyses, version.machine);
+        body::fill(&version, &interface, body);
+        let size = size::of(&end.functions_since(), version.machine);
+        if sizes.iter().sum::<usize>() + size > if bodies.is_empty() { room_for_one } else { room }
+        {
+            end.erase_since();
+            break;
+        }
+        end.functions_since()
+            .into_iter()
+            .for_each(|own| processor::keep_apart(own, version.machine));
+        assert!(body.is_valid(), "the new version is valid IR");
+        bodies.push(body);
+        sizes.push(size);
     }
-    assert!(body.is_valid(), "the new version is valid IR");
+    let body = match bodies[..] {
+        [] => return Err(TOO_MUCH_CODE.into()),
+        [only] if job.versions[0].machine.extension.is_none() && job.trace.is_none() => only,
+        _ => {
+            let dispatcher = define("ferrite.dispatch");
+            dispatch::fill(job, dispatcher, &bodies);
+            dispatcher
+        }
+    };
+    let test = job.trace.is_none().then(|| ShapeTest::define(job, bodies.len())).flatten();
     let declaration = declare("ferrite");
     bind::promise(declaration, body);
     if let Some(extents) = &job.guards.extents {
         let summary = define("ferrite.accesses");
-        body::fill_access_summary(job, &interface, summary, extents);
+        body::fill_access_summary(&job.job(0), &interface, summary, extents);
         access_summaries::name(declaration, summary);
     }
 
@@ -153,9 +213,10 @@ pub fn capture(job: &Job) -> Result<usize> {
         let name = CString::new(format!("{VERSION}{}", declaration.name())).expect("it has no NUL");
         job.analyses.set_loop_property(nest.source, &name, 1);
     }
-    let added = guard::insert(job, &interface, declaration, lifetimes);
+    let added = guard::insert(job, &interface, declaration, lifetimes, test);
     // The guard must not keep its function from being inlined where it would have been.
-    declaration.set_setting("call-threshold-bonus", &(added * INLINE_COST + CALL_COST).to_string());
+    declaration
+        .set_setting("call-threshold-bonus", &(added * INLINE_COST + 3 * CALL_COST).to_string());
     if uses_library {
         parent.allow_memory(Memory::Allocator);
         parent.remove_attribute("nosync");
@@ -163,13 +224,13 @@ pub fn capture(job: &Job) -> Result<usize> {
     job.analyses.forget();
     // The vectorizer would split some of the original's, and the bits would depend on which version
     // runs.
-    if job.machine.fuses && job.analyses.target().architecture() != "x86_64" {
+    if job.versions[0].machine.fuses && job.analyses.target().architecture() != "x86_64" {
         let instructions: Vec<Instruction> = job.region.instructions().collect();
         let multiply_adds =
             instructions.into_iter().filter(|&each| contraction::is_multiply_add(each));
         multiply_adds.for_each(contraction::keep_fused);
     }
-    Ok(size)
+    Ok(sizes)
 }
 
 /// Steers LLVM's later passes, and its back end.
@@ -188,13 +249,14 @@ pub fn tune(body: Function, parent: Analyses, machine: Machine) {
     if parent.target().architecture() != "x86_64" {
         return;
     }
+    machine.extension.inspect(|&extension| processor::enable(body, extension));
     // Without this, vectors that are wider than the CPU prefers are split, and spill.
     if let Some(bits) = body.setting("min-legal-vector-width").and_then(|bits| bits.parse().ok()) {
         let bits = (machine.vector_bytes * 8).max(bits);
         body.set_setting("min-legal-vector-width", &bits.to_string());
     }
     // The new version runs only at sizes where the widest vectors pay, in its plain loops too.
-    if machine.vector_bytes > machine.loop_vector_bytes {
+    if machine.vector_bytes > machine.loop_vector_bytes || machine.extension.is_some() {
         body.set_setting("prefer-vector-width", &(machine.vector_bytes * 8).to_string());
     }
     // Microcode makes gathers several times slower than LLVM thinks, from Skylake to Tiger Lake.

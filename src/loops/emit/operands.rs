@@ -119,6 +119,12 @@ impl<'e> Operands<'e> {
         changes
     }
 
+    /// Whether it is in a loop, and the innermost one does not change it.
+    pub fn is_steady(&mut self, id: NodeId) -> bool {
+        let innermost = self.frame.speculation.scopes.len().checked_sub(1);
+        innermost.is_some_and(|depth| !self.changes_in(id, depth))
+    }
+
     fn temporary(&self, read: usize) -> Option<Value> {
         self.temporaries.get(&self.body.reads[read].array).copied()
     }

@@ -9,7 +9,7 @@ use crate::analysis::hoisting::{Derivation, Hoist, Hoisted, speculative_copy};
 use crate::llvm::{Arithmetic, Block, Builder, Instruction, Opcode, Value};
 use crate::loops::detect::Region;
 use crate::loops::frontend::{ByteSpan, Hazard, Model, Parameter, Part, Preload};
-use crate::loops::ir::expr::{Condition, Expr, ParameterId};
+use crate::loops::ir::expr::{Expr, ParameterId};
 
 pub struct Hoister<'b> {
     builder: &'b Builder,
@@ -117,11 +117,6 @@ impl<'b> Hoister<'b> {
 
     fn freeze(&mut self, value: Value) -> Value {
         *self.frozen.entry(value).or_insert_with(|| self.builder.freeze(value))
-    }
-
-    /// A condition that decides only speed, so that its arithmetic may wrap.
-    pub fn estimate(&mut self, condition: &Condition) -> Value {
-        self.indices(condition.parameters()).condition(condition)
     }
 
     fn indices(&mut self, used: BTreeSet<ParameterId>) -> Indices<'b> {

@@ -12,7 +12,13 @@ pub const HELPERS: Library = Library {
     names: &["ferrite_rows_apart", "ferrite_rows_alike"],
 };
 
-pub fn are_apart(indices: &Indices, sets: &[RowSet], pointer_of: impl Fn(Value) -> Value) -> Value {
+/// It gives up where a sort would take long beside `work` instances.
+pub fn are_apart(
+    indices: &Indices,
+    sets: &[RowSet],
+    work: Value,
+    pointer_of: impl Fn(Value) -> Value,
+) -> Value {
     let builder = indices.builder;
     let fields = |RowSet { span, entries, is_written }: &RowSet| {
         let table = span.base.map_or_else(|| runtime::errno(builder), &pointer_of);
@@ -20,7 +26,7 @@ pub fn are_apart(indices: &Indices, sets: &[RowSet], pointer_of: impl Fn(Value) 
         [&fields_of(indices, table, entries)[..], &rest.map(|field| indices.value(field))].concat()
     };
     let parts = spill(indices, &sets.iter().flat_map(fields).collect::<Vec<_>>());
-    call(indices, HELPERS.names[0], &[parts, builder.index(sets.len() as i64)])
+    call(indices, HELPERS.names[0], &[parts, builder.index(sets.len() as i64), work])
 }
 
 pub fn are_alike(indices: &Indices, table: Value, entries: &Entries, numbers: [&Expr; 2]) -> Value {

@@ -109,7 +109,7 @@ impl Emitter<'_> {
             worker.add_parameter_attribute(index, "noalias");
         }
         let builder = Builder::at_end_of(worker.append_block("entry"));
-        let lines = self.job.lines(worker);
+        let lines = self.job.capture.lines(worker);
         builder.locate_at(lines.of(None));
         let mut arguments = worker.parameters().into_iter();
         let mut next = || arguments.next().expect("an argument for each value");

@@ -70,6 +70,11 @@ impl<'c> Model<'c> {
             let index =
                 (0..self.parameters.len()).find(|&at| ParameterId(at).to_string() == word)?;
             let name = self.parameter_name(ParameterId(index))?;
+            let is_factor = !factor.is_empty()
+                || text.contains(&format!("*{word}"))
+                || text.contains(&format!("{word}*"));
+            let name =
+                if is_factor && name.contains([' ', '*']) { format!("({name})") } else { name };
             Some(if factor.is_empty() { name } else { format!("{factor}*{name}") })
         };
         let words = text.split_inclusive(|c: char| !c.is_alphanumeric()).map(|piece| {

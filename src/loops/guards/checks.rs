@@ -14,27 +14,6 @@ use crate::loops::ir::expr::{Condition, Expr, Interval};
 use crate::loops::ir::{Ranges, Rows};
 use crate::loops::limits;
 use crate::loops::rejection::{Reason, Result};
-use crate::loops::search::{ChangedNest, Demand};
-
-/// Whether some nest is as large as the cost model took it to be.
-pub fn size(ranges: &mut Ranges, nests: &[ChangedNest]) -> Result<Condition> {
-    let mut is_met = |Demand { statement, products }: &Demand| {
-        let write = &ranges.scop.statement(*statement).body.stores[0].write;
-        let mut length = |dim| {
-            ranges
-                .on_access(&Expr::counter(dim), *statement, write)
-                .map(|all| all.last - all.first + 1)
-        };
-        let product = |(dims, least): &(Vec<usize>, i128)| {
-            let product = dims
-                .iter()
-                .try_fold(Expr::from(1), |product, &dim| Result::Ok(product * length(dim)?))?;
-            Ok(product.at_least(*least))
-        };
-        products.iter().rev().map(product).collect::<Result<Vec<_>>>().map(Condition::all)
-    };
-    nests.iter().map(|nest| is_met(&nest.demand)).collect::<Result<Vec<_>>>().map(Condition::any)
-}
 
 /// `bounded` are the parameters that the code needs to be small.
 pub fn all<'c>(

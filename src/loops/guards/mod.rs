@@ -4,22 +4,22 @@ mod checks;
 mod magnitude;
 mod requirements;
 mod rows;
+mod selection;
 mod spans;
 
 pub use requirements::{Check, Entries, Requirement, RowSet};
 
+use std::collections::BTreeSet;
 use std::fmt::{self, Display, Formatter};
 
 use super::frontend::Model;
 use super::ir::code::Program;
-use super::ir::expr::{Condition, Interval};
+use super::ir::expr::Interval;
 use super::ir::{ArrayId, Ranges, Rows};
 use super::rejection::Result;
-pub use checks::size;
+pub use selection::Selection;
 
 pub struct Guards {
-    /// Whether the sizes are worth a call. Its arithmetic may wrap, since it decides only speed.
-    pub is_large: Condition,
     /// In the order in which they run.
     pub checks: Vec<Check>,
     /// For each array with rows, the part of its table that may be read.
@@ -32,15 +32,14 @@ impl Guards {
     pub fn of<'c>(
         model: &Model<'c>,
         ranges: &mut Ranges<'_, 'c>,
-        program: &Program,
-        is_large: Condition,
+        programs: &[&Program],
         with_extents: bool,
     ) -> Result<Self> {
-        let checks = checks::all(
-            model,
-            ranges,
-            magnitude::bounded_parameters(&program.scratch, &program.code)?,
-        )?;
+        let mut bounded = BTreeSet::new();
+        for Program { scratch, code } in programs {
+            bounded.extend(magnitude::bounded_parameters(scratch, code)?);
+        }
+        let checks = checks::all(model, ranges, bounded)?;
         let extents = if with_extents { spans::extents(model, ranges)? } else { None };
         let mut tables = Vec::new();
         for array in model
@@ -51,7 +50,7 @@ impl Guards {
         {
             tables.extend(rows::entries(ranges, array)?.map(|entries| (array, entries.range)));
         }
-        Ok(Self { is_large, checks, tables, extents })
+        Ok(Self { checks, tables, extents })
     }
 
     /// Whether a check compares the address of `errno`.
@@ -68,9 +67,6 @@ impl Guards {
 
 impl Display for Guards {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
-        if self.is_large != true.into() {
-            writeln!(f, "if (!({})) goto original;", self.is_large)?;
-        }
         self.checks
             .iter()
             .try_for_each(|check| writeln!(f, "if (!check(\"{}\")) goto original;", check.name))

@@ -185,6 +185,11 @@ impl Kernel {
         self.axes().any(|axis| axis.packed.contains(&node))
     }
 
+    /// Whether the vectors of a tile at an edge can overlap, and so need no masks.
+    pub fn may_overlap(&self) -> bool {
+        self.lane.width >= 2 * self.lanes && self.axes().all(|axis| axis.packed.is_empty())
+    }
+
     pub fn rows(&self) -> i64 {
         self.jam.as_ref().map_or(1, |jam| jam.width)
     }

@@ -21,7 +21,7 @@ mod widening;
 pub use access::{Access, AccessKind, ArrayId, Extent, Location};
 pub use body::{Body, Node, NodeId, Reduction, Store, Use};
 pub use kernel::{Axis, Kernel, Level};
-pub use machine::Machine;
+pub use machine::{Extension, Machine};
 pub use operations::{Class, Handle, Input, Operation, OperationKind, Operator, Type};
 pub use piece::{Piece, invert};
 pub use ranges::Ranges;

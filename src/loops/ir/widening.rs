@@ -71,6 +71,11 @@ impl Body {
                 .all(|id| is_safe(id) && self.has_vector_form(id))
     }
 
+    /// Whether a kernel's points need no masks of their own, and no second attempt.
+    pub fn suits_overlaps(&self) -> bool {
+        !self.repairs_nan() && self.reads.iter().all(|read| read.only_if.is_empty())
+    }
+
     pub fn repairs_nan(&self) -> bool {
         self.nodes.iter().any(|node| matches!(node, Node::Choice { repairs_nan: true, .. }))
     }

@@ -24,7 +24,20 @@ pub enum Change {
     },
     /// The order is the source's, which gains from the run-time checks alone.
     Cleared,
+    /// The same, and it gains from vectors that the build's target lacks.
+    Widened,
     Shared,
+}
+
+impl Change {
+    /// Whether the cost model can tell what it gains at any size.
+    pub fn is_modelled(self) -> bool {
+        use Change::*;
+        !matches!(
+            self,
+            Fused | Contracted | Skewed | DiagonalsToRows | Blocked | TiledInTime | Shared
+        )
+    }
 }
 
 impl Display for Change {
@@ -43,6 +56,7 @@ impl Display for Change {
             Self::Interchanged => "loops interchanged",
             Self::Tiled => "loops tiled",
             Self::Cleared => "cleared for the vectorizer",
+            Self::Widened => "compiled for wider vectors",
             Self::Shared => "shared among threads",
             Self::Jammed(count) => return write!(f, "{count} iterations at a time"),
             Self::Kernel { rows, columns, packed } => {

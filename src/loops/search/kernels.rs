@@ -43,8 +43,15 @@ pub fn candidates(
         .filter(|roles| live.iter().all(|dependence| roles.respect(dependence)))
     {
         let outside = scope.inside(&roles.outer);
-        let price = |kernel: &Kernel| cycles(work, kernel, &outside);
-        let shapes = roles.shapes(work, machine, &outside, may_pack);
+        let price = |kernel: &Kernel| cycles(profile, machine, work, kernel, &outside);
+        let mut shapes = roles.shapes(work, machine, &outside, may_pack);
+        if profile.shape.is_some() {
+            let narrow = roles.narrowed(work, machine, &outside);
+            let small = [machine].into_iter().chain(narrow);
+            shapes.extend(
+                small.flat_map(|own| roles.shapes(work, own, &outside, false)).map(untiled),
+            );
+        }
         let shapes = shapes
             .into_iter()
             .filter(|kernel| !work.is_reduction || !gathers(work, kernel, &outside));
@@ -55,6 +62,13 @@ pub fn candidates(
         }));
     }
     schedules
+}
+
+/// For small extents, which need neither buffers nor tiles for the cache.
+fn untiled(mut kernel: Kernel) -> Kernel {
+    kernel.jam.iter_mut().chain([&mut kernel.lane]).for_each(|axis| axis.tile = None);
+    kernel.inner_tile.take_if(|depth| *depth == KERNEL_DEPTH);
+    kernel
 }
 
 fn all_roles(work: &Work, scope: &Scope) -> Vec<Roles> {
@@ -108,11 +122,21 @@ impl Roles {
         self.inner.iter().copied().chain(self.jam).chain([self.lane])
     }
 
+    fn widest(&self, work: &Work) -> i64 {
+        let wide = work.steps.iter().filter(|step| step.varies.has(self.lane));
+        wide.map(|step| step.bytes).max().unwrap_or(8)
+    }
+
+    /// The machine with shorter vectors, if the lanes' loop would not fill its own.
+    fn narrowed(&self, work: &Work, machine: Machine, scope: &Scope) -> Option<Machine> {
+        let lanes = (scope.extent(self.lane, work.trips[self.lane]) as u32).next_power_of_two();
+        let vector_bytes = (lanes / 2).max(2).saturating_mul(self.widest(work) as u32);
+        (vector_bytes < machine.vector_bytes).then_some(Machine { vector_bytes, ..machine })
+    }
+
     /// The register tiles that fit into the registers.
     fn shapes(&self, work: &Work, machine: Machine, scope: &Scope, may_pack: bool) -> Vec<Kernel> {
-        let wide = work.steps.iter().filter(|step| step.varies.has(self.lane));
-        let lanes =
-            i64::from(machine.vector_bytes) / wide.map(|step| step.bytes).max().unwrap_or(8);
+        let lanes = i64::from(machine.vector_bytes) / self.widest(work);
         let shared = |dim, other: Option<usize>| {
             other.map_or(Vec::new(), |other| self.shared_operands(work, dim, other))
         };

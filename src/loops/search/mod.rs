@@ -2,7 +2,8 @@
 //!
 //! A *recipe* applies transformations to the source's schedule, and gives a *base*: other loops for
 //! the same work. `orders` searches the ways to permute, tile, distribute and jam the loops of a
-//! base. `cost` prices them all, and `nests` keeps the cheapest.
+//! base. `cost` prices them all, and `nests` keeps the cheapest. `versions` repeats that for other shapes
+//! and processors.
 
 mod changes;
 mod components;
@@ -15,12 +16,12 @@ mod setting;
 mod summary;
 #[cfg(test)]
 mod tests;
+pub mod versions;
 
 pub use changes::Change;
 pub use cost::tuning::{
-    LINE_BYTES, MIN_SHARED_WORK, NOMINAL_SIZE, PACK_AHEAD, ROW_STRIP, SHUFFLED, UNROLLED,
+    LINE_BYTES, MIN_SHARED_WORK, MIN_WORK, NOMINAL_SIZE, PACK_AHEAD, ROW_STRIP, SHUFFLED, UNROLLED,
     transposed_steps,
 };
-pub use nests::{ChangedNest, Choice, choose};
+pub use nests::{Choice, Nests};
 pub use setting::Setting;
-pub use summary::Demand;

@@ -6,14 +6,18 @@ use std::collections::BTreeSet;
 use super::changes::Change;
 use super::cost::profile::Profile;
 use super::cost::scope::Scope;
-use super::cost::tuning::{MARGIN, MIN_FUSED_ROW, MIN_TILED_WORK, TIE};
+use super::cost::shape::Shape;
+use super::cost::tuning::{
+    IN_STRIPS, MARGIN, MIN_FUSED_ROW, MIN_TILED_WORK, NARROW_TRANSPOSES, REORDERED, TIE,
+};
+use super::cost::work::Work;
 use super::orders::Search;
 use super::recipes::{self, Base, fusion, threads, time_tiling};
 use super::setting::Setting;
 use super::summary::{self, Demand};
 use super::{cost, recipes::kinds};
 use crate::loops::ir::text::ScheduleText;
-use crate::loops::ir::{LoopId, Machine, Schedule};
+use crate::loops::ir::{LoopId, Machine, Mapping, Schedule, Scop};
 use crate::loops::rejection::Result;
 use crate::loops::{limits, transform};
 use crate::options::Feature;
@@ -30,78 +34,181 @@ pub struct ChangedNest {
     /// Several, if they are fused.
     pub outermost: BTreeSet<LoopId>,
     pub changes: Vec<Change>,
-    pub demand: Demand,
     /// Whether its outermost loop still stands around all of its body.
     pub keeps_outermost: bool,
 }
 
 /// A nest with one of its schedules.
-struct Candidate {
+#[derive(Clone)]
+pub struct Candidate {
+    base: Base,
     profile: Profile,
-    schedule: Schedule,
+    pub schedule: Schedule,
     cycles: f64,
-    changes: Vec<Change>,
-    demand: Demand,
+    pub changes: Vec<Change>,
+    /// The sizes that it needs, if the cost model cannot tell.
+    pub demand: Option<Demand>,
+    /// Over the original, at nominal sizes.
+    pub gain: f64,
 }
 
-struct ScheduledNest {
+pub struct ScheduledNest {
     /// The source's schedule, or the fusion of several.
     source: Schedule,
-    best: Candidate,
+    /// The source's parts, as they are.
+    parts: Vec<Schedule>,
+    pub original: Profile,
+    /// The best order of the source's own loops.
+    own: Candidate,
+    pub best: Candidate,
 }
 
-/// `is_obstructed` says that LLVM will leave the original's loops scalar.
-pub fn choose(setting: &Setting, is_obstructed: bool) -> Result<Choice> {
-    let (source, mut nests) = (Schedule::of(setting.scop), Vec::<ScheduledNest>::new());
-    let is_loop = |part: &Schedule| matches!(part, Schedule::Band(..));
-    for parts in source.parts().chunk_by(|a, b| !is_loop(a) && !is_loop(b)) {
-        let mut source = Schedule::sequence(parts.to_vec());
-        if source.slices().iter().map(|slice| slice.stores.len()).sum::<usize>()
-            <= limits::SPLIT_STORES
-        {
-            source = transform::split_bodies(&source);
-        }
-        let mut nest = ScheduledNest { best: setting.cheapest(&source)?, source };
-        if let Some(both) =
-            nests.last().map(|before| setting.fused(before, &nest)).transpose()?.flatten()
-        {
-            nests.pop();
-            nest = both;
-        }
-        nests.push(nest);
+/// The outermost loops of a SCoP, each scheduled for nominal sizes.
+pub struct Nests {
+    pub all: Vec<ScheduledNest>,
+    /// What LLVM has for the original.
+    original: Machine,
+}
+
+impl Candidate {
+    pub fn price_for(&mut self, machine: Machine, shape: &Shape) -> f64 {
+        self.profile.resize(shape);
+        let correction = |change: &Change| match change {
+            Change::Jammed(_) => IN_STRIPS,
+            Change::Interchanged | Change::Tiled => REORDERED,
+            _ => 1.0,
+        };
+        let correction = self.changes.iter().map(correction).fold(1.0, f64::max);
+        let has_lanes = |change: &Change| {
+            matches!(change, Change::Jammed(_) | Change::Kernel { packed: ..2, .. })
+        };
+        let mut streams = self.profile.works().iter().flat_map(Work::streams);
+        let is_narrow = streams.any(|own| own.bytes < 4.0 && own.varies.count() > 1);
+        let narrow =
+            if is_narrow && self.changes.iter().any(has_lanes) { NARROW_TRANSPOSES } else { 1.0 };
+        correction * narrow * cost::price(&self.profile, machine, &self.schedule, &Scope::default())
     }
-    let profile = Profile::of(setting, &source, None)?;
-    let before = cost::price(&profile, setting.machine, &source, &Scope::default());
-    let gain = before / nests.iter().map(|nest| nest.best.cycles).sum::<f64>();
-    let (mut schedules, mut changed) = (Vec::new(), Vec::new());
-    for ScheduledNest { source, best } in nests {
-        let Candidate { schedule, changes, demand, .. } = setting.finished(best, is_obstructed);
-        let loops = source
-            .slices()
-            .into_iter()
-            .filter_map(|each| setting.scop.statement(each.statement).loops.first());
-        let outermost: BTreeSet<LoopId> = loops.copied().collect();
-        let keeps_outermost = outermost.len() == 1 && summary::keeps_outermost(&source, &schedule);
-        changed.extend((!changes.is_empty()).then_some(ChangedNest {
-            outermost,
-            changes,
-            demand,
-            keeps_outermost,
-        }));
-        schedules.push(transform::join_bodies(&schedule));
+
+    pub fn needs_scratch(&self) -> bool {
+        let is_buffer = |own: &Mapping| !matches!(own, Mapping::Promoted | Mapping::Element { .. });
+        self.schedule.leaves().iter().any(|leaf| leaf.mappings().any(is_buffer))
     }
-    Ok(Choice { schedule: Schedule::sequence(schedules), gain, changed })
+}
+
+impl Nests {
+    pub fn schedule(setting: &Setting, original: Machine) -> Result<Self> {
+        let (source, mut all) = (Schedule::of(setting.scop), Vec::<ScheduledNest>::new());
+        let is_loop = |part: &Schedule| matches!(part, Schedule::Band(..));
+        for parts in source.parts().chunk_by(|a, b| !is_loop(a) && !is_loop(b)) {
+            let mut source = Schedule::sequence(parts.to_vec());
+            let original = Profile::of(setting, &source, None)?;
+            if source.slices().iter().map(|slice| slice.stores.len()).sum::<usize>()
+                <= limits::SPLIT_STORES
+            {
+                source = transform::split_bodies(&source);
+            }
+            let [own, best] = setting.cheapest(&source)?;
+            let mut nest = ScheduledNest { source, parts: parts.to_vec(), original, own, best };
+            if let Some(both) =
+                all.last().map(|before| setting.fused(before, &nest)).transpose()?.flatten()
+            {
+                all.pop();
+                nest = both;
+            }
+            all.push(nest);
+        }
+        for nest in &mut all {
+            nest.best = setting.finished(nest.best.clone(), original);
+            nest.best.gain = nest.price(&nest.original, original) / nest.best.cycles;
+        }
+        Ok(Self { all, original })
+    }
+
+    /// Prepares the prices for other shapes.
+    pub fn measure(&mut self, setting: &Setting) -> Result<()> {
+        for nest in &mut self.all {
+            nest.original.measure(setting, &Schedule::sequence(nest.parts.clone()))?;
+            nest.original.is_original = true;
+            for each in
+                [&mut nest.own, &mut nest.best].into_iter().filter(|own| own.demand.is_none())
+            {
+                each.profile.measure(setting, &each.base.schedule)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Given a profile like each nest's `original`.
+    pub fn original_prices(&self, profiles: &[Profile]) -> Vec<f64> {
+        self.all.iter().zip(profiles).map(|(nest, own)| nest.price(own, self.original)).collect()
+    }
+
+    /// The best order of each nest for another shape, or else for the setting's machine.
+    pub fn again(&self, setting: &Setting, shape: Option<&Shape>) -> Vec<Candidate> {
+        let again = |nest: &ScheduledNest| {
+            let from = if shape.is_some() { &nest.own } else { &nest.best };
+            if from.changes.contains(&Change::TiledInTime)
+                || shape.is_some() && from.demand.is_some()
+            {
+                return nest.best.clone();
+            }
+            let mut profile = from.profile.clone();
+            shape.inspect(|shape| profile.resize(shape));
+            let mut own = setting.finished(setting.ordered(&from.base, profile), self.original);
+            if own.demand.is_some() || from.demand.is_some() {
+                own.demand = from.demand.clone().or(own.demand);
+                own.gain = nest.best.gain * nest.best.cycles / own.cycles;
+            }
+            own
+        };
+        self.all.iter().map(again).collect()
+    }
+
+    pub fn nominal(&self) -> Vec<Candidate> {
+        self.all.iter().map(|nest| nest.best.clone()).collect()
+    }
+
+    /// From one schedule for each nest.
+    pub fn choice(&self, scop: &Scop, parts: &[Candidate]) -> Choice {
+        let mut changed = Vec::new();
+        for (ScheduledNest { source, .. }, own) in self.all.iter().zip(parts) {
+            let slices = source.slices().into_iter();
+            let loops = slices.filter_map(|each| scop.statement(each.statement).loops.first());
+            let outermost: BTreeSet<LoopId> = loops.copied().collect();
+            let keeps_outermost =
+                outermost.len() == 1 && summary::keeps_outermost(source, &own.schedule);
+            let nest = ChangedNest { outermost, changes: own.changes.clone(), keeps_outermost };
+            changed.extend((!own.changes.is_empty()).then_some(nest));
+        }
+        let nominal = self.all.iter().map(|nest| &nest.best);
+        let before: f64 = nominal.clone().map(|own| own.gain * own.cycles).sum();
+        Choice {
+            schedule: Schedule::sequence(
+                parts.iter().map(|own| transform::join_bodies(&own.schedule)),
+            ),
+            gain: before / nominal.map(|own| own.cycles).sum::<f64>(),
+            changed,
+        }
+    }
+}
+
+impl ScheduledNest {
+    fn price(&self, original: &Profile, machine: Machine) -> f64 {
+        cost::price(original, machine, &Schedule::sequence(self.parts.clone()), &Scope::default())
+    }
 }
 
 impl Setting<'_, '_> {
-    fn cheapest(&self, source: &Schedule) -> Result<Candidate> {
+    /// The best order of the nest's own loops, and that of any base.
+    fn cheapest(&self, source: &Schedule) -> Result<[Candidate; 2]> {
         let own = recipes::simplified(self, source)?;
-        let mut best = self.searched(&own)?;
+        let first = self.searched(&own)?;
+        let mut best = first.clone();
         let margin = if best.changes.is_empty() && !self.options.force { MARGIN } else { TIE };
         let to_beat = best.cycles / margin;
         if let Some(tiled) = self.tiled_in_time(source)? {
             if self.options.force {
-                return Ok(tiled);
+                return Ok([first, tiled]);
             }
             // Its gain is in traffic from memory, which the model prices as if it came from a cache.
             best = if tiled.cycles * TIE * TIE < best.cycles { tiled } else { best };
@@ -112,22 +219,22 @@ impl Setting<'_, '_> {
                 best = other;
             }
         }
-        Ok(best)
+        Ok([first, best])
     }
 
     fn searched(&self, base: &Base) -> Result<Candidate> {
-        let (profile, scope) = (Profile::of(self, &base.schedule, None)?, Scope::default());
+        Ok(self.ordered(base, Profile::of(self, &base.schedule, None)?))
+    }
+
+    fn ordered(&self, base: &Base, profile: Profile) -> Candidate {
+        let scope = Scope::default();
         let schedule = Search::new(self, &profile).best(&base.schedule, &scope);
         let cycles = cost::price(&profile, self.machine, &schedule, &scope);
         tracing::debug!(cycles, ?base.changes, "searched\n{}", ScheduleText(self.scop, &schedule));
         let changes = [base.changes.clone(), summary::changes(&profile, &schedule)].concat();
-        Ok(Candidate {
-            demand: summary::demand(&profile, &schedule),
-            profile,
-            schedule,
-            cycles,
-            changes,
-        })
+        let is_modelled = changes.iter().all(|change| change.is_modelled());
+        let demand = (!is_modelled).then(|| summary::demand(&profile, &schedule));
+        Candidate { base: base.clone(), profile, schedule, cycles, changes, demand, gain: 1.0 }
     }
 
     /// It runs only on large grids. So it is priced on one, and that price is scaled like the
@@ -143,7 +250,9 @@ impl Setting<'_, '_> {
             cycles * priced(source, source, None)?.0 / priced(source, source, Some(tiling.grid))?.0;
         tracing::debug!(cycles, "tiled in time\n{}", ScheduleText(self.scop, &tiling.tiled));
         let (schedule, changes) = (tiling.tiled, vec![Change::TiledInTime]);
-        Ok(Some(Candidate { profile, schedule, cycles, changes, demand: tiling.demand }))
+        let (base, demand) =
+            (Base { schedule: tiling.skewed, changes: Vec::new() }, Some(tiling.demand));
+        Ok(Some(Candidate { base, profile, schedule, cycles, changes, demand, gain: 1.0 }))
     }
 
     fn fused(
@@ -165,24 +274,33 @@ impl Setting<'_, '_> {
         }
         // By themselves, the nests may have gained at smaller sizes.
         let is_local = |change: &Change| matches!(change, Change::Fused | Change::Contracted);
-        if first.best.changes.iter().chain(&second.best.changes).all(is_local) {
-            best.demand.products[0].1 = MIN_TILED_WORK;
-            let all = &best.demand.products[0].0;
-            best.demand.products.push((all[all.len().min(2) - 1..].to_vec(), MIN_FUSED_ROW));
+        if first.best.changes.iter().chain(&second.best.changes).all(is_local)
+            && let Some(Demand { products, .. }) = &mut best.demand
+        {
+            products[0].1 = MIN_TILED_WORK;
+            let all = &products[0].0;
+            products.push((all[all.len().min(2) - 1..].to_vec(), MIN_FUSED_ROW));
         }
-        Ok((best.cycles * TIE < first.best.cycles + second.best.cycles)
-            .then_some(ScheduledNest { source, best }))
+        if best.cycles * TIE >= first.best.cycles + second.best.cycles {
+            return Ok(None);
+        }
+        let parts = [&first.parts[..], &second.parts].concat();
+        let original = Profile::of(self, &Schedule::sequence(parts.clone()), None)?;
+        Ok(Some(ScheduledNest { source, parts, original, own: best.clone(), best }))
     }
 
     /// Adds the gains that leave the order as it is.
-    fn finished(&self, mut own: Candidate, is_obstructed: bool) -> Candidate {
+    fn finished(&self, mut own: Candidate, original: Machine) -> Candidate {
         let scope = Scope::default();
-        if own.changes.is_empty() && is_obstructed {
-            let scalar = Machine { loop_vector_bytes: 0, ..self.machine };
-            if cost::price(&own.profile, scalar, &own.schedule, &scope) > MARGIN * own.cycles {
-                own.changes.push(Change::Cleared);
-            }
+        if own.changes.is_empty()
+            && original.loop_vector_bytes < self.machine.loop_vector_bytes
+            && cost::price(&own.profile, original, &own.schedule, &scope) > MARGIN * own.cycles
+        {
+            let is_obstructed = original.loop_vector_bytes == 0;
+            own.changes.push(if is_obstructed { Change::Cleared } else { Change::Widened });
         }
+        let demand = || summary::demand(&own.profile, &own.schedule);
+        let demand = self.options.threads.then(demand);
         own.schedule = kinds::mark_parallel(&own.profile, &own.schedule, &scope);
         if let Some(shared) = self
             .options
@@ -192,6 +310,7 @@ impl Setting<'_, '_> {
         {
             own.schedule = shared;
             own.changes.push(Change::Shared);
+            own.demand = own.demand.or(demand);
         }
         own
     }

@@ -16,12 +16,14 @@ use crate::options::{Feature, Options};
 /// The first statement with some domain, and the coordinates and the filter of a piece.
 type DomainKey = (StatementId, Vec<Expr>, Condition);
 
+#[derive(Clone)]
 pub struct Setting<'a, 'c> {
     pub scop: &'a Scop<'c>,
     pub dependences: &'a Dependences<'a, 'c>,
     pub machine: Machine,
     pub options: &'a Options,
-    geometries: RefCell<HashMap<DomainKey, Rc<Geometry>>>,
+    geometries: Rc<RefCell<HashMap<DomainKey, Rc<Geometry>>>>,
+    lengths: Rc<RefCell<HashMap<DomainKey, Vec<Option<Expr>>>>>,
 }
 
 /// What isl says of the domain of a piece.
@@ -30,6 +32,16 @@ pub struct Geometry {
     pub bounds: Vec<Expr>,
     /// For each coordinate, the greatest distance between two points that differ in no outer one.
     pub distances: Vec<Distance>,
+}
+
+impl Geometry {
+    /// Whether a short loop has a second end, which depends on the parameters.
+    pub fn is_ragged(&self, dim: usize) -> bool {
+        let mut own = self.bounds.iter().filter(|bound| bound.depth() == dim + 1);
+        matches!(self.distances[dim], Distance::Bounded(1..))
+            && own.clone().count() > 2
+            && own.any(|bound| !bound.parameters().is_empty())
+    }
 }
 
 pub enum Distance {
@@ -49,8 +61,13 @@ impl<'a, 'c> Setting<'a, 'c> {
             dependences,
             machine,
             options,
-            geometries: RefCell::default(),
+            geometries: Rc::default(),
+            lengths: Rc::default(),
         }
+    }
+
+    pub fn for_machine(&self, machine: Machine) -> Self {
+        Self { machine, ..self.clone() }
     }
 
     pub fn allows(&self, feature: Feature) -> bool {
@@ -66,12 +83,30 @@ impl<'a, 'c> Setting<'a, 'c> {
         Ok(check::is_legal(&self.dependences.conflicts, &schedule)?.then_some(schedule))
     }
 
+    fn key(&self, piece: &Piece) -> DomainKey {
+        (self.scop.first_alike(piece.statement()), piece.functions(), piece.slice.filter.clone())
+    }
+
+    /// The most iterations of each loop, where that depends on the parameters.
+    pub fn lengths(&self, piece: &Piece<'c>) -> isl::Result<Vec<Option<Expr>>> {
+        let (key, geometry) = (self.key(piece), self.geometry(piece)?);
+        if let Some(known) = self.lengths.borrow().get(&key) {
+            return Ok(known.clone());
+        }
+        let length = |dim: usize| {
+            if matches!(geometry.distances[dim], Distance::Bounded(_)) && !geometry.is_ragged(dim) {
+                return Ok(None);
+            }
+            let distances = piece.distances(self.scop, dim);
+            Ok(Some(self.scop.polyhedra.range(&Expr::counter(dim), &distances)?.last + 1))
+        };
+        let lengths: Vec<_> = (0..piece.depth()).map(length).collect::<isl::Result<_>>()?;
+        self.lengths.borrow_mut().insert(key, lengths.clone());
+        Ok(lengths)
+    }
+
     pub fn geometry(&self, piece: &Piece<'c>) -> isl::Result<Rc<Geometry>> {
-        let key = (
-            self.scop.first_alike(piece.statement()),
-            piece.functions(),
-            piece.slice.filter.clone(),
-        );
+        let key = self.key(piece);
         if let Some(known) = self.geometries.borrow().get(&key) {
             return Ok(known.clone());
         }

@@ -11,14 +11,34 @@ use super::cost::tuning::{
     MIN_WORK, ROW_STRIP,
 };
 use super::cost::work::Work;
+use crate::loops::ir::expr::{Condition, Expr};
 use crate::loops::ir::{
-    Band, Kernel, Leaf, Level, Mapping, Schedule, StatementId, Turn, common_depth,
+    Band, Kernel, Leaf, Level, Mapping, Ranges, Schedule, StatementId, Turn, common_depth,
 };
+use crate::loops::rejection::Result;
 
 /// Least values for products of the lengths of one statement's loops, as the source numbers them.
+#[derive(Clone)]
 pub struct Demand {
     pub statement: StatementId,
     pub products: Vec<(Vec<usize>, i128)>,
+}
+
+impl Demand {
+    pub fn condition(&self, ranges: &mut Ranges) -> Result<Condition> {
+        let write = &ranges.scop.statement(self.statement).body.stores[0].write;
+        let mut length = |dim| {
+            let all = ranges.on_access(&Expr::counter(dim), self.statement, write)?;
+            Result::Ok(all.last - all.first + 1)
+        };
+        let product = |(dims, least): &(Vec<usize>, i128)| {
+            let product = dims
+                .iter()
+                .try_fold(Expr::from(1), |product, &dim| Result::Ok(product * length(dim)?))?;
+            Ok(product.at_least(*least))
+        };
+        self.products.iter().rev().map(product).collect::<Result<Vec<_>>>().map(Condition::all)
+    }
 }
 
 /// A leaf, in the terms of its base.

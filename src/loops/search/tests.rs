@@ -1,6 +1,6 @@
 use fastrand::Rng;
 
-use super::{Change, Setting, choose};
+use super::{Change, Nests, Setting};
 use crate::loops::check;
 use crate::loops::dependences::Dependences;
 use crate::loops::ir::text::ScheduleText;
@@ -13,7 +13,9 @@ use crate::options::{Feature, Options};
 /// The changes and the schedule, which must pass both checks.
 fn chosen_for(scop: &Scop, options: &Options) -> (Vec<Change>, String) {
     let dependences = Dependences::new(scop);
-    let choice = choose(&Setting::new(&dependences, Machine::EXAMPLE, options), false).unwrap();
+    let setting = Setting::new(&dependences, Machine::EXAMPLE, options);
+    let nests = Nests::schedule(&setting, Machine::EXAMPLE).unwrap();
+    let choice = nests.choice(scop, &nests.nominal());
     let text = ScheduleText(scop, &choice.schedule).to_string();
     let checked = check::schedule(&dependences.conflicts, &choice.schedule).and_then(|()| {
         let program = lower(&mut Ranges::new(scop), Machine::EXAMPLE, &choice.schedule, true)?;

@@ -39,6 +39,8 @@ pub struct Choice {
     pub logged: [FxHashSet<usize>; 2],
     /// See [`Prices::meters`].
     pub times: FxHashMap<Option<usize>, [i64; 2]>,
+    /// See [`Prices::is_gathering`].
+    pub is_gathering: bool,
     /// Over the original.
     pub gain: f64,
     /// Cycles for one run of the loop.
@@ -87,7 +89,7 @@ pub fn choose(prices: &Prices, is_forced: bool) -> Result<Choice> {
     let may_be_short = prices.is_innermost() && known.is_none() && original < SHORT_BODY;
     let saving = if may_be_short { saving * INNERMOST_GAIN } else { saving };
     let times = if is_forced { FxHashMap::default() } else { prices.meters(choice.lanes) };
-    Ok(Choice { gain, saving, times, ..choice })
+    Ok(Choice { gain, saving, times, is_gathering: prices.is_gathering(), ..choice })
 }
 
 /// `least` iterations of the original take as long as the first group.
@@ -159,6 +161,7 @@ fn with_lanes(prices: &Prices, lanes: u32, least: u32, is_forced: bool) -> Resul
     size.extend(
         (!is_forced).then(|| prices.pays_off(lanes, entry, verifies_first || least < lanes)),
     );
+    size.extend(if is_forced { Vec::new() } else { prices.avoids_conflicts(lanes) });
     let most_bytes =
         if is_forced { limits::SCRATCH.into() } else { PRIVATE_BYTES + i128::from(log_bytes) };
     let mut checks = vec![
@@ -197,6 +200,7 @@ fn with_lanes(prices: &Prices, lanes: u32, least: u32, is_forced: bool) -> Resul
         log_bytes,
         logged,
         times: FxHashMap::default(),
+        is_gathering: false,
         gain: 1.0,
         saving: 0.0,
     })

@@ -25,12 +25,12 @@ use rustc_hash::FxHashSet;
 
 use super::detect::is_capture;
 use super::emit::is_fallback;
-use super::ir::Machine;
+use super::ir::{Extension, Machine};
 use super::pragmas::{Pragmas, Stage};
 use super::rejection::Reason;
 use super::{sanitizers, target};
 use crate::contraction;
-use crate::llvm::{Analyses, Block, Instruction, Loop, LoopForest};
+use crate::llvm::{Analyses, Block, Instruction, Loop, LoopForest, Target};
 use crate::options::Options;
 use crate::panics::Checkpoint;
 use analysis::Plan;
@@ -195,7 +195,11 @@ impl Vectorizer<'_> {
         let attempt = |may_assume_apart| {
             let iteration = Iteration::of(&source, may_assume_apart, None)?;
             let Iteration { assumes_apart, has_open_rounding, rival_gain, .. } = iteration;
-            self.with_plan(&iteration, |_, &Choice { gain, saving, .. }| {
+            self.with_plan(&iteration, |_, &Choice { gain, saving, is_gathering, .. }| {
+                // The polyhedral optimizer has priced that for each shape.
+                if is_gathering && is_contested {
+                    return Err(Obstacle::AlreadyDone);
+                }
                 let is_better = rival_gain == 1.0 || gain > rival_gain.powf(tuning::INNER_RIVAL);
                 let candidate = Candidate {
                     own,
@@ -213,6 +217,19 @@ impl Vectorizer<'_> {
         })
     }
 
+    /// One version is enough: a processor without AVX2 runs the original.
+    fn machine_for(&self, iteration: &Iteration) -> (Machine, Target) {
+        let instructions = iteration.analyses.function.instructions();
+        let extensions = target::extensions(self.analyses, self.options, instructions);
+        let (mut machine, mut target) = (self.machine, self.analyses.target());
+        if extensions.contains(&Extension::Avx2) {
+            let loop_vector_bytes = machine.loop_vector_bytes;
+            machine = Machine { loop_vector_bytes, ..machine.with(Extension::Avx2) };
+            target.added_features = Extension::Avx2.features();
+        }
+        (machine, target)
+    }
+
     fn with_plan<T>(
         &self,
         iteration: &Iteration,
@@ -223,9 +240,9 @@ impl Vectorizer<'_> {
         tracing::trace!("iteration\n{}", iteration.analyses.function.value());
         let (flow, outputs) =
             (Flow::of(iteration.analyses)?, iteration.outputs().ok_or(Obstacle::Uncountable)?);
-        let (plan, target) =
-            (Plan::of(iteration, &flow, &outputs, self.machine)?, self.analyses.target());
-        if !plan.errno_calls.is_empty() && !self.machine.knows_errno {
+        let (machine, target) = self.machine_for(iteration);
+        let plan = Plan::of(iteration, &flow, &outputs, machine)?;
+        if !plan.errno_calls.is_empty() && !machine.knows_errno {
             return Err(Reason::Call("a function that sets errno".into()).into());
         }
         iteration.analyses.forget();
@@ -236,7 +253,7 @@ impl Vectorizer<'_> {
             FxHashSet::default()
         };
         let vectorized = flow.headers().filter(|&at| taken.contains(&flow.blocks[at])).collect();
-        let mut prices = Prices::new(&plan, self.machine, &target, vectorized);
+        let mut prices = Prices::new(&plan, machine, &target, vectorized);
         let mut choice = choice::choose(&prices, self.options.force)?;
         if !self.options.force {
             prices.packed = forecast::packed_shares(iteration.analyses);
@@ -261,13 +278,8 @@ impl Vectorizer<'_> {
         iteration.keep_additions();
         self.with_plan(&iteration, |plan, choice| {
             let trace = self.options.trace.then(|| super::report::place(analyses, own));
-            emit::emit(&emit::Job {
-                plan,
-                choice,
-                machine: self.machine,
-                target: analyses.target(),
-                trace,
-            })?;
+            let (machine, target) = self.machine_for(&iteration);
+            emit::emit(&emit::Job { plan, choice, machine, target, trace })?;
             report::vectorized(plan, choice, candidate.supersedes);
             Ok(())
         })

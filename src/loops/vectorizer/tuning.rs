@@ -11,6 +11,13 @@ pub const GATHERING_MARGIN: f64 = 1.3;
 pub const SHORT_MARGIN: f64 = 0.35;
 pub const SHORT_BODY: f64 = 30.0;
 
+/// The same for a loop whose steps take no longer than this, and give each lane a line of its own.
+pub const FAR_MARGIN: f64 = 0.4;
+pub const FAR_STEP: f64 = 3.0;
+
+/// The share of that margin from which a loop must gain on any data, and in the first cache too.
+pub const MOSTLY_FAR: f64 = 0.5;
+
 /// At run time the groups stop once they have lost one part in this many of the whole loop's time.
 pub const TOLERATED_LOSS: i64 = 64;
 
@@ -124,6 +131,17 @@ pub const COLUMN_WALK: f64 = 2.0;
 /// How many such misses a vector takes for the start of its row, however long it is.
 pub const ROW_START: f64 = 2.5;
 
+/// Rows that are a multiple of this apart use a few sets of the cache, and each lane's access then
+/// takes this much longer.
+pub const CONFLICTING_STRIDE: i128 = 2048;
+pub const CONFLICT: f64 = 2.5;
+
+/// To find one lane's address before an inner loop.
+pub const LANE_ENTRY: f64 = 1.0;
+
+/// Cycles of a loop's work for which the processor overlaps its chain with that of its next run.
+pub const OVERLAPPED: f64 = 32.0;
+
 /// One entry of the undo log.
 pub const LOGGED: f64 = 3.0;
 
@@ -144,7 +162,7 @@ pub const LLVM_SHORTEST: i128 = 8;
 pub const LLVM_LOOP_ENTRY: f64 = 10.0;
 
 /// Before the first group: the call, one check, the test for traps, and a claim of scratch memory.
-pub const ENTRY: f64 = 45.0;
+pub const ENTRY: f64 = 55.0;
 pub const CHECK: f64 = 3.0;
 pub const TRAP_TEST: f64 = 20.0;
 pub const CLAIM: f64 = 60.0;

@@ -94,6 +94,11 @@ impl Condition {
         }
     }
 
+    /// The conditions that must all hold.
+    pub fn parts(&self) -> &[Self] {
+        if let Self::All(parts) = self { parts } else { std::slice::from_ref(self) }
+    }
+
     pub fn negated(&self) -> Self {
         match self {
             Self::NonNegative(value) => value.clone().below(0),

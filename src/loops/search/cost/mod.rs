@@ -4,6 +4,7 @@ mod price;
 pub mod profile;
 pub mod registers;
 pub mod scope;
+pub mod shape;
 mod traffic;
 mod trips;
 pub mod tuning;

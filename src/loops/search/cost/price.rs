@@ -28,36 +28,33 @@ struct LastingLoop<'p> {
 
 /// One instance of a piece, without what its neighbours have computed.
 struct InstanceWork<'p> {
+    profile: &'p Profile,
     path: &'p Path<'p>,
     steps: Vec<&'p Step>,
+    /// The pieces in its innermost loop.
+    neighbours: f64,
 }
 
 pub fn price(profile: &Profile, machine: Machine, schedule: &Schedule, scope: &Scope) -> f64 {
     let mut leaves = schedule.leaves();
     leaves.retain(|leaf| !profile.work_of(leaf).is_ignored);
     let paths: Vec<Path> = leaves.iter().map(|leaf| path(profile, leaf, scope)).collect();
-    let (mut work, mut leaves, mut lasting) = (0.0, leaves.iter(), FxHashMap::default());
+    let (mut work, mut lasting) = (0.0, FxHashMap::default());
     for neighbours in paths.chunk_by(|a, b| a.innermost() == b.innermost()) {
         // The chains of one loop run beside each other, and beside its other work.
         let (mut busy, mut longest, mut computed) = (0.0, 0.0_f64, FxHashSet::default());
-        for (path, leaf) in neighbours.iter().zip(leaves.by_ref()) {
+        for path in neighbours {
             let is_new = |step: &&Step| {
                 neighbours.len() == 1 || computed.insert((path.work.family, step.origin))
             };
+            let steps = path.work.steps.iter().filter(is_new).collect();
             let instance =
-                InstanceWork { path, steps: path.work.steps.iter().filter(is_new).collect() };
+                InstanceWork { profile, path, steps, neighbours: neighbours.len() as f64 };
             let at = path.loops.iter().rposition(is_long).or(path.loops.len().checked_sub(1));
-            let (cycles, chain) = match (Kernel::read(&leaf.path, &path.work.indices), at) {
-                (Some((start, kernel)), _) => {
-                    let outside = leaf.path[..start].iter().filter_map(Turn::band).count();
-                    (
-                        registers::cycles(
-                            path.work,
-                            &kernel,
-                            &path.scope.inside(&path.levels()[..outside]),
-                        ),
-                        0.0,
-                    )
+            let (cycles, chain) = match (&path.kernel, at) {
+                (Some((outside, kernel)), _) => {
+                    let scope = path.scope.inside(&path.levels()[..*outside]);
+                    (registers::cycles(profile, machine, path.work, kernel, &scope), 0.0)
                 }
                 (None, Some(at)) => {
                     let around = lasting
@@ -68,12 +65,46 @@ pub fn price(profile: &Profile, machine: Machine, schedule: &Schedule, scope: &S
                 }
                 (None, None) => (STORE, 0.0),
             };
-            busy += trips(&path.loops) * (cycles + opaque_cycles(path));
-            longest = longest.max(trips(&path.loops) * chain);
+            let (share, tests) = skipping(profile, path, at);
+            busy += share * trips(&path.loops) * (cycles + opaque_cycles(path)) + SKIP * tests;
+            longest = longest.max(share * trips(&path.loops) * chain);
         }
         work += longest.max(busy);
     }
-    work.max(traffic::cycles(&paths, &NEAR)) + traffic::cycles(&paths, &FAR)
+    let is_sized = profile.shape.is_some();
+    work += if is_sized {
+        OUTER_ENTRY[usize::from(!profile.is_original)] * entries(profile, &paths)
+    } else {
+        0.0
+    };
+    work.max(traffic::cycles(&paths, &NEAR, is_sized)) + traffic::cycles(&paths, &FAR, is_sized)
+}
+
+/// A guard on data that the lasting loop does not change is tested outside it. Returns the share of
+/// the instances that then run, and the number of tests.
+fn skipping(profile: &Profile, path: &Path, lasting: Option<usize>) -> (f64, f64) {
+    let Some(guard) = path.work.guard else { return (1.0, 0.0) };
+    let outside =
+        path.loops.iter().rposition(|each| guard.has(each.level.dim)).map_or(0, |at| at + 1);
+    match lasting.is_some_and(|at| outside <= at) {
+        true => (profile.density(), trips(&path.loops[..outside])),
+        false => (1.0, 0.0),
+    }
+}
+
+/// How often a loop is entered that has a lasting one inside.
+fn entries(profile: &Profile, paths: &[Path]) -> f64 {
+    let mut seen = FxHashSet::default();
+    let mut of = |path: &Path| {
+        let inner = path.kernel.as_ref().map(|(_, kernel)| kernel.dims().count());
+        let lasting = path.loops.iter().rposition(is_long);
+        let end = inner.map_or(lasting.unwrap_or(0), |count| path.loops.len() - count);
+        let own = (0..end).filter(|&at| seen.insert(path.identity(at)));
+        let (share, tests) = skipping(profile, path, lasting);
+        let counts = own.map(|at| trips(&path.loops[..at]));
+        counts.map(|count| if count < tests { count } else { share * count }).sum::<f64>()
+    };
+    paths.iter().map(&mut of).sum()
 }
 
 fn path<'p>(profile: &'p Profile, leaf: &Leaf<'p>, scope: &Scope) -> Path<'p> {
@@ -83,13 +114,17 @@ fn path<'p>(profile: &'p Profile, leaf: &Leaf<'p>, scope: &Scope) -> Path<'p> {
         let trips = (around.extent(level.dim, work.trips_inside(level.dim, around.fixed))
             / level.step as f64)
             .max(1.0);
-        let is_unknown =
-            work.unknown.has(level.dim) && trips > 1.0 && around.tile(level.dim).is_none();
+        let is_long = around.tile(level.dim).is_none_or(|tile| tile as f64 > UNROLLED);
+        let is_ragged = profile.shape.is_some() && work.ragged.has(level.dim);
+        let is_unknown = (work.unknown.has(level.dim) || is_ragged) && trips > 1.0 && is_long;
         loops.push(PathLoop { band, level, trips, is_unknown });
         around = around.inside(&[level]);
     }
     let (scope, mut streams) = (scope.under(leaf.mappings(), work), Vec::<StreamGroup>::new());
-    for stream in work.streams() {
+    let kernel = Kernel::read(&leaf.path, &work.indices)
+        .map(|(start, kernel)| (leaf.path[..start].iter().filter_map(Turn::band).count(), kernel));
+    let in_place = kernel.as_ref().map(|(_, kernel)| registers::read_in_place(work, kernel));
+    for (number, stream) in work.streams().enumerate() {
         let cell = [stream.field, stream.field + stream.bytes];
         let is_known = |known: &&mut StreamGroup| {
             (known.stream.array, &known.stream.strides) == (stream.array, &stream.strides)
@@ -97,15 +132,18 @@ fn path<'p>(profile: &'p Profile, leaf: &Leaf<'p>, scope: &Scope) -> Path<'p> {
         match streams.iter_mut().find(is_known) {
             Some(known) => known.cell = traffic::hull(known.cell, cell),
             None => {
-                streams.extend(scope.strides(stream, work.depth()).map(|strides| StreamGroup {
+                streams.extend(scope.distances(stream, work.depth()).map(|strides| StreamGroup {
                     stream,
                     strides,
                     cell,
+                    is_copied: in_place.as_ref().is_some_and(|all| !all.contains(&number)),
+                    // A line comes in if any of its elements is needed.
+                    share: if stream.is_guarded { (2.0 * profile.density()).min(1.0) } else { 1.0 },
                 }))
             }
         }
     }
-    Path { piece: profile.id(leaf.slice), work, loops, scope, streams }
+    Path { piece: profile.id(leaf.slice), work, loops, kernel, scope, streams }
 }
 
 impl<'p> LastingLoop<'p> {
@@ -115,9 +153,9 @@ impl<'p> LastingLoop<'p> {
         let live = any.scope.inside(&any.levels()[..at]).live(profile, &group);
         Self {
             pieces: group.len(),
-            cycles: live.iter().copied().filter(|each| closes_cycle(each)).collect(),
+            cycles: live.iter().copied().filter(|each| closes_cycle(profile, each)).collect(),
             live,
-            suits_vectorizer: inside().all(|other| suits_vectorizer(other, at))
+            suits_vectorizer: inside().all(|other| suits_vectorizer(profile, other, at))
                 && (profile.may_widen(&group) || any.loops[at].level.dim + 1 == any.work.depth()),
             fills_lanes: inside().all(|other| {
                 other.loops.last().is_some_and(|last| {
@@ -146,30 +184,60 @@ impl InstanceWork<'_> {
         let is_chain =
             |level| around.cycles.iter().any(|each| moves(each, level) && !moves(each, innermost));
         let jammed = trips(unrolled.iter().filter(|level| !is_chain(level)));
-        let (chain, dim) =
+        let (mut chain, dim) =
             (carried().map(latency).fold(0.0, f64::max) / jammed, innermost.level.dim);
+        let (is_original, is_sized) = (self.profile.is_original, self.profile.shape.is_some());
+        let starts_anew = |outer: &PathLoop| !around.cycles.iter().any(|each| moves(each, outer));
+        if is_original
+            && path.loops[..at].iter().rfind(|own| own.trips > 1.01).is_none_or(starts_anew)
+        {
+            chain *= innermost.trips / (innermost.trips + OVERLAPPED_STEPS);
+        }
+        if work.guard.is_some_and(|guard| guard.has(dim)) && is_sized {
+            let is_stored = !is_original && work.writes.iter().any(|own| !own.varies.has(dim));
+            chain = self.profile.density() * chain.max(if is_stored { FORWARDING } else { 0.0 });
+        }
+        let scalar = self.throughput(machine, &path.loops[at..], 1.0);
 
         if let [strip] = unrolled
-            && matches!(strip.band.kind, LoopKind::Vector(_))
+            && let LoopKind::Vector(width) = strip.band.kind
             && around.fills_lanes
             && (work.is_wavefront || !around.live.iter().any(|dependence| moves(dependence, strip)))
         {
-            return (self.in_lanes(machine, strip, dim), chain);
+            let length = path.scope.extent(strip.level.dim, work.trips[strip.level.dim]);
+            let rest = if is_sized { length % width as f64 / length } else { 0.0 };
+            let entries = if is_sized { LOOP_ENTRY / trips(&path.loops[at..]) } else { 0.0 };
+            // A strip that is not full is a scalar loop.
+            let partial = scalar + 1.0 + SOURCE_ENTRY[1] / (length % width as f64).max(1.0);
+            return (
+                self.in_lanes(machine, strip, dim) * (1.0 - rest) + partial * rest + entries,
+                chain,
+            );
         }
         let is_vectorized = carried().next().is_none()
-            && (innermost.trips > UNROLLED || !innermost.is_unknown)
+            && (is_sized || innermost.trips > UNROLLED || !innermost.is_unknown)
             && around.suits_vectorizer;
-        let lanes = if is_vectorized {
-            f64::from(machine.loop_vector_bytes) / self.widest(dim) as f64
-        } else {
-            1.0
+        let lanes = f64::from(machine.loop_vector_bytes) / self.widest(dim) as f64;
+        let in_lanes = |lanes: f64| self.throughput(machine, &path.loops[at..], lanes.max(1.0));
+        let (cycles, has_vectors) = match is_vectorized && lanes > 1.0 {
+            true if is_sized && innermost.is_unknown => {
+                let (all, few) =
+                    (innermost.trips, lanes.clamp(EPILOGUE_LANES[0], EPILOGUE_LANES[1]));
+                let [rest, last] = [(INTERLEAVED * lanes).max(few), few].map(|step| all % step);
+                let vectors =
+                    (all - rest) * in_lanes(lanes) + (rest - last) * in_lanes(few.min(lanes));
+                (((vectors + last * scalar) / all).min(scalar), all >= few)
+            }
+            true if is_original => (in_lanes(lanes).min(scalar), true),
+            true => (in_lanes(lanes), true),
+            false => (scalar, false),
         };
-        let entries = if is_long(innermost) {
-            1.0 / (trips(&path.loops[at..]) * around.pieces as f64)
-        } else {
-            0.0
+        let entry = match is_original {
+            _ if !is_long(innermost) => 0.0,
+            true => SOURCE_ENTRY[usize::from(has_vectors)],
+            false => LOOP_ENTRY,
         };
-        (self.throughput(&path.loops[at..], lanes.max(1.0)) + LOOP_ENTRY * entries, chain)
+        (cycles + entry / (trips(&path.loops[at..]) * around.pieces as f64), chain)
     }
 
     fn widest(&self, dim: usize) -> i64 {
@@ -210,18 +278,33 @@ impl InstanceWork<'_> {
     }
 
     /// `loops` are the one that is vectorized, and the unrolled ones inside it.
-    fn throughput(&self, loops: &[PathLoop], lanes: f64) -> f64 {
+    fn throughput(&self, machine: Machine, loops: &[PathLoop], lanes: f64) -> f64 {
         let (work, dim) = (self.path.work, loops[0].level.dim);
         let moving =
             self.steps.iter().filter(|step| step.varies.has(dim) || step.reads_accumulator);
         let tests =
             |step: &Step| if step.is_padded && step.read.is_some() { PADDING_TEST } else { 0.0 };
-        self.bound(moving.map(|step| step.cycles / lanes + tests(step)).sum(), |stream| {
-            let stride = self
-                .path
-                .scope
-                .strides(stream, work.depth())
-                .map_or(0.0, |strides| strides[dim].abs());
+        // Scalar code skips what a guard rules out. Vectors compute it, and store under a mask.
+        let is_tested = work.guard.is_some_and(|guard| guard.has(dim));
+        let share = |is_guarded: bool| {
+            if is_tested && is_guarded && lanes == 1.0 { self.profile.density() } else { 1.0 }
+        };
+        let masked = work.writes.iter().filter(|write| {
+            is_tested && lanes > 1.0 && write.varies.has(dim) && write.strides.is_some()
+        });
+        let stores: f64 =
+            masked.map(|write| registers::masked_store(machine, write.bytes, lanes) / lanes).sum();
+        let is_free = |step: &Step| step.is_extension && self.profile.is_original;
+        let cycles = |step: &&Step| share(step.is_guarded) * (step.cycles / lanes + tests(step));
+        let arithmetic: f64 = moving.filter(|step| !is_free(step)).map(cycles).sum();
+        // A scalar loop also counts and branches.
+        let least = if lanes == 1.0 && self.profile.shape.is_some() {
+            SCALAR_STEP / self.neighbours
+        } else {
+            0.0
+        };
+        self.bound((arithmetic + stores).max(least), |stream| {
+            let stride = stride(self.profile, self.path, stream, dim);
             // Unrolled loops fill the gaps of a short stride, and share what they do not move.
             let (moved, shared): (Vec<&PathLoop>, Vec<&PathLoop>) =
                 loops[1..].iter().partition(|level| stream.varies.has(level.level.dim));
@@ -242,7 +325,11 @@ impl InstanceWork<'_> {
                 } else {
                     (stride / stream.bytes).min(lanes)
                 };
-            if stride == 0.0 { 0.0 } else { per_vector / lanes / trips(shared) }
+            if stride == 0.0 {
+                0.0
+            } else {
+                share(stream.is_guarded) * per_vector / lanes / trips(shared)
+            }
         })
     }
 }
@@ -260,8 +347,14 @@ fn new_walks(path: &Path) -> f64 {
     let strides = || path.work.streams().filter_map(|stream| stream.strides.as_ref());
     let walks = |dim: usize| strides().filter(|strides| strides[dim].abs() > LINE_BYTES).count();
     let mut outwards = path.loops.iter().rev().skip_while(|each| {
-        each.trips == ROW_STRIP as f64 || matches!(each.band.kind, LoopKind::Vector(_))
+        each.trips == ROW_STRIP as f64 && !each.is_unknown
+            || matches!(each.band.kind, LoopKind::Vector(_))
     });
+    if path.loops.last().is_some_and(|last| last.level.dim + 1 == path.work.depth())
+        && path.loops.iter().all(|each| each.level.step == 1)
+    {
+        return 0.0;
+    }
     let innermost = outwards.next().map(|last| walks(last.level.dim));
     innermost.map_or(0, |count| count.saturating_sub(walks(path.work.depth() - 1))) as f64
 }
@@ -275,8 +368,9 @@ fn trips<'l>(loops: impl IntoIterator<Item = &'l PathLoop<'l>>) -> f64 {
     loops.into_iter().map(|level| level.trips).product()
 }
 
-fn closes_cycle(dependence: &Dependence) -> bool {
+fn closes_cycle(profile: &Profile, dependence: &Dependence) -> bool {
     match dependence.kind {
+        _ if profile.work(dependence.source).is_delay => false,
         _ if dependence.source != dependence.sink => dependence.source > dependence.sink,
         Kind::Flow => true,
         Kind::Anti => false,
@@ -284,10 +378,25 @@ fn closes_cycle(dependence: &Dependence) -> bool {
     }
 }
 
+/// As the code has it. For the original, LLVM adds a loop in which an unknown stride is one element.
+fn stride(profile: &Profile, path: &Path, stream: &Stream, dim: usize) -> f64 {
+    let is_dense = stream.distances.as_ref().is_some_and(|all| all[dim] == stream.bytes);
+    match profile.is_original && is_dense {
+        true => stream.bytes,
+        false => path.scope.strides(stream, path.work.depth()).map_or(0.0, |all| all[dim].abs()),
+    }
+}
+
 /// Whether LLVM is likely to vectorize a piece's loop `at`. It seldom pays to scatter a vector.
-fn suits_vectorizer(path: &Path, at: usize) -> bool {
-    let mut strides =
-        path.work.writes.iter().filter_map(|write| path.scope.strides(write, path.work.depth()));
-    let scatters = strides.any(|strides| strides[path.loops[at].level.dim].abs() > LINE_BYTES);
-    path.work.has_vector_form && !scatters && !path.loops[at + 1..].iter().any(is_long)
+fn suits_vectorizer(profile: &Profile, path: &Path, at: usize) -> bool {
+    let dim = path.loops[at].level.dim;
+    let scatters = path.work.writes.iter().any(|own| stride(profile, path, own, dim) > LINE_BYTES);
+    // It has no form for a store under a mask to one and the same element.
+    let is_fixed = |write: &Stream| write.strides.is_some() && !write.varies.has(dim);
+    let is_conditional = path.work.guard.is_some_and(|guard| guard.has(dim))
+        && path.work.writes.iter().any(is_fixed);
+    path.work.has_vector_form
+        && !scatters
+        && !is_conditional
+        && !path.loops[at + 1..].iter().any(is_long)
 }

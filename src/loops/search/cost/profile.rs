@@ -7,8 +7,9 @@ use indexmap::IndexSet;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use super::trips::{Lengths, tie, window_widths};
-use super::tuning::{NARROW_STRIP, ROW_STRIP, VECTOR_LAG};
+use super::shape::Shape as Sizes;
+use super::trips::{Lengths, slanted, tie, window_widths};
+use super::tuning::{NARROW_STRIP, NOMINAL_DENSITY, ROW_STRIP, VECTOR_LAG};
 use super::work::{self, Dims, Stream, Work};
 use crate::isl::Result;
 use crate::loops::dependences::{Dependence, PieceId, dataflow};
@@ -20,15 +21,21 @@ use crate::loops::ir::{
 use crate::loops::limits;
 use crate::loops::search::setting::Setting;
 
+#[derive(Clone)]
 pub struct Profile {
+    /// The shape that its trips and distances are for, unless they are nominal.
+    pub shape: Option<Sizes>,
+    /// Whether it is priced as the original, which gets the benefit of each doubt.
+    pub is_original: bool,
     works: Vec<Work>,
     /// A slice is known by its address, which the transformations keep.
     ids: FxHashMap<*const Slice, PieceId>,
     slices: Vec<Rc<Slice>>,
     pub scalars: Vec<ScalarUsers>,
-    dependences: Vec<Dependence>,
+    dependences: Rc<[Dependence]>,
 }
 
+#[derive(Clone)]
 pub struct ScalarUsers {
     pub id: ArrayId,
     /// The loops that it is private to: in the source, and in the base.
@@ -96,12 +103,55 @@ impl Profile {
         );
         let slices: Vec<Rc<Slice>> = pieces.iter().map(|piece| piece.slice.clone()).collect();
         Ok(Self {
+            shape: None,
+            is_original: false,
             works,
             ids: slices.iter().map(Rc::as_ptr).zip((0..).map(PieceId)).collect(),
             slices,
             scalars,
-            dependences,
+            dependences: dependences.into(),
         })
+    }
+
+    /// Finds the lengths of the loops in terms of the parameters, which `resize` needs.
+    pub fn measure(&mut self, setting: &Setting, base: &Schedule) -> Result<()> {
+        for (work, piece) in self.works.iter_mut().zip(setting.pieces(base)) {
+            let known = |dim: usize| Expr::from(work.trips[dim] as i128);
+            let lengths = setting.lengths(&piece)?.into_iter().enumerate();
+            work.lengths = lengths.map(|(dim, own)| own.unwrap_or_else(|| known(dim))).collect();
+        }
+        Ok(())
+    }
+
+    pub fn resize(&mut self, shape: &Sizes) {
+        self.works.iter_mut().for_each(|work| work.resize(shape));
+        self.shape = Some(shape.clone());
+    }
+
+    pub fn density(&self) -> f64 {
+        self.shape.as_ref().map_or(NOMINAL_DENSITY, |shape| shape.density)
+    }
+
+    pub fn works(&self) -> &[Work] {
+        &self.works
+    }
+
+    /// The effort of one price.
+    pub fn size(&self) -> usize {
+        self.works.iter().map(|work| 20 + work.steps.len()).sum()
+    }
+
+    /// The entries of tables of rows that it uses.
+    pub fn rows(&self) -> f64 {
+        let counts = self.works.iter().flat_map(|work| {
+            work.streams().filter_map(move |stream| {
+                let dims = Dims::of(std::slice::from_ref(stream.entry.as_ref()?), work.depth());
+                let trips = (0..work.depth()).filter(|&dim| dims.has(dim)).map(|at| work.trips[at]);
+                Some((stream.array, trips.product::<f64>()))
+            })
+        });
+        let most = counts.into_grouping_map().max_by(|_, a, b| a.total_cmp(b));
+        most.into_iter().sorted_by_key(|(array, _)| *array).map(|(_, rows)| rows).sum()
     }
 
     pub fn id(&self, slice: &Rc<Slice>) -> PieceId {
@@ -172,8 +222,12 @@ fn measure<'c>(
         }
         Stream::of(scop, &access, depth, &widths)
     };
-    let reads: Vec<Stream> = body.reads.iter().map(stream).collect();
+    let mut reads: Vec<Stream> = body.reads.iter().map(stream).collect();
     let steps = work::steps(body, depth, &reads);
+    for step in &steps {
+        step.read.inspect(|&read| reads[read].is_guarded = step.is_guarded);
+    }
+    let guard = work::data_guard(body).map(|guard| steps[guard.0].varies);
     let (trips, is_known): (Vec<f64>, Vec<bool>) =
         (0..depth).map(|dim| lengths.trips(piece, &geometry, dim)).unzip();
     let is_errno = |access: &&Access| matches!(scop.array(access.array).shape, Shape::Errno { .. });
@@ -192,6 +246,14 @@ fn measure<'c>(
         unknown: (0..depth).filter(|&dim| !is_known[dim]).collect(),
         tie: tie(&geometry, &trips),
         trips,
+        lengths: Vec::new(),
+        slanted: slanted(&geometry),
+        ragged: (0..depth).filter(|&dim| geometry.is_ragged(dim)).collect(),
+        guard,
+        is_delay: writes_scalars
+            && body.stores.iter().all(|store| store.guard.is_none())
+            && !body.has_opaque_accesses()
+            && body.reads.iter().all(|read| !scop.is_written(read.array)),
         value: body.stores[body.stores.len() - 1].value,
         latency: body
             .stores
@@ -210,6 +272,9 @@ fn measure<'c>(
         } else {
             Dims::default()
         },
+        suits_overlaps: body.suits_overlaps()
+            && slanted(&geometry) == Dims::default()
+            && reads.iter().all(|read| read.bends == Dims::default()),
         has_opaque_accesses: !scop.is_transparent(body),
         opaque_streams: body
             .opaque_accesses()
@@ -219,7 +284,9 @@ fn measure<'c>(
         is_bound_to_thread: body.nodes.iter().any(is_bound),
         is_ignored: body.stores.iter().any(|store| store.border.is_some())
             || setting.options.unprofitable_scalars && writes_scalars,
-        writes: body.writes().map(stream).collect(),
+        writes: Vec::from_iter(
+            body.writes().map(|write| Stream { is_guarded: guard.is_some(), ..stream(write) }),
+        ),
         reads,
         steps,
     })

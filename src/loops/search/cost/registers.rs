@@ -1,9 +1,10 @@
 //! The price of a register kernel.
 
+use super::profile::Profile;
 use super::scope::Scope;
 use super::tuning::*;
-use super::work::{Step, Stream, Work};
-use crate::loops::ir::{Axis, Kernel, NodeId};
+use super::work::{Dims, Step, Stream, Work};
+use crate::loops::ir::{Axis, Kernel, Machine, NodeId};
 
 /// Marks the nodes that the value needs, without looking inside the leaves.
 pub fn computed(work: &Work, is_leaf: impl Fn(NodeId) -> bool) -> Vec<bool> {
@@ -21,18 +22,29 @@ pub fn needed(work: &Work, roots: &[NodeId], is_leaf: impl Fn(NodeId) -> bool) -
     needed
 }
 
-/// Whether each step fills some vector from a column. That pays only where it breaks a chain.
-pub fn gathers(work: &Work, kernel: &Kernel, scope: &Scope) -> bool {
+/// The numbers of the reads that each step makes from their arrays.
+pub fn read_in_place(work: &Work, kernel: &Kernel) -> Vec<usize> {
     let is_computed = computed(work, |id| kernel.packs(id));
     let in_place =
         (0..work.steps.len()).filter(|&index| is_computed[index] && !kernel.packs(NodeId(index)));
-    in_place.filter_map(|index| work.steps[index].read).map(|read| &work.reads[read]).any(
-        |stream| {
-            let strides = scope.strides(stream, work.depth());
-            kernel.inner.iter().any(|&dim| stream.varies.has(dim))
-                && strides.is_some_and(|strides| strides[kernel.lane.dim].abs() > LINE_BYTES)
-        },
-    )
+    let changes = |&read: &usize| kernel.inner.iter().any(|&dim| work.reads[read].varies.has(dim));
+    in_place.filter_map(|index| work.steps[index].read).filter(changes).collect()
+}
+
+/// The cycles to store one vector under a mask.
+pub fn masked_store(machine: Machine, bytes: f64, lanes: f64) -> f64 {
+    match machine.masked_bytes {
+        Some(least) if bytes >= least as f64 => MASKED_STORE[usize::from(least == 1)],
+        _ => MASKED_LANE * lanes,
+    }
+}
+
+/// Whether each step fills some vector from a column. That pays only where it breaks a chain.
+pub fn gathers(work: &Work, kernel: &Kernel, scope: &Scope) -> bool {
+    read_in_place(work, kernel).into_iter().any(|read| {
+        let strides = scope.strides(&work.reads[read], work.depth());
+        strides.is_some_and(|strides| strides[kernel.lane.dim].abs() > LINE_BYTES)
+    })
 }
 
 /// The instructions that move one vector. A strided one is transposed if its lanes walk along rows
@@ -49,7 +61,13 @@ pub fn transfers(stream: &Stream, strides: Option<Vec<f64>>, dims: [usize; 2], l
 }
 
 /// The cycles for one instance, apart from cache misses.
-pub fn cycles(work: &Work, kernel: &Kernel, scope: &Scope) -> f64 {
+pub fn cycles(
+    profile: &Profile,
+    machine: Machine,
+    work: &Work,
+    kernel: &Kernel,
+    scope: &Scope,
+) -> f64 {
     let extent = |dim: usize| scope.extent(dim, work.trips[dim]);
     let (lanes, vectors) = (kernel.lanes as f64, (kernel.lane.width / kernel.lanes) as f64);
     let points = (kernel.rows() * kernel.lane.width) as f64;
@@ -59,7 +77,7 @@ pub fn cycles(work: &Work, kernel: &Kernel, scope: &Scope) -> f64 {
             * if step.varies.has(kernel.lane.dim) { vectors } else { 1.0 }
     };
     let innermost = kernel.inner[kernel.inner.len() - 1];
-    let transfers = |stream| {
+    let transfers = |stream: &Stream| {
         transfers(stream, scope.strides(stream, work.depth()), [kernel.lane.dim, innermost], lanes)
     };
 
@@ -83,20 +101,65 @@ pub fn cycles(work: &Work, kernel: &Kernel, scope: &Scope) -> f64 {
     let depth: f64 = kernel.inner.iter().map(|&dim| extent(dim)).product();
     let depth = kernel.inner_tile.map_or(depth, |tile| depth.min(tile as f64));
     let ends = (LOAD + STORE) * points / lanes * transfers(&work.writes[0]) + LOOP_ENTRY;
-    let waste = |axis: &Axis| {
-        let (length, width) = (extent(axis.dim), axis.width as f64);
+    // Along an axis, the points of all tiles and those of the whole ones, for each instance.
+    let cover = |axis: &Axis| {
+        let (length, width) = (extent(axis.dim).round().max(1.0), axis.width as f64);
         let is_known = !work.unknown.has(axis.dim) || scope.tile(axis.dim).is_some();
-        let covered = match is_known && length < NOMINAL_SIZE {
-            true => (length / width).ceil() * width,
-            false => (length + width / 2.0).max(width),
+        let is_exact = if profile.shape.is_some() {
+            work.slanted == Dims::default()
+        } else {
+            is_known && length < NOMINAL_SIZE
         };
-        covered / length
+        let covered = match is_exact {
+            true => [f64::ceil, f64::floor].map(|round| round(length / width) * width),
+            false if profile.shape.is_some() => [length + width, (length - width).max(0.0)],
+            false => [(length + width / 2.0).max(width), length],
+        };
+        covered.map(|points| points / length)
     };
-    let waste: f64 = kernel.axes().map(waste).product();
+    let [waste, whole] = kernel.axes().map(cover).fold([1.0; 2], |a, b| [a[0] * b[0], a[1] * b[1]]);
+    let pack = |axis: &Axis| {
+        let [all, whole] = if profile.shape.is_some() { cover(axis) } else { [1.0; 2] };
+        axis.packed.len() as f64 * (PACK * whole + PACK_SINGLY * (all - whole))
+    };
     let packing = kernel.jam.as_ref().map_or(0.0, |jam| {
         let reuse = jam.tile.map_or(extent(jam.dim), |tile| extent(jam.dim).min(tile as f64));
-        PACK * (kernel.lane.packed.len() as f64 / reuse
-            + jam.packed.len() as f64 / extent(kernel.lane.dim))
+        pack(&kernel.lane) / reuse + pack(jam) / extent(kernel.lane.dim)
     });
-    (step + ends / depth) / points * waste + packing
+    let masked = |stream: &Stream| {
+        let is_native = machine.masked_bytes.is_some_and(|least| stream.bytes >= least as f64);
+        let is_dense = stream.varies.has(kernel.lane.dim) && transfers(stream) == 1.0;
+        match stream.varies.has(kernel.lane.dim) {
+            true if is_native && is_dense => 1.0,
+            true => MASKED_LANE * lanes,
+            false => 1.0,
+        }
+    };
+    // The tiles at the edges run under masks.
+    let in_place = read_in_place(work, kernel).into_iter().map(|read| {
+        let step = work.steps.iter().find(|step| step.read == Some(read));
+        step.map_or(0.0, copies) * masked(&work.reads[read])
+    });
+    let edge_step = match in_place.sum::<f64>() {
+        0.0 => 0.0,
+        loads => (MASKED_STEP * step).max(loads) - step,
+    };
+    let write = &work.writes[0];
+    let stores = if transfers(write) == 1.0 {
+        masked_store(machine, write.bytes, lanes)
+    } else {
+        MASKED_LANE * lanes
+    };
+    let edge_ends = points / lanes * (masked(write) + stores);
+    let overlaps = kernel.may_overlap() && work.suits_overlaps;
+    let edges = match (overlaps, extent(kernel.lane.dim) < lanes) {
+        _ if profile.shape.is_none() => 0.0,
+        (true, true) => return work.latency.max(arithmetic) + LOOP_ENTRY / depth,
+        (true, false) => (waste - whole) * (OVERLAPPED_STEP * step + TILE_ENTRY * ends / depth),
+        (false, _) => (waste - whole) * (edge_step + edge_ends / depth),
+    };
+    // Each run of the innermost loop starts with the addresses of all that it reads.
+    let starts = TILE_ENTRY * loads / extent(innermost).min(depth);
+    let step = if profile.shape.is_some() { step + starts } else { step };
+    ((step + ends / depth) * waste + edges) / points + packing
 }

@@ -66,8 +66,17 @@ impl Scope {
 
     /// An access's stride for each coordinate, or `None` for a scalar that stays in a register.
     pub fn strides(&self, stream: &Stream, depth: usize) -> Option<Vec<f64>> {
-        let Some(tiles) = self.expansion(stream.array) else { return stream.strides.clone() };
-        let (mut strides, mut stride) = match &stream.strides {
+        self.expanded(stream, &stream.strides, depth)
+    }
+
+    /// The same for the shape at hand.
+    pub fn distances(&self, stream: &Stream, depth: usize) -> Option<Vec<f64>> {
+        self.expanded(stream, &stream.distances, depth)
+    }
+
+    fn expanded(&self, stream: &Stream, own: &Option<Vec<f64>>, depth: usize) -> Option<Vec<f64>> {
+        let Some(tiles) = self.expansion(stream.array) else { return own.clone() };
+        let (mut strides, mut stride) = match own {
             Some(own) => (own.clone(), stream.bytes * NOMINAL_SIZE),
             None => (vec![0.0; depth], stream.bytes),
         };

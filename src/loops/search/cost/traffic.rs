@@ -6,16 +6,19 @@
 use indexmap::IndexMap;
 
 use super::scope::Scope;
-use super::tuning::{Cache, LINE_BYTES, STREAM_BYTES, STREAMS};
+use super::tuning::{CACHE_WAY, Cache, LINE_BYTES, STREAM_BYTES, STREAMS};
 use super::work::{Stream, Work};
 use crate::loops::dependences::PieceId;
-use crate::loops::ir::{ArrayId, Band, Level};
+use crate::loops::ir::expr::gcd;
+use crate::loops::ir::{ArrayId, Band, Kernel, Level};
 
 /// A piece with the loops around it.
 pub struct Path<'p> {
     pub piece: PieceId,
     pub work: &'p Work,
     pub loops: Vec<PathLoop<'p>>,
+    /// With the number of loops outside it.
+    pub kernel: Option<(usize, Kernel)>,
     /// What is outside those loops, and the expansions among them.
     pub scope: Scope,
     pub streams: Vec<StreamGroup<'p>>,
@@ -27,6 +30,10 @@ pub struct StreamGroup<'p> {
     pub strides: Vec<f64>,
     /// From the first of their fields to the end of the last.
     pub cell: [f64; 2],
+    /// Whether a kernel has it in registers or in a buffer, so that its rows cannot conflict.
+    pub is_copied: bool,
+    /// Of the instances, those that make it.
+    pub share: f64,
 }
 
 pub fn hull(a: [f64; 2], b: [f64; 2]) -> [f64; 2] {
@@ -56,8 +63,24 @@ impl Path<'_> {
     }
 }
 
-pub fn cycles(paths: &[Path], cache: &Cache) -> f64 {
-    from_depth(paths, 0, cache)
+/// With `is_warm`, the cache still has all that fits into it from the last run.
+pub fn cycles(paths: &[Path], cache: &Cache, is_warm: bool) -> f64 {
+    if is_warm && occupied(paths, 0) <= cache.bytes { 0.0 } else { from_depth(paths, 0, cache) }
+}
+
+/// The bytes of cache that the loops from `depth` on need. Rows that are a power of two apart can use
+/// only some of its sets.
+fn occupied(paths: &[Path], depth: usize) -> f64 {
+    footprint(paths, depth, |walk| {
+        let (mut run, mut period) = (LINE_BYTES, 0);
+        for &(stride, trips) in walk.moves {
+            match stride <= run {
+                true => run += stride * (trips - 1.0),
+                false => period = gcd(gcd(period, stride as i128), CACHE_WAY.into()),
+            }
+        }
+        LINE_BYTES * if walk.group.is_copied { 1.0 } else { (period as f64 / run).max(1.0) }
+    })
 }
 
 /// The paths share their first `depth` loops.
@@ -67,11 +90,18 @@ fn from_depth(paths: &[Path], depth: usize, cache: &Cache) -> f64 {
         path.loops.iter().skip(depth).any(|each| path.work.blocks.contains(&each.level.dim))
     };
     let fits = |paths: &[Path], depth| {
-        !paths.iter().any(|path| has_block(path, depth))
-            && footprint(paths, depth, |_| LINE_BYTES) <= cache.bytes
+        !paths.iter().any(|path| has_block(path, depth)) && occupied(paths, depth) <= cache.bytes
     };
     let once = |paths: &[Path]| {
-        footprint(paths, depth, |streamed| if streamed { cache.streamed } else { cache.scattered })
+        footprint(paths, depth, |Walk { group, cell, path, .. }| {
+            let is_streamed = is_streamed(cell, &path.loops, &group.strides);
+            // What the loop around does not move stays in a register.
+            let mut loops = path.loops.iter().skip(depth.saturating_sub(1));
+            let is_moved = depth == 0 || loops.any(|each| group.strides[each.level.dim] != 0.0);
+            f64::from(is_moved)
+                * group.share
+                * if is_streamed { cache.streamed } else { cache.scattered }
+        })
     };
     if fits(paths, depth) {
         return once(paths);
@@ -91,14 +121,14 @@ fn from_depth(paths: &[Path], depth: usize, cache: &Cache) -> f64 {
 
 /// Sums a weight over the lines that the loops from `depth` on touch. Accesses to one array with
 /// the same strides and nearly the same extents count once.
-fn footprint(paths: &[Path], depth: usize, weight: impl Fn(bool) -> f64) -> f64 {
+fn footprint(paths: &[Path], depth: usize, weight: impl Fn(Walk) -> f64) -> f64 {
     let mut seen = IndexMap::<ArrayId, Vec<(Vec<Move>, [f64; 2], &Path, &StreamGroup)>>::new();
     for path in paths {
         for sweep in &path.streams {
             let inside = &path.loops[depth.min(path.loops.len())..];
             let mut moves: Vec<Move> =
                 inside.iter().map(|each| movement(each, &sweep.strides)).collect();
-            moves.retain(|&(stride, trips)| stride > 0.0 && trips > 1.0);
+            moves.retain(|&(stride, trips)| stride > 0.0 && trips > 1.01);
             moves.sort_by(|a, b| a.0.total_cmp(&b.0));
             let walks = seen.entry(sweep.stream.array).or_default();
             match walks.iter_mut().find(|(known, ..)| is_alike(known, &moves)) {
@@ -121,9 +151,17 @@ fn footprint(paths: &[Path], depth: usize, weight: impl Fn(bool) -> f64) -> f64 
         } else {
             end - start
         };
-        lines(cell, moves) * weight(is_streamed(cell, &path.loops, &sweep.strides))
+        lines(cell, moves) * weight(Walk { group: sweep, moves, cell, path })
     });
     weighted.sum()
+}
+
+/// How some loops move through an array.
+struct Walk<'w> {
+    group: &'w StreamGroup<'w>,
+    moves: &'w [Move],
+    cell: f64,
+    path: &'w Path<'w>,
 }
 
 /// The stride and the trips of a loop that moves through an array.

@@ -66,6 +66,16 @@ pub fn tie(Geometry { bounds, .. }: &Geometry, trips: &[f64]) -> Option<usize> {
     (0..last).rfind(|&outer| dims.has(outer))
 }
 
+/// The loops that have one end at an outer counter, as in a triangle.
+pub fn slanted(Geometry { bounds, distances }: &Geometry) -> Dims {
+    let is_slanted = |&dim: &usize| {
+        let own = bounds.iter().filter(|bound| bound.depth() == dim + 1);
+        let follows = |bound: &&Expr| (0..dim).any(|outer| bound.step(outer) != Some(0));
+        matches!(distances[dim], Distance::Parametric(_)) && own.filter(follows).count() == 1
+    };
+    (0..distances.len()).filter(is_slanted).collect()
+}
+
 /// The parameters that alone bound a loop over a window.
 pub fn window_widths(piece: &Piece, Geometry { bounds, .. }: &Geometry) -> Vec<ParameterId> {
     let windows = (0..piece.depth()).filter(|&dim| slides(piece, dim));

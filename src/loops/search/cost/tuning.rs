@@ -15,6 +15,9 @@ pub const NOMINAL_TRIPS: [f64; 4] = [NOMINAL_SIZE, 400.0, 100.0, 48.0];
 /// The same for the width of a filter.
 pub const WINDOW: f64 = 5.0;
 
+/// Stands for the share of instances whose guard on data holds.
+pub const NOMINAL_DENSITY: f64 = 0.25;
+
 /// How much faster than the source's order another must be modelled, to be worth the risk.
 pub const MARGIN: f64 = 1.3;
 
@@ -216,3 +219,93 @@ pub fn timing(operation: &Operation) -> (f64, f64) {
         Simple | Select | Comparison => (0.5, 2.0),
     }
 }
+
+// The constants from here on choose among versions. `make bench ARGS=shapes/` checks them.
+
+/// Shapes that each version is priced on.
+pub const FEWEST_SAMPLES: usize = 48;
+pub const MOST_SAMPLES: usize = 1200;
+
+/// A sample's extents are each below one of these. In a share of the samples they are all the same,
+/// and a share of them is a power of two.
+pub const LONGEST: [f64; 5] = [8.0, 64.0, 1e3, 4e3, 1e6];
+pub const SQUARE_SHARE: f64 = 0.2;
+pub const ROUND_SHARE: f64 = 0.2;
+pub const MOST_INSTANCES: f64 = 1e11;
+
+/// Each sample is priced for each of these, if some store has a guard on data.
+pub const DENSITIES: [f64; 3] = [0.0, 0.1, 1.0];
+
+/// The extents that the search is repeated for: all of them, or one of the first few.
+pub const SMALL_PROBES: [i128; 2] = [16, 6];
+pub const NARROW_PROBES: [i128; 2] = [1, 4];
+pub const USUAL_PROBE: i128 = 200;
+pub const PROBED_EXTENTS: usize = 4;
+
+/// How much slower than its price a new version may well be, and how much more than a gain such a
+/// loss then counts.
+pub const DOUBT: f64 = 1.25;
+pub const LOSS_WEIGHT: f64 = 12.0;
+
+/// The least gain of a recipe where its demand holds. Its own measurements have shown that.
+pub const SURE_GAIN: f64 = 1.5;
+
+/// What a comparison, a rule and a version must add to the logarithm of the geomean gain.
+pub const TEST_WORTH: f64 = 0.002;
+pub const RULE_WORTH: f64 = 0.012;
+pub const VERSION_WORTH: f64 = 0.03;
+
+/// Before a new version's first loop: the call, one check, the test for traps, a claim of scratch
+/// memory, the check of rows, and each row in that.
+pub const CALL: f64 = 45.0;
+pub const CHECK: f64 = 6.0;
+pub const TRAP_TEST: f64 = 20.0;
+pub const CLAIM: f64 = 70.0;
+pub const ROWS_CHECK: f64 = 200.0;
+pub const ROW_CHECK: f64 = 6.0;
+
+/// To enter a loop of the original: scalar, and vectorized. And the same for a loop with another
+/// inside, in the original and in new code.
+pub const SOURCE_ENTRY: [f64; 2] = [2.0, 6.0];
+pub const OUTER_ENTRY: [f64; 2] = [2.0, 8.0];
+
+/// Steps of a chain after which the processor overlaps only half of it with the next chain.
+pub const OVERLAPPED_STEPS: f64 = 30.0;
+
+/// LLVM's main vector loop takes so many vectors at once. What it leaves runs in up to so many lanes.
+pub const INTERLEAVED: f64 = 4.0;
+pub const EPILOGUE_LANES: [f64; 2] = [4.0, 8.0];
+
+/// The least for one iteration of a scalar loop.
+pub const SCALAR_STEP: f64 = 0.8;
+
+/// A test on data that skips a loop.
+pub const SKIP: f64 = 1.5;
+
+/// How much longer the steps of a register tile take under masks.
+pub const MASKED_STEP: f64 = 1.8;
+
+/// The same, less one, where their vectors overlap instead.
+pub const OVERLAPPED_STEP: f64 = 0.3;
+
+/// Before the first step of a tile, for each load in a step.
+pub const TILE_ENTRY: f64 = 1.0;
+
+/// How much longer than their prices plain loops in a new order take, beside the original's. These are
+/// the medians of measurements. The last is on top, where narrow elements are transposed.
+pub const REORDERED: f64 = 1.15;
+pub const IN_STRIPS: f64 = 1.4;
+pub const NARROW_TRANSPOSES: f64 = 1.9;
+
+/// To store one vector under a mask: with AVX, and with AVX-512. And one lane, where the target has no
+/// such loads and stores.
+pub const MASKED_STORE: [f64; 2] = [10.0, 2.0];
+pub const MASKED_LANE: f64 = 2.5;
+
+/// To pack one element of a panel that is not full.
+pub const PACK_SINGLY: f64 = 2.5;
+
+/// Lines that are this far apart share a set of the cache. A multiple of the shorter stride uses a
+/// quarter of the sets, or fewer.
+pub const CACHE_WAY: i64 = 4096;
+pub const CONFLICTING_STRIDE: i64 = 256;

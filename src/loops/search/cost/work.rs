@@ -1,9 +1,13 @@
 //! What one instance of a piece computes and accesses.
 
-use super::tuning::{self, NOMINAL_SIZE, WINDOW};
+use itertools::Itertools;
+
+use super::shape::Shape;
+use super::tuning::{self, LINE_BYTES, NOMINAL_SIZE, WINDOW};
 use crate::loops::ir::expr::{Atom, Expr, ParameterId};
 use crate::loops::ir::{
-    Access, ArrayId, Band, Body, Index, Level, Node, NodeId, OperationKind, Scop, StatementId,
+    Access, ArrayId, Band, Body, Class, Index, Level, Node, NodeId, OperationKind, Scop,
+    StatementId,
 };
 
 /// A set of coordinates.
@@ -13,6 +17,10 @@ pub struct Dims(u32);
 impl Dims {
     pub fn has(self, dim: usize) -> bool {
         self.0 >> dim & 1 == 1
+    }
+
+    pub fn count(self) -> u32 {
+        self.0.count_ones()
     }
 
     pub fn with(self, dim: usize) -> Self {
@@ -32,6 +40,7 @@ impl FromIterator<usize> for Dims {
     }
 }
 
+#[derive(Clone)]
 pub struct Work {
     pub statement: StatementId,
     /// The loops in the source.
@@ -42,6 +51,16 @@ pub struct Work {
     pub loops: Vec<usize>,
     /// The most iterations that each loop can have, up to `NOMINAL_SIZE`.
     pub trips: Vec<f64>,
+    /// The same in terms of the parameters, once the profile is measured.
+    pub lengths: Vec<Expr>,
+    /// The loops with one end that follows an outer counter.
+    pub slanted: Dims,
+    /// The short loops that may end early, as the last of the source's own strips does.
+    pub ragged: Dims,
+    /// The coordinates that its guard on data moves with, if it has one.
+    pub guard: Option<Dims>,
+    /// Whether it only hands to a later iteration what no iteration changes. LLVM vectorizes that.
+    pub is_delay: bool,
     /// The loops whose length is known only at run time.
     pub unknown: Dims,
     /// The outer coordinate that fixes the innermost. Whichever has its loop first makes the trips.
@@ -66,6 +85,8 @@ pub struct Work {
     pub has_vector_form: bool,
     /// The coordinates that a kernel may take, if it accumulates, unguarded, over a convex domain.
     pub kernel_dims: Dims,
+    /// Whether the tiles at a kernel's edges can do without masks.
+    pub suits_overlaps: bool,
     /// Apart from lookups in arrays that nothing writes.
     pub has_opaque_accesses: bool,
     /// The opaque accesses to memory that may follow the counters.
@@ -87,9 +108,18 @@ pub struct Stream {
     pub bends: Dims,
     /// Bytes for a step of each coordinate, with nominal sizes. `None` for a scalar.
     pub strides: Option<Vec<f64>>,
+    /// The same for the shape at hand, which the code does not know.
+    pub distances: Option<Vec<f64>>,
+    /// Within its row, if it has rows.
+    pub offset: Option<Expr>,
+    /// Its place in a table of rows.
+    pub entry: Option<Expr>,
+    /// Whether only the instances that pass the guard make it.
+    pub is_guarded: bool,
 }
 
 /// One node.
+#[derive(Clone)]
 pub struct Step {
     /// Its number in the whole statement.
     pub origin: NodeId,
@@ -107,6 +137,10 @@ pub struct Step {
     /// Whether it has a read that needs a mask of its own, which packing has not.
     pub is_padded: bool,
     pub reads_accumulator: bool,
+    /// Whether only the instances that pass the guard compute it.
+    pub is_guarded: bool,
+    /// Whether it only widens an integer, which a load can do.
+    pub is_extension: bool,
 }
 
 impl Work {
@@ -132,6 +166,20 @@ impl Work {
         self.reads.iter().chain(&self.writes)
     }
 
+    pub fn resize(&mut self, shape: &Shape) {
+        for (dim, length) in
+            self.lengths.iter().enumerate().filter(|own| own.1.as_constant().is_none())
+        {
+            let most = shape.value(length) as f64;
+            // Above one, since even a loop of one iteration is there.
+            self.trips[dim] =
+                if self.slanted.has(dim) { (most + 1.0) / 2.0 } else { most }.max(1.001);
+        }
+        for stream in self.reads.iter_mut().chain(&mut self.writes) {
+            stream.distances = stream.distances(&self.trips, &|atom| shape.atom(atom));
+        }
+    }
+
     /// Whether each store goes to another place in each iteration of a loop.
     pub fn writes_move(&self, dim: usize) -> bool {
         self.writes.iter().all(|write| write.varies.has(dim))
@@ -144,6 +192,8 @@ pub fn steps(body: &Body, depth: usize, reads: &[Stream]) -> Vec<Step> {
         .iter()
         .filter_map(|store| body.accumulator(store))
         .for_each(|read| is_accumulator[read] = true);
+    let guard = data_guard(body);
+    let is_tested = Node::reached(&body.nodes, guard, |_, node| node.operands());
     let mut steps = Vec::<Step>::new();
     for (index, node) in body.nodes.iter().enumerate() {
         let (ty, operands) = (body.type_of(NodeId(index)), || {
@@ -171,6 +221,10 @@ pub fn steps(body: &Body, depth: usize, reads: &[Stream]) -> Vec<Step> {
             cycles,
             chain: before.or(starts_chain.then_some(0.0)).map(|before| before + latency),
             bytes: ty.bytes,
+            is_guarded: guard.is_some() && !is_tested[index],
+            is_extension: matches!(node, Node::Operation(_, own) if own.len() == 1)
+                && ty.class == Class::Integer
+                && operands().all(|own| own.read.is_some() && own.bytes < ty.bytes),
             is_storable: ty.is_number(),
             is_padded: read.is_some_and(|read| !body.reads[read].only_if.is_empty())
                 || operands().any(|each| each.is_padded),
@@ -180,6 +234,12 @@ pub fn steps(body: &Body, depth: usize, reads: &[Stream]) -> Vec<Step> {
         });
     }
     steps
+}
+
+/// The test on data that all of its stores are under.
+pub fn data_guard(body: &Body) -> Option<NodeId> {
+    let guard = body.stores.iter().map(|store| store.guard).all_equal_value().ok()??;
+    (!body.reads_of(&[guard], &[]).is_empty()).then_some(guard)
 }
 
 /// The loads whose addresses follow from data alone. No order of the loops suits those better than
@@ -200,24 +260,16 @@ pub fn lookups(body: &Body) -> usize {
 impl Stream {
     /// The parameters that are the `widths` of windows are taken to be small.
     pub fn of(scop: &Scop, access: &Access, depth: usize, widths: &[ParameterId]) -> Self {
-        /// A step long enough to average out a division.
-        const STEP: i128 = 12;
-        // Rows are taken to follow each other.
-        let rows = scop.entry(access).unwrap_or_default() * (NOMINAL_SIZE as i128);
         let offset = scop.offset(access);
         let start = offset.as_ref().map_or(0.0, |offset| offset.constant_term() as f64);
-        let strides: Option<Vec<f64>> = offset.map(|offset| {
-            let offset = offset + rows;
-            let at = |moved: Option<usize>| {
-                offset.evaluate(&|atom| match atom {
-                    Atom::Counter(dim) if moved == Some(*dim) => 2 * STEP,
-                    Atom::Counter(_) => STEP,
-                    Atom::Parameter(id) if widths.contains(id) => WINDOW as i128,
-                    _ => NOMINAL_SIZE as i128,
-                })
-            };
-            (0..depth).map(|dim| (at(Some(dim)) - at(None)) as f64 / STEP as f64).collect()
-        });
+        let nominal = |atom: &Atom| match atom {
+            Atom::Parameter(id) if widths.contains(id) => WINDOW as i128,
+            _ => NOMINAL_SIZE as i128,
+        };
+        // Rows are taken to follow each other.
+        let entry = scop.entry(access);
+        let rows = entry.clone().unwrap_or_default() * (NOMINAL_SIZE as i128);
+        let strides = offset.clone().map(|offset| slopes(&(offset + rows), depth, &nominal));
         let is_bent = |&dim: &usize| {
             access
                 .subscripts
@@ -232,7 +284,36 @@ impl Stream {
             bytes: access.ty.bytes as f64,
             varies: Dims::of(&access.subscripts, depth),
             bends: (0..depth).filter(is_bent).collect(),
+            distances: strides.clone(),
             strides,
+            offset,
+            entry,
+            is_guarded: false,
         }
     }
+
+    fn distances(&self, trips: &[f64], value_of: &impl Fn(&Atom) -> i128) -> Option<Vec<f64>> {
+        let within = slopes(self.offset.as_ref()?, trips.len(), value_of);
+        let Some(entry) = &self.entry else { return Some(within) };
+        let row: f64 = within.iter().zip(trips).map(|(bytes, trips)| bytes.abs() * trips).sum();
+        // An allocator puts a header between two rows.
+        let apart = ((row / 32.0).ceil() * 32.0 + 16.0).max(LINE_BYTES + 16.0) / 8.0;
+        let across = slopes(entry, trips.len(), value_of);
+        Some(within.iter().zip(across).map(|(own, entries)| own + entries * apart).collect())
+    }
+}
+
+/// The change for a step of each coordinate, given the parameters.
+fn slopes(expr: &Expr, depth: usize, value_of: &impl Fn(&Atom) -> i128) -> Vec<f64> {
+    /// A step long enough to average out a division.
+    const STEP: i128 = 12;
+    let at = |moved: Option<usize>| {
+        expr.evaluate(&|atom| match atom {
+            Atom::Counter(dim) if moved == Some(*dim) => 2 * STEP,
+            Atom::Counter(_) => STEP,
+            _ => value_of(atom),
+        })
+    };
+    let start = at(None);
+    (0..depth).map(|dim| at(Some(dim)).wrapping_sub(start) as f64 / STEP as f64).collect()
 }

@@ -5,6 +5,20 @@ use crate::loops::vectorizer::analysis::{Pattern, dense_factor, pieces};
 use crate::loops::vectorizer::tuning::*;
 
 impl Prices<'_> {
+    /// The numbers of the accesses for which each lane has a line of its own.
+    pub(super) fn far_accesses(&self) -> impl Iterator<Item = usize> {
+        let plan = self.plan;
+        (0..plan.accesses.all.len()).filter(move |&each| {
+            let is_far = match &plan.patterns[each] {
+                Pattern::Strided(own) => {
+                    own.as_constant().is_none_or(|own| own.abs() > LINE.into())
+                }
+                pattern => *pattern == Pattern::Scattered,
+            };
+            is_far && plan.is_made(each) && plan.accesses.all[each].private.is_none()
+        })
+    }
+
     pub(super) fn access(&self, number: usize, lanes: u32, is_masked: bool) -> f64 {
         let (plan, count) = (self.plan, f64::from(lanes));
         let (access, pattern) = (&plan.accesses.all[number], &plan.patterns[number]);
@@ -94,6 +108,14 @@ impl Prices<'_> {
         let stalls = !access.is_write && plan.dependences.orders.iter().any(is_behind);
         let entries = if pattern.direction(access.bytes).is_some() { 1.0 } else { count };
         let log = if self.logged.contains(&number) { LOGGED * entries } else { 0.0 };
-        own + watch + log + if stalls { STALL } else { 0.0 }
+        let is_evicted = self.conflicts
+            && matches!(pattern, Pattern::Strided(stride) if stride.as_constant().is_none_or(|own| own % CONFLICTING_STRIDE == 0))
+            && plan.flow.loops[access.at].is_some();
+        let misses = if is_evicted {
+            count * CONFLICT * if access.is_write { 2.0 } else { 1.0 }
+        } else {
+            0.0
+        };
+        own + misses + watch + log + if stalls { STALL } else { 0.0 }
     }
 }

@@ -2,7 +2,7 @@
 
 use super::Prices;
 use crate::loops::ir::expr::Expr;
-use crate::loops::vectorizer::tuning::{LLVM_LOOP_ENTRY, LLVM_SHORTEST};
+use crate::loops::vectorizer::tuning::{LANE_ENTRY, LLVM_LOOP_ENTRY, LLVM_SHORTEST, OVERLAPPED};
 
 /// A sum of products.
 #[derive(Clone)]
@@ -16,6 +16,15 @@ impl Formula {
 }
 
 impl Prices<'_> {
+    /// To set up the addresses of an inner loop.
+    fn inner_entry(&self, header: usize, lanes: u32) -> f64 {
+        let (all, loops) = (&self.plan.accesses.all, &self.plan.flow.loops);
+        let apart = self.far_accesses().filter(|&each| loops[all[each].at] == Some(header));
+        LANE_ENTRY
+            * f64::from(lanes)
+            * apart.filter(|each| !self.followers.contains(each)).count() as f64
+    }
+
     /// Of the original, or of a whole group.
     pub fn formula(&self, header: Option<usize>, lanes: Option<u32>) -> Formula {
         let flow = self.plan.flow;
@@ -28,6 +37,14 @@ impl Prices<'_> {
                 continue;
             };
             let speedup = if lanes.is_none() { self.speedup(inner) } else { 1.0 };
+            if let Some(lanes) = lanes {
+                terms.push((shares[inner] * self.inner_entry(inner, lanes), 1.into()));
+            } else if speedup == 1.0 && !flow.subtree(inner).skip(1).any(|at| flow.is_header(at)) {
+                // The processor overlaps a short chain with the next.
+                let free = Self { waits: false, ..self.clone() }.times(Some(inner), None)[0];
+                let steps = trips.clone().lesser(((OVERLAPPED / free.max(1.0)) as i128).into());
+                terms.push((shares[inner] * (free - self.times(Some(inner), None)[0]), steps));
+            }
             let mut lengths = vec![(1.0 / speedup, trips.clone())];
             if speedup > 1.0 {
                 lengths.push((1.0 - 1.0 / speedup, trips.lesser(LLVM_SHORTEST.into())));

@@ -33,6 +33,10 @@ pub struct Prices<'p> {
     frequencies: Frequencies,
     /// Whether the original mispredicts some branches on data.
     mispredicts: bool,
+    /// Whether a loop's chains hold it up.
+    waits: bool,
+    /// Whether rows are so far apart that those of the lanes evict each other.
+    conflicts: bool,
     /// Whether the group is the first, in which all is under a mask.
     is_first: bool,
     logged: FxHashSet<usize>,
@@ -113,6 +117,8 @@ impl<'p> Prices<'p> {
             packed,
             frequencies,
             mispredicts: true,
+            waits: true,
+            conflicts: false,
             is_first: false,
             logged: plan.logged_stores(false),
             walks,
@@ -128,7 +134,12 @@ impl<'p> Prices<'p> {
     fn is_robust(&self, lanes: u32, margin: f64) -> bool {
         [GUARDED, RARE].into_iter().all(|guarded| {
             let frequencies = Frequencies::of(self.plan, guarded);
-            let easy = Self { frequencies, mispredicts: false, ..self.clone() };
+            let walks = if self.is_gathering() {
+                vec![false; self.walks.len()]
+            } else {
+                self.walks.clone()
+            };
+            let easy = Self { frequencies, mispredicts: false, walks, ..self.clone() };
             easy.in_lanes(lanes) * margin < easy.original()
         })
     }
@@ -336,6 +347,9 @@ impl<'p> Prices<'p> {
         let cycle = guessed.fold(cycle, |most, times| {
             most.max(passes * times[1] + if is_scanned { SCAN_LATENCY } else { HANDOVER })
         });
+        // LLVM interleaves a loop that it vectorizes.
+        let is_interleaved = header.is_some_and(|own| self.vectorized.contains(&own));
+        let cycle = if lanes.is_none() && (is_interleaved || !self.waits) { 0.0 } else { cycle };
         let overlapped = work.path * work.size / (work.size + WINDOW);
         let own = (work.issue + LOOP_STEP).max(cycle).max(overlapped)
             + OVERLAP * work.issue.min(cycle.max(overlapped));

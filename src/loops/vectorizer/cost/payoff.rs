@@ -1,5 +1,6 @@
 //! Whether the lanes pay: when the loop is compiled, when it starts, and while it runs.
 
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::Prices;
@@ -22,7 +23,50 @@ impl Prices<'_> {
     fn doubt(&self) -> f64 {
         let shortness =
             if self.is_innermost() { (SHORT_BODY / self.original()).min(1.0) } else { 0.0 };
-        1.0 + SHORT_MARGIN * shortness
+        1.0 + SHORT_MARGIN * shortness + FAR_MARGIN * self.far_share()
+    }
+
+    /// How much of the original's busiest loop is accesses for which each lane has a line of its own.
+    pub(super) fn far_share(&self) -> f64 {
+        let (all, flow) = (&self.plan.accesses.all, self.plan.flow);
+        let easy = Self {
+            waits: false,
+            mispredicts: false,
+            walks: vec![false; all.len()],
+            ..self.clone()
+        };
+        let own = |header| {
+            let count = self.far_accesses().filter(|&each| flow.loops[all[each].at] == header);
+            (count.count() as f64, easy.times(header, None)[0])
+        };
+        let loops = flow.headers().map(Some).chain(self.is_innermost().then_some(None));
+        let busiest = loops.map(own).max_by(|a, b| a.1.total_cmp(&b.1));
+        busiest.map_or(0.0, |(count, time)| (count.min(1.0) * FAR_STEP / time).min(1.0))
+    }
+
+    /// Whether its steps are short, and give each lane a line of its own somewhere.
+    pub fn is_gathering(&self) -> bool {
+        let easy = Self { waits: false, mispredicts: false, ..self.clone() };
+        let steps = self.plan.flow.headers().map(Some).chain([None]);
+        self.far_accesses().next().is_some()
+            && steps.map(|header| easy.times(header, None)[0]).all(|time| time < SHORT_BODY / 2.0)
+    }
+
+    /// The tests that no stride is a large power of two, if the lanes would then lose.
+    pub fn avoids_conflicts(&self, lanes: u32) -> Vec<Condition> {
+        let crowded = Self { conflicts: true, ..self.clone() };
+        let stride = |each: usize| match &self.plan.patterns[each] {
+            Pattern::Strided(own)
+                if self.plan.flow.loops[self.plan.accesses.all[each].at].is_some() =>
+            {
+                Some(own.clone())
+            }
+            _ => None,
+        };
+        let strides = self.far_accesses().filter(|_| crowded.in_lanes(lanes) > self.original());
+        let tests =
+            strides.filter_map(stride).map(|own| own.modulo(CONFLICTING_STRIDE as i64).at_least(1));
+        tests.unique().collect()
     }
 
     fn margin(&self) -> f64 {
@@ -41,8 +85,14 @@ impl Prices<'_> {
     }
 
     pub fn is_clear_gain(&self, gain: f64, lanes: u32) -> bool {
-        let least = if self.original() < SHORT_BODY { self.doubt() } else { WORST_GAIN };
-        gain >= self.margin() && (!self.is_innermost() || self.is_robust(lanes, least))
+        let least = if self.original() < SHORT_BODY || !self.is_innermost() {
+            self.doubt()
+        } else {
+            WORST_GAIN
+        };
+        gain >= self.margin()
+            && (!self.is_innermost() && self.far_share() <= MOSTLY_FAR
+                || self.is_robust(lanes, least))
     }
 
     /// The test that the loop and those inside it are long enough to pay for `entry`. With `may_waste`,

@@ -7,7 +7,7 @@ use super::Job;
 use super::invariants::Invariants;
 use crate::contraction;
 use crate::llvm::{Arithmetic, Builder, Function, Instruction, Value};
-use crate::loops::emit::Indices;
+use crate::loops::emit::{Indices, processor};
 use crate::loops::ir::expr::Condition;
 
 pub fn insert(job: &Job, vector_loop: Function) {
@@ -27,6 +27,15 @@ pub fn insert(job: &Job, vector_loop: Function) {
     builder.locate_at(start);
     let (refused, mut parameters) = (builder.new_block("ferrite.refused"), HashMap::new());
     let mut invariants = Invariants::new(plan, &arguments, &builder);
+    let require = |holds: Value, name: &str| {
+        let [passed, failed] =
+            ["ferrite.passed", "ferrite.failed"].map(|name| builder.new_block(name));
+        builder.weigh(builder.branch(holds, passed, failed), [1, 1]);
+        builder.move_to(failed);
+        job.trace(&format!("original ran; failed check: {name}"), &builder);
+        builder.jump(refused);
+        builder.move_to(passed);
+    };
     for (name, tests) in &job.choice.checks {
         let wanted = tests.iter().flat_map(Condition::parameters).collect();
         let is_exact =
@@ -34,14 +43,11 @@ pub fn insert(job: &Job, vector_loop: Function) {
         let indices = Indices::new(&builder, parameters.clone());
         let each = tests.iter().map(|test| indices.checked(|| indices.condition(test)));
         let holds = each.chain([is_exact]).reduce(|a, b| builder.arithmetic(Arithmetic::And, a, b));
-        let [passed, failed] =
-            ["ferrite.passed", "ferrite.failed"].map(|name| builder.new_block(name));
-        builder.weigh(builder.branch(holds.expect("there is one"), passed, failed), [1, 1]);
-        builder.move_to(failed);
-        job.trace(&format!("original ran; failed check: {name}"), &builder);
-        builder.jump(refused);
-        builder.move_to(passed);
+        require(holds.expect("there is one"), name);
         invariants.catch_up(&builder);
+    }
+    if let Some(extension) = job.machine.extension {
+        require(processor::has(&builder, processor::ask(&builder), extension), "processor");
     }
     let (call, done) = (builder.block(), builder.new_block("ferrite.done"));
     let answer = builder.call(vector_loop, job.result_type(), &arguments);

@@ -96,7 +96,11 @@ pub fn emit(job: &Job) -> Result<()> {
         .for_each(|each| analyses.set_loop_property(each, c"llvm.loop.isvectorized", 1));
     source.analyses.set_loop_property(source.own, emit::FALLBACK, 1);
     guard::insert(job, function);
-    if job.trace.is_some() || !job.plan.privates.is_empty() || !job.plan.watches.is_empty() {
+    if job.trace.is_some()
+        || job.machine.extension.is_some()
+        || !job.plan.privates.is_empty()
+        || !job.plan.watches.is_empty()
+    {
         parent.allow_memory(Memory::Allocator);
         parent.remove_attribute("nosync");
     }

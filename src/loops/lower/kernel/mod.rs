@@ -5,6 +5,8 @@
 //! So no byte is touched that the original leaves alone. Points of a tile that are outside compute
 //! on a filler, and are not stored.
 
+mod overlaps;
+
 use std::rc::Rc;
 
 use super::bounds::{Domain, Quantifier, Window, coefficient};
@@ -133,7 +135,10 @@ impl Lowering<'_, '_, '_> {
 
     fn cache_tiles(&mut self, levels: &[Level], window: &Window) -> Result<Code> {
         let Some((&Level { dim, step }, inner)) = levels.split_first() else {
-            return self.register_tiles(&self.kernel.register_levels(), window);
+            return match self.overlapping_tiles(window)? {
+                Some(code) => Ok(code),
+                None => self.register_tiles(&self.kernel.register_levels(), window),
+            };
         };
         let (mut before, mut body) = (Vec::new(), Vec::new());
         let mut range = self.domain.cover(dim, window)?;
@@ -278,6 +283,13 @@ impl Lowering<'_, '_, '_> {
         let is_axis = |dim| kernel.axes().any(|axis| axis.dim == dim);
         let accumulated = self.shadow(is_axis)?;
         let mut stepping = self.domain.shadow(|_| true, |dim| !kernel.inner.contains(&dim))?;
+        // A constraint on the innermost counter that is the same for the whole tile is a loop bound.
+        let innermost = *kernel.inner.last().expect("a kernel has an inner loop");
+        let is_bound = |c: &Expr| {
+            coefficient(c, innermost) != 0
+                && kernel.axes().all(|axis| coefficient(c, axis.dim) == 0)
+        };
+        let bounds: Vec<Expr> = stepping.iter().filter(|c| is_bound(c)).cloned().collect();
         let read_mask = |read: &Access| {
             let moves = |dim| {
                 read.subscripts
@@ -285,7 +297,8 @@ impl Lowering<'_, '_, '_> {
                     .chain(&read.only_if)
                     .any(|each| each.mentions(&Atom::Counter(dim)))
             };
-            Ok(holds(&[self.shadow(moves)?, read.only_if.clone()].concat(), &point))
+            let open = self.shadow(moves)?.into_iter().filter(|c| !bounds.contains(c));
+            Ok(holds(&Vec::from_iter(open.chain(read.only_if.clone())), &point))
         };
         let read_masks: Vec<Condition> =
             self.body.reads.iter().map(read_mask).collect::<Result<_>>()?;
@@ -298,13 +311,7 @@ impl Lowering<'_, '_, '_> {
 
         let (filler, exposed, silent_if) = self.silence(&accumulated, &stepping, &point)?;
 
-        // A constraint on the innermost counter that is the same for the whole tile is a loop bound.
-        let innermost = *kernel.inner.last().expect("a kernel has an inner loop");
-        let is_bound = |c: &mut Expr| {
-            coefficient(c, innermost) != 0
-                && kernel.axes().all(|axis| coefficient(c, axis.dim) == 0)
-        };
-        let bounds: Vec<Expr> = stepping.extract_if(.., is_bound).collect();
+        stepping.retain(|c| !is_bound(c));
         let (interior, unclamped) = clamps::interior(self.body, kernel.lane.dim, &point);
         let tile = Rc::new(RegisterTile {
             instance: self.frame.instance(&point),
