@@ -206,7 +206,8 @@ impl Setting<'_, '_> {
         let mut best = first.clone();
         let margin = if best.changes.is_empty() && !self.options.force { MARGIN } else { TIE };
         let to_beat = best.cycles / margin;
-        if let Some(tiled) = self.tiled_in_time(source)? {
+        let has_strips = first.profile.works().iter().any(|work| work.strips.count() > 0);
+        if !has_strips && let Some(tiled) = self.tiled_in_time(source)? {
             if self.options.force {
                 return Ok([first, tiled]);
             }

@@ -78,12 +78,12 @@ impl<'a, 'c> Search<'a, 'c> {
                 return schedule
                     .map_children(|body| self.best(body, &scope.under([mapping], work)));
             }
-            // The tiles and the blocks of a recipe stay where they are, and so do the loops around
-            // them.
+            // The tiles and the blocks of a recipe stay where they are, as do the source's strips
+            // and the loops around them all.
             Schedule::Band(..)
                 if levels
                     .iter()
-                    .all(|level| level.step == 1 && !work.blocks.contains(&level.dim)) => {}
+                    .all(|level| level.step == 1 && !work.blocks.contains(&level.dim) && !work.strips.has(level.dim)) => {}
             _ => {
                 return schedule.map_children(|child| {
                     self.best(child, &scope.inside(&levels[..levels.len().min(1)]))

@@ -29,6 +29,8 @@ pub struct Choice {
     pub least_lanes: Option<u32>,
     /// Whether that group always runs, since it shows that scratch is written before it is read.
     pub verifies_first: bool,
+    /// The tests that decide only speed, so that their arithmetic may wrap.
+    pub pays_off: Condition,
     /// By their names in a trace.
     pub checks: Vec<(&'static str, Vec<Condition>)>,
     /// For each private array its values and any marks, and then any log.
@@ -157,11 +159,15 @@ fn with_lanes(prices: &Prices, lanes: u32, least: u32, is_forced: bool) -> Resul
         Some(least) if !prices.is_innermost() => least.max(2),
         _ => lanes,
     };
-    let mut size = vec![plan.iterations.clone().at_least(i128::from(least))];
-    size.extend(
-        (!is_forced).then(|| prices.pays_off(lanes, entry, verifies_first || least < lanes)),
-    );
-    size.extend(if is_forced { Vec::new() } else { prices.avoids_conflicts(lanes) });
+    let size = vec![plan.iterations.clone().at_least(i128::from(least))];
+    let pays_off = (!is_forced).then(|| {
+        let is_long = prices.pays_off(lanes, entry, verifies_first || least < lanes);
+        Condition::all(size.iter().cloned().chain([is_long]).chain(prices.avoids_conflicts(lanes)))
+    });
+    let pays_off = pays_off.unwrap_or_else(|| size[0].clone());
+    if pays_off == false.into() {
+        return Err(Reason::TooSmall.into());
+    }
     let most_bytes =
         if is_forced { limits::SCRATCH.into() } else { PRIVATE_BYTES + i128::from(log_bytes) };
     let mut checks = vec![
@@ -170,9 +176,9 @@ fn with_lanes(prices: &Prices, lanes: u32, least: u32, is_forced: bool) -> Resul
         ("overlap", overlap),
         ("allocation", vec![scratch_bytes.clone().at_most(most_bytes)]),
     ];
-    for (name, tests) in &mut checks {
+    for (_, tests) in &mut checks {
         if tests.iter().any(|test| test.as_constant() == Some(false)) {
-            return Err(if *name == "size" { Reason::TooSmall } else { Reason::Infeasible }.into());
+            return Err(Reason::Infeasible.into());
         }
         tests.retain(|test| test.as_constant().is_none());
     }
@@ -194,6 +200,7 @@ fn with_lanes(prices: &Prices, lanes: u32, least: u32, is_forced: bool) -> Resul
         mask_bits,
         least_lanes,
         verifies_first,
+        pays_off,
         checks,
         buffers,
         scratch_bytes,

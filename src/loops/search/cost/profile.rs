@@ -13,7 +13,7 @@ use super::tuning::{NARROW_STRIP, NOMINAL_DENSITY, ROW_STRIP, VECTOR_LAG};
 use super::work::{self, Dims, Stream, Work};
 use crate::isl::Result;
 use crate::loops::dependences::{Dependence, PieceId, dataflow};
-use crate::loops::ir::expr::Expr;
+use crate::loops::ir::expr::{Atom, Expr};
 use crate::loops::ir::{
     Access, ArrayId, Band, Leaf, Level, Mapping, Node, Piece, Schedule, Scop, Shape, Slice,
     common_depth,
@@ -262,6 +262,7 @@ fn measure<'c>(
             .fold(0.0, f64::max),
         is_reduction: body.stores.iter().all(|store| store.reduction.is_some()),
         blocks: (0..depth).filter(|&dim| piece.indices[dim].block_size().is_some()).collect(),
+        strips: (0..depth).filter(|&dim| is_strip(piece, &geometry.bounds, dim)).collect(),
         suits_lanes: body.suits_lanes(),
         is_wavefront: depth
             .checked_sub(2)
@@ -290,6 +291,17 @@ fn measure<'c>(
         reads,
         steps,
     })
+}
+
+/// Whether a coordinate only numbers the source's own strips of an inner one.
+fn is_strip(piece: &Piece, bounds: &[Expr], dim: usize) -> bool {
+    let follows = |inner: usize, sign: i128| {
+        let is_end = |own: &Expr| own.step(inner) == Some(sign) && own.depth() == inner + 1;
+        bounds.iter().any(|own| is_end(own) && own.step(dim).is_some_and(|by| by * sign < -1))
+    };
+    let mut subscripts = piece.body.accesses().flat_map(|access| &access.subscripts);
+    (dim + 1..piece.depth()).any(|inner| follows(inner, 1) && follows(inner, -1))
+        && !subscripts.any(|own| own.mentions(&Atom::Counter(dim)))
 }
 
 /// The coordinates with unit coefficients, which keep the domain's projections free of strides.

@@ -57,6 +57,8 @@ pub struct Work {
     pub slanted: Dims,
     /// The short loops that may end early, as the last of the source's own strips does.
     pub ragged: Dims,
+    /// The loops over those strips.
+    pub strips: Dims,
     /// The coordinates that its guard on data moves with, if it has one.
     pub guard: Option<Dims>,
     /// Whether it only hands to a later iteration what no iteration changes. LLVM vectorizes that.

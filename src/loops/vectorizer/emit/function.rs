@@ -17,7 +17,7 @@ use super::undo::Log;
 use crate::exceptions::{Raises, raises};
 use crate::llvm::{Arithmetic, Block, Builder, Function, Lines, Type, Value};
 use crate::loops::emit::{self, Indices};
-use crate::loops::ir::expr::{Expr, ParameterId};
+use crate::loops::ir::expr::{Condition, Expr, ParameterId};
 use crate::loops::vectorizer::analysis::Plan;
 use crate::loops::vectorizer::analysis::forms::Parameter;
 use crate::loops::vectorizer::choice::Buffer;
@@ -71,6 +71,17 @@ pub fn fill(job: &Job, function: Function) {
         answer(job, builder, builder.boolean(false), &arguments[..plan.recurrences.len()]);
         builder.move_to(passed);
     };
+    let (mut invariants, mut parameters) =
+        (Invariants::new(plan, &arguments, builder), HashMap::new());
+    for (name, tests) in &job.choice.checks {
+        let wanted = tests.iter().flat_map(Condition::parameters).collect();
+        let is_exact = invariants.define_parameters(plan, lanes, wanted, &mut parameters);
+        let indices = Indices::new(builder, parameters.clone());
+        let each = tests.iter().map(|test| indices.checked(|| indices.condition(test)));
+        let holds = each.chain([is_exact]).reduce(|a, b| builder.arithmetic(Arithmetic::And, a, b));
+        require(holds.expect("there is one"), name);
+        invariants.catch_up(builder);
+    }
     if plan.flow.instructions().any(|each| raises(each) != Raises::Never)
         || !plan.errno_calls.is_empty()
     {
@@ -78,8 +89,7 @@ pub fn fill(job: &Job, function: Function) {
             .inspect(|&are_off| require(are_off, "traps"));
     }
 
-    let (mut invariants, mut parameters) =
-        (Invariants::new(plan, &arguments, builder), HashMap::new());
+    invariants.catch_up(builder);
     let bytes = &job.choice.scratch_bytes;
     invariants.define_parameters(plan, lanes, bytes.parameters(), &mut parameters);
     let indices = Indices::new(builder, parameters);

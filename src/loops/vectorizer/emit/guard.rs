@@ -1,14 +1,13 @@
-//! Puts the checks and the call before the original loop. LLVM hoists those checks that an outer loop
-//! does not change.
+//! Puts the test of the size and the call before the original loop. The checks are in the callee, so
+//! that they take no registers from the loops around it.
 
 use std::collections::HashMap;
 
 use super::Job;
 use super::invariants::Invariants;
 use crate::contraction;
-use crate::llvm::{Arithmetic, Builder, Function, Instruction, Value};
+use crate::llvm::{Builder, Function, Instruction, Value};
 use crate::loops::emit::{Indices, processor};
-use crate::loops::ir::expr::Condition;
 
 pub fn insert(job: &Job, vector_loop: Function) {
     let (plan, source) = (job.plan, job.plan.iteration.source);
@@ -36,16 +35,9 @@ pub fn insert(job: &Job, vector_loop: Function) {
         builder.jump(refused);
         builder.move_to(passed);
     };
-    for (name, tests) in &job.choice.checks {
-        let wanted = tests.iter().flat_map(Condition::parameters).collect();
-        let is_exact =
-            invariants.define_parameters(plan, job.choice.lanes, wanted, &mut parameters);
-        let indices = Indices::new(&builder, parameters.clone());
-        let each = tests.iter().map(|test| indices.checked(|| indices.condition(test)));
-        let holds = each.chain([is_exact]).reduce(|a, b| builder.arithmetic(Arithmetic::And, a, b));
-        require(holds.expect("there is one"), name);
-        invariants.catch_up(&builder);
-    }
+    let pays_off = &job.choice.pays_off;
+    invariants.define_parameters(plan, job.choice.lanes, pays_off.parameters(), &mut parameters);
+    require(Indices::new(&builder, parameters).condition(pays_off), "size");
     if let Some(extension) = job.machine.extension {
         require(processor::has(&builder, processor::ask(&builder), extension), "processor");
     }

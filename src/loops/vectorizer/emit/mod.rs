@@ -1,8 +1,8 @@
 //! Emits the vector loop as a function of its own, and calls it before the original.
 //!
 //! ```text
-//! if (checks hold) {
-//!   phis = vector_loop(inputs);      whole groups of iterations
+//! if (it pays off) {
+//!   phis = vector_loop(inputs);      whole groups of iterations, if the checks hold
 //!   if (it has done all) goto exit;
 //! }
 //! the original loop, from those phis
