@@ -9,7 +9,8 @@ pub mod temporaries;
 
 pub use graph::Graph;
 pub use screen::{
-    BODY, is_capture, is_capture_flag, is_hint, is_passed_alike, may_change_its_bits,
+    BODY, HIDDEN, SHAPE_TEST, is_capture, is_capture_flag, is_hint, is_passed_alike,
+    may_change_its_bits,
 };
 
 use std::collections::HashSet;

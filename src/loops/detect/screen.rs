@@ -9,6 +9,12 @@ use crate::loops::rejection::{Reason, Result};
 /// On the declaration of a new version that is not bound yet: the name of its body.
 pub const BODY: &str = "ferrite-body";
 
+/// On the declaration of such a version's test of the shape: the name of its body.
+pub const SHAPE_TEST: &str = "ferrite-shape-test";
+
+/// The function that hides from LLVM whether such a version ran.
+pub const HIDDEN: &str = "ferrite.hidden";
+
 /// Intrinsics that mean something else in another function.
 const ABOUT_FRAMES: [&str; 14] = [
     "llvm.addressofreturnaddress",
@@ -30,6 +36,7 @@ const ABOUT_FRAMES: [&str; 14] = [
 /// Whether the new version leaves an instruction out.
 pub fn is_hint(instruction: Instruction) -> bool {
     is_capture(instruction)
+        || is_opaque_flag(instruction)
         || temporaries::released(instruction).is_some()
         || calls::is_hint(instruction)
         || instruction.is_lifetime_marker()
@@ -42,10 +49,17 @@ pub fn is_capture(instruction: Instruction) -> bool {
     instruction.callee().is_some_and(|callee| callee.setting(BODY).is_some())
 }
 
-/// Whether a value is the flag by which an inner nest's new version says that it ran.
+fn is_opaque_flag(instruction: Instruction) -> bool {
+    instruction
+        .callee()
+        .is_some_and(|own| own.setting(SHAPE_TEST).is_some() || own.name() == HIDDEN)
+}
+
+/// Whether a value is a flag that says that an inner nest's new version will be tried, or has run.
 pub fn is_capture_flag(value: Value) -> bool {
     let field = value.as_instruction().filter(|field| field.extracted_field() == Some(0));
     field.and_then(|field| field.operand(0).as_instruction()).is_some_and(is_capture)
+        || value.as_instruction().is_some_and(is_opaque_flag)
 }
 
 /// Whether all functions agree on how to pass a value. For wide vectors, that depends on settings

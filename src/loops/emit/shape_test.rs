@@ -12,16 +12,12 @@ use super::preloads::Hoister;
 use super::{Capture, bind};
 use crate::generated;
 use crate::llvm::{Analyses, Builder, Function, Instruction, Value};
+use crate::loops::detect::{HIDDEN, SHAPE_TEST};
 use crate::loops::ir::expr::ParameterId;
 use crate::loops::search::MIN_WORK;
 
-/// On its declaration: the name of its body.
-const BODY: &str = "ferrite-shape-test";
-
-/// There too: how many of its first arguments the work depends on.
+/// On its declaration: how many of its first arguments the work depends on.
 const EXTENTS: &str = "ferrite-extents";
-
-const HIDDEN: &str = "ferrite.hidden";
 
 pub struct ShapeTest {
     declaration: Function,
@@ -49,7 +45,7 @@ impl ShapeTest {
             function.forbid_memory();
             function
         });
-        declaration.set_setting(BODY, &body.name());
+        declaration.set_setting(SHAPE_TEST, &body.name());
         declaration.set_setting(EXTENTS, &extents.len().to_string());
         generated::mark(body);
         bind::keep_waiting(body);
@@ -98,7 +94,7 @@ fn is_hidden(call: &Instruction) -> bool {
 }
 
 pub fn is_declaration(function: Function) -> bool {
-    function.setting(BODY).is_some() || function.name() == HIDDEN
+    function.setting(SHAPE_TEST).is_some() || function.name() == HIDDEN
 }
 
 /// Inlines a function's tests: all, or those whose extents have become constants, so that they fold
@@ -111,7 +107,7 @@ pub fn inline(analyses: Analyses, wants_all: bool) -> bool {
         let is_known = (0..extents).all(|at| call.operand(at).is_constant());
         (wants_all || is_known).then_some((
             call,
-            module.function(&declaration.setting(BODY)?)?,
+            module.function(&declaration.setting(SHAPE_TEST)?)?,
             is_known,
         ))
     };

@@ -81,9 +81,11 @@ impl<'a, 'c> Search<'a, 'c> {
             // The tiles and the blocks of a recipe stay where they are, as do the source's strips
             // and the loops around them all.
             Schedule::Band(..)
-                if levels
-                    .iter()
-                    .all(|level| level.step == 1 && !work.blocks.contains(&level.dim) && !work.strips.has(level.dim)) => {}
+                if levels.iter().all(|level| {
+                    level.step == 1
+                        && !work.blocks.contains(&level.dim)
+                        && !work.strips.has(level.dim)
+                }) => {}
             _ => {
                 return schedule.map_children(|child| {
                     self.best(child, &scope.inside(&levels[..levels.len().min(1)]))

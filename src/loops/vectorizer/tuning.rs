@@ -177,3 +177,7 @@ pub const BAND: i64 = 4;
 pub const STEPS_AHEAD: i128 = 8;
 pub const GROUPS_AHEAD: i64 = 2;
 pub const LINE: i64 = 64;
+
+/// More margin where LLVM vectorizes all innermost loops. It has instructions for them, such as
+/// `pmaddwd`, that the lanes cannot use.
+pub const SERVED_MARGIN: f64 = 1.0;

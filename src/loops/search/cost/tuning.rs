@@ -233,7 +233,8 @@ pub const SQUARE_SHARE: f64 = 0.2;
 pub const ROUND_SHARE: f64 = 0.2;
 pub const MOST_INSTANCES: f64 = 1e11;
 
-/// Each sample is priced for each of these, if some store has a guard on data.
+/// Each sample is priced for each of these, if some statement has a guard on data. Guards on
+/// single stores, as that of a maximum's position, are taken to have the second.
 pub const DENSITIES: [f64; 3] = [0.0, 0.1, 1.0];
 
 /// The extents that the search is repeated for: all of them, or one of the first few.
@@ -249,6 +250,11 @@ pub const LOSS_WEIGHT: f64 = 12.0;
 
 /// The least gain of a recipe where its demand holds. Its own measurements have shown that.
 pub const SURE_GAIN: f64 = 1.5;
+
+/// The gain over another version that is needed to take a shape from it, if the original takes so
+/// many cycles there. The choice for large extents has been tuned by measurements.
+pub const OVERRIDE: f64 = 1.3;
+pub const OVERRIDE_FROM: f64 = 3e6;
 
 /// What a comparison, a rule and a version must add to the logarithm of the geomean gain.
 pub const TEST_WORTH: f64 = 0.002;

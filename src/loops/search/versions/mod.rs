@@ -220,32 +220,43 @@ impl Contest {
         Ok(Contender { parts, machine, demand, losses })
     }
 
-    /// Among the contenders from `first` on. Each rule overrides those before it, which have left
-    /// the samples with these `losses`.
+    /// Among the contenders from `first` on, for samples that would have these `losses`. Each new
+    /// rule is tested before all others, or after them.
     fn decide(&self, contenders: &[Contender], first: usize, losses: Vec<f64>) -> Outcome {
         let (mut outcome, count) = (Outcome { losses, ..Outcome::default() }, self.shapes.len());
+        let mut is_taken = vec![false; count];
         while outcome.rules.len() < limits::RULES {
-            let fit = |own: usize| {
-                let losses = outcome.losses.iter().zip(&contenders[own].losses);
-                let gains = Vec::from_iter(losses.map(|(old, new)| old - new.unwrap_or(*old)));
+            let fit = |(own, overrides): (usize, bool)| {
+                let gain = |at: usize| {
+                    let is_long = self.originals[at].iter().sum::<f64>() > OVERRIDE_FROM;
+                    let margin = if is_long && is_taken[at] { OVERRIDE.ln() } else { 0.0 };
+                    let new = contenders[own].losses[at].filter(|_| overrides || !is_taken[at]);
+                    new.map_or(0.0, |new| outcome.losses[at] - new - margin)
+                };
+                let gains = Vec::from_iter((0..count).map(gain));
                 let rule = Rule::fit(&self.measures, &gains, TEST_WORTH * count as f64);
                 let is_free = outcome.used.contains(&own) || own == 0 && outcome.used.is_empty();
                 let worth = if is_free { RULE_WORTH } else { VERSION_WORTH };
-                (rule.gain - worth * count as f64, own, rule)
+                (rule.gain - worth * count as f64, own, overrides, rule)
             };
             let has_room = outcome.used.len() < limits::VERSIONS;
             let open =
                 (first..contenders.len()).filter(|own| has_room || outcome.used.contains(own));
             // The choice for large extents goes first, since those take most time.
-            let preferred = outcome.rules.is_empty().then(|| fit(first)).filter(|own| own.0 > 0.0);
-            let best = preferred.or_else(|| open.map(fit).max_by(|a, b| a.0.total_cmp(&b.0)));
-            let Some((_, own, rule)) = best.filter(|(surplus, ..)| *surplus > 0.0) else { break };
-            for sample in (0..count).filter(|&sample| rule.covers(&self.measures, sample)) {
-                outcome.losses[sample] =
-                    contenders[own].losses[sample].unwrap_or(outcome.losses[sample]);
+            let preferred = outcome.rules.is_empty().then(|| fit((first, true)));
+            let best = preferred.filter(|own| own.0 > 0.0).or_else(|| {
+                open.cartesian_product([true, false]).map(fit).max_by(|a, b| a.0.total_cmp(&b.0))
+            });
+            let Some((_, own, overrides, rule)) = best.filter(|own| own.0 > 0.0) else { break };
+            for at in (0..count).filter(|&at| rule.covers(&self.measures, at)) {
+                if let Some(new) = contenders[own].losses[at].filter(|_| overrides || !is_taken[at])
+                {
+                    (outcome.losses[at], is_taken[at]) = (new, true);
+                }
             }
             outcome.used.extend((!outcome.used.contains(&own)).then_some(own));
-            outcome.rules.insert(0, (self.condition(&rule, &contenders[own].demand), own));
+            let place = if overrides { 0 } else { outcome.rules.len() };
+            outcome.rules.insert(place, (self.condition(&rule, &contenders[own].demand), own));
         }
         outcome
     }

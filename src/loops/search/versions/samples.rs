@@ -63,7 +63,7 @@ impl<'p> Sampler<'p> {
             self.shape(|_| common.unwrap_or_else(|| extent(&mut random)), padding)
         });
         let has_guard = self.works.iter().any(|work| work.guard.is_some());
-        let densities = if has_guard { &DENSITIES[..] } else { &[1.0] };
+        let densities = if has_guard { &DENSITIES[..] } else { &DENSITIES[1..2] };
         let all = shapes.take(8 * count).flatten().flat_map(|shape| {
             densities.iter().map(move |&density| Shape { density, ..shape.clone() })
         });

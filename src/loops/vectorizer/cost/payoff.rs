@@ -21,9 +21,16 @@ impl Prices<'_> {
 
     /// How much faster than modelled the original may well be.
     fn doubt(&self) -> f64 {
+        let flow = self.plan.flow;
         let shortness =
             if self.is_innermost() { (SHORT_BODY / self.original()).min(1.0) } else { 0.0 };
-        1.0 + SHORT_MARGIN * shortness + FAR_MARGIN * self.far_share()
+        let is_leaf = |&header: &usize| !flow.subtree(header).skip(1).any(|at| flow.is_header(at));
+        let mut leaves = flow.headers().filter(is_leaf).peekable();
+        let is_served = leaves.peek().is_some()
+            && leaves.all(|own| self.vectorized.contains(&own) && !self.interleaved.contains(&own));
+        1.0 + SERVED_MARGIN * f64::from(is_served)
+            + SHORT_MARGIN * shortness
+            + FAR_MARGIN * self.far_share()
     }
 
     /// How much of the original's busiest loop is accesses for which each lane has a line of its own.
