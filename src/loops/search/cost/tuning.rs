@@ -256,6 +256,9 @@ pub const SURE_GAIN: f64 = 1.5;
 pub const OVERRIDE: f64 = 1.3;
 pub const OVERRIDE_FROM: f64 = 3e6;
 
+/// How much more it counts to fall short of that.
+pub const OVERRIDE_WEIGHT: f64 = 4.0;
+
 /// What a comparison, a rule and a version must add to the logarithm of the geomean gain.
 pub const TEST_WORTH: f64 = 0.002;
 pub const RULE_WORTH: f64 = 0.012;

@@ -229,9 +229,14 @@ impl Contest {
             let fit = |(own, overrides): (usize, bool)| {
                 let gain = |at: usize| {
                     let is_long = self.originals[at].iter().sum::<f64>() > OVERRIDE_FROM;
-                    let margin = if is_long && is_taken[at] { OVERRIDE.ln() } else { 0.0 };
                     let new = contenders[own].losses[at].filter(|_| overrides || !is_taken[at]);
-                    new.map_or(0.0, |new| outcome.losses[at] - new - margin)
+                    let Some(gain) = new.map(|new| outcome.losses[at] - new) else { return 0.0 };
+                    let surplus = gain - OVERRIDE.ln();
+                    if is_long && is_taken[at] {
+                        surplus.min(OVERRIDE_WEIGHT * surplus)
+                    } else {
+                        gain
+                    }
                 };
                 let gains = Vec::from_iter((0..count).map(gain));
                 let rule = Rule::fit(&self.measures, &gains, TEST_WORTH * count as f64);
