@@ -89,6 +89,8 @@ config.substitutions += [
 if platform.machine() == "x86_64":
     cpu_flags = set(Path("/proc/cpuinfo").read_text().split())
     config.available_features |= {"x86_64"} | (cpu_flags & {"avx2", "avx512f"})
+    if shutil.which("qemu-x86_64"):
+        config.available_features.add("qemu-x86_64")
 
 if "AArch64" in subprocess.check_output([llvm_config, "--targets-built"], text=True).split():
     config.available_features.add("compiles-aarch64")
