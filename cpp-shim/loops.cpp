@@ -30,6 +30,14 @@ extern "C" bool ferrite_loop_has_property(Analyses Of, BasicBlock *Header, Text 
   return findOptionMDForLoop(loopOf(Of, Header), Name.ref());
 }
 
+extern "C" bool ferrite_loop_flag(Analyses Of, BasicBlock *Header, Text Name) {
+  return getBooleanLoopAttribute(loopOf(Of, Header), Name.ref());
+}
+
+extern "C" bool ferrite_loop_is_parallel(Analyses Of, BasicBlock *Header) {
+  return loopOf(Of, Header)->isAnnotatedParallel();
+}
+
 extern "C" void ferrite_loop_properties(Analyses Of, BasicBlock *Header, TextSink Sink) {
   MDNode *All = loopOf(Of, Header)->getLoopID();
   for (const MDOperand &Entry : All ? All->operands() : ArrayRef<MDOperand>())

@@ -107,7 +107,7 @@ static bool collect(const struct part *part, struct collection *all) {
   uintptr_t last = 0;
   size_t count = count_rows(part);
   // Each large row is mapped below the one before it.
-  bool descends = count && row_of(part, 0).low > row_of(part, count - 1).low;
+  bool descends = count > 1 && row_of(part, (count / 2) - 1).low > row_of(part, count / 2).low;
   for (size_t row = 0; row < count; row++) {
     struct range range = row_of(part, descends ? count - 1 - row : row);
     if (range.low > range.high)

@@ -20,12 +20,13 @@ pub enum Feature {
     Vectorizer,
     Versions,
     Dispatch,
+    Divisions,
     Transfers,
     Residency,
     Constants,
 }
 
-const FEATURES: [(Feature, &str); 16] = [
+const FEATURES: [(Feature, &str); 17] = [
     (Feature::Loops, "loops"),
     (Feature::Scops, "scops"),
     (Feature::Fission, "fission"),
@@ -39,6 +40,7 @@ const FEATURES: [(Feature, &str); 16] = [
     (Feature::Vectorizer, "vectorizer"),
     (Feature::Versions, "versions"),
     (Feature::Dispatch, "dispatch"),
+    (Feature::Divisions, "divisions"),
     (Feature::Transfers, "transfers"),
     (Feature::Residency, "residency"),
     (Feature::Constants, "constants"),

@@ -13,6 +13,8 @@ unsafe extern "C" {
     fn ferrite_loop_range(of: Analyses, header: Block, ends: &mut [LLVMMetadataRef; 2]);
     fn ferrite_mark_parallel(latch: Instruction, header: Block);
     fn ferrite_loop_has_property(of: Analyses, header: Block, name: Text) -> bool;
+    fn ferrite_loop_flag(of: Analyses, header: Block, name: Text) -> bool;
+    fn ferrite_loop_is_parallel(of: Analyses, header: Block) -> bool;
     fn ferrite_loop_properties(of: Analyses, header: Block, sink: TextSink);
     fn ferrite_set_loop_property(of: Analyses, header: Block, name: *const c_char, value: u32);
 }
@@ -139,6 +141,20 @@ impl Analyses {
         assert_eq!(self.innermost_loop(of.header), Some(of));
         // SAFETY: the loop still exists.
         unsafe { ferrite_loop_has_property(self, of.header, Text::new(&name.to_string_lossy())) }
+    }
+
+    /// Whether it has one that is true.
+    pub fn loop_flag(self, of: Loop, name: &CStr) -> bool {
+        assert_eq!(self.innermost_loop(of.header), Some(of));
+        // SAFETY: the loop still exists.
+        unsafe { ferrite_loop_flag(self, of.header, Text::new(&name.to_string_lossy())) }
+    }
+
+    /// Whether a pragma says of all its accesses that they may run in vectors.
+    pub fn is_annotated_parallel(self, of: Loop) -> bool {
+        assert_eq!(self.innermost_loop(of.header), Some(of));
+        // SAFETY: the loop still exists.
+        unsafe { ferrite_loop_is_parallel(self, of.header) }
     }
 
     /// The names of all such entries.

@@ -133,3 +133,6 @@ pub const LANE_STACK: i128 = 16 << 10;
 
 /// Bytes of the undo log, for stores in inner loops.
 pub const LOG: i64 = 2 << 20;
+
+/// Divisions of its counter in a loop that is cut into rows.
+pub const DIVISIONS: usize = 8;

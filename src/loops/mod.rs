@@ -26,6 +26,7 @@ mod rejection;
 mod report;
 mod sanitizers;
 mod search;
+mod segments;
 mod stats;
 mod survey;
 mod target;
@@ -46,6 +47,7 @@ use crate::generated::is_generated;
 use crate::llvm::pipeline::{Pass, Run};
 use crate::llvm::{Analyses, Function, Module};
 use crate::options::{Feature, Options};
+use crate::panics::Checkpoint;
 use crate::{contraction, panics};
 use emit::shape_test;
 use frontend::Purpose;
@@ -98,12 +100,16 @@ fn capture(analyses: Analyses, stage: Stage) -> bool {
     let (function, options) = (analyses.function, Options::from_command_line());
     let optimize = |checkpoint: &_| optimize::function(analyses, &options, stage, checkpoint);
     let keep_rounding = |checkpoint: &_| optimize::keep_rounding(analyses, checkpoint);
+    let cut = |checkpoint: &_| segments::function(analyses, stage, checkpoint);
+    let run = |feature, work: &dyn Fn(&Checkpoint) -> bool| {
+        options.allows(feature) && panics::transact(analyses, OPTIMIZE.name, work).unwrap_or(true)
+    };
     options.allows(Feature::Loops)
-        && options.allows(Feature::Scops)
         && function.wants_speed()
         && !is_generated(function)
-        && (panics::transact(analyses, OPTIMIZE.name, optimize).unwrap_or(true)
-            | panics::transact(analyses, OPTIMIZE.name, keep_rounding).unwrap_or(true))
+        && (run(Feature::Divisions, &cut)
+            | run(Feature::Scops, &optimize)
+            | run(Feature::Scops, &keep_rounding))
 }
 
 fn capture_or_defer(analyses: Analyses) -> bool {
@@ -127,7 +133,9 @@ fn capture_and_bind(functions: &[Analyses], stage: Stage, is_due: fn(Function) -
     }
     let vectorized = callers_first(module).filter(|&each| vectorize(any.of(each))).count();
     contraction::forget(module);
-    let has_changed = emit::bind(&all()) || captured + vectorized > 0;
+    let defined = all().into_iter().filter(|each| !each.function.is_declaration());
+    let protected = defined.filter(|&each| segments::protect(each)).count();
+    let has_changed = emit::bind(&all()) || captured + vectorized + protected > 0;
     if has_changed {
         emit::link_runtime(module);
     }

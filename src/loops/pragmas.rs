@@ -1,12 +1,14 @@
 //! The loops that their author has steered: with a pragma, or by opting their function out.
 //!
-//! A new version has other loops, so no pragma could carry over. Some also change the bits: a loop
-//! that must be vectorized may have its sums reordered.
+//! A new version has other loops, so no pragma could carry over. One that only permits vectors, such as
+//! `omp simd`, steers nothing. But it lets LLVM reorder the loop's sums, so a loop with one stays too.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
+use std::ffi::CStr;
 
 use super::rejection::{Reason, Result};
-use crate::llvm::{Analyses, Function, Instruction, Loop, LoopForest};
+use crate::exceptions::is_float;
+use crate::llvm::{Analyses, Function, Instruction, Loop, LoopForest, Opcode, Type, Value};
 use crate::opt_out;
 
 /// What follows `llvm.loop.` in the properties that pragmas give.
@@ -17,6 +19,7 @@ const KINDS: [&str; 6] =
 const NO_UNROLL: &str = "llvm.loop.unroll.disable";
 /// Only LLVM's vectorizer gives this one.
 const NO_REMAINDER: &str = "llvm.loop.unroll.runtime.disable";
+const PERMISSION: &CStr = c"llvm.loop.vectorize.enable";
 /// Only a loop of the source has this one, though not each does.
 const PROGRESS: &str = "llvm.loop.mustprogress";
 
@@ -43,6 +46,9 @@ impl Pragmas {
                 let has_sibling = forest.children(forest.parent(source)).len() > 1;
                 !(may_be_flag || stage == Stage::Unknown && names.len() == 1 && has_sibling)
             }
+            _ if PERMISSION.to_bytes() == name.as_bytes() => {
+                !analyses.loop_flag(source, PERMISSION) || has_exact_sum(forest, source)
+            }
             _ => true,
         };
         let steered = |(source, names): &(Loop, Vec<String>)| {
@@ -55,6 +61,10 @@ impl Pragmas {
         Self(loops.iter().filter_map(steered).collect())
     }
 
+    pub fn allows(&self, source: Loop) -> bool {
+        !self.0.contains_key(&source)
+    }
+
     pub fn check(&self, loops: impl IntoIterator<Item = Loop>) -> Result<()> {
         let steered = |source: Loop| Some((source, self.0.get(&source)?));
         match loops.into_iter().find_map(steered) {
@@ -63,6 +73,33 @@ impl Pragmas {
             None => Ok(()),
         }
     }
+}
+
+/// Whether a loop may carry a floating-point number, in a phi or in one place in memory, through
+/// operations that must keep their order.
+fn has_exact_sum(forest: &LoopForest, source: Loop) -> bool {
+    let phis = || source.header().phis();
+    let mut varying: HashSet<Instruction> = phis().collect();
+    let mut pending = Vec::from_iter(phis());
+    while let Some(each) = pending.pop() {
+        let users = each.value().users().into_iter();
+        pending.extend(
+            users.filter(|&own| forest.contains(source, own.block()) && varying.insert(own)),
+        );
+    }
+    let instructions = || forest.blocks(source).iter().flat_map(|block| block.instructions());
+    let stays = |(address, ty): (Value, Type)| {
+        is_float(ty) && address.as_instruction().is_none_or(|own| !varying.contains(&own))
+    };
+    let is_sum =
+        |each: Instruction| each.opcode() == Opcode::Store && each.accessed().is_some_and(stays);
+    let has_float = |ty: Type| is_float(ty) || ty.is_aggregate();
+    // LLVM's vectorizer takes only an innermost loop, but unrolling may make one.
+    (phis().any(|phi| has_float(phi.ty())) || instructions().any(is_sum))
+        && instructions().any(|each| {
+            let is_arithmetic = matches!(each.opcode(), Opcode::FAdd | Opcode::FSub | Opcode::FMul);
+            (is_arithmetic || each.is_multiply_add()) && !each.allows_reassociation()
+        })
 }
 
 /// The loops that OpenMP makes never have one, and do not count.

@@ -45,6 +45,11 @@ pub fn optimized(analyses: Analyses, source: Loop, changes: &[Change]) {
     REMARKS.emit(RemarkKind::Passed, "Optimized", start(analyses, source), message);
 }
 
+pub fn recovered(start: Place) {
+    let message = Message::new("loop cut into rows, without the divisions of its counter");
+    REMARKS.emit(RemarkKind::Passed, "CutIntoRows", start, message);
+}
+
 /// One of a SCoP's versions, with the sizes that it is for unless it is for all.
 pub fn version(
     analyses: Analyses,

@@ -2,6 +2,7 @@
 
 use super::detect::{Nest, Region};
 use super::rejection::{Reason, Rejection, Result};
+use super::segments;
 use crate::llvm::{Analyses, Loop, LoopForest};
 
 pub trait Visitor {
@@ -52,7 +53,11 @@ impl Walker<'_> {
     }
 
     fn alone(self, source: Loop, visitor: &mut impl Visitor) {
-        if let Err(why) = self.longest_region(&[source]).and_then(|region| visitor.visit(&region)) {
+        if segments::is_wrapper(self.analyses, source) {
+            self.walk(Some(source), visitor);
+        } else if let Err(why) =
+            self.longest_region(&[source]).and_then(|region| visitor.visit(&region))
+        {
             visitor.rejected(source, &why);
             // A lone inner loop would get a quota of its own, and would be likely to use it up.
             if why.reason != Reason::QuotaExhausted || self.forest.children(Some(source)).len() > 1

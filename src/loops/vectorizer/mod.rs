@@ -28,7 +28,7 @@ use super::emit::is_fallback;
 use super::ir::{Extension, Machine};
 use super::pragmas::{Pragmas, Stage};
 use super::rejection::Reason;
-use super::{sanitizers, target};
+use super::{sanitizers, segments, target};
 use crate::contraction;
 use crate::llvm::{Analyses, Block, Instruction, Loop, LoopForest, Target};
 use crate::options::Options;
@@ -152,6 +152,9 @@ impl Vectorizer<'_> {
             |block: &&Block| block.successors().iter().any(|&to| !self.forest.contains(own, to));
         inner.saving *=
             cost::usual_trips(self.forest.blocks(own).iter().filter(leaves).count(), most);
+        if segments::is_wrapper(self.analyses, own) {
+            return inner;
+        }
         let verdict = self.consider(own, is_contested).inspect_err(|why| {
             tracing::debug!(place = super::report::place(self.analyses, own), "refused: {why}");
         });
@@ -189,7 +192,11 @@ impl Vectorizer<'_> {
         self.pragmas.check(inside.iter().copied())?;
         let source = Source::find(analyses, &self.forest, own)?;
         let taken = || self.taken.get_or_init(|| forecast::vectorized_loops(analyses));
-        if inside.len() == 1 && !self.options.force && taken().contains(&own.header()) {
+        if inside.len() == 1
+            && !self.options.force
+            && !segments::is_too_delicate(analyses, own)
+            && taken().contains(&own.header())
+        {
             return Err(Obstacle::AlreadyDone);
         }
         let attempt = |may_assume_apart| {

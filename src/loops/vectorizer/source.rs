@@ -25,6 +25,8 @@ pub struct Source {
     pub phis: Vec<Instruction>,
     /// The values that are used after the last iteration.
     pub results: Vec<Instruction>,
+    /// Whether a pragma promises that no access depends on one that follows it in the body.
+    pub is_simd: bool,
 }
 
 impl Source {
@@ -57,6 +59,7 @@ impl Source {
             exit: exit.ok_or(Obstacle::Uncountable)?,
             phis: header.phis().collect(),
             results: results.collect(),
+            is_simd: analyses.is_annotated_parallel(own),
             blocks,
             members,
         })

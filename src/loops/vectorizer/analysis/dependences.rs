@@ -80,7 +80,7 @@ pub fn find(
                 return Err(accesses.dependence(finder.forms, a.members[0], b.members[0]));
             }
             for (&x, &y) in a.members.iter().cartesian_product(&b.members) {
-                finder.found.orders.extend([[x, y], [y, x]]);
+                finder.order([x, y], [true; 2], true);
             }
         }
     }
@@ -151,18 +151,25 @@ impl Finder<'_, '_> {
                 {
                     continue;
                 }
+                let is_unknown = orders == [true; 2] && self.range(writes).is_none();
                 for (&x, &y) in writes.iter().cartesian_product(others) {
                     // One store goes lane after lane, but only within one step of an inner loop.
                     if x != y || flow.loops[all[x].at].is_some() {
-                        let pairs = [[x, y], [y, x]].into_iter().zip(orders);
-                        self.found
-                            .orders
-                            .extend(pairs.filter(|(_, may)| *may).map(|(pair, _)| pair));
+                        self.order([x, y], orders, is_unknown);
                     }
                 }
             }
         }
         Ok(())
+    }
+
+    /// Notes the orders in which two accesses may meet. Where data decides that, a pragma is believed.
+    fn order(&mut self, [x, y]: [usize; 2], orders: [bool; 2], is_unknown: bool) {
+        let is_promised = is_unknown && self.forms.iteration.source.is_simd;
+        let pairs = [[x, y], [y, x]].into_iter().zip(orders).filter(|(_, may)| *may);
+        let pairs =
+            pairs.map(|(pair, _)| pair).filter(|[first, then]| !is_promised || first < then);
+        self.found.orders.extend(pairs);
     }
 
     /// Returns false if the stores have no bounds, or the loads have.
