@@ -21,12 +21,13 @@ pub enum Feature {
     Versions,
     Dispatch,
     Divisions,
+    Presumptions,
     Transfers,
     Residency,
     Constants,
 }
 
-const FEATURES: [(Feature, &str); 17] = [
+const FEATURES: [(Feature, &str); 18] = [
     (Feature::Loops, "loops"),
     (Feature::Scops, "scops"),
     (Feature::Fission, "fission"),
@@ -41,6 +42,7 @@ const FEATURES: [(Feature, &str); 17] = [
     (Feature::Versions, "versions"),
     (Feature::Dispatch, "dispatch"),
     (Feature::Divisions, "divisions"),
+    (Feature::Presumptions, "presumptions"),
     (Feature::Transfers, "transfers"),
     (Feature::Residency, "residency"),
     (Feature::Constants, "constants"),

@@ -5,8 +5,9 @@ use std::collections::HashSet;
 use itertools::Itertools;
 
 use super::budget::Budget;
-use super::detect::{Region, is_capture};
+use super::detect::{Presumption, Region, is_capture};
 use super::frontend::{Model, Purpose, Task};
+use super::ir::Schedule;
 use super::pragmas::{Pragmas, Stage};
 use super::rejection::{Reason, Rejection, Result, TOO_MUCH_CODE};
 use super::search::Change;
@@ -149,11 +150,23 @@ impl Optimizer<'_> {
         let machine = target::machine(analyses)?;
         let extensions = target::extensions(analyses, self.task.options, region.instructions());
         let (machines, options) = kernels.restrict(machine, &extensions, self.task.options);
-        let model = self.task.model(context, region)?;
-        tracing::debug!("modelled\n{}", model.scop);
-
         let module = analyses.function.module();
-        let mut verdict = verdict::judge(module, &model, &nests, &machines, &options);
+        let judged = |purpose| {
+            let model = Task { purpose, ..self.task }.model(context, region)?;
+            tracing::debug!("modelled\n{}", model.scop);
+            let verdict = verdict::judge(module, &model, &nests, &machines, &options);
+            Result::Ok((model, verdict))
+        };
+        let may_presume = options.allows(Feature::Presumptions)
+            && region.blocks().iter().any(|block| {
+                Presumption::of(analyses, self.task.forest, block.terminator()).is_some()
+            });
+        let presumed = may_presume.then(|| judged(Purpose::Presume).ok()).flatten();
+        let is_final = |(model, verdict): &(Model, Result<Verdict>)| {
+            matches!(verdict, Ok(Verdict::Capture(_))) || Schedule::of_tests(&model.scop).is_none()
+        };
+        let (model, mut verdict) =
+            presumed.filter(is_final).map_or_else(|| judged(Purpose::Optimize), Ok)?;
         if let Ok(Verdict::Capture(..)) = verdict {
             let blocks: HashSet<Block> = region.blocks().into_iter().collect();
             let is_inside = |operation: Instruction| blocks.contains(&operation.block());
@@ -195,7 +208,7 @@ impl Optimizer<'_> {
     }
 
     fn emit(&mut self, region: &Region, model: &Model, plan: &Plan) -> Result<()> {
-        let (Task { analyses, options, .. }, Plan { choices, versions, selection, guards }) =
+        let (Task { analyses, options, .. }, Plan { choices, versions, selection, guards, tests }) =
             (self.task, plan);
         let (choice, program) = (&choices[0], &versions[0].program);
         let place = || report::place(analyses, region.first().source);
@@ -210,6 +223,7 @@ impl Optimizer<'_> {
             versions,
             selection,
             guards,
+            tests: tests.as_ref(),
             // Threads, and what the user forces, are not for the vectorizer to take away.
             gain: if options.force || program.code.has_threads() {
                 f64::INFINITY

@@ -15,7 +15,7 @@ pub fn scops(analyses: Analyses, options: &Options, purpose: Purpose) -> String 
     let mut text = String::new();
     survey(analyses, options, purpose, |finding| {
         text += &match (finding, purpose) {
-            (Finding::Scop(region, model), Purpose::Optimize) => {
+            (Finding::Scop(region, model), Purpose::Optimize | Purpose::Presume) => {
                 format!("SCoP in {}\n{model}", place(region.first().source))
             }
             (Finding::Scop(region, model), Purpose::ShowForwarding) => {

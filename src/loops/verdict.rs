@@ -3,8 +3,9 @@
 use super::dependences::Dependences;
 use super::frontend::Model;
 use super::guards::{Guards, Selection};
+use super::ir::code::Program;
 use super::ir::text::{Listing, ScheduleText};
-use super::ir::{Extension, Leaf, Machine, Mapping, Ranges};
+use super::ir::{Extension, Leaf, Machine, Mapping, Ranges, Schedule};
 use super::rejection::{Reason, Rejection, Result, TOO_MUCH_CODE};
 use super::search::versions::{self, Entry, Version, Versions};
 use super::search::{Change, Choice, MIN_WORK, Nests, Setting};
@@ -19,6 +20,7 @@ pub struct Plan {
     pub versions: Vec<emit::Version>,
     pub selection: Selection,
     pub guards: Guards,
+    pub tests: Option<Program>,
 }
 
 /// The machines that a SCoP is scheduled for.
@@ -95,6 +97,16 @@ pub fn judge(
     let options =
         &Options { threads: options.threads && can_share(module, machine), ..options.clone() };
     let dependences = Dependences::new(scop);
+    let tests = Schedule::of_tests(scop);
+    if let Some((tests, cause)) = tests.as_ref().zip(model.imprecision.clone()) {
+        let is_plain = |id| !scop.statement(id).body.has_opaque_accesses();
+        let in_turn = Schedule::sequence([tests.clone(), Schedule::of(scop)]);
+        if !tests.slices().iter().all(|slice| is_plain(slice.statement))
+            || !check::is_legal(&dependences.conflicts, &in_turn)?
+        {
+            return Err(cause);
+        }
+    }
     let setting = Setting::new(&dependences, machines.main, options);
     let scalar = Machine { loop_vector_bytes: 0, ..machine };
     let scheduled =
@@ -149,12 +161,14 @@ pub fn judge(
         versions.push(emit::Version { machine, program });
         choices.push(choice);
     }
-    let programs = Vec::from_iter(versions.iter().map(|version| &version.program));
+    let scalar = Machine { vector_bytes: 0, ..machine };
+    let tests = tests.map(|own| lower::lower(&mut ranges, scalar, &own, false)).transpose()?;
+    let programs = Vec::from_iter(versions.iter().map(|version| &version.program).chain(&tests));
     let guards = Guards::of(model, &mut ranges, &programs, access_summaries::are_wanted(module))?;
     if guards.needs_errno(model) && !machine.knows_errno {
         return Err(Reason::Call("a function that sets errno".into()).into());
     }
-    let plan = Plan { choices, versions, selection, guards };
+    let plan = Plan { choices, versions, selection, guards, tests };
     tracing::debug!("lowered\n{}", plan.listing(model, plan.versions.len()));
     Ok(Verdict::Capture(Box::new(plan)))
 }
@@ -166,6 +180,10 @@ impl Plan {
         let mut text =
             is_large.map_or(String::new(), |own| format!("if (!({own})) goto original;\n"));
         text += &self.guards.to_string();
+        if let Some(program) = &self.tests {
+            text += "// Unless all these are true, goto original.\n";
+            text += &Listing { scop: &model.scop, program }.to_string();
+        }
         for (number, emit::Version { machine, program }) in
             self.versions[..count].iter().enumerate()
         {

@@ -4,10 +4,12 @@
 mod arrange;
 mod errors;
 mod graph;
+mod presumptions;
 mod screen;
 pub mod temporaries;
 
 pub use graph::Graph;
+pub use presumptions::Presumption;
 pub use screen::{
     BODY, HIDDEN, SHAPE_TEST, is_capture, is_capture_flag, is_hint, is_passed_alike,
     may_change_its_bits,
@@ -102,6 +104,7 @@ impl Part {
 pub struct Region {
     /// The first and the last are nests.
     pub parts: Vec<Part>,
+    pub presumptions: Vec<Presumption>,
 }
 
 impl Nest {
@@ -132,7 +135,7 @@ impl Nest {
 
 impl Region {
     pub fn of(nest: Nest) -> Self {
-        Self { parts: vec![Part::Nest(nest)] }
+        Self { parts: vec![Part::Nest(nest)], presumptions: Vec::new() }
     }
 
     /// The same region, with each of the branches that the rejections name inside a subregion.
@@ -144,7 +147,10 @@ impl Region {
             }
             _ => Ok(part.clone()),
         };
-        Ok(Self { parts: self.parts.iter().map(rearranged).collect::<Result<_>>()? })
+        Ok(Self {
+            parts: self.parts.iter().map(rearranged).collect::<Result<_>>()?,
+            ..self.clone()
+        })
     }
 
     /// Appends a nest, if only harmless straight-line code leads from here to it.

@@ -78,6 +78,20 @@ pub fn fill(job: &Job, interface: &Interface, function: Function) {
     }
     let threads = job.program.code.has_threads().then(|| threads::count(&builder));
     let mut emitter = Emitter::new(job, frame, lines, threads);
+    if let Some(tests) = job.capture.tests {
+        let [refuted, tested] = ["refuted", "tested"].map(|name| builder.new_block(name));
+        emitter.refuted = Some(refuted);
+        emitter.code(&tests.code);
+        emitter.refuted = None;
+        let passed = builder.block();
+        for from in [passed, refuted] {
+            builder.move_to(from);
+            builder.jump(tested);
+        }
+        builder.move_to(tested);
+        let outcomes = [(builder.boolean(true), passed), (builder.boolean(false), refuted)];
+        require(builder.phi(outcomes[0].0.ty(), &outcomes).value(), "branch");
+    }
     job.program.scratch.definitions().for_each(|size| emitter.code(&size));
     let frame = &mut emitter.frame;
     let mut claimed = None;

@@ -8,7 +8,7 @@ use super::memory::filler_of;
 use super::operands::Operands;
 use super::speculation::{EnclosingLoop, Form, Subject, Test};
 use super::{Job, bind};
-use crate::llvm::{Lines, LoopProperty, Type, Value};
+use crate::llvm::{Block, Lines, LoopProperty, Type, Value};
 use crate::loops::frontend::{ScalarKind, Storage};
 use crate::loops::ir::Store;
 use crate::loops::ir::code::{
@@ -24,13 +24,15 @@ pub struct Emitter<'e> {
     lines: Lines,
     /// The most that a team may have, if the plan has one.
     pub threads: Option<Value>,
+    /// Where a test that fails leaves to, while the tests are emitted.
+    pub refuted: Option<Block>,
     /// A stack slot for each vector of a register tile, by type and count. SROA makes them registers.
     accumulators: HashMap<(Type, usize), Vec<Value>>,
 }
 
 impl<'e> Emitter<'e> {
     pub fn new(job: &'e Job<'e>, frame: Frame<'e>, lines: Lines, threads: Option<Value>) -> Self {
-        Self { job, frame, lines, threads, accumulators: HashMap::new() }
+        Self { job, frame, lines, threads, refuted: None, accumulators: HashMap::new() }
     }
 
     pub fn code(&mut self, code: &Code) {
@@ -229,11 +231,14 @@ impl<'e> Emitter<'e> {
                 for &(index, store) in group {
                     self.locate(Some(store));
                     operands.root = store.value;
-                    self.frame.store(
-                        operands.value(store.value, &at),
-                        &self.written(instance, index, None),
-                        &at,
-                    );
+                    let value = operands.value(store.value, &at);
+                    let Some(refuted) = self.refuted else {
+                        self.frame.store(value, &self.written(instance, index, None), &at);
+                        continue;
+                    };
+                    let next = builder.new_block("presumed");
+                    builder.weigh(builder.branch(value, next, refuted), [255, 1]);
+                    builder.move_to(next);
                 }
             };
             let Some(guard) = group[0].1.guard else {

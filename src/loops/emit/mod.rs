@@ -80,6 +80,8 @@ pub struct Capture<'j> {
     pub versions: &'j [Version],
     pub selection: &'j Selection,
     pub guards: &'j Guards,
+    /// Those of the presumptions.
+    pub tests: Option<&'j Program>,
     pub gain: f64,
     pub expands: bool,
     /// What the program calls the nest when it traces it.

@@ -29,6 +29,8 @@ pub struct Assignment<'c> {
     pub forwarded: Forwarded,
     /// For the few instances near some padding: the test on the counters that its guard starts with.
     pub border: Option<NodeId>,
+    /// Whether it only computes if a presumption holds.
+    pub is_test: bool,
     /// The instruction whose line it has.
     pub source: Instruction,
 }

@@ -13,14 +13,14 @@ use super::memory::Memory;
 use super::preloads::{Planner, Setback};
 use super::scalars::AssignmentBuilder;
 use super::statements::Built;
-use super::task::Task;
+use super::task::{Purpose, Task};
 use super::verify::verify_uses;
 use super::{
     Array, ArrayId, Assignment, Invariants, LiveOut, Model, Node, Rows, ScalarKind, Storage,
 };
 use crate::isl::{Context, Set};
 use crate::llvm::{Block, Instruction, Module, Value};
-use crate::loops::detect::{Region, is_capture, is_passed_alike};
+use crate::loops::detect::{Presumption, Region, is_capture, is_passed_alike};
 use crate::loops::ir::Scop;
 use crate::loops::ir::expr::Condition;
 use crate::loops::ir::polyhedra::Polyhedra;
@@ -43,8 +43,16 @@ impl Task<'_> {
                     if !matches!(why.reason, Reason::NonAffineBound | Reason::NonAffineBranch) {
                         return Err(why);
                     }
-                    opaque.push(why);
-                    region = region.enclosing(self.forest, &opaque)?;
+                    let is_new =
+                        |at: &Instruction| region.presumptions.iter().all(|own| own.branch != *at);
+                    let at = why.at.filter(|at| self.purpose == Purpose::Presume && is_new(at));
+                    match at.and_then(|at| Presumption::of(self.analyses, self.forest, at)) {
+                        Some(presumption) => region.presumptions.push(presumption),
+                        None => {
+                            opaque.push(why);
+                            region = region.enclosing(self.forest, &opaque)?;
+                        }
+                    }
                 }
             }
         }
@@ -137,7 +145,9 @@ impl Task<'_> {
         let enclosed: Option<Rejection> = region.subregions().next().map(|each| each.cause.clone());
         // An inner nest's new version was made from plainer IR, and stays unless an outer loop moves too.
         let superseded = region.instructions().any(is_capture).then(|| Reason::Unprofitable.into());
-        let imprecision = enclosed.or(memory.imprecision.clone()).or(superseded);
+        let presumed =
+            region.presumptions.first().map(|own| Reason::NonAffineBranch.at(own.branch));
+        let imprecision = enclosed.or(presumed).or(memory.imprecision.clone()).or(superseded);
         let may_stall = !invariants.stalls.is_empty();
         verify_uses(&statements, &arrays, &preloads, options.read_only_scalars)
             .expect("uses and accesses agree");
@@ -145,6 +155,7 @@ impl Task<'_> {
         let blocks: HashSet<Block> = region.blocks().into_iter().collect();
         let is_exact = risks.are_none()
             && !is_stale
+            && region.presumptions.is_empty()
             && assumptions.context == true.into()
             && evolution.uniforms().is_empty();
         let liveness = Liveness { analyses, entry: region.entry(), region: &blocks, is_exact };

@@ -137,6 +137,7 @@ impl<'a> Exporter<'a> {
         let store = Store {
             opaque: assignment.opaque.iter().map(|access| self.access(access)).collect(),
             border: assignment.border.map(|id| ids[id.0]),
+            is_spill: assignment.is_test,
             source: Some(self.bindings.bind(Bound::Line(assignment.source))),
             ..Store::new(
                 assignment.guard.map(|id| ids[id.0]),
@@ -332,8 +333,7 @@ impl<'a> Exporter<'a> {
 
 fn are_together<'c>(a: &Assignment<'c>, b: &Assignment<'c>) -> Result<bool> {
     Ok(a.loops == b.loops
-        && a.border.is_none()
-        && b.border.is_none()
+        && [a, b].iter().all(|own| own.border.is_none() && !own.is_test)
         && a.domain.is_equal(&b.domain)?)
 }
 

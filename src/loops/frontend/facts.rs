@@ -96,7 +96,9 @@ impl<'c> Sources<'_, 'c> {
         let refuted = |assume: Instruction| {
             let (fact, place) =
                 (self.assumed_by(assume).filter(|fact| self.is_ours(fact))?, domains.of(assume));
-            let is_sure = place.guard.is_none() && domains.subregion_of(assume).is_none();
+            let is_sure = place.guard.is_none()
+                && domains.subregion_of(assume).is_none()
+                && !domains.presumed.contains(&place.block);
             let broken = is_sure.then(|| self.polyhedra.set(&fact.negated(), place.loops.len()))?;
             let (domain, position) =
                 (place.domain.clone().intersect(broken), domains.positions[&assume]);

@@ -26,6 +26,8 @@ pub enum Scalar {
     /// The outputs of a subregion, by its index.
     Outputs(usize),
     ReadOnly(Value),
+    /// Whether a branch has the outcome that is presumed.
+    Test(Instruction, bool),
 }
 
 /// What a statement computes.

@@ -99,6 +99,7 @@ impl<'a, 'c> AssignmentBuilder<'a, 'c> {
             Scalar::ReadOnly(value) => {
                 return (value.source_name(), ScalarKind::ReadOnly(value), value.ty());
             }
+            Scalar::Test(branch, _) => return (None, ScalarKind::Dummy, branch.operand(0).ty()),
             Scalar::Outputs(index) => {
                 let Enclosed { outputs, ty, .. } = &*self.enclosed[index];
                 let kind = if outputs.is_empty() { ScalarKind::Dummy } else { ScalarKind::Value };
@@ -128,6 +129,10 @@ impl<'a, 'c> AssignmentBuilder<'a, 'c> {
                 let end = &domains.ends[ended.0];
                 let edges = end.exiting.iter().map(|&from| &domains.edges[&(from, end.exit)]);
                 edges.map(|edge| Pending::on(edge, of, own(of), scalar)).collect()
+            }
+            Scalar::Test(branch, _) => {
+                let test = branch.branch_condition().expect("it has two targets");
+                vec![Pending::at(domains, branch, Source::Value(test), Some(scalar))]
             }
             Scalar::Next(..) | Scalar::ReadOnly(_) => Vec::new(),
             Scalar::Result(of) => {

@@ -12,8 +12,8 @@ use super::obligation::Given;
 use super::pending::{Pending, Phi, Scalar, Source};
 use super::scalars::AssignmentBuilder;
 use super::{
-    Access, AccessKind, Array, ArrayId, Assignment, LiveOut, LoopId, ScalarKind, Storage,
-    common_depth, results, windows,
+    Access, AccessKind, Array, ArrayId, Assignment, LiveOut, LoopId, Node, NodeId, ScalarKind,
+    Storage, common_depth, results, windows,
 };
 use crate::llvm::Loop;
 use crate::loops::ir::expr::{Expr, Interval};
@@ -41,6 +41,12 @@ impl<'c> AssignmentBuilder<'_, 'c> {
                     Source::Value(writer.operand(0)),
                     None,
                 )),
+            }
+        }
+        for presumption in &self.region.presumptions {
+            // Another branch may have taken it into a subregion.
+            if self.domains.subregion_of(presumption.branch).is_none() {
+                self.scalar(Scalar::Test(presumption.branch, presumption.outcome))?;
             }
         }
         let results = self.results()?;
@@ -157,7 +163,11 @@ impl<'c> AssignmentBuilder<'_, 'c> {
         // Whichever way the tests go, one of a phi's writes runs.
         let is_sure = tree.guard.is_none() || matches!(scalar, Some(Scalar::Phi(_)));
         write.kind = if is_sure { AccessKind::MustWrite } else { AccessKind::MayWrite };
-        let Tree { nodes, reads, guard, value, opaque, uses, forwarded } = tree;
+        let Tree { mut nodes, reads, guard, mut value, opaque, uses, forwarded } = tree;
+        if let Some(Scalar::Test(_, false)) = scalar {
+            nodes.push(Node::Not(value));
+            value = NodeId(nodes.len() - 1);
+        }
         let BlockDomain { loops, domain, .. } = place;
         Ok(Assignment {
             loops,
@@ -171,6 +181,7 @@ impl<'c> AssignmentBuilder<'_, 'c> {
             uses,
             forwarded,
             border: None,
+            is_test: matches!(scalar, Some(Scalar::Test(..))),
             source: origin,
         })
     }

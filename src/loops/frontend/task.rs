@@ -6,6 +6,8 @@ use crate::options::Options;
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Purpose {
     Optimize,
+    /// The same, but a branch on data may be presumed to lead to its loops.
+    Presume,
     /// Keeps the statements that forwarding has left without a reader.
     ShowForwarding,
 }

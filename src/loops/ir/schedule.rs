@@ -193,7 +193,8 @@ impl Slice {
     /// All that the source does in a statement.
     pub fn whole(scop: &Scop, statement: StatementId) -> Self {
         let all = &scop.statement(statement).body.stores;
-        let stores = (0..all.len()).filter(|&index| !all[index].is_spill).collect();
+        let stores =
+            (0..all.len()).filter(|&index| !all[index].is_spill || all.len() == 1).collect();
         Self { statement, stores, reloads: Vec::new(), filter: true.into() }
     }
 
@@ -227,7 +228,14 @@ impl<'s> Leaf<'s> {
 impl Schedule {
     /// The source's order.
     pub fn of(scop: &Scop) -> Self {
-        Self::of_statements(scop, &Vec::from_iter(scop.statement_ids()), 0)
+        let statements = scop.statement_ids().filter(|&id| !scop.statement(id).is_test());
+        Self::of_statements(scop, &Vec::from_iter(statements), 0)
+    }
+
+    /// The source's order of the tests, if there are any.
+    pub fn of_tests(scop: &Scop) -> Option<Self> {
+        let tests = Vec::from_iter(scop.statement_ids().filter(|&id| scop.statement(id).is_test()));
+        (!tests.is_empty()).then(|| Self::of_statements(scop, &tests, 0))
     }
 
     fn of_statements(scop: &Scop, statements: &[StatementId], depth: usize) -> Self {

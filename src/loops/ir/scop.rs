@@ -76,6 +76,12 @@ impl Statement<'_> {
     pub fn depth(&self) -> usize {
         self.loops.len()
     }
+
+    /// Whether it only computes a truth value that the other statements take for granted. The program
+    /// checks all its instances first, and no schedule of the SCoP has them.
+    pub fn is_test(&self) -> bool {
+        self.body.stores.iter().all(|store| store.is_spill)
+    }
 }
 
 impl Array {

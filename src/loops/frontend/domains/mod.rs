@@ -8,7 +8,7 @@ mod flow;
 
 pub use super::block_domain::{BlockDomain, Guard};
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use super::assumptions::Obligations;
@@ -31,6 +31,8 @@ pub struct BlockDomains<'c> {
     pub subregions: Vec<(Rc<Subregion>, BlockDomain<'c>)>,
     pub positions: HashMap<Instruction, usize>,
     pub before: BlockDomain<'c>,
+    /// The blocks that run only as presumed. What comes before the checks must not count on them.
+    pub presumed: HashSet<Block>,
 }
 
 /// How a loop is left. Indexed by `LoopId`.
@@ -74,6 +76,7 @@ impl<'c> BlockDomains<'c> {
             subregions: Vec::new(),
             positions: HashMap::new(),
             before: before.clone(),
+            presumed: region.presumptions.iter().flat_map(|own| own.blocks.clone()).collect(),
         };
         let mut builder = DomainBuilder { polyhedra, evolution, obligations, domains, clock: 0 };
         for part in &region.parts {
@@ -95,6 +98,7 @@ impl<'c> BlockDomains<'c> {
         let place = self.of(instruction);
         let repeats = |index: usize| self.subregions[index].0.starts_with_loop;
         place.guard.is_none()
+            && !self.presumed.contains(&place.block)
             && instruction.block() == place.block
             && !self.subregion_of(instruction).is_some_and(repeats)
     }

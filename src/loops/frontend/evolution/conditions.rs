@@ -58,7 +58,8 @@ impl Evolution<'_> {
             return Some(Given::plainly(vec![(targets[0], true.into())]));
         }
         if let Some(value) = branch.branch_condition() {
-            let test = self.condition(value, block)?;
+            let presumed = self.presumed.get(&branch).map(|&own| Given::plainly(own.into()));
+            let test = presumed.or_else(|| self.condition(value, block))?;
             return Some(
                 test.map(|test| vec![(targets[0], test.clone()), (targets[1], test.negated())]),
             );

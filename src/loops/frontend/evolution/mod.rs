@@ -53,6 +53,8 @@ pub struct Evolution<'a> {
     recursion: Cell<usize>,
     descriptors: Descriptors,
     rotations: Vec<Rotation>,
+    /// The outcomes of the branches that are presumed.
+    presumed: HashMap<Instruction, bool>,
 }
 
 impl<'a> Evolution<'a> {
@@ -65,6 +67,7 @@ impl<'a> Evolution<'a> {
     ) -> Self {
         let blank = |rotations| Self {
             rotations,
+            presumed: region.presumptions.iter().map(|own| (own.branch, own.outcome)).collect(),
             forest,
             invariants,
             outer_loops: forest.around(region.entry()).count() - 1,

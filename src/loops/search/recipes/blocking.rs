@@ -16,13 +16,15 @@
 //! In a table over intervals, the start of a sum falls from row to row. The rows then have blocks
 //! too, and the bulk also leaves out the steps in its own block of rows.
 
+use std::rc::Rc;
+
 use itertools::Itertools;
 
 use super::base::below_mappings;
 use super::index_sets::inhabited;
 use crate::isl;
 use crate::loops::ir::expr::{Condition, Expr};
-use crate::loops::ir::{Index, Piece, Schedule, common_depth};
+use crate::loops::ir::{Index, Piece, Schedule, Slice, common_depth};
 use crate::loops::rejection::Result;
 use crate::loops::search::cost::tuning::{LEFT_LOOKING_BLOCK, RIGHT_LOOKING_BLOCK};
 use crate::loops::search::cost::work::Dims;
@@ -48,7 +50,12 @@ pub fn block(setting: &Setting, schedule: &Schedule) -> Result<Option<Schedule>>
         return Ok(None);
     };
     let is_right_looking = first.dim == 0;
-    if sums.iter().flatten().any(|sum| (sum.dim == 0) != is_right_looking) {
+    let looks_left = |sum: &Sum| sum.ends.iter().any(|end| end.depth() <= sum.dim);
+    if sums
+        .iter()
+        .flatten()
+        .any(|sum| if is_right_looking { sum.dim != 0 } else { !looks_left(sum) })
+    {
         return Ok(None);
     }
     let size = if is_right_looking { RIGHT_LOOKING_BLOCK } else { LEFT_LOOKING_BLOCK };
@@ -77,6 +84,37 @@ pub fn block(setting: &Setting, schedule: &Schedule) -> Result<Option<Schedule>>
         }
     }
     Ok(None)
+}
+
+/// The same for a right-looking nest inside other loops, as a substitution for many right-hand sides
+/// is. The loop over its steps moves outwards first.
+pub fn block_inner(setting: &Setting, schedule: &Schedule) -> Result<Option<Schedule>> {
+    let pieces = setting.pieces(schedule);
+    let sums =
+        pieces.iter().map(|piece| Sum::of(setting, piece)).collect::<isl::Result<Vec<_>>>()?;
+    let is_inner = |sum: &Sum| sum.dim > 0 && sum.ends.iter().all(|end| end.depth() > sum.dim + 1);
+    let found = pieces.iter().zip(&sums).find_map(|(piece, sum)| {
+        Some(&piece.loops[..=sum.as_ref().filter(|own| is_inner(own))?.dim])
+    });
+    let Some(loops) = found.filter(|_| matches!(schedule, Schedule::Band(..))) else {
+        return Ok(None);
+    };
+    let is_inside = |piece: &Piece| piece.loops.starts_with(loops);
+    let start = pieces.iter().position(is_inside).expect("the sum is inside");
+    // What comes before that loop, the loop, and what comes after it.
+    let group = |slice: &Rc<Slice>| {
+        let at =
+            pieces.iter().position(|own| Rc::ptr_eq(&own.slice, slice)).expect("it has a piece");
+        if is_inside(&pieces[at]) { 1 } else { 2 * usize::from(at > start) }
+    };
+    let mut parts = transform::distribute(schedule, group);
+    let own = usize::from(start > 0);
+    let Some(blocked) = block(setting, &transform::permute(&parts[own], &[loops.len() - 1]))?
+    else {
+        return Ok(None);
+    };
+    parts[own] = blocked;
+    setting.if_legal(Schedule::sequence(parts))
 }
 
 /// `added` loops over blocks are around the sums.
@@ -159,11 +197,7 @@ impl Sum {
             .map(|bound| bound + Expr::counter(dim) + 1)
             .filter(|end| end.depth() > 0)
             .collect();
-        Ok((!ends.is_empty() && (dim == 0 || dim + 1 == depth)).then_some(Self {
-            dim,
-            ends,
-            start,
-        }))
+        Ok((!ends.is_empty()).then_some(Self { dim, ends, start }))
     }
 }
 

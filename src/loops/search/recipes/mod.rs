@@ -66,7 +66,9 @@ pub fn bases(setting: &Setting, own: &Base) -> Result<Vec<Base>> {
             bases.extend(base.then(setting, sinking::sink, None)?);
         }
         if setting.allows(Feature::Tiling) && setting.allows(Feature::Fission) {
-            bases.extend(base.then(setting, blocking::block, Some(Change::Blocked))?);
+            for recipe in [blocking::block, blocking::block_inner] {
+                bases.extend(base.then(setting, recipe, Some(Change::Blocked))?);
+            }
         }
     }
     Ok(bases)

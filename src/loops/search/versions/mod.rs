@@ -10,14 +10,16 @@ mod samples;
 
 use itertools::Itertools;
 
+use super::cost;
 use super::cost::profile::Profile;
+use super::cost::scope::Scope;
 use super::cost::shape::Shape;
 use super::cost::tuning::*;
 use super::nests::{Candidate, Choice, Nests};
 use super::setting::Setting;
 use crate::loops::guards::Selection;
 use crate::loops::ir::expr::{Condition, Expr};
-use crate::loops::ir::{Machine, Ranges};
+use crate::loops::ir::{Machine, Ranges, Schedule};
 use crate::loops::limits;
 use crate::loops::rejection::Result;
 use crate::options::Feature;
@@ -92,7 +94,16 @@ pub fn choose(
     let shapes = sampler.draw(if has_shapes { count } else { FEWEST_SAMPLES });
     let wants_probes = has_shapes && setting.allows(Feature::Versions) && count == MOST_SAMPLES;
     let probes = if wants_probes { probes(&sampler) } else { Vec::new() };
-    let contest = Contest::new(&nests, &mut sources, shapes, entry);
+    let mut contest = Contest::new(&nests, &mut sources, shapes, entry);
+    if let Some(tests) = Schedule::of_tests(setting.scop) {
+        let mut profile = Profile::of(setting, &tests, None)?;
+        profile.measure(setting, &tests)?;
+        let scalar = Machine { loop_vector_bytes: 0, ..setting.machine };
+        for (entry, shape) in contest.entries.iter_mut().zip(&contest.shapes) {
+            profile.resize(shape);
+            *entry += cost::price(&profile, scalar, &tests, &Scope::default());
+        }
+    }
 
     let mut contenders = vec![contest.enter(ranges, nests.nominal(), setting.machine)?];
     for shape in &probes {
