@@ -64,6 +64,8 @@ pub fn pin(
     for &operation in &open {
         match (rounding(operation), needed(operation)) {
             (None, true) => return Err(operation),
+            // Any change to the function could change which of its copies are fused.
+            (None, false) if Outcome::of(operation).ever_fuses() => return Err(operation),
             (Some(_), true) => {}
             (Some(_), false) if !Outcome::of(operation).is_unvectorized() => {}
             // To pin the rest of its loop could change how that is unrolled, and so its bits.

@@ -99,8 +99,9 @@ pub fn extensions(
     all.into_iter().filter(is_open).map(|(extension, ..)| extension).collect()
 }
 
+/// Each lane is passed in a byte at least.
 fn has_wide_vector(module: Module, ty: Type) -> bool {
-    ty.is_vector() && module.size_of(ty) > 16
+    ty.lanes().is_some_and(|lanes| lanes > 16 || module.size_of(ty) > 16)
         || ty.fields().is_some_and(|all| all.into_iter().any(|own| has_wide_vector(module, own)))
 }
 

@@ -65,7 +65,7 @@ pub fn is_capture_flag(value: Value) -> bool {
 /// Whether all functions agree on how to pass a value. For wide vectors, that depends on settings
 /// which differ in the new function, and which inlining changes in the old one.
 pub fn is_passed_alike(module: Module, ty: Type) -> bool {
-    ty.is_void() || module.size_of(ty) <= 16
+    ty.is_void() || module.size_of(ty) <= 16 && ty.lanes().is_none_or(|lanes| lanes <= 16)
 }
 
 /// Accepts plain loads, stores and branches, what computes a value from its operands alone, and calls

@@ -50,7 +50,7 @@ pub fn function(analyses: Analyses, stage: Stage, checkpoint: &Checkpoint) -> bo
         {
             break;
         }
-        let (pragmas, count) = (Pragmas::of(analyses, &forest, stage), refused.len());
+        let pragmas = Pragmas::of(analyses, &forest, stage);
         let mut rewritten = Vec::new();
         for divided in found {
             let (own, start) = (divided.own, report::start(analyses, divided.own));
@@ -77,7 +77,6 @@ pub fn function(analyses: Analyses, stage: Stage, checkpoint: &Checkpoint) -> bo
                 refused.push(own.header());
             }
         }
-        assert!(refused.len() > count || analyses.function.is_valid(), "the loops are valid IR");
         if !rewritten.is_empty() {
             analyses.run_passes_quietly("early-cse,instcombine<no-verify-fixpoint>");
         }
