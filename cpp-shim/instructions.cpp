@@ -169,3 +169,10 @@ extern "C" Instruction *ferrite_block_part(MemIntrinsic *Whole, uint64_t Skipped
     return Builder.CreateMemSetInline(To, Aligned(Whole->getDestAlign()), Byte, Length);
   return Builder.CreateMemSet(To, Byte, Length, Aligned(Whole->getDestAlign()));
 }
+
+/// Without the types of an overload.
+extern "C" const char *ferrite_intrinsic_name(Intrinsic::ID Id, size_t *Length) {
+  StringRef Name = Intrinsic::getBaseName(Id);
+  *Length = Name.size();
+  return Name.data();
+}

@@ -20,7 +20,7 @@ const SILENT_CALLS: [&str; 4] = ["fabs", "copysign", "is.fpclass", "arithmetic.f
 const EXTREMA: [&str; 6] = ["minnum", "maxnum", "minimum", "maximum", "minimumnum", "maximumnum"];
 
 fn calls_any(instruction: Instruction, names: &[&str]) -> bool {
-    names.iter().any(|name| instruction.calls_intrinsic(&format!("llvm.{name}")))
+    names.iter().any(|name| instruction.calls_intrinsic_named(name))
 }
 
 pub fn is_float(ty: Type) -> bool {

@@ -17,7 +17,7 @@ mod outcomes;
 
 use std::collections::HashSet;
 
-use crate::llvm::{Analyses, Builder, Function, Instruction, Opcode, Value};
+use crate::llvm::{Analyses, Block, Builder, Function, Instruction, Loop, Opcode, Value};
 use crate::panics::Checkpoint;
 use outcomes::Outcome;
 
@@ -26,6 +26,9 @@ pub use outcomes::{are_recorded, forget, record};
 
 /// For the remark of a pass that leaves code alone for this reason.
 pub const REASON: &str = "LLVM rounds a multiply-add in more than one way";
+
+/// The back edges of a loop that LLVM may unroll completely, roughly.
+const UNROLLED: i64 = 16;
 
 /// How an addition, or a call of `llvm.fmuladd`, is rounded.
 #[derive(Clone, Copy)]
@@ -60,19 +63,27 @@ pub fn pin(
     }
     outcomes::record(analyses);
     let home = |operation: Instruction| analyses.innermost_loop(operation.block());
-    let mut unsettled = HashSet::new();
+    let (mut unsettled, mut fragile) = (HashSet::new(), HashSet::new());
     for &operation in &open {
         match (rounding(operation), needed(operation)) {
             (None, true) => return Err(operation),
-            // Any change to the function could change which of its copies are fused.
-            (None, false) if Outcome::of(operation).ever_fuses() => return Err(operation),
+            (None, false) if Outcome::of(operation).ever_fuses() => {
+                if !fragile.contains(&operation) {
+                    let around = surroundings(analyses, operation);
+                    if around.iter().any(|&each| needed(each)) {
+                        return Err(operation);
+                    }
+                    fragile.extend(around);
+                }
+            }
             (Some(_), true) => {}
             (Some(_), false) if !Outcome::of(operation).is_unvectorized() => {}
             // To pin the rest of its loop could change how that is unrolled, and so its bits.
             (_, false) => drop(unsettled.insert(home(operation))),
         }
     }
-    let chosen = open.into_iter().filter(|&each| needed(each) || !unsettled.contains(&home(each)));
+    let chosen = open.into_iter().filter(|each| !fragile.contains(each));
+    let chosen = chosen.filter(|&each| needed(each) || !unsettled.contains(&home(each)));
     let pins: Vec<_> = chosen.filter_map(|each| Some((each, rounding(each)?))).collect();
     if pins.is_empty() {
         return Ok(false);
@@ -81,6 +92,32 @@ pub fn pin(
     analyses.forget();
     pins.into_iter().for_each(|(operation, rounding)| rewrite(operation, rounding));
     Ok(true)
+}
+
+/// What decides which copies of an operation are fused: its loop, the loops that this may be unrolled
+/// into, and the arithmetic that leads there, which the SLP vectorizer weighs with it.
+fn surroundings(analyses: Analyses, operation: Instruction) -> HashSet<Instruction> {
+    let forest = analyses.loops();
+    let lasts = |&own: &Loop| {
+        analyses.constant_max_backedge_taken_count(own).is_none_or(|most| most > UNROLLED)
+    };
+    let blocks = match forest.around(operation.block()).find(lasts) {
+        Some(own) => forest.blocks(own).to_vec(),
+        None => forest
+            .around(operation.block())
+            .last()
+            .map_or(vec![operation.block()], |own| forest.blocks(own).to_vec()),
+    };
+    let mut pending = Vec::from_iter(blocks.into_iter().flat_map(Block::instructions));
+    let mut found = HashSet::from_iter(pending.iter().copied());
+    while let Some(each) = pending.pop() {
+        let is_number =
+            |own: &Value| own.ty().scalar().is_floating_point() || own.ty().is_aggregate();
+        let operands =
+            each.operands().into_iter().filter(is_number).filter_map(Value::as_instruction);
+        pending.extend(operands.filter(|&own| found.insert(own)));
+    }
+    found
 }
 
 /// Whether LLVM has yet to choose how to round some operation of a function.

@@ -8,6 +8,7 @@ use super::recent::*;
 use super::{Block, Function, Type, Value};
 
 unsafe extern "C" {
+    fn ferrite_intrinsic_name(id: u32, length: &mut usize) -> *const u8;
     fn ferrite_is_speculatable(instruction: Instruction) -> bool;
     fn ferrite_is_pure(instruction: Instruction) -> bool;
     fn ferrite_block_length(instruction: Instruction) -> Value;
@@ -120,10 +121,19 @@ impl Instruction {
 
     /// Whether this calls the intrinsic, in any overload: `llvm.smax`, say.
     pub fn calls_intrinsic(self, name: &str) -> bool {
-        // SAFETY: the callee is a function, and the name comes with its length.
+        self.calls_intrinsic_named(name.strip_prefix("llvm.").expect("it names an intrinsic"))
+    }
+
+    /// The same, without `llvm.` in the name.
+    pub fn calls_intrinsic_named(self, name: &str) -> bool {
+        // SAFETY: the callee is a function. LLVM's table of names is static.
         self.callee().is_some_and(|callee| unsafe {
-            let id = LLVMGetIntrinsicID(callee.0);
-            id != 0 && id == LLVMLookupIntrinsicID(name.as_ptr().cast(), name.len())
+            let (id, mut length) = (LLVMGetIntrinsicID(callee.0), 0);
+            id != 0 && {
+                let own = ferrite_intrinsic_name(id, &mut length);
+                std::slice::from_raw_parts(own, length).get("llvm.".len()..)
+                    == Some(name.as_bytes())
+            }
         })
     }
 

@@ -108,7 +108,7 @@ pub fn screen(analyses: Analyses, instruction: Instruction) -> Result<()> {
 /// Which iterations call a library's vector `sin`, and which the scalar one, depends on the loops
 /// around the call. Only functions that are correctly rounded give the same in both.
 pub fn may_change_its_bits(analyses: Analyses, call: Instruction) -> bool {
-    let is_exact = |name: &&str| call.calls_intrinsic(&format!("llvm.{name}"));
+    let is_exact = |name: &&str| call.calls_intrinsic_named(name);
     analyses.has_vector_variant(call)
         && !call.allows_approximation()
         && !["sqrt", "fabs", "floor", "ceil", "fma", "copysign"].iter().any(is_exact)

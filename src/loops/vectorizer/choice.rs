@@ -43,6 +43,8 @@ pub struct Choice {
     pub times: FxHashMap<Option<usize>, [i64; 2]>,
     /// See [`Prices::is_gathering`].
     pub is_gathering: bool,
+    /// Whether each lane has a line of its own for some access.
+    pub is_spread: bool,
     /// Over the original.
     pub gain: f64,
     /// Cycles for one run of the loop.
@@ -66,8 +68,11 @@ pub fn choose(prices: &Prices, is_forced: bool) -> Result<Choice> {
     let most =
         if plan.needed.len() > limits::WIDENED { fewest } else { (4 * fewest).min(limits::LANES) };
     let most = most.min(affordable as u32).max((fewest / 2).max(4));
+    if !is_forced && prices.private_bytes() * f64::from(fewest) > PRIVATE_BYTES as f64 {
+        return Err(Reason::TooLarge("private bytes").into());
+    }
     let masked = prices.of_first_group();
-    let (mut best, mut obstacle) = (None::<(f64, Choice)>, Obstacle::Unprofitable);
+    let (mut best, mut obstacle) = (None::<(f64, Choice)>, Obstacle::Unprofitable(0.0));
     for lanes in (2..=6).map(|power| 1 << power).filter(|lanes| (fewest / 2..=most).contains(lanes))
     {
         let each = prices.in_lanes(lanes);
@@ -86,7 +91,7 @@ pub fn choose(prices: &Prices, is_forced: bool) -> Result<Choice> {
     let saving = (trips * original - total) * known.unwrap_or(TRIPS).min(TRIPS) / trips;
     let gain = trips * original / total;
     if !is_forced && !prices.is_clear_gain(gain, choice.lanes) {
-        return Err(Obstacle::Unprofitable);
+        return Err(Obstacle::Unprofitable(gain));
     }
     let may_be_short = prices.is_innermost() && known.is_none() && original < SHORT_BODY;
     let saving = if may_be_short { saving * INNERMOST_GAIN } else { saving };
@@ -208,6 +213,7 @@ fn with_lanes(prices: &Prices, lanes: u32, least: u32, is_forced: bool) -> Resul
         logged,
         times: FxHashMap::default(),
         is_gathering: false,
+        is_spread: prices.has_far_accesses(),
         gain: 1.0,
         saving: 0.0,
     })

@@ -61,6 +61,9 @@ struct Selection {
     superseded: Vec<Instruction>,
     /// Cycles for one run.
     saving: f64,
+    /// The least gain that was modelled for each of its loops in lanes, or for those inside that, whether
+    /// they were taken or not.
+    gain: Option<f64>,
 }
 
 #[derive(Clone, Copy)]
@@ -71,6 +74,7 @@ struct Candidate {
     has_open_rounding: bool,
     /// Whether a polyhedral version gives way to it.
     supersedes: bool,
+    is_spread: bool,
     gain: f64,
     saving: f64,
 }
@@ -114,7 +118,7 @@ impl Vectorizer<'_> {
     fn among(&self, parent: Option<Loop>, is_contested: bool) -> Selection {
         let mut all = Selection::default();
         for &own in self.forest.children(parent) {
-            let Selection { chosen, refused, superseded, saving } =
+            let Selection { chosen, refused, superseded, saving, gain } =
                 match is_fallback(self.analyses, own) {
                     true if !is_contested => self.contest(own),
                     _ => self.select(own, is_contested),
@@ -123,6 +127,7 @@ impl Vectorizer<'_> {
             all.refused.extend(refused);
             all.superseded.extend(superseded);
             all.saving += saving;
+            all.gain = all.gain.into_iter().chain([gain.unwrap_or(0.0)]).reduce(f64::min);
         }
         all
     }
@@ -157,6 +162,21 @@ impl Vectorizer<'_> {
         }
         let verdict = self.consider(own, is_contested).inspect_err(|why| {
             tracing::debug!(place = super::report::place(self.analyses, own), "refused: {why}");
+        });
+        let (within, own_gain) = (
+            inner.gain.unwrap_or(0.0),
+            match verdict {
+                Ok(Candidate { gain, .. }) | Err(Obstacle::Unprofitable(gain)) => gain,
+                _ => 0.0,
+            },
+        );
+        inner.gain = Some(within.max(own_gain));
+        // Lanes along the rows serve the caches better than lanes across them.
+        let verdict = verdict.and_then(|own| match own.is_spread && !self.options.force {
+            true if own.gain < within * tuning::ACROSS_MARGIN => {
+                Err(Obstacle::Unprofitable(own.gain))
+            }
+            _ => Ok(own),
         });
         match verdict {
             Ok(candidate @ Candidate { saving, .. })
@@ -202,22 +222,27 @@ impl Vectorizer<'_> {
         let attempt = |may_assume_apart| {
             let iteration = Iteration::of(&source, may_assume_apart, None)?;
             let Iteration { assumes_apart, has_open_rounding, rival_gain, .. } = iteration;
-            self.with_plan(&iteration, |_, &Choice { gain, saving, is_gathering, .. }| {
-                // The polyhedral optimizer has priced that for each shape.
-                if is_gathering && is_contested {
-                    return Err(Obstacle::AlreadyDone);
-                }
-                let is_better = rival_gain == 1.0 || gain > rival_gain.powf(tuning::INNER_RIVAL);
-                let candidate = Candidate {
-                    own,
-                    assumes_apart,
-                    has_open_rounding,
-                    supersedes: rival_gain > 1.0,
-                    gain,
-                    saving,
-                };
-                is_better.then_some(candidate).ok_or(Obstacle::AlreadyDone)
-            })
+            self.with_plan(
+                &iteration,
+                |_, &Choice { gain, saving, is_gathering, is_spread, .. }| {
+                    // The polyhedral optimizer has priced that for each shape.
+                    if is_gathering && is_contested {
+                        return Err(Obstacle::AlreadyDone);
+                    }
+                    let is_better =
+                        rival_gain == 1.0 || gain > rival_gain.powf(tuning::INNER_RIVAL);
+                    let candidate = Candidate {
+                        own,
+                        assumes_apart,
+                        has_open_rounding,
+                        supersedes: rival_gain > 1.0,
+                        is_spread,
+                        gain,
+                        saving,
+                    };
+                    is_better.then_some(candidate).ok_or(Obstacle::AlreadyDone)
+                },
+            )
         };
         attempt(true).or_else(|why| {
             if matches!(why, Obstacle::MayOverlap) { attempt(false) } else { Err(why) }
@@ -260,12 +285,12 @@ impl Vectorizer<'_> {
             FxHashSet::default()
         };
         let vectorized = flow.headers().filter(|&at| taken.contains(&flow.blocks[at])).collect();
-        let mut prices = Prices::new(&plan, machine, &target, vectorized);
+        let prices = Prices::new(&plan, machine, &target, vectorized);
         let mut choice = choice::choose(&prices, self.options.force)?;
         if !self.options.force {
-            prices.packed = forecast::packed_shares(iteration.analyses);
-            if prices.packed.values().any(|&share| share < 1.0) {
-                choice = choice::choose(&prices, false)?;
+            let packed = forecast::packed_shares(iteration.analyses);
+            if packed.values().any(|&share| share < 1.0) {
+                choice = choice::choose(&prices.with_packed(packed), false)?;
             }
         }
         then(&plan, &choice)

@@ -19,7 +19,8 @@ pub enum Obstacle {
     EscapingLocal(Place),
     /// Two arrays that were taken to be apart cannot be checked to be.
     MayOverlap,
-    Unprofitable,
+    /// With the gain that was modelled.
+    Unprofitable(f64),
     /// LLVM will vectorize it, or it has new code inside.
     AlreadyDone,
 }
@@ -69,7 +70,7 @@ impl Display for Obstacle {
                 write!(f, "the address of one of its local variables is stored{}", at.suffix())
             }
             Self::MayOverlap => f.write_str("its arrays may overlap"),
-            Self::Unprofitable => f.write_str("the cost model found vectors not clearly faster"),
+            Self::Unprofitable(_) => f.write_str("the cost model found vectors not clearly faster"),
             Self::AlreadyDone => f.write_str("it is optimized otherwise"),
         }
     }

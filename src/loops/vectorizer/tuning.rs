@@ -30,6 +30,9 @@ pub const INNERMOST_GAIN: f64 = 0.5;
 /// How much more an outer loop must save than those inside it, whose lanes have more in common.
 pub const OUTER_MARGIN: f64 = 1.1;
 
+/// How much more it must gain than they could, if its lanes are rows apart.
+pub const ACROSS_MARGIN: f64 = 1.25;
+
 /// How much faster more lanes must be than fewer. They take more code, and longer loops.
 pub const WIDER: f64 = 1.04;
 

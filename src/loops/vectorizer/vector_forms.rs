@@ -41,7 +41,7 @@ pub enum VectorForm {
 
 pub fn is_exact_intrinsic(call: Instruction) -> bool {
     call.callee().is_some_and(|callee| callee.is_intrinsic())
-        && EXACT.iter().any(|name| call.calls_intrinsic(&format!("llvm.{name}")))
+        && EXACT.iter().any(|name| call.calls_intrinsic_named(name))
 }
 
 /// Whether a vector, or a struct of vectors, can hold values of a type.

@@ -40,7 +40,13 @@ pub fn price(profile: &Profile, machine: Machine, schedule: &Schedule, scope: &S
     leaves.retain(|leaf| !profile.work_of(leaf).is_ignored);
     let paths: Vec<Path> = leaves.iter().map(|leaf| path(profile, leaf, scope)).collect();
     let (mut work, mut lasting) = (0.0, FxHashMap::default());
-    for neighbours in paths.chunk_by(|a, b| a.innermost() == b.innermost()) {
+    let lasting_loop =
+        |path: &Path| path.loops.iter().rposition(is_long).or(path.loops.len().checked_sub(1));
+    let body = |path: &Path| match path.kernel {
+        Some(_) => path.innermost(),
+        None => path.identity(lasting_loop(path)?),
+    };
+    for neighbours in paths.chunk_by(|a, b| body(a) == body(b)) {
         // The chains of one loop run beside each other, and beside its other work.
         let (mut busy, mut longest, mut computed) = (0.0, 0.0_f64, FxHashSet::default());
         for path in neighbours {
@@ -50,7 +56,7 @@ pub fn price(profile: &Profile, machine: Machine, schedule: &Schedule, scope: &S
             let steps = path.work.steps.iter().filter(is_new).collect();
             let instance =
                 InstanceWork { profile, path, steps, neighbours: neighbours.len() as f64 };
-            let at = path.loops.iter().rposition(is_long).or(path.loops.len().checked_sub(1));
+            let at = lasting_loop(path);
             let (cycles, chain) = match (&path.kernel, at) {
                 (Some((outside, kernel)), _) => {
                     let scope = path.scope.inside(&path.levels()[..*outside]);
@@ -181,8 +187,10 @@ impl InstanceWork<'_> {
             Kind::Flow if dependence.sink == path.piece => work.latency + FORWARDING,
             _ => 0.0,
         };
-        let is_chain =
-            |level| around.cycles.iter().any(|each| moves(each, level) && !moves(each, innermost));
+        let is_chain = |level: &PathLoop| {
+            level.level.dim == innermost.level.dim
+                || around.cycles.iter().any(|each| moves(each, level) && !moves(each, innermost))
+        };
         let jammed = trips(unrolled.iter().filter(|level| !is_chain(level)));
         let (mut chain, dim) =
             (carried().map(latency).fold(0.0, f64::max) / jammed, innermost.level.dim);

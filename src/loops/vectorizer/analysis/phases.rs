@@ -172,7 +172,7 @@ impl Node {
         self.operation().is_some_and(|each| {
             let is_extremum = ["smin", "smax", "umin", "umax"]
                 .iter()
-                .any(|name| each.calls_intrinsic(&format!("llvm.{name}")));
+                .any(|name| each.calls_intrinsic_named(name));
             matches!(each.opcode(), Opcode::Select | Opcode::Phi)
                 || is_extremum
                 || is_comparison(each)

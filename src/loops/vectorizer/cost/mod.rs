@@ -10,6 +10,8 @@ mod frequencies;
 mod operations;
 pub mod payoff;
 
+use std::cell::RefCell;
+
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -29,7 +31,7 @@ pub struct Prices<'p> {
     /// The headers of the inner loops that LLVM vectorizes in the original.
     vectorized: FxHashSet<usize>,
     /// The share of a block's operations that is left once LLVM has packed some into vectors.
-    pub packed: FxHashMap<Block, f64>,
+    packed: FxHashMap<Block, f64>,
     frequencies: Frequencies,
     /// Whether the original mispredicts some branches on data.
     mispredicts: bool,
@@ -50,6 +52,17 @@ pub struct Prices<'p> {
     chained: FxHashSet<Instruction>,
     /// See [`chains::cycles`].
     cycles: FxHashMap<Value, usize>,
+    known: Known,
+}
+
+/// The results of [`Prices::times`]. A copy is made to be changed, so it starts without any.
+#[derive(Default)]
+struct Known(RefCell<FxHashMap<(Option<usize>, Option<u32>), [f64; 2]>>);
+
+impl Clone for Known {
+    fn clone(&self) -> Self {
+        Self::default()
+    }
 }
 
 /// The work of a loop's own blocks, for one of its iterations.
@@ -82,10 +95,11 @@ impl<'p> Prices<'p> {
             Some([*stores.get(&key)?, load.instruction])
         });
         let is_far = |step: &Expr| step.as_constant().is_none_or(|bytes| bytes.abs() > 256);
-        let walks = all
-            .iter()
-            .zip(&steps)
-            .map(|(access, step)| access.private.is_none() && step.as_ref().is_some_and(is_far));
+        let mut lines = FxHashSet::default();
+        let walks = all.iter().zip(&steps).map(|(access, step)| {
+            let line = (loops[access.at], access.family, access.offset.div_euclid(LINE.into()));
+            access.private.is_none() && step.as_ref().is_some_and(is_far) && lines.insert(line)
+        });
         let (walks, links) = (walks.collect(), Vec::from_iter(chained));
         let (cycles, chained) =
             (chains::cycles(plan, &links), links.into_iter().flatten().collect());
@@ -126,6 +140,7 @@ impl<'p> Prices<'p> {
             followers,
             chained,
             cycles,
+            known: Known::default(),
         }
     }
 
@@ -142,6 +157,10 @@ impl<'p> Prices<'p> {
             let easy = Self { frequencies, mispredicts: false, walks, ..self.clone() };
             easy.in_lanes(lanes) * margin < easy.original()
         })
+    }
+
+    pub fn with_packed(&self, packed: FxHashMap<Block, f64>) -> Self {
+        Self { packed, ..self.clone() }
     }
 
     pub fn of_first_group(&self) -> Self {
@@ -206,6 +225,13 @@ impl<'p> Prices<'p> {
 
     /// That of its own blocks, and that of the loops inside.
     fn times(&self, header: Option<usize>, lanes: Option<u32>) -> [f64; 2] {
+        let known = self.known.0.borrow().get(&(header, lanes)).copied();
+        let times = known.unwrap_or_else(|| self.add_up(header, lanes));
+        self.known.0.borrow_mut().insert((header, lanes), times);
+        times
+    }
+
+    fn add_up(&self, header: Option<usize>, lanes: Option<u32>) -> [f64; 2] {
         let (plan, flow) = (self.plan, self.plan.flow);
         let (blocks, mut work, mut inner) =
             (flow.subtree(header.unwrap_or(0)), Work::default(), 0.0);

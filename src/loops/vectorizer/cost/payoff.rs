@@ -55,7 +55,7 @@ impl Prices<'_> {
     pub fn is_gathering(&self) -> bool {
         let easy = Self { waits: false, mispredicts: false, ..self.clone() };
         let steps = self.plan.flow.headers().map(Some).chain([None]);
-        self.far_accesses().next().is_some()
+        self.has_far_accesses()
             && steps.map(|header| easy.times(header, None)[0]).all(|time| time < SHORT_BODY / 2.0)
     }
 
@@ -74,6 +74,28 @@ impl Prices<'_> {
         let tests =
             strides.filter_map(stride).map(|own| own.modulo(CONFLICTING_STRIDE as i64).at_least(1));
         tests.unique().collect()
+    }
+
+    /// Of one lane, if the loops have their usual lengths.
+    pub fn private_bytes(&self) -> f64 {
+        let (plan, mut most) = (self.plan, FxHashMap::default());
+        for access in plan.accesses.all.iter().filter(|own| own.is_write) {
+            let stride = super::step(plan, access).and_then(|own| own.as_constant());
+            let each = stride.map_or(access.bytes, |own| (own.abs() as i64).min(LINE));
+            let bytes =
+                plan.flow.around(access.at).map(|at| self.trips(at)).product::<f64>() * each as f64;
+            if let Some(array) =
+                access.private.filter(|&own| plan.privates[own].bytes.as_constant().is_none())
+            {
+                let known = most.entry(array).or_insert(0.0);
+                *known = bytes.max(*known);
+            }
+        }
+        most.values().sum()
+    }
+
+    pub fn has_far_accesses(&self) -> bool {
+        self.far_accesses().next().is_some()
     }
 
     fn margin(&self) -> f64 {

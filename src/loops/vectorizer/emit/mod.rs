@@ -86,7 +86,9 @@ pub fn emit(job: &Job) -> Result<()> {
     let analyses = source.analyses.of(function);
     analyses.run_passes_quietly(SIMPLIFY);
     let size = emit::size_of(&[function], job.machine);
-    if size > limits::EMITTED.max(limits::GROWTH * job.plan.needed.len()) {
+    let growth = if job.choice.gain >= 2.0 { limits::REWARDED_GROWTH } else { limits::GROWTH };
+    tracing::debug!(size, source = job.plan.needed.len(), job.choice.gain, "emitted");
+    if size > limits::EMITTED.max(growth * job.plan.needed.len()) {
         analyses.erase_function();
         return Err(TOO_MUCH_CODE.into());
     }
