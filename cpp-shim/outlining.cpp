@@ -74,7 +74,7 @@ extern "C" bool ferrite_has_no_unsigned_wrap(const Instruction *I) {
 
 /// Says that loads and stores of different classes never alias.
 extern "C" void ferrite_keep_apart(Instruction *const *Accesses, const size_t *Classes,
-                                   size_t Count, size_t ClassCount) {
+                                   size_t Count, size_t ClassCount, bool KeepsOwn) {
   LLVMContext &Context = Accesses[0]->getContext();
   MDBuilder Builder(Context);
   MDNode *Domain = Builder.createAnonymousAliasScopeDomain();
@@ -84,7 +84,10 @@ extern "C" void ferrite_keep_apart(Instruction *const *Accesses, const size_t *C
   for (auto [Access, Class] : zip(ArrayRef(Accesses, Count), ArrayRef(Classes, Count))) {
     SmallVector<Metadata *> Others(Scopes);
     Others.erase(Others.begin() + Class);
-    Access->setMetadata(LLVMContext::MD_alias_scope, MDNode::get(Context, Scopes[Class]));
-    Access->setMetadata(LLVMContext::MD_noalias, MDNode::get(Context, Others));
+    auto Set = [&, Own = Access](unsigned Kind, MDNode *New) {
+      Own->setMetadata(Kind, MDNode::concatenate(KeepsOwn ? Own->getMetadata(Kind) : nullptr, New));
+    };
+    Set(LLVMContext::MD_alias_scope, MDNode::get(Context, Scopes[Class]));
+    Set(LLVMContext::MD_noalias, MDNode::get(Context, Others));
   }
 }

@@ -80,6 +80,17 @@ template <typename Unit> struct Appender : PassManager<Unit> {
   }
 };
 
+struct GlobalsAgain : PassInfoMixin<GlobalsAgain> {
+  static PreservedAnalyses run(Module &IR, ModuleAnalysisManager &AM) {
+    if (AM.getCachedResult<GlobalsAA>(IR))
+      return PreservedAnalyses::all();
+    AM.getResult<GlobalsAA>(IR);
+    PreservedAnalyses Kept = PreservedAnalyses::all();
+    Kept.abandon<AAManager>();
+    return Kept;
+  }
+};
+
 void extend(Hooks Rust, Pipeline Target, OptimizationLevel Opt) {
   Target.Here.In->Level = Opt;
   Rust.Extend(&Target, Target.Here.At, {Opt.getSpeedupLevel(), Opt.getSizeLevel()});
@@ -119,6 +130,12 @@ extern "C" void ferrite_register(PassBuilder *Builder, Hooks Rust) {
   });
   Builder->registerOptimizerEarlyEPCallback([=](auto &&...) { *Inlined = false; });
   Builder->registerOptimizerEarlyEPCallback(At(Point::OptimizerEarly));
+  // A pass that changed the module has dropped it, and the vectorizers are still to come.
+  Builder->registerOptimizerEarlyEPCallback(
+      [](ModulePassManager &Manager, OptimizationLevel Opt, auto...) {
+        if (Opt.getSpeedupLevel() > 1 && Opt.getSizeLevel() == 0)
+          Manager.addPass(GlobalsAgain());
+      });
   Builder->registerOptimizerLastEPCallback(At(Point::Last));
   Builder->registerFullLinkTimeOptimizationEarlyEPCallback(At(Point::FullLink));
   Builder->registerFullLinkTimeOptimizationLastEPCallback(At(Point::Last));

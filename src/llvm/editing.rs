@@ -19,6 +19,7 @@ unsafe extern "C" {
         classes: *const usize,
         count: usize,
         class_count: usize,
+        keeps_own: bool,
     );
     fn ferrite_drop_poison_flags(instruction: Instruction);
     fn ferrite_has_no_unsigned_wrap(instruction: Instruction) -> bool;
@@ -118,13 +119,30 @@ impl Instruction {
 
     /// Says that loads and stores of different classes never alias. It replaces their own scopes.
     pub fn keep_apart(accesses: &[Self], classes: &[usize]) {
+        Self::add_scopes(accesses, classes, false);
+    }
+
+    /// The same beside their own scopes.
+    pub fn also_keep_apart(accesses: &[Self], classes: &[usize]) {
+        Self::add_scopes(accesses, classes, true);
+    }
+
+    fn add_scopes(accesses: &[Self], classes: &[usize], keeps_own: bool) {
         assert!(
             accesses.len() == classes.len()
                 && accesses.iter().all(|each| each.accessed().is_some())
         );
         let Some(last) = classes.iter().max() else { return };
         // SAFETY: just checked, and `Instruction` is transparent.
-        unsafe { ferrite_keep_apart(accesses.as_ptr(), classes.as_ptr(), classes.len(), last + 1) }
+        unsafe {
+            ferrite_keep_apart(
+                accesses.as_ptr(),
+                classes.as_ptr(),
+                classes.len(),
+                last + 1,
+                keeps_own,
+            )
+        }
     }
 
     pub fn drop_poison_flags(self) {

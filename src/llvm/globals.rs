@@ -172,6 +172,15 @@ impl Value {
         }
     }
 
+    /// Whether it is such a variable, of one pointer that all threads share.
+    pub fn starts_as_null_pointer(self) -> bool {
+        // SAFETY: the first test shows that it is a variable that has an initializer.
+        self.is_private_variable()
+            && unsafe {
+                Self(LLVMGetInitializer(self.0)).is_null() && LLVMIsThreadLocal(self.0) == 0
+            }
+    }
+
     /// Whether any global's initializer may hold this address.
     pub fn is_known_when_linking(self) -> bool {
         // SAFETY: the handle is valid.

@@ -139,3 +139,6 @@ pub const LOG: i64 = 2 << 20;
 
 /// Divisions of its counter in a loop that is cut into rows.
 pub const DIVISIONS: usize = 8;
+
+/// Static pointers that alias scopes tell apart in one function.
+pub const STATIC_POINTERS: usize = 64;

@@ -27,6 +27,7 @@ mod report;
 mod sanitizers;
 mod search;
 mod segments;
+mod static_pointers;
 mod stats;
 mod survey;
 mod target;
@@ -52,6 +53,7 @@ use crate::{contraction, panics};
 use emit::shape_test;
 use frontend::Purpose;
 use pragmas::Stage;
+use static_pointers::StaticPointers;
 
 /// Runs just after inlining, where the IR still mirrors the source.
 pub static CAPTURE: Pass =
@@ -131,12 +133,14 @@ fn capture_and_bind(functions: &[Analyses], stage: Stage, is_due: fn(Function) -
     if module.functions().into_iter().any(shape_test::is_declaration) {
         all().into_iter().for_each(|each| _ = shape_test::inline(each, true));
     }
+    let pointers = StaticPointers::find(any);
     let vectorized = callers_first(module).filter(|&each| vectorize(any.of(each))).count();
     contraction::forget(module);
     let defined = all().into_iter().filter(|each| !each.function.is_declaration());
     let protected = defined.filter(|&each| segments::protect(each)).count();
     let has_changed = emit::bind(&all()) || captured + vectorized + protected > 0;
     if has_changed {
+        module.functions().into_iter().for_each(|function| pointers.annotate(function));
         emit::link_runtime(module);
     }
     has_changed

@@ -226,6 +226,14 @@ impl InstanceWork<'_> {
             && (is_sized || innermost.trips > UNROLLED || !innermost.is_unknown)
             && around.suits_vectorizer;
         let lanes = f64::from(machine.loop_vector_bytes) / self.widest(dim) as f64;
+        let waits = |level: &PathLoop| {
+            let is_strip =
+                path.levels().iter().any(|own| own.dim == level.level.dim && own.step > 1);
+            let is_fed = |each: &&Dependence| {
+                each.kind == Kind::Flow && moves(each, level) && !moves(each, innermost)
+            };
+            is_strip && around.cycles.iter().any(is_fed)
+        };
         let in_lanes = |lanes: f64| self.throughput(machine, &path.loops[at..], lanes.max(1.0));
         let (cycles, has_vectors) = match is_vectorized && lanes > 1.0 {
             true if is_sized && innermost.is_unknown => {
@@ -240,6 +248,8 @@ impl InstanceWork<'_> {
             true => (in_lanes(lanes), true),
             false => (scalar, false),
         };
+        let is_held_up = 2.0 * cycles > scalar && unrolled.iter().any(waits);
+        let cycles = if is_held_up { JAMMED_CHAIN * cycles } else { cycles };
         let entry = match is_original {
             _ if !is_long(innermost) => 0.0,
             true => SOURCE_ENTRY[usize::from(has_vectors)],
@@ -303,7 +313,15 @@ impl InstanceWork<'_> {
         let stores: f64 =
             masked.map(|write| registers::masked_store(machine, write.bytes, lanes) / lanes).sum();
         let is_free = |step: &Step| step.is_extension && self.profile.is_original;
-        let cycles = |step: &&Step| share(step.is_guarded) * (step.cycles / lanes + tests(step));
+        // The copies in an unrolled loop share what that does not change.
+        let copies = |step: &Step| {
+            let shares =
+                |own: &&PathLoop| !step.varies.has(own.level.dim) && !step.reads_accumulator;
+            trips(loops[1..].iter().filter(shares))
+        };
+        let cycles = |step: &&Step| {
+            share(step.is_guarded) * (step.cycles / lanes + tests(step)) / copies(step)
+        };
         let arithmetic: f64 = moving.filter(|step| !is_free(step)).map(cycles).sum();
         // A scalar loop also counts and branches.
         let least = if lanes == 1.0 && self.profile.shape.is_some() {

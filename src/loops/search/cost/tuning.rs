@@ -306,6 +306,9 @@ pub const REORDERED: f64 = 1.15;
 pub const IN_STRIPS: f64 = 1.4;
 pub const NARROW_TRANSPOSES: f64 = 1.9;
 
+/// The same for a scalar loop into which iterations are jammed that wait for each other.
+pub const JAMMED_CHAIN: f64 = 2.0;
+
 /// To store one vector under a mask: with AVX, and with AVX-512. And one lane, where the target has no
 /// such loads and stores.
 pub const MASKED_STORE: [f64; 2] = [10.0, 2.0];
