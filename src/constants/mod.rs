@@ -51,7 +51,7 @@ fn forward_in_all(functions: Vec<Analyses>) -> bool {
     defined.filter(|&analyses| forward(analyses, true)).count() > 0
 }
 
-fn forward(analyses: Analyses, reports_misses: bool) -> bool {
+fn forward(analyses: Analyses, is_last: bool) -> bool {
     let options = Options::from_command_line();
     if !options.allows(Feature::Constants)
         || !analyses.function.wants_speed()
@@ -60,17 +60,14 @@ fn forward(analyses: Analyses, reports_misses: bool) -> bool {
         return false;
     }
     let budget = Budget::new(options.constants_limit);
-    let work = |checkpoint: &_| run_rounds(analyses, checkpoint, &budget, reports_misses);
+    let work = |checkpoint: &_| run_rounds(analyses, checkpoint, &budget, is_last);
     panics::transact(analyses, NAME, work).unwrap_or(true)
 }
 
-fn run_rounds(
-    analyses: Analyses,
-    checkpoint: &Checkpoint,
-    budget: &Budget,
-    reports_misses: bool,
-) -> bool {
+fn run_rounds(analyses: Analyses, checkpoint: &Checkpoint, budget: &Budget, is_last: bool) -> bool {
     let (mut changed, mut just_split, mut is_pinned) = (false, false, false);
+    // LLVM's unroller takes a loop over a constant table, which the vectorizer would serve better.
+    let may_promote = is_last || analyses.target().is_gpu();
     // A constant can narrow the range of an index, and a deleted copy can free its source.
     loop {
         let (slots, mut misses) = Slots::find(analyses);
@@ -86,7 +83,7 @@ fn run_rounds(
             is_pinned = is_pinned || !contraction::is_open(analyses);
             let is_useful = |&id: &SlotId| {
                 rewrite::known_loads(slots.get(id), facts) > 0
-                    || table::can_promote(analyses, &slots, id, facts, budget)
+                    || may_promote && table::can_promote(analyses, &slots, id, facts, budget)
             };
             if !is_pinned && let Some(id) = slots.ids().find(is_useful) {
                 is_pinned = true;
@@ -99,7 +96,7 @@ fn run_rounds(
                             reason: Reason::Contraction,
                             culprit,
                         };
-                        if reports_misses {
+                        if is_last {
                             report::missed(&why);
                         }
                         return changed;
@@ -107,11 +104,11 @@ fn run_rounds(
                 }
             }
             progressed = rewrite::forward(analyses, checkpoint, &slots, facts)
-                || table::promote(analyses, checkpoint, &slots, facts, budget);
+                || may_promote && table::promote(analyses, checkpoint, &slots, facts, budget);
             just_split = changed && !progressed && split::split(analyses, checkpoint, &slots);
         }
         if !progressed && !just_split {
-            if reports_misses {
+            if is_last {
                 misses.extend(facts.iter().flat_map(|facts| report::obstacles(&slots, facts)));
                 misses.iter().for_each(report::missed);
             }

@@ -170,7 +170,7 @@ impl Vectorizer<'_> {
                 _ => 0.0,
             },
         );
-        inner.gain = Some(within.max(own_gain));
+        let gain = Some(within.max(own_gain));
         // Lanes along the rows serve the caches better than lanes across them.
         let verdict = verdict.and_then(|own| match own.is_spread && !self.options.force {
             true if own.gain < within * tuning::ACROSS_MARGIN => {
@@ -187,13 +187,13 @@ impl Vectorizer<'_> {
                     inner = Selection::default();
                 }
                 inner.chosen.insert(0, candidate);
-                Selection { refused: Vec::new(), saving, ..inner }
+                Selection { refused: Vec::new(), saving, gain, ..inner }
             }
             Err(why) if inner.chosen.is_empty() => {
                 inner.refused.insert(0, (own, why));
-                inner
+                Selection { gain, ..inner }
             }
-            _ => inner,
+            _ => Selection { gain, ..inner },
         }
     }
 
