@@ -121,7 +121,7 @@ impl Instruction {
 
     /// Whether this calls the intrinsic, in any overload: `llvm.smax`, say.
     pub fn calls_intrinsic(self, name: &str) -> bool {
-        self.calls_intrinsic_named(name.strip_prefix("llvm.").expect("it names an intrinsic"))
+        name.strip_prefix("llvm.").is_some_and(|rest| self.calls_intrinsic_named(rest))
     }
 
     /// The same, without `llvm.` in the name.

@@ -1,4 +1,5 @@
-// A nest with a loop pragma stays as it was, even if forced. The nests inside such a loop need not.
+// A nest with a pragma that steers LLVM stays as it was, even if forced. The nests inside such a loop
+// need not.
 //
 // RUN: %same %s -fopenmp-simd -Wno-pass-failed | FileCheck %s --implicit-check-not="nest optimized"
 // RUN: %same %s -fopenmp-simd -Wno-pass-failed %force | FileCheck %s --check-prefix=FORCED
@@ -23,7 +24,7 @@ static double a[N][N], b[N][N];
 // CHECK: pragmas.c:[[@LINE+1]]:{{.*}} not optimized: a loop has its own 'vectorize' pragma (line [[@LINE+1]])
 COLUMNS(scalar, "clang loop vectorize(disable)")
 // CHECK: pragmas.c:[[@LINE+1]]:{{.*}} 'vectorize' pragma
-COLUMNS(simd, "omp simd")
+COLUMNS(simd, "omp simd simdlen(4)")
 // CHECK: pragmas.c:[[@LINE+1]]:{{.*}} 'interleave' pragma
 COLUMNS(interleaved, "clang loop interleave_count(2)")
 // CHECK: pragmas.c:[[@LINE+1]]:{{.*}} 'unroll' pragma

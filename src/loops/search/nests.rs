@@ -216,7 +216,10 @@ impl Setting<'_, '_> {
         }
         for base in recipes::bases(self, &own)? {
             let other = self.searched(&base)?;
-            if other.cycles < to_beat.min(best.cycles / TIE.sqrt()) {
+            // A base that only prepares for another order is a burden without one.
+            if other.changes != [Change::Tiled]
+                && other.cycles < to_beat.min(best.cycles / TIE.sqrt())
+            {
                 best = other;
             }
         }

@@ -166,7 +166,8 @@ impl Vectorizer<'_> {
         let (within, own_gain) = (
             inner.gain.unwrap_or(0.0),
             match verdict {
-                Ok(Candidate { gain, .. }) | Err(Obstacle::Unprofitable(gain)) => gain,
+                Ok(Candidate { gain, .. }) => gain,
+                Err(Obstacle::Unprofitable(gain)) => gain.min(tuning::REFUSED_GAIN),
                 _ => 0.0,
             },
         );

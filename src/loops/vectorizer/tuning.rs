@@ -33,6 +33,9 @@ pub const OUTER_MARGIN: f64 = 1.1;
 /// How much more it must gain than they could, if its lanes are rows apart.
 pub const ACROSS_MARGIN: f64 = 1.25;
 
+/// The most that is believed of an inner loop that was refused.
+pub const REFUSED_GAIN: f64 = 1.5;
+
 /// How much faster more lanes must be than fewer. They take more code, and longer loops.
 pub const WIDER: f64 = 1.04;
 

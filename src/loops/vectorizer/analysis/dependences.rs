@@ -166,9 +166,12 @@ impl Finder<'_, '_> {
     /// Notes the orders in which two accesses may meet. Where data decides that, a pragma is believed.
     fn order(&mut self, [x, y]: [usize; 2], orders: [bool; 2], is_unknown: bool) {
         let is_promised = is_unknown && self.forms.iteration.source.is_simd;
+        // All lanes take the steps of an inner loop together, in the order of its body.
+        let [a, b] = [x, y].map(|own| self.forms.flow.around(self.accesses.all[own].at).last());
+        let stays =
+            |[first, then]: &[usize; 2]| !is_promised || first < then && (a.is_none() || a != b);
         let pairs = [[x, y], [y, x]].into_iter().zip(orders).filter(|(_, may)| *may);
-        let pairs =
-            pairs.map(|(pair, _)| pair).filter(|[first, then]| !is_promised || first < then);
+        let pairs = pairs.map(|(pair, _)| pair).filter(stays);
         self.found.orders.extend(pairs);
     }
 
