@@ -89,6 +89,10 @@ struct GlobalsAgain : PassInfoMixin<GlobalsAgain> {
     Kept.abandon<AAManager>();
     return Kept;
   }
+
+  static void printPipeline(raw_ostream &Out, function_ref<StringRef(StringRef)>) {
+    Out << "require<globals-aa>";
+  }
 };
 
 void extend(Hooks Rust, Pipeline Target, OptimizationLevel Opt) {

@@ -48,7 +48,6 @@ use crate::generated::is_generated;
 use crate::llvm::pipeline::{Pass, Run};
 use crate::llvm::{Analyses, Function, Module};
 use crate::options::{Feature, Options};
-use crate::panics::Checkpoint;
 use crate::{contraction, panics};
 use emit::shape_test;
 use frontend::Purpose;
@@ -102,16 +101,15 @@ fn capture(analyses: Analyses, stage: Stage) -> bool {
     let (function, options) = (analyses.function, Options::from_command_line());
     let optimize = |checkpoint: &_| optimize::function(analyses, &options, stage, checkpoint);
     let keep_rounding = |checkpoint: &_| optimize::keep_rounding(analyses, checkpoint);
-    let cut = |checkpoint: &_| segments::function(analyses, stage, checkpoint);
-    let run = |feature, work: &dyn Fn(&Checkpoint) -> bool| {
-        options.allows(feature) && panics::transact(analyses, OPTIMIZE.name, work).unwrap_or(true)
-    };
-    options.allows(Feature::Loops)
-        && function.wants_speed()
-        && !is_generated(function)
-        && (run(Feature::Divisions, &cut)
-            | run(Feature::Scops, &optimize)
-            | run(Feature::Scops, &keep_rounding))
+    if !options.allows(Feature::Loops) || !function.wants_speed() || is_generated(function) {
+        return false;
+    }
+    let is_cut =
+        options.allows(Feature::Divisions) && segments::function(analyses, stage, OPTIMIZE.name);
+    is_cut
+        | (options.allows(Feature::Scops)
+            && (panics::transact(analyses, OPTIMIZE.name, optimize).unwrap_or(true)
+                | panics::transact(analyses, OPTIMIZE.name, keep_rounding).unwrap_or(true)))
 }
 
 fn capture_or_defer(analyses: Analyses) -> bool {

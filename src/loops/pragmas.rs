@@ -75,6 +75,11 @@ impl Pragmas {
     }
 }
 
+/// Whether a pragma lets LLVM change the bits of a loop's sums.
+pub fn reorders_sums(analyses: Analyses, forest: &LoopForest, source: Loop) -> bool {
+    analyses.loop_flag(source, PERMISSION) && has_exact_sum(forest, source)
+}
+
 /// Whether a loop may carry a floating-point number, in a phi or in one place in memory, through
 /// operations that must keep their order.
 fn has_exact_sum(forest: &LoopForest, source: Loop) -> bool {

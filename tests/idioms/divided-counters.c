@@ -1,7 +1,7 @@
 // A loop that divides its counter is cut where a quotient changes, whatever the signs and the limits.
 //
-// RUN: %same %s | FileCheck %s --implicit-check-not="cut into rows"
-// RUN: %if runs-aarch64 %{ %same %s %aarch64 %always-fused | FileCheck %s %}
+// RUN: %same %s -Wno-pass-failed | FileCheck %s --implicit-check-not="cut into rows"
+// RUN: %if runs-aarch64 %{ %same %s -Wno-pass-failed %aarch64 %always-fused | FileCheck %s %}
 
 #include "../loops/Inputs/arrays.h"
 #include <fenv.h>
@@ -29,6 +29,13 @@ NOINLINE void guarded(int count, int n, double *restrict to, double *by) {
   // CHECK: :[[@LINE+1]]:{{.*}} loop cut into rows
   for (int i = 0; i < count; i++)
     if (by[i] != 0) to[i] = to[count + i / n] / by[i];
+}
+
+// Only in a row is this a sum, which the pragma would then let LLVM reorder.
+NOINLINE void row_sums(int count, int n, double *restrict sums, double *terms) {
+  // CHECK: :[[@LINE+2]]:{{.*}} loop cut into rows
+#pragma clang loop vectorize(enable)
+  for (int i = 0; i < count; i++) sums[i / n] += terms[i];
 }
 
 NOINLINE void small_constant(int n, double *to) {
@@ -62,6 +69,7 @@ __attribute__((optnone)) int main(void) {
   printf("%d\n", fetestexcept(FE_DIVBYZERO | FE_INVALID));
 
   int numbers[50] = {2};
+  COMPARE(row_sums(5000, 500, A, B));
   COMPARE(small_constant(100, A));
   divisor_changes(90, numbers, numbers), only_reports(5, 2);
   show("numbers", numbers, sizeof numbers);

@@ -1,6 +1,6 @@
-// A test on data may guard a store, but not a loop.
+// A test on data may guard a store. It may guard a loop only if its outcome is presumed.
 //
-// RUN: %same %s %trace | FileCheck %s
+// RUN: %same %s %trace %disable=presumptions | FileCheck %s
 // RUN: %same %s %force
 
 #include "Inputs/arrays.h"

@@ -1,7 +1,7 @@
 // Control flow that is not affine becomes one statement, whose writes may or may not happen.
 //
 // RUN: %scops | FileCheck %s
-// RUN: %same %s %force %trace | FileCheck %s --check-prefix=TRACE
+// RUN: %same %s %force %trace %disable=presumptions | FileCheck %s --check-prefix=TRACE
 
 #include "../loops/Inputs/arrays.h"
 

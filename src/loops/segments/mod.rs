@@ -18,12 +18,12 @@ mod rewrite;
 
 use std::ffi::CStr;
 
-use super::pragmas::{Pragmas, Stage};
+use super::pragmas::{self, Pragmas, Stage};
 use super::{report, sanitizers, target};
 use crate::contraction;
 use crate::exceptions::{Raises, is_float, raises};
 use crate::llvm::{Analyses, Instruction, Loop};
-use crate::panics::Checkpoint;
+use crate::panics::{self, Checkpoint};
 use analysis::Divided;
 
 /// On the loop over the columns.
@@ -38,54 +38,59 @@ pub fn is_wrapper(analyses: Analyses, own: Loop) -> bool {
 }
 
 /// Returns whether the function changed.
-pub fn function(analyses: Analyses, stage: Stage, checkpoint: &Checkpoint) -> bool {
-    let mut refused = Vec::new();
+pub fn function(analyses: Analyses, stage: Stage, pass: &str) -> bool {
+    let mut has_changed = false;
+    // The rows of one division may be divided in their turn.
     while analyses.function.instructions().any(analysis::is_division) {
-        let forest = analyses.loops();
-        let open = forest.all().filter(|own| !refused.contains(&own.header()));
-        let found = Vec::from_iter(open.filter_map(|own| Divided::find(analyses, &forest, own)));
-        if found.is_empty()
-            || target::machine(analyses).is_err()
-            || sanitizers::check(analyses.function).is_err()
-        {
-            break;
-        }
-        let pragmas = Pragmas::of(analyses, &forest, stage);
-        let mut rewritten = Vec::new();
-        for divided in found {
-            let (own, start) = (divided.own, report::start(analyses, divided.own));
-            // What was found in a loop is out of date once one around it or inside it has changed.
-            let meets = |&other| {
-                forest.contains(own, other)
-                    || forest.around(own.header()).any(|each| each.header() == other)
-            };
-            if rewritten.iter().any(meets) {
-                continue;
-            }
-            let is_inside = |each: Instruction| forest.contains(own, each.block());
-            if pragmas.allows(own) && contraction::pin(analyses, checkpoint, is_inside).is_ok() {
-                checkpoint.save();
-                rewritten.push(own.header());
-                let columns = rewrite::rewrite(&divided);
-                analyses.forget();
-                let inner = analyses.innermost_loop(columns).expect("it heads a loop");
-                analyses.set_loop_property(inner, RECOVERED, 1);
-                let outer = analyses.innermost_loop(own.header()).expect("it still heads a loop");
-                analyses.set_loop_property(outer, RECTANGLES, 1);
-                report::recovered(start);
-            } else {
-                refused.push(own.header());
-            }
-        }
-        if !rewritten.is_empty() {
-            analyses.run_passes_quietly("early-cse,instcombine<no-verify-fixpoint>");
-        }
+        match panics::transact(analyses, pass, |checkpoint| cut(analyses, stage, checkpoint)) {
+            Some(true) => analyses.run_passes_quietly("early-cse,instcombine<no-verify-fixpoint>"),
+            Some(false) => break,
+            None => return true,
+        };
+        has_changed = true;
     }
-    checkpoint.is_saved()
+    has_changed
+}
+
+fn cut(analyses: Analyses, stage: Stage, checkpoint: &Checkpoint) -> bool {
+    let forest = analyses.loops();
+    let found =
+        Vec::from_iter(forest.all().filter_map(|own| Divided::find(analyses, &forest, own)));
+    if found.is_empty()
+        || target::machine(analyses).is_err()
+        || sanitizers::check(analyses.function).is_err()
+    {
+        return false;
+    }
+    let (pragmas, mut rewritten) = (Pragmas::of(analyses, &forest, stage), Vec::<Loop>::new());
+    for divided in found {
+        let (own, start) = (divided.own, report::start(analyses, divided.own));
+        // What was found in a loop is out of date once one around it or inside it has changed.
+        let meets = |&other: &Loop| {
+            forest.contains(own, other.header()) || forest.contains(other, own.header())
+        };
+        let is_inside = |each: Instruction| forest.contains(own, each.block());
+        if rewritten.iter().any(meets)
+            || !pragmas.allows(own)
+            || contraction::pin(analyses, checkpoint, is_inside).is_err()
+        {
+            continue;
+        }
+        checkpoint.save();
+        rewritten.push(own);
+        let columns = rewrite::rewrite(&divided);
+        analyses.forget();
+        for (header, name) in [(columns, RECOVERED), (own.header(), RECTANGLES)] {
+            let headed = analyses.innermost_loop(header).expect("it heads a loop");
+            analyses.set_loop_property(headed, name, 1);
+        }
+        report::recovered(start);
+    }
+    !rewritten.is_empty()
 }
 
 /// Whether LLVM's vectorizer must stay away from a loop that it could not have taken before. It would
-/// compute under a mask what raises exceptions, or round a sum in two ways.
+/// compute under a mask what raises exceptions, reorder a sum along a row, or round one in two ways.
 pub fn is_too_delicate(analyses: Analyses, own: Loop) -> bool {
     if !analyses.loop_has_property(own, RECOVERED) {
         return false;
@@ -96,6 +101,7 @@ pub fn is_too_delicate(analyses: Analyses, own: Loop) -> bool {
     let mut optional =
         forest.blocks(own).iter().filter(is_optional).flat_map(|at| at.instructions());
     optional.any(|each| raises(each) != Raises::Never)
+        || pragmas::reorders_sums(analyses, &forest, own)
         || header
             .phis()
             .any(|phi| is_float(phi.ty()) && analyses.target().architecture() != "x86_64")

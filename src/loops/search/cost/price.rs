@@ -248,7 +248,8 @@ impl InstanceWork<'_> {
             true => (in_lanes(lanes), true),
             false => (scalar, false),
         };
-        let is_held_up = 2.0 * cycles > scalar && unrolled.iter().any(waits);
+        let is_held_up =
+            2.0 * cycles > scalar && self.steps.len() > HIDDEN_CHAIN && unrolled.iter().any(waits);
         let cycles = if is_held_up { JAMMED_CHAIN * cycles } else { cycles };
         let entry = match is_original {
             _ if !is_long(innermost) => 0.0,

@@ -308,6 +308,8 @@ pub const NARROW_TRANSPOSES: f64 = 1.9;
 
 /// The same for a scalar loop into which iterations are jammed that wait for each other.
 pub const JAMMED_CHAIN: f64 = 2.0;
+/// With no more steps than this in each, the processor overlaps them with the next ones.
+pub const HIDDEN_CHAIN: usize = 6;
 
 /// To store one vector under a mask: with AVX, and with AVX-512. And one lane, where the target has no
 /// such loads and stores.

@@ -57,7 +57,10 @@ pub struct Prices<'p> {
 
 /// The results of [`Prices::times`]. A copy is made to be changed, so it starts without any.
 #[derive(Default)]
-struct Known(RefCell<FxHashMap<(Option<usize>, Option<u32>), [f64; 2]>>);
+struct Known(RefCell<FxHashMap<Question, [f64; 2]>>);
+
+/// A loop's header, and the lanes.
+type Question = (Option<usize>, Option<u32>);
 
 impl Clone for Known {
     fn clone(&self) -> Self {
