@@ -28,6 +28,7 @@ add_custom_target(ferrite-plugin
   COMMAND "${CMAKE_COMMAND}" -E env "LLVM_CONFIG=${FERRITE_LLVM_CONFIG}"
     "${FERRITE_CARGO}" build --release --locked ${features} --target-dir "${PROJECT_BINARY_DIR}/target"
   COMMAND "${PROJECT_SOURCE_DIR}/scripts/identify" "${plugin}" "${identity}"
+  COMMAND "${PROJECT_SOURCE_DIR}/scripts/wrap-linker" ${llvm} "${plugin}"
   WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"
   BYPRODUCTS "${plugin}" "${identity}"
   COMMENT "Building Ferrite for LLVM ${llvm}"

@@ -10,7 +10,7 @@ BUILD := cargo build --release --target-dir $(TARGET_DIR) $(FEATURES)
 VENV_BIN := target/venv/bin
 SHIM_SOURCES := $(wildcard cpp-shim/*.cpp)
 SHIM := $(SHIM_SOURCES) $(wildcard cpp-shim/*.h)
-RUST_INPUTS := tests/hosts/Inputs/product.rs
+RUST_INPUTS := $(wildcard tests/hosts/Inputs/*.rs)
 RUNTIME := $(wildcard runtime/*.c runtime/*.h)
 
 # Expanded on use, because setup may have to install LLVM first.
@@ -58,7 +58,8 @@ mutants: setup-test
 lint: setup-test
 	cargo fmt --check
 	rustfmt --edition=2024 --check $(RUST_INPUTS)
-	clippy-driver --edition=2024 -D warnings --emit=metadata --out-dir target $(RUST_INPUTS)
+	printf "%s\n" $(RUST_INPUTS) | \
+		xargs -n1 clippy-driver --edition=2024 -D warnings --emit=metadata --out-dir target
 	cargo clippy --all-targets -- -D warnings
 	$(LLVM_BIN)/clang-format --dry-run --Werror $(SHIM) $(RUNTIME)
 	$(LLVM_BIN)/clang-tidy --quiet $(firstword $(SHIM_SOURCES)) -- $(SHIM_FLAGS) \

@@ -3,6 +3,7 @@
 #include "shim.h"
 
 #include "llvm/Analysis/LoopInfo.h"
+#include "llvm/IR/Dominators.h"
 #include "llvm/Transforms/Utils/LoopUtils.h"
 
 using namespace llvm;
@@ -49,6 +50,11 @@ extern "C" void ferrite_loop_properties(Analyses Of, BasicBlock *Header, TextSin
 extern "C" void ferrite_set_loop_property(Analyses Of, BasicBlock *Header, const char *Name,
                                           unsigned Value) {
   addStringMetadataToLoop(loopOf(Of, Header), Name, Value);
+}
+
+extern "C" void ferrite_form_lcssa(Analyses Of, BasicBlock *Header) {
+  formLCSSARecursively(*loopOf(Of, Header), Of.get<DominatorTreeAnalysis>(),
+                       &Of.get<LoopAnalysis>(), nullptr);
 }
 
 /// Where the loop starts and ends in the source. Either may be null.

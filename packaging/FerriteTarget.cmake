@@ -40,6 +40,11 @@ function(_ferrite_add_flags target plugin)
   foreach(flag "-fpass-plugin=${plugin}" "@${identity}" "-B/nonexistent/ferrite-${hash}")
     set_property(TARGET ${target} APPEND PROPERTY INTERFACE_COMPILE_OPTIONS "$<$<OR:${hosts}>:${flag}>")
   endforeach()
+
+  # packaging/ld.lld.in explains this folder.
+  string(REGEX REPLACE "\\.so$" "" linkers "${plugin}")
+  string(REPLACE COMPILE_LANG LINK_LANG hosts "${hosts}")
+  set_property(TARGET ${target} APPEND PROPERTY INTERFACE_LINK_OPTIONS "$<$<OR:${hosts}>:-B${linkers}>")
 endfunction()
 
 set(_ferrite_no_host "Ferrite needs clang or flang of LLVM 22 or 19. Choose one, for example with \

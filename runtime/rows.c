@@ -158,9 +158,10 @@ bool ferrite_rows_apart(const struct part *parts, int64_t part_count, uint64_t w
 }
 
 // Whether each entry lies `distance` bytes before the pointer that is stored `gap` bytes after it.
+// Without a gap, whether each entry is that number.
 bool ferrite_rows_alike(const struct entries *entries, int64_t gap, int64_t distance) {
   for (int64_t offset = entries->first; offset <= entries->last; offset += entries->step)
-    if (entry(entries, offset + gap) - entry(entries, offset) != (uintptr_t)distance)
+    if (entry(entries, offset + gap) - (gap ? entry(entries, offset) : 0) != (uintptr_t)distance)
       return false;
   return true;
 }

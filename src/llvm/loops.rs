@@ -11,6 +11,7 @@ unsafe extern "C" {
     fn ferrite_loop_header(of: Analyses, block: Block) -> Block;
     fn ferrite_parent_loop_header(of: Analyses, header: Block) -> Block;
     fn ferrite_loop_range(of: Analyses, header: Block, ends: &mut [LLVMMetadataRef; 2]);
+    fn ferrite_form_lcssa(of: Analyses, header: Block);
     fn ferrite_mark_parallel(latch: Instruction, header: Block);
     fn ferrite_loop_has_property(of: Analyses, header: Block, name: Text) -> bool;
     fn ferrite_loop_flag(of: Analyses, header: Block, name: Text) -> bool;
@@ -125,6 +126,12 @@ impl Analyses {
 
     pub fn heads_loop(self, block: Block) -> bool {
         self.innermost_loop(block).is_some_and(|innermost| innermost.header == block)
+    }
+
+    pub fn form_lcssa(self, of: Loop) {
+        assert_eq!(self.innermost_loop(of.header), Some(of));
+        // SAFETY: the loop still exists.
+        unsafe { ferrite_form_lcssa(self, of.header) }
     }
 
     /// Where a loop starts and ends in the source.

@@ -22,7 +22,8 @@ type Field = (Value, i64);
 
 #[derive(Clone, Copy)]
 pub struct Stride {
-    pub is_first: bool,
+    /// From zero, for the fastest.
+    pub dimension: i64,
     pub element: i64,
 }
 
@@ -61,7 +62,7 @@ impl Descriptors {
         let (pointer, offset) = self.field(value).filter(|_| is_wide)?;
         (0..MAX_RANK).find_map(|dim| {
             let start = (pointer, offset - FIRST_STRIDE - dim * DIMENSION);
-            self.elements.get(&start).map(|&(_, element)| Stride { is_first: dim == 0, element })
+            self.elements.get(&start).map(|&(_, element)| Stride { dimension: dim, element })
         })
     }
 

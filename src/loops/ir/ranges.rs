@@ -2,6 +2,8 @@
 
 use std::collections::HashMap;
 
+use itertools::Itertools;
+
 use super::access::{Access, ArrayId, Extent};
 use super::expr::{Condition, Expr, Interval};
 use super::scop::{Scop, StatementId};
@@ -51,19 +53,27 @@ impl<'a, 'c> Ranges<'a, 'c> {
             if is_mixed { stride.clone().greater(-stride.clone()) } else { stride.clone() }
         };
         let strides: Vec<Expr> = strides.iter().map(magnitude).collect();
-        let (mut covered, mut conditions) = (strides[strides.len() - 1].clone(), Vec::new());
-        for dim in (1..strides.len()).rev() {
+        let (last, mut lengths) = (strides.len() - 1, vec![None; strides.len()]);
+        let orders = orders_of(&strides);
+        for dim in orders.iter().flat_map(|order| order[1..].iter().copied()).unique() {
             let ends = |_, access: &Access| {
                 let Extent::Elements(count) = &access.extent else { return Vec::new() };
-                let more = if dim + 1 == strides.len() { count.clone() - 1 } else { 0.into() };
+                let more = if dim == last { count.clone() - 1 } else { 0.into() };
                 let first = &access.subscripts[dim + access.subscripts.len() - strides.len()];
                 vec![first.clone(), first.clone() + more]
             };
-            let Some(Interval { first, last }) = self.hull(array, ends)? else { break };
-            covered = covered + strides[dim].clone() * (last - first).greater(0.into());
-            conditions.push(strides[dim - 1].clone().at_least(covered.clone()));
+            let Some(range) = self.hull(array, ends)? else { return Ok(true.into()) };
+            lengths[dim] = Some((range.last - range.first).greater(0.into()));
         }
-        Ok(Condition::all(conditions))
+        let holds = |order: &Vec<usize>| {
+            let mut covered = strides[last].clone();
+            Condition::all(order.windows(2).rev().map(|pair| {
+                let length = lengths[pair[1]].clone().expect("it is an inner dimension");
+                covered = covered.clone() + strides[pair[1]].clone() * length;
+                strides[pair[0]].clone().at_least(covered.clone())
+            }))
+        };
+        Ok(Condition::any(orders.iter().map(holds)))
     }
 
     /// The range of some expressions of each access to an array. If none runs, it is inverted.
@@ -115,4 +125,16 @@ fn merge(ends: &mut Vec<Expr>, new: Expr, pick: fn(Expr, Expr) -> Expr) {
         Some(end) => *end = pick(end.clone(), new),
         None => ends.push(new),
     }
+}
+
+/// The orders that an array's dimensions may have, from the outermost. Nothing says which of two or three
+/// unrelated strides is the longer.
+fn orders_of(strides: &[Expr]) -> Vec<Vec<usize>> {
+    let outer = strides.len() - 1;
+    let is_unrelated = |[a, b]: [&Expr; 2]| {
+        a.degree() == 1 && b.degree() == 1 && a.parameters().is_disjoint(&b.parameters())
+    };
+    let is_open = outer <= 3 && strides[..outer].iter().array_combinations().all(is_unrelated);
+    let orders = (0..outer).permutations(outer).take(if is_open { usize::MAX } else { 1 });
+    orders.map(|order| [order, vec![outer]].concat()).collect()
 }

@@ -5,6 +5,7 @@ use rustc_hash::FxHashSet;
 use crate::analysis::hoisting::is_copyable_anywhere;
 use crate::llvm::{Analyses, Block, Instruction, Loop, LoopForest, Opcode, Predicate, Value};
 use crate::loops::detect::may_change_its_bits;
+use crate::loops::emit::is_fallback;
 use crate::loops::limits;
 
 /// A constant divisor below this costs little, and makes rows that are too short.
@@ -59,6 +60,8 @@ impl Divided {
             _ => return None,
         };
         if latch == header
+            || is_fallback(analyses, own)
+            || !header.predecessors().into_iter().all(Block::has_splittable_edges)
             || forest.exits(own).any(|(from, to)| from != header && !ends_the_program(to))
             || forest.around(header).count() + 2 > limits::DEPTH
             || instructions().nth(limits::INSTRUCTIONS).is_some()

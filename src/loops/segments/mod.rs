@@ -13,11 +13,14 @@
 //! negative, it is one iteration. The iterations keep their order, and the body is not copied. So nothing
 //! needs a check, and the nest inside is there for the other optimizations.
 
+mod ahead;
 mod analysis;
 mod rewrite;
+mod whole;
 
 use std::ffi::CStr;
 
+use super::emit::FALLBACK;
 use super::pragmas::{self, Pragmas, Stage};
 use super::{report, sanitizers, target};
 use crate::contraction;
@@ -78,9 +81,15 @@ fn cut(analyses: Analyses, stage: Stage, checkpoint: &Checkpoint) -> bool {
         }
         checkpoint.save();
         rewritten.push(own);
+        analyses.form_lcssa(own);
+        let is_innermost = forest.children(Some(own)).is_empty();
+        let whole = is_innermost.then(|| whole::keep_for_short_runs(&divided));
         let columns = rewrite::rewrite(&divided);
         analyses.forget();
-        for (header, name) in [(columns, RECOVERED), (own.header(), RECTANGLES)] {
+        let whole = whole.map(|header| (header, FALLBACK));
+        for (header, name) in
+            [(columns, RECOVERED), (own.header(), RECTANGLES)].into_iter().chain(whole)
+        {
             let headed = analyses.innermost_loop(header).expect("it heads a loop");
             analyses.set_loop_property(headed, name, 1);
         }

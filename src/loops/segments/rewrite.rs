@@ -1,20 +1,11 @@
 //! Puts the loops over a rectangle between a divided loop's header and its body.
 
-use std::convert::Infallible;
-
 use indexmap::IndexMap;
 use itertools::Itertools;
 
+use super::ahead::Ahead;
 use super::analysis::Divided;
-use crate::analysis::hoisting::{Derivation, Hoist, Hoisted, speculative_copy};
 use crate::llvm::{Arithmetic, Block, Builder, Instruction, Opcode, Value};
-
-/// Computes values as the next iteration would.
-struct Ahead<'a> {
-    divided: &'a Divided,
-    builder: &'a Builder,
-    values: Hoisted<Value, Value, Infallible>,
-}
 
 /// A dividend and its divisor, in the first iteration of a rectangle.
 #[derive(Clone, Copy)]
@@ -188,7 +179,7 @@ fn open(
 
 fn rectangle(divided: &Divided, builder: &Builder) -> Rectangle {
     use Arithmetic::*;
-    let mut ahead = Ahead { divided, builder, values: Hoisted::default() };
+    let mut ahead = Ahead::new(divided, builder);
     let word = builder.module.integer_type(64);
     let (wide, one) = (|value| builder.zero_extend(value, word), builder.index(1));
     let least = |a, b| builder.intrinsic("llvm.umin", word, &[a, b]);
@@ -249,31 +240,4 @@ fn rectangle(divided: &Divided, builder: &Builder) -> Rectangle {
         builder.select(is_whole, builder.arithmetic(UnsignedDiv, left, divisor), one)
     });
     Rectangle { rows, columns, starts }
-}
-
-impl Ahead<'_> {
-    fn get(&mut self, value: Value) -> Value {
-        let Ok(own) = self.hoist(value);
-        self.builder.freeze(own)
-    }
-}
-
-impl Hoist for Ahead<'_> {
-    type Key = Value;
-    type Output = Value;
-    type Error = Infallible;
-
-    fn hoisted(&mut self) -> &mut Hoisted<Value, Value, Infallible> {
-        &mut self.values
-    }
-
-    fn derive(&mut self, &value: &Value, _: usize) -> Result<Derivation<Value, Value>, Infallible> {
-        let later =
-            self.divided.inside(value).filter(|own| own.block() != self.divided.own.header());
-        Ok(later.map_or(Derivation::Ready(value), |own| Derivation::Copy(own, own.operands())))
-    }
-
-    fn copy(&mut self, _: &Value, original: Instruction, operands: &[Value]) -> Value {
-        speculative_copy(self.builder, original, operands)
-    }
 }

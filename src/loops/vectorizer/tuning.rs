@@ -63,6 +63,9 @@ pub const UNSETTLED: f64 = 0.2;
 /// Each pass after the first, as it is counted at run time.
 pub const FURTHER_PASS: f64 = 12.0;
 
+/// So many lanes of a gather that was not expected take as long.
+pub const LANES_IN_A_PASS: u32 = 6;
+
 /// From the last lane of such a phase to all lanes of the next group's.
 pub const HANDOVER: f64 = 24.0;
 

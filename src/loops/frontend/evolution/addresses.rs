@@ -31,7 +31,7 @@ pub struct Row {
 }
 
 /// Two pointers from one entry of a table, such as a vector's ends. Their distance is assumed to be
-/// the same in all entries, which makes it a parameter.
+/// the same in all entries, which makes it a parameter. If both are one load, it is of that number itself.
 #[derive(Clone)]
 pub struct Uniform {
     pub table: Value,
@@ -337,6 +337,40 @@ impl Evolution<'_> {
             });
         }
         Some(length)
+    }
+
+    /// A number beside a row's pointer in its table, such as the length of a `Vec`.
+    pub(super) fn stored_length(&self, value: Value) -> Option<Given<Expr>> {
+        let load = self.invariants.definition(value).filter(|own| own.opcode() == Opcode::Load)?;
+        if value.ty().integer_bits() != Some(64) || !self.is_beside_pointer(load) {
+            return None;
+        }
+        let Address { base: table, row: None, offset, .. } =
+            self.address(load.operand(0), load.block()).ok()?
+        else {
+            return None;
+        };
+        let row = Row { load, entry: offset.value.clone(), table: None };
+        if !row.entry.is_affine() || row.depth() == 0 || !self.invariants.is_never_overwritten(load)
+        {
+            return None;
+        }
+        let distance = self.register(Parameter::Value(value));
+        let uniform = Uniform { table, from: row.clone(), to: row, distance: distance.clone() };
+        self.uniforms.borrow_mut().push(uniform);
+        Some(offset.map(|_| distance))
+    }
+
+    fn is_beside_pointer(&self, load: Instruction) -> bool {
+        let record_of = |field: Value| {
+            let step = field.as_offset(self.invariants.module());
+            step.filter(|own| own.indices.is_empty()).map_or(field, |own| own.pointer)
+        };
+        let record = record_of(load.operand(0));
+        let fields = record.users().into_iter().map(Instruction::value);
+        let mut loads =
+            fields.filter(|&own| record_of(own) == record).chain([record]).flat_map(Value::users);
+        loads.any(|own| own.opcode() == Opcode::Load && own.ty().address_space().is_some())
     }
 
     /// `(char *)to - (char *)from`, where an instruction of the region computes that.

@@ -1,11 +1,13 @@
 //! Values of type `i1` as affine conditions.
 
+use itertools::Itertools;
+
 use super::integers::TRUSTED_BITS;
 use super::{Evolution, Given, Integer};
 use crate::llvm::{Block, Instruction, Opcode, Predicate, Value};
 use crate::loops::detect::is_capture_flag;
 use crate::loops::frontend::obligation::{Obligation, Risk};
-use crate::loops::ir::expr::{Condition, Expr};
+use crate::loops::ir::expr::{Atom, Condition, Expr};
 use crate::loops::limits;
 
 struct TestSearch {
@@ -59,7 +61,8 @@ impl Evolution<'_> {
         }
         if let Some(value) = branch.branch_condition() {
             let presumed = self.presumed.get(&branch).map(|&own| Given::plainly(own.into()));
-            let test = presumed.or_else(|| self.condition(value, block))?;
+            let test = presumed.or_else(|| self.condition(value, block));
+            let test = test.or_else(|| self.stepped_exit(block))?;
             return Some(
                 test.map(|test| vec![(targets[0], test.clone()), (targets[1], test.negated())]),
             );
@@ -79,6 +82,41 @@ impl Evolution<'_> {
         is_affine.then(|| edges.map(by_target))
     }
 
+    /// The test of a loop with a run-time step: `i * step < n` is `i <= (n - 1) / step`.
+    fn stepped_exit(&self, block: Block) -> Option<Given<Condition>> {
+        let own = self.forest.innermost(block)?;
+        let stays = block.successors().into_iter().map(|to| self.forest.contains(own, to));
+        let stays_if = match Vec::from_iter(stays)[..] {
+            [yes, no] if yes != no => yes,
+            _ => return None,
+        };
+        let oriented = |test: Condition| if stays_if { test } else { test.negated() };
+        let test = self.scaled_condition(block.terminator().branch_condition()?, block)?;
+        let counter = Expr::counter(self.common_depth(block, block).checked_sub(1)?);
+        let mut steps = Vec::new();
+        let solve = |part: &Condition| match part {
+            Condition::NonNegative(margin) if !margin.is_affine() => {
+                let step = -margin.slope(&Atom::Counter(counter.depth() - 1))?;
+                let room = margin.clone() + step.clone() * counter.clone();
+                let is_upwards = step.terms().exactly_one().is_ok_and(|(_, factor)| factor > 0);
+                (is_upwards && step.depth() == 0 && room.depth() == 0).then(|| {
+                    steps.push(step.clone());
+                    counter.clone().at_most(self.quotient(room, step))
+                })
+            }
+            _ => part.is_affine().then(|| part.clone()),
+        };
+        let parts = match oriented(test.value.clone()) {
+            Condition::All(parts) => parts,
+            only => vec![only],
+        };
+        let solved = Condition::all(parts.iter().map(solve).collect::<Option<Vec<_>>>()?);
+        let is_positive = |step| Given::plainly(step).within(Some(1), None);
+        let test =
+            steps.into_iter().fold(test, |all, step| all.zip(is_positive(step), |own, _| own));
+        Some(test.map(|_| oriented(solved)))
+    }
+
     fn logic(
         &self,
         value: Value,
@@ -89,7 +127,7 @@ impl Evolution<'_> {
         if let Some(constant) = value.as_integer() {
             return Some(Given::plainly((constant != 0).into()));
         }
-        if is_capture_flag(value) {
+        if is_capture_flag(value) || self.is_exhaustion_flag(value) {
             return Some(Given::plainly(false.into()));
         }
         let is_invariant = self.invariants.is_invariant(value);

@@ -93,6 +93,10 @@ impl Evolution<'_> {
         let (start, next) = (self.incoming(phi, of, false)?, self.incoming(phi, of, true)?);
         let mut induction =
             Induction { of, start, next, step: Given::plainly(0.into()), never_wraps: true };
+        if self.closed_range(of).is_some_and(|range| range.counter == phi) {
+            let step = Given::plainly(1.into());
+            return Some(Induction { step, never_wraps: false, ..induction });
+        }
         let mut current = next;
         for _ in 0..limits::EXPRESSION_DEPTH {
             if current == phi.value() {

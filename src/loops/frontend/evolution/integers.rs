@@ -1,5 +1,7 @@
 //! Integer instructions as expressions.
 
+use itertools::Itertools;
+
 use super::{Evolution, Given, Integer, is_manageable, sole_incoming};
 use crate::llvm::{Block, Instruction, Opcode, Value};
 use crate::loops::descriptors::Stride;
@@ -87,6 +89,9 @@ impl Evolution<'_> {
         }
         if let Some(length) = self.deeper(|| self.between_pointers(value)).flatten() {
             return Some(length);
+        }
+        if !is_invariant && let Some(length) = self.deeper(|| self.stored_length(value)).flatten() {
+            return Some(Integer::exact(length, bits));
         }
         let instruction = value.as_instruction().filter(|&i| !is_invariant || is_transparent(i));
         let described = instruction.and_then(|i| self.deeper(|| self.operation(i, bits))?);
@@ -186,6 +191,12 @@ impl Evolution<'_> {
             Opcode::LShr => {
                 congruent(operand(0)?.unsigned().zip(Given::plainly(power()?), Expr::floor))
             }
+            Opcode::SDiv if constant(1).is_none() => {
+                exact(whole_quotient(operand(0)?.signed(), operand(1)?.signed())?)
+            }
+            Opcode::UDiv if constant(1).is_none() => {
+                exact(whole_quotient(operand(0)?.unsigned(), operand(1)?.unsigned())?)
+            }
             Opcode::UDiv => {
                 congruent(operand(0)?.unsigned().zip(Given::plainly(divisor()?), Expr::floor))
             }
@@ -277,6 +288,13 @@ fn nearest(value: Expr, bits: u32) -> Expr {
     value.terms().map(|(monomial, factor)| Expr::term(monomial.clone(), reduced(factor))).sum()
 }
 
+/// Of a multiple of the divisor, as a counter with a run-time step is.
+fn whole_quotient(dividend: Given<Expr>, divisor: Given<Expr>) -> Option<Given<Expr>> {
+    let (factor, 1) = divisor.value.terms().exactly_one().ok()? else { return None };
+    let quotient = dividend.value.without_factor(factor).filter(|_| divisor.value.depth() == 0)?;
+    Some(dividend.zip(divisor.within(Some(1), None), |_, _| quotient))
+}
+
 /// C's division.
 fn towards_zero(dividend: Expr, divisor: i64) -> Expr {
     let upwards = -(-dividend.clone()).floor(divisor);
@@ -303,7 +321,7 @@ fn is_transparent(instruction: Instruction) -> bool {
 
 /// The first stride of a descriptor is the element's size, and the others are multiples of that.
 fn assumed_stride(stride: Stride, loaded: Expr) -> Given<Expr> {
-    let value = match stride.is_first {
+    let value = match stride.dimension == 0 {
         true => i128::from(stride.element).into(),
         false => loaded.clone().round_down(stride.element),
     };

@@ -10,6 +10,7 @@
 
 mod addresses;
 mod cells;
+mod closed_ranges;
 mod conditions;
 mod exits;
 mod inductions;
@@ -20,6 +21,8 @@ pub use cells::{Bytes, Rotation};
 
 use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
+
+use itertools::Itertools;
 
 use super::{Given, Invariants, Parameter};
 use crate::llvm::{Analyses, Block, Instruction, Loop, LoopForest, Type, Value};
@@ -119,6 +122,13 @@ impl<'a> Evolution<'a> {
 
     fn parameter(&self, value: Value) -> Expr {
         self.register(Parameter::Value(self.representative(value)))
+    }
+
+    /// The dimension of a descriptor whose stride this is.
+    pub fn dimension_of(&self, stride: &Expr) -> Option<i64> {
+        let id = stride.parameters().into_iter().exactly_one().ok()?;
+        let Parameter::Value(value) = self.parameters.borrow()[id.0] else { return None };
+        Some(self.descriptors.stride(value)?.dimension)
     }
 
     /// A parameter for the quotient of two invariants, rounded down.

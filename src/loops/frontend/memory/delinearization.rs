@@ -60,6 +60,19 @@ impl Delinearization {
         Some(Self { strides, subscripts })
     }
 
+    /// Puts the outer dimensions in order, if `rank` knows each. The highest comes first.
+    pub fn sort(&mut self, rank: impl Fn(&Expr) -> Option<i64>) {
+        let outer = self.strides.len() - 1;
+        let Some(ranks) = self.strides[..outer].iter().map(rank).collect::<Option<Vec<_>>>() else {
+            return;
+        };
+        let order =
+            (0..outer).sorted_by_key(|&dim| Reverse(ranks[dim])).chain([outer]).collect_vec();
+        for row in self.subscripts.iter_mut().chain([&mut self.strides]) {
+            *row = order.iter().map(|&dim| row[dim].clone()).collect();
+        }
+    }
+
     /// The number of steps in a dimension that make one step of the dimension before it.
     fn size(&self, dim: usize) -> Option<Expr> {
         let mut rest = self.strides[dim - 1].clone();

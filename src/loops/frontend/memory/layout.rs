@@ -78,7 +78,9 @@ pub fn of<'c>(
         });
         let shape = elements
             .find_map(|bytes| Delinearization::guess(&offsets, bytes, with_constant_rows, &scales));
-        shape.expect("bytes divide all")
+        let mut shape = shape.expect("bytes divide all");
+        shape.sort(|stride| evolution.dimension_of(stride));
+        shape
     };
     let mut shape = guess(true);
     // Only the range of its addresses matters for an array that is read.

@@ -317,10 +317,10 @@ impl<'c> Planner<'_, 'c> {
         Row { load, entry, .. }: Row,
         progress: &mut Planned,
     ) -> Result<BTreeSet<usize>> {
-        let (place, (reached, holds)) = (
-            self.domains.of(load),
-            self.surely_reached(load, &self.domains.of(load).domain, &[load])?,
-        );
+        // Later instances may also depend on the samples that follow this one.
+        let place = self.domains.of(load);
+        let (reached, holds) =
+            self.surely_reached(load, &place.domain.clone().lexmin(), &[load])?;
         let outer = |set: Set<'c>| {
             set.project_out(Dim::Out, entry.depth(), place.loops.len() - entry.depth()).coalesce()
         };

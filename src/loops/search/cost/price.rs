@@ -335,7 +335,10 @@ impl InstanceWork<'_> {
             // Unrolled loops fill the gaps of a short stride, and share what they do not move.
             let (moved, shared): (Vec<&PathLoop>, Vec<&PathLoop>) =
                 loops[1..].iter().partition(|level| stream.varies.has(level.level.dim));
-            let covered = stream.bytes * trips(moved);
+            let fills = |level: &&PathLoop| {
+                self::stride(self.profile, self.path, stream, level.level.dim) < stride
+            };
+            let covered = stream.bytes * trips(moved.into_iter().filter(fills));
             // LLVM cannot show that a new loop's addresses do not wrap, so it skips gaps lane by
             // lane.
             let is_field =

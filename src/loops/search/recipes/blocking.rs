@@ -114,6 +114,12 @@ pub fn block_inner(setting: &Setting, schedule: &Schedule) -> Result<Option<Sche
         return Ok(None);
     };
     parts[own] = blocked;
+    // A back substitution often follows.
+    if let Some(rest) = parts.get_mut(own + 1)
+        && let Some(blocked) = block_inner(setting, rest)?
+    {
+        *rest = blocked;
+    }
     setting.if_legal(Schedule::sequence(parts))
 }
 

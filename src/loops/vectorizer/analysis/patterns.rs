@@ -52,6 +52,7 @@ impl Pattern {
         divergence: &Divergence,
         access: &Access,
         masked_bytes: i64,
+        all: &[Access],
     ) -> Self {
         let varying =
             Vec::from_iter(variables(&access.whole).filter(|&id| varies(forms, divergence, id)));
@@ -74,7 +75,14 @@ impl Pattern {
             }
             Some(_) if masked_bytes == 1 && is_packed(forms, access) => Self::Packed,
             Some(_) => {
-                let mut guess = Guess { forms, divergence, along: Variable::Iteration };
+                let is_centre = |other: &Access| {
+                    other.root == access.root
+                        && other.whole.slope(&Atom::Variable(ITERATION))
+                            == Some(i128::from(access.bytes).into())
+                };
+                let trusts_tables = !access.is_write && all.iter().any(is_centre);
+                let mut guess =
+                    Guess { forms, divergence, along: Variable::Iteration, trusts_tables };
                 let slopes = varying
                     .iter()
                     .map(|&id| Some((id, guess.of_variable(id, DEPTH)?)))
@@ -84,6 +92,19 @@ impl Pattern {
                 slopes.filter(|_| is_contiguous).map_or(Self::Scattered, Self::MostlyContiguous)
             }
         }
+    }
+
+    /// Whether it is contiguous only if a table counts up. Where that fails, it is likely to go on failing.
+    pub fn follows_table(&self, forms: &Forms) -> bool {
+        let Self::MostlyContiguous(slopes) = self else { return false };
+        let is_loaded = |value: Value| {
+            let mut casts = std::iter::successors(value.as_instruction(), |own| {
+                matches!(own.opcode(), Opcode::SExt | Opcode::ZExt)
+                    .then(|| own.operand(0).as_instruction())?
+            });
+            casts.any(|own| own.opcode() == Opcode::Load)
+        };
+        slopes.iter().any(|&(id, _)| forms.value_of(id).is_some_and(is_loaded))
     }
 
     /// 1 or -1, if the lanes' elements are adjacent.
@@ -137,7 +158,7 @@ pub fn column_walk(
     access: &Access,
 ) -> Option<(i64, Expr)> {
     let header = forms.flow.loops[access.at].filter(|_| access.private.is_none())?;
-    let mut guess = Guess { forms, divergence, along: Variable::Iteration };
+    let mut guess = Guess { forms, divergence, along: Variable::Iteration, trusts_tables: false };
     let across = guess.of_form(&access.whole, DEPTH).filter(|bytes| (1..=64).contains(bytes))?;
     guess.along = Variable::Counter(header);
     let down = guess.change(&access.whole, DEPTH).filter(is_invariant)?;
@@ -155,6 +176,8 @@ struct Guess<'g, 'i> {
     divergence: &'g Divergence,
     /// The counter that takes a step.
     along: Variable,
+    /// Whether a table of subscripts is taken to count up, as one of a stencil's neighbours does.
+    trusts_tables: bool,
 }
 
 impl Guess<'_, '_> {
@@ -194,6 +217,7 @@ impl Guess<'_, '_> {
         }
         let operation = value.as_instruction()?;
         let (flow, operands) = (self.forms.flow, operation.operands());
+        let trusts_tables = self.trusts_tables;
         let mut of = |value: Value| {
             value.ty().address_space().or(value.ty().integer_bits().filter(|&bits| bits <= 64))?;
             let form = self.forms.number(value, Reading::Wrapping);
@@ -213,6 +237,10 @@ impl Guess<'_, '_> {
             URem | SRem | And | Freeze | Trunc | SExt | ZExt => all(0)?.first().copied(),
             Add | Or => Some(all(0)?.into_iter().sum()),
             Sub => all(0)?.into_iter().reduce(|a, b| a - b),
+            Load if trusts_tables => {
+                let bytes = operation.block().function().module().size_of(value.ty());
+                (all(0)?[0] == bytes).then_some(1)
+            }
             Load | Phi => None,
             _ => all(0)?.into_iter().all(|slope| slope == 0).then_some(0),
         }

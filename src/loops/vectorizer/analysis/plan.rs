@@ -106,6 +106,7 @@ impl<'i> Plan<'i> {
                         &divergence,
                         each,
                         machine.masked_bytes.unwrap_or(i64::MAX),
+                        &accesses.all,
                     )
                 })
                 .collect(),

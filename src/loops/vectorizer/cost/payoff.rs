@@ -143,7 +143,8 @@ impl Prices<'_> {
     /// What [`Self::steps`] gives, if lanes may wait for each other, or guess.
     pub fn meters(&self, lanes: u32) -> FxHashMap<Option<usize>, [i64; 2]> {
         let plan = self.plan;
-        let guesses = plan.phases.all.iter().any(|&phase| mode(phase) == Mode::Speculative);
+        let guesses = plan.phases.all.iter().any(|&phase| mode(phase) == Mode::Speculative)
+            || plan.patterns.iter().any(|own| own.follows_table(&plan.forms));
         if !guesses && plan.flow.headers().all(|header| plan.has_all_lanes(header)) {
             return FxHashMap::default();
         }

@@ -5,7 +5,9 @@ use super::masks::Mask;
 use crate::llvm::{Arithmetic, Value};
 use crate::loops::ir::expr::{Expr, VariableId};
 use crate::loops::vectorizer::analysis::{Access, Pattern};
+use crate::loops::vectorizer::cost::payoff::RETRY;
 use crate::loops::vectorizer::iteration::PAGE;
+use crate::loops::vectorizer::tuning::LANES_IN_A_PASS;
 use crate::loops::vectorizer::tuning::{GROUPS_AHEAD, LINE, STEPS_AHEAD};
 
 impl Group<'_> {
@@ -61,7 +63,13 @@ impl Group<'_> {
                 self.either(
                     is_contiguous,
                     || self.contiguous(number, stored, None, 1),
-                    || self.one_by_one(number, stored, mask),
+                    || {
+                        if pattern.follows_table(&plan.forms) {
+                            let passes = builder.index(self.lanes.div_ceil(LANES_IN_A_PASS).into());
+                            self.frame.meter(Some(RETRY), [builder.index(0), passes]);
+                        }
+                        self.one_by_one(number, stored, mask)
+                    },
                 )
             }
             _ => match pattern.direction(access.bytes) {

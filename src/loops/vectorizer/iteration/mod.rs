@@ -15,6 +15,7 @@ mod expansion;
 mod guards;
 mod inlining;
 mod inputs;
+mod nans;
 mod narrowing;
 mod preloads;
 mod selections;
@@ -200,10 +201,14 @@ impl<'s> Iteration<'s> {
         simplify_if(expansion::expand_block_operations(analyses)?);
         expansion::split_vectors(analyses);
         preloads::hoist(self)?;
+        let has_numbers = nans::assume_numbers(self);
         let doubtful = preloads::Known::of(self).doubtful;
         let is_entered = guards::assume_entered(self, &Flow::of(analyses)?, &doubtful);
         let finds_descriptors = Options::from_command_line().allows(Feature::Descriptors);
-        if is_entered | (finds_descriptors && strides::assume_contiguous(self, &doubtful)) {
+        if has_numbers
+            | is_entered
+            | (finds_descriptors && strides::assume_contiguous(self, &doubtful))
+        {
             simplify_if(true);
             preloads::hoist(self)?;
         }

@@ -7,7 +7,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::Iteration;
+use super::{Iteration, nans};
 use crate::analysis::hoisting::{is_copyable_anywhere, relies_on_operands};
 use crate::analysis::pointer_uses::PointerUses;
 use crate::exceptions::is_float;
@@ -72,7 +72,7 @@ fn hoist_once(iteration: &Iteration, flow: &Flow) -> bool {
                 && !values().any(|value| is_float(value.ty()))
                 && each.operands().into_iter().all(|operand| iteration.is_invariant(operand));
             match each.opcode() {
-                _ if iteration.is_equality(each) => {}
+                _ if iteration.is_equality(each) || nans::is_assumed(iteration, each) => {}
                 _ if !is_candidate => continue,
                 Opcode::Load => {
                     let guard = guard

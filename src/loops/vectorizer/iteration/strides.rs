@@ -17,7 +17,9 @@ pub fn assume_contiguous(iteration: &Iteration, doubtful: &FxHashSet<Value>) -> 
     let loaded = function.entry().instructions().map(Instruction::value);
     let loaded = loaded.filter_map(|each| Some((each, own.stride(each)?)));
     let strides = Vec::from_iter(
-        passed.chain(loaded).filter(|(value, stride)| stride.is_first && !doubtful.contains(value)),
+        passed
+            .chain(loaded)
+            .filter(|(value, stride)| stride.dimension == 0 && !doubtful.contains(value)),
     );
     strides
         .iter()
