@@ -13,7 +13,6 @@ fn closed(first: usize, last: usize, c: &mut [f64], a: &[f64], n: usize) {
 }
 
 #[inline(never)]
-#[expect(clippy::needless_range_loop)]
 fn rows(n: usize, c: &mut [Vec<f64>], a: &[Vec<f64>], b: &[Vec<f64>]) {
     for i in 0..n {
         for j in 0..n {
