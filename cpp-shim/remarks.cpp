@@ -8,6 +8,7 @@
 #include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/DiagnosticInfo.h"
+#include "llvm/IR/Module.h"
 
 using namespace llvm;
 using namespace ferrite;
@@ -28,6 +29,26 @@ struct RemarkArgument {
 } // namespace ferrite
 
 namespace {
+
+/// Whether this thread has said the same of that place in the module's source. Inlining and cloning
+/// copy code, and each copy is looked at.
+bool isRepeated(Text Name, Place At, ArrayRef<RemarkArgument> Message) {
+  thread_local std::pair<const Module *, std::string> Subject;
+  thread_local DenseSet<hash_code> Said;
+  const Module *M = At.Block->getModule();
+  if (Subject.first != M || Subject.second != M->getModuleIdentifier()) {
+    Subject = {M, M->getModuleIdentifier()};
+    Said.clear();
+  }
+  const DILocation *Source = At.Location;
+  if (!Source || Source->getLine() == 0)
+    return false;
+  hash_code Hash =
+      hash_combine(Name.ref(), Source->getFilename(), Source->getLine(), Source->getColumn());
+  for (const RemarkArgument &Given : Message)
+    Hash = hash_combine(Hash, Given.Value.ref());
+  return !Said.insert(Hash).second;
+}
 
 template <typename Remark>
 void emit(const char *Pass, Text Name, Place At, ArrayRef<RemarkArgument> Message) {
@@ -51,6 +72,8 @@ extern "C" bool ferrite_remarks_wanted(Function *F, const char *Pass) {
 extern "C" void ferrite_remark(RemarkKind Kind, const char *Pass, Text Name, Place At,
                                const RemarkArgument *Arguments, size_t Count) {
   ArrayRef Message(Arguments, Count);
+  if (isRepeated(Name, At, Message))
+    return;
   switch (Kind) {
   case RemarkKind::Passed:
     return emit<OptimizationRemark>(Pass, Name, At, Message);

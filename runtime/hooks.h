@@ -9,14 +9,18 @@
 #include <stdio.h>
 
 /// What a library call does. src/transfers/host/library_calls.rs has the twin.
-typedef enum { COMPUTES, PRINTS, INSERTS, ALLOCATES } LibraryKind;
+typedef enum { COMPUTES, PRINTS, INSERTS, ALLOCATES, IS_FORTRANS } LibraryKind;
 
 /// The standard streams that a call may print to.
 enum { TO_STDOUT = 1, TO_STDERR = 2, TO_COUT = 4, TO_CERR = 8, TO_CLOG = 16 };
 
 /// libstdc++'s `std::basic_ios<char>`. Its layout is part of that library's stable ABI.
 typedef struct {
-  void *before_locale[26];
+  void *before_flags[3];
+  int flags;
+  /// The states that throw.
+  int exceptions;
+  void *before_locale[22];
   const struct {
     void *before_names[4];
     /// The first is null if a facet has been replaced.
@@ -67,6 +71,10 @@ static inline const ClassHeader *class_of(const void *object) {
   return functions ? functions - 1 : NULL;
 }
 
+static inline const Ios *ios_of(const char *stream) {
+  return (const Ios *)(stream + class_of(stream)->virtual_base_offset);
+}
+
 static inline bool is_standard_buffer(const void *buffer) {
   const ClassHeader *header = class_of(buffer);
   const char *name = header && header->type ? header->type->name : "";
@@ -77,10 +85,9 @@ static inline bool is_standard_buffer(const void *buffer) {
 /// Whether it writes to one of C's streams, with the library's facets, and flushes at most `cout`
 /// first.
 static inline bool is_plain_ostream(const char *stream) {
-  const ClassHeader *header = class_of(stream);
-  if (!header)
+  if (!class_of(stream))
     return false;
-  const Ios *ios = (const Ios *)(stream + header->virtual_base_offset);
+  const Ios *ios = ios_of(stream);
   return is_standard_buffer(ios->buffer) && ios->locale->names[0] &&
          (!ios->tied ||
           (ios->tied == cxx_cout && stream != cxx_cout && is_plain_ostream(cxx_cout)));
@@ -95,6 +102,15 @@ static inline bool are_plain_streams(int64_t streams) {
          (!(streams & TO_CLOG) || is_plain_ostream(cxx_clog));
 }
 
+/// Takes plain streams.
+static inline bool may_throw(int64_t streams) {
+  const char *all[] = {cxx_cout, cxx_cerr, cxx_clog};
+  for (int index = 0; index < 3; index++)
+    if ((streams & (TO_COUT << index)) && ios_of(all[index])->exceptions)
+      return true;
+  return false;
+}
+
 static inline bool is_handled(int signal) {
   struct sigaction action;
   return sigaction(signal, NULL, &action) != 0 ||
@@ -107,18 +123,22 @@ static inline bool has_terminate_handler(void) {
          (cxx_terminate_handler && cxx_terminate_handler() != (void *)cxx_default_terminate);
 }
 
+static inline bool prints(LibraryKind kind) { return kind != COMPUTES && kind != ALLOCATES; }
+
 /// Whether the function is the library's own, and calls no handler of the program's. Only a call of
 /// unknown code can change the answer.
 static inline bool is_unhooked(const void *function, LibraryKind kind) {
-  Owner owner = owner_of((uintptr_t)function);
+  // Fortran's runtime is linked statically, and its names are reserved.
+  Owner owner = kind == IS_FORTRANS ? C_RUNTIME : owner_of((uintptr_t)function);
   if ((owner != C_RUNTIME && owner != OPENMP_RUNTIME && owner != DEVICE_RUNTIME) ||
       (imports() & HOOKS_LIBRARY))
     return false;
-  if ((kind == PRINTS || kind == INSERTS) && (is_handled(SIGPIPE) || is_handled(SIGXFSZ)))
+  // A thread that is cancelled in a print would leave its arrays mapped.
+  if (prints(kind) && (is_handled(SIGPIPE) || is_handled(SIGXFSZ) || (imports() & CANCELS_THREADS)))
     return false;
   if (kind == ALLOCATES && cxx_new_handler && cxx_new_handler())
     return false;
-  return (kind != INSERTS && kind != ALLOCATES) || !has_terminate_handler();
+  return kind == COMPUTES || kind == PRINTS || !has_terminate_handler();
 }
 
 #endif

@@ -24,12 +24,20 @@ static inline Owner owner_of_object(const struct dl_phdr_info *object) {
     const char *prefix;
     Owner owner;
   } LIBRARIES[] = {
-      {"ld-linux", C_RUNTIME},        {"libLLVM", C_RUNTIME},
-      {"libc.so", C_RUNTIME},         {"libgcc_s.so", C_RUNTIME},
-      {"libpthread.so", C_RUNTIME},   {"libstdc++.so", C_RUNTIME},
-      {"linux-vdso.so", C_RUNTIME},   {"libomp.so", OPENMP_RUNTIME},
-      {"libcuda.so", DEVICE_RUNTIME}, {"libhsa-runtime64.so", DEVICE_RUNTIME},
-      {"libnvidia-", DEVICE_RUNTIME}, {"libomptarget.so", DEVICE_RUNTIME},
+      {"ld-linux", C_RUNTIME},
+      {"libLLVM", C_RUNTIME},
+      {"libc.so", C_RUNTIME},
+      {"libgcc_s.so", C_RUNTIME},
+      {"libpthread.so", C_RUNTIME},
+      {"libstdc++.so", C_RUNTIME},
+      {"linux-vdso.so", C_RUNTIME},
+      {"libomp.so", OPENMP_RUNTIME},
+      {"libcuda.so", DEVICE_RUNTIME},
+      {"libhsa-runtime64.so", DEVICE_RUNTIME},
+      {"libnvidia-", DEVICE_RUNTIME},
+      {"libomptarget.so", DEVICE_RUNTIME},
+      // libLLVM needs it.
+      {"libedit.so", C_RUNTIME},
   };
   const char *slash = strrchr(object->dlpi_name, '/'),
              *name = slash ? slash + 1 : object->dlpi_name;
@@ -82,15 +90,28 @@ enum {
   HOOKS_LIBRARY = 2,
   /// A kernel may reach some of the host's memory with no mapping.
   SHARES_WITH_DEVICE = 4,
-  IMPORT_BITS = 3,
+  /// A call may never return to its caller's frame, or may return to it in another process.
+  ABANDONS_FRAMES = 8,
+  IMPORT_BITS = 4,
 };
 
-static inline unsigned meaning_of_import(const char *name, size_t size) {
+static inline unsigned meaning_of_import(const char *name) {
   static const struct {
     const char *name;
     unsigned meaning;
   } IMPORTS[] = {
-      {"pthread_cancel", CANCELS_THREADS},
+      {"pthread_cancel", CANCELS_THREADS | ABANDONS_FRAMES},
+      {"daemon", ABANDONS_FRAMES},
+      {"fork", ABANDONS_FRAMES},
+      {"longjmp", ABANDONS_FRAMES},
+      {"_longjmp", ABANDONS_FRAMES},
+      {"__longjmp_chk", ABANDONS_FRAMES},
+      {"siglongjmp", ABANDONS_FRAMES},
+      {"forkpty", ABANDONS_FRAMES},
+      {"pthread_exit", ABANDONS_FRAMES},
+      {"setcontext", ABANDONS_FRAMES},
+      {"swapcontext", ABANDONS_FRAMES},
+      {"thrd_exit", ABANDONS_FRAMES},
       {"initstate", HOOKS_LIBRARY},
       {"setstate", HOOKS_LIBRARY},
       {"register_printf_function", HOOKS_LIBRARY},
@@ -117,35 +138,38 @@ static inline unsigned meaning_of_import(const char *name, size_t size) {
       {"omp_realloc", SHARES_WITH_DEVICE},
       {"omp_target_is_accessible", SHARES_WITH_DEVICE},
   };
-  unsigned meaning = 0;
-  // Unrolled, most of these are one comparison of integers.
-#pragma clang loop unroll(full)
-  for (size_t index = 0; index < sizeof IMPORTS / sizeof *IMPORTS; index++) {
-    // A linker may store a name as the end of a longer one.
-    size_t wanted = strlen(IMPORTS[index].name);
-    if (wanted <= size && memcmp(name + size - wanted, IMPORTS[index].name, wanted) == 0)
-      meaning |= IMPORTS[index].meaning;
-  }
-  return meaning;
+  for (size_t index = 0; index < sizeof IMPORTS / sizeof *IMPORTS; index++)
+    if (*name == *IMPORTS[index].name && strcmp(name, IMPORTS[index].name) == 0)
+      return IMPORTS[index].meaning;
+  return 0;
 }
 
+/// Each import has a relocation.
 static inline int add_imports(struct dl_phdr_info *object, size_t size, void *imports) {
   (void)size;
-  uintptr_t table = 0, table_size = 0;
+  uintptr_t values[DT_JMPREL + 1] = {0};
   for (int index = 0; index < object->dlpi_phnum; index++) {
     const Elf64_Phdr *segment = &object->dlpi_phdr[index];
     if (segment->p_type != PT_DYNAMIC || owner_of_object(object) != PROGRAM)
       continue;
     const Elf64_Dyn *entry = pointer_to(object->dlpi_addr + segment->p_vaddr);
-    for (; entry->d_tag != DT_NULL; entry++) {
-      table = entry->d_tag == DT_STRTAB ? entry->d_un.d_ptr : table;
-      table_size = entry->d_tag == DT_STRSZ ? entry->d_un.d_val : table_size;
+    for (; entry->d_tag != DT_NULL; entry++)
+      if (entry->d_tag > 0 && entry->d_tag <= DT_JMPREL)
+        values[entry->d_tag] = entry->d_un.d_val;
+  }
+  // Only some loaders relocate the entries.
+  uintptr_t base = values[DT_STRTAB] < object->dlpi_addr ? object->dlpi_addr : 0;
+  const char *names = pointer_to(base + values[DT_STRTAB]);
+  const Elf64_Sym *symbols = pointer_to(base + values[DT_SYMTAB]);
+  static const int TABLES[2][2] = {{DT_RELA, DT_RELASZ}, {DT_JMPREL, DT_PLTRELSZ}};
+  for (int table = 0; table < 2; table++) {
+    const Elf64_Rela *all = pointer_to(base + values[TABLES[table][0]]);
+    for (size_t index = 0; index < values[TABLES[table][1]] / sizeof *all; index++) {
+      size_t symbol = ELF64_R_SYM(all[index].r_info);
+      if (symbol && symbols[symbol].st_shndx == SHN_UNDEF)
+        *(uint64_t *)imports |= meaning_of_import(names + symbols[symbol].st_name);
     }
   }
-  // Only some loaders relocate the entry.
-  const char *name = pointer_to(table < object->dlpi_addr ? table + object->dlpi_addr : table);
-  for (const char *end = name + table_size; name < end; name += strlen(name) + 1)
-    *(uint64_t *)imports |= meaning_of_import(name, strlen(name));
   return 0;
 }
 

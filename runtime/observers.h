@@ -35,14 +35,14 @@ enum {
   MOST_DEBT = 32 << 20,
 };
 
-static inline void repay(Kernel *kernel, int64_t gain) {
-  int64_t debt = kernel->debt;
+static inline void repay(Construct *construct, int64_t gain) {
+  int64_t debt = construct->debt;
   if (debt > 0)
-    atomic_store_explicit(&kernel->debt, debt > gain ? debt - gain : 0, memory_order_relaxed);
+    atomic_store_explicit(&construct->debt, debt > gain ? debt - gain : 0, memory_order_relaxed);
 }
 
-static inline bool is_in_debt(const Kernel *kernel) {
-  return kernel->debt > CREDIT + (2 * kernel->listing_cost) && !kernel->site.is_forced;
+static inline bool is_in_debt(const Construct *construct) {
+  return construct->debt > CREDIT + (2 * construct->listing_cost) && !construct->site.is_forced;
 }
 
 static inline int64_t cost_of(const AddressSpace *space) {
@@ -56,18 +56,18 @@ static inline bool shares_with_device(Surroundings *known) {
 }
 
 /// Returns the check that fails for some bytes, or null.
-static inline const char *observer(Surroundings *known, Kernel *kernel, Bytes bytes) {
+static inline const char *observer(Surroundings *known, Construct *construct, Bytes bytes) {
   if (shares_with_device(known))
     return "accessible";
-  if (is_in_debt(kernel) && (known->is_alone == NOT_ASKED || kernel->debt > MOST_DEBT))
+  if (is_in_debt(construct) && (known->is_alone == NOT_ASKED || construct->debt > MOST_DEBT))
     return "gain";
   if (known->is_alone == NOT_ASKED) {
     long threads;
-    known->is_alone = is_only_thread(&threads) ? YES : NO;
-    known->asker = kernel;
+    known->is_alone = is_only_thread(0, &threads) ? YES : NO;
+    known->asker = construct;
     if (threads > 0) {
-      kernel->listing_cost = LISTING_COST + (THREAD_COST * threads);
-      kernel->debt += kernel->listing_cost;
+      construct->listing_cost = LISTING_COST + (THREAD_COST * threads);
+      construct->debt += construct->listing_cost;
     }
   }
   if (known->is_alone == NO)
@@ -75,7 +75,7 @@ static inline const char *observer(Surroundings *known, Kernel *kernel, Bytes by
   int64_t spent = cost_of(&known->space);
   bool is_shared = may_be_shared(&known->space, bytes);
   if (cost_of(&known->space) != spent)
-    kernel->debt += cost_of(&known->space) - spent;
+    construct->debt += cost_of(&known->space) - spent;
   return is_shared ? "shared" : NULL;
 }
 

@@ -12,10 +12,12 @@ enum {
   TO = 0x1,
   FROM = 0x2,
   ALWAYS = 0x4,
+  DELETE = 0x8,
   PTR_AND_OBJ = 0x10,
   PRIVATE = 0x80,
   LITERAL = 0x100,
   IMPLICIT = 0x200,
+  HOLD = 0x2000,
   ATTACH = 0x4000
 };
 
@@ -35,6 +37,9 @@ typedef struct {
   int64_t *sizes;
   int64_t *types;
   void **names;
+  void **mappers;
+  /// The iterations of the kernel's `distribute` loop, or zero.
+  uint64_t trip_count;
 } LaunchBlock;
 
 int omp_get_default_device(void);

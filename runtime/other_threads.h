@@ -70,7 +70,7 @@ static inline long count_threads(long tasks) {
 }
 
 /// The number of threads in the list, or -1 if another may run the program's code.
-static inline long count_harmless_threads(long tasks) {
+static inline long count_harmless_threads(long tasks, long workers) {
   _Alignas(struct dirent64) char entries[1024];
   long count = 0, self = syscall(SYS_gettid), size;
   syscall(SYS_lseek, tasks, 0L, (long)SEEK_SET);
@@ -82,15 +82,16 @@ static inline long count_harmless_threads(long tasks) {
       for (const char *digit = entry->d_name; *digit >= '0'; digit++)
         thread = (thread * 10) + (*digit - '0');
       if (thread && thread != self && !belongs_to_runtime(thread, self) &&
-          !has_ended(tasks, entry->d_name))
+          !has_ended(tasks, entry->d_name) && workers-- == 0)
         return -1;
       count += thread != 0;
     }
   return count;
 }
 
-/// `threads` gets the number of all, which the time for this depends on.
-static inline bool is_only_thread(long *threads) {
+/// The caller has started some `workers` for its transfers. `threads` gets the number of all, which
+/// the time for this depends on.
+static inline bool is_only_thread(long workers, long *threads) {
   *threads = 0;
   if (omp_in_parallel() || omp_get_num_teams() > 1)
     return false;
@@ -98,7 +99,7 @@ static inline bool is_only_thread(long *threads) {
   bool is_alone = false;
   for (int listing = 0; listing < MOST_LISTINGS && !is_alone; listing++) {
     *threads = count_threads(tasks);
-    long harmless = *threads > 1 ? count_harmless_threads(tasks) : *threads;
+    long harmless = *threads > 1 ? count_harmless_threads(tasks, workers) : *threads;
     if (harmless < 1)
       break;
     is_alone = harmless == *threads && (harmless == 1 || harmless == count_threads(tasks));

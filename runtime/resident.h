@@ -18,6 +18,8 @@ enum { MOST_PIECES = 32 };
 /// The alignment that a section has on a device if it has it on the host.
 enum { ALIGNMENT = 16 };
 
+static const Bytes EVERYWHERE = {0, UINTPTR_MAX};
+
 /// It ends where the next one begins.
 typedef struct {
   uintptr_t begin;
@@ -39,12 +41,17 @@ struct Resident {
   /// The sections that have mapped it.
   uint64_t sections;
   /// The last launch to map it, and how often that one has since run without it.
-  Kernel *user;
+  Construct *user;
   int idle_runs;
   /// Whether no launch has used it yet.
   bool is_new;
+  /// Whether the program has it mapped too, by a directive. The device's copy is then the
+  /// program's, and `ON_HOST` says that the two may differ.
+  bool is_held;
+  /// Whether the host's value is of no use until that region ends.
+  bool is_sealed;
   /// The launch that made the mapping.
-  Kernel *maker;
+  Construct *maker;
   int piece_count;
   Piece pieces[MOST_PIECES];
 };

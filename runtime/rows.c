@@ -1,6 +1,7 @@
 // Run-time checks on tables of row pointers. The loop optimizer links them into a module on demand.
 
 #include "scratch.h"
+#include "system_call.h"
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -157,11 +158,30 @@ bool ferrite_rows_apart(const struct part *parts, int64_t part_count, uint64_t w
   return is_apart;
 }
 
+// The kernel reads a new signal mask before it refuses an unknown operation on it. `known` is the
+// last page that was found readable.
+static bool is_readable(const char *word, uintptr_t *known) {
+  enum { PAGE = 4096, INVALID = -22 };
+  uintptr_t first = (uintptr_t)word / PAGE, last = ((uintptr_t)word + 7) / PAGE;
+  if (first == *known && last == *known)
+    return true;
+  *known = last;
+  // NOLINTNEXTLINE(performance-no-int-to-ptr)
+  return first && system_call(SIGNAL_MASK, (void *)-1, (uintptr_t)word, 0, 8) == INVALID;
+}
+
 // Whether each entry lies `distance` bytes before the pointer that is stored `gap` bytes after it.
-// Without a gap, whether each entry is that number.
-bool ferrite_rows_alike(const struct entries *entries, int64_t gap, int64_t distance) {
-  for (int64_t offset = entries->first; offset <= entries->last; offset += entries->step)
+// Without a gap, whether each entry is that number. `is_doubtful` says that the original may end
+// before it has read all entries.
+bool ferrite_rows_alike(const struct entries *entries, int64_t gap, int64_t distance,
+                        int64_t is_doubtful) {
+  uintptr_t page = UINTPTR_MAX;
+  for (int64_t offset = entries->first; offset <= entries->last; offset += entries->step) {
+    const char *word = entries->table + offset;
+    if (is_doubtful && !(is_readable(word, &page) && is_readable(word + gap, &page)))
+      return false;
     if (entry(entries, offset + gap) - (gap ? entry(entries, offset) : 0) != (uintptr_t)distance)
       return false;
+  }
   return true;
 }

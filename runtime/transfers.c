@@ -7,6 +7,9 @@
 
 #include "transfers.h"
 
+#include "hooks.h"
+#include "other_threads.h"
+
 #include <errno.h>
 #include <sched.h>
 #include <signal.h>
@@ -341,6 +344,33 @@ int64_t ferrite_issue(Stream *stream, Site *site, const Arguments *arguments, in
     trace(site, "transfer issued", "");
   leave(caller);
   return !failed;
+}
+
+/// A print may tell another thread that an array is its to use.
+static bool is_alone(Stream *stream) {
+  long threads;
+  if (!stream->is_active)
+    return is_only_thread(0, &threads);
+  if (!stream->is_alone)
+    stream->is_alone = is_only_thread(1, &threads);
+  return stream->is_alone;
+}
+
+int64_t ferrite_may_pass(Stream *stream, const Site *site, const void *function, int64_t kind,
+                         int64_t streams) {
+  // It will not be issued.
+  if (site && !stream->is_active && !site->is_forced && site->pause > 0)
+    return true;
+  Caller caller = enter();
+  bool may = are_plain_streams(streams) && !may_throw(streams) &&
+             is_unhooked(function, (LibraryKind)kind) &&
+             (!prints((LibraryKind)kind) || is_alone(stream));
+  if (!may && site)
+    trace(site, "transfer not issued; failed check: ", "library");
+  else if (!may)
+    trace(stream->opener, "transfer awaited early; failed check: ", "library");
+  leave(caller);
+  return may;
 }
 
 /// Takes the stream locked. The last wait of a window ends the thread.

@@ -82,6 +82,8 @@ typedef struct {
   Site *opener;
   int64_t hidden_nanoseconds;
   AddressSpace space;
+  /// Whether the process has been found to have no other thread that runs the program's code.
+  bool is_alone;
 } Stream;
 
 _Static_assert(sizeof(Stream) <= 32 * sizeof(int64_t), "the caller has room for a stream");
@@ -90,6 +92,11 @@ _Static_assert(sizeof(Stream) <= 32 * sizeof(int64_t), "the caller has room for 
 /// it did. The arrays are copied.
 int64_t ferrite_issue(Stream *stream, Site *site, const Arguments *arguments, int64_t is_large,
                       const Range *ranges, int64_t range_count);
+
+/// Whether transfers may be in flight during a known library call. `site` is the one that is about
+/// to be issued, or null.
+int64_t ferrite_may_pass(Stream *stream, const Site *site, const void *function, int64_t kind,
+                         int64_t streams);
 
 /// Waits for the transfers that conflict with the ranges. The stream is active.
 void ferrite_wait_for_ranges(Stream *stream, const Range *ranges, int64_t range_count);

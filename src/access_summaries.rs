@@ -10,7 +10,15 @@ const SUMMARY: &str = "ferrite-access-summary";
 /// Only a module that offloads needs summaries.
 pub fn are_wanted(module: Module) -> bool {
     let entry_points = ["kernel", "data_begin_mapper", "data_end_mapper", "data_update_mapper"];
-    entry_points.iter().any(|name| module.function(&format!("__tgt_target_{name}")).is_some())
+    has_device_images(module)
+        || entry_points
+            .iter()
+            .any(|name| module.function(&format!("__tgt_target_{name}")).is_some())
+}
+
+/// Whether it is the host's module of an OpenMP program, and its devices' have been compiled.
+pub fn has_device_images(module: Module) -> bool {
+    module.has_flag("openmp") && !module.constants_in(c".llvm.offloading").is_empty()
 }
 
 pub fn name(function: Function, summary: Function) {

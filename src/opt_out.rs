@@ -21,7 +21,7 @@ pub const REASON: &str = "its function has the attribute 'ferrite-disable'";
 pub static MARK: Pass = Pass { name: "ferrite-opt-out", required: true, run: Run::Module(mark) };
 
 /// This also works without `MARK`, which has not run if a pass is named alone.
-fn covers(function: Function) -> bool {
+pub fn covers(function: Function) -> bool {
     function.setting(NAME).is_some() || function.annotations().iter().any(|text| text == NAME)
 }
 

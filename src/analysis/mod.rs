@@ -4,4 +4,5 @@
 pub mod allocators;
 pub mod calls;
 pub mod hoisting;
+pub mod loop_copies;
 pub mod pointer_uses;

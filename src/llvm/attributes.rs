@@ -84,10 +84,19 @@ impl Function {
     }
 
     pub fn is_restrict_parameter(self, value: Value) -> bool {
+        self.parameter_has(value, "noalias")
+    }
+
+    /// Whether it points to a copy that the call makes.
+    pub fn is_copied_parameter(self, value: Value) -> bool {
+        self.parameter_has(value, "byval")
+    }
+
+    fn parameter_has(self, value: Value, name: &str) -> bool {
         let index = self.parameters().iter().position(|&parameter| parameter == value);
         let Some(index) = index else { return false };
         // SAFETY: the parameter exists.
-        !unsafe { LLVMGetEnumAttributeAtIndex(self.0, index as u32 + 1, kind("noalias")) }.is_null()
+        !unsafe { LLVMGetEnumAttributeAtIndex(self.0, index as u32 + 1, kind(name)) }.is_null()
     }
 
     /// Copies an attribute with its argument, if the other function has it.

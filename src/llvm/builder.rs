@@ -438,6 +438,10 @@ impl Builder {
 
     /// Calls with the signature that the arguments imply, whatever the module declared.
     pub fn call(&self, callee: Function, result: Type, arguments: &[Value]) -> Value {
+        self.call_pointer(callee.value(), result, arguments)
+    }
+
+    pub fn call_pointer(&self, callee: Value, result: Type, arguments: &[Value]) -> Value {
         let types: Vec<Type> = arguments.iter().map(|argument| argument.ty()).collect();
         let (data, count) = (arguments.as_ptr().cast_mut().cast(), arguments.len() as u32);
         let ty = signature(result, &types);

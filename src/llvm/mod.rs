@@ -36,6 +36,7 @@ mod slots;
 mod snapshots;
 mod target;
 mod triple;
+mod twins;
 mod types;
 mod value;
 mod variables;

@@ -6,6 +6,7 @@ use llvm_sys::debuginfo::{
 };
 use llvm_sys::prelude::LLVMMetadataRef;
 
+use super::twins::TWIN_SUFFIX;
 use super::{Block, Instruction};
 
 /// A point in the source, with a block whose hotness stands for it.
@@ -20,7 +21,7 @@ pub struct Place {
 impl Place {
     /// `multiply`, or `multiply:12` if the line is known.
     pub fn label(self) -> String {
-        let function = self.block.function().name();
+        let function = self.block.function().name().replace(TWIN_SUFFIX, "");
         self.line().map_or(function.clone(), |line| format!("{function}:{line}"))
     }
 

@@ -6,7 +6,7 @@ use super::limits;
 use super::map_type as flag;
 use crate::llvm::{Function, Instruction, Module, Opcode, Value};
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum OffloadKind {
     Begin,
     End,

@@ -46,6 +46,14 @@ pub const MIN_WORK: i64 = 50_000;
 /// kernels. It does not stay on the device.
 pub const SCALAR_BYTES: i64 = 64;
 
+/// To save one copy of less does not pay for keeping a section.
+pub const IDLE_COPY_BYTES: i64 = 64 << 10;
+
+/// Instructions of a function that gets a twin for its caller's residency, if it or a callee of the same
+/// file has a construct, and otherwise.
+pub const TWIN_SIZE: usize = 20_000;
+pub const PLAIN_TWIN_SIZE: usize = 1_000;
+
 /// Uploads ahead in one function. LLVM hoists the addresses of their arguments out of the loop, and
 /// its register allocator then takes time for each in every block.
 pub const AHEADS: usize = 24;

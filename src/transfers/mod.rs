@@ -37,6 +37,7 @@ mod rise;
 mod runtime;
 mod sink;
 mod split;
+mod status;
 
 use crate::llvm::Analyses;
 use crate::llvm::pipeline::{Pass, Run};
@@ -59,13 +60,22 @@ fn run(functions: Vec<Analyses>) -> bool {
     if module.has_flag("openmp-device") {
         return keeps && records::write(&functions);
     }
-    let has_kept = keeps && residency::keep_arrays(any, &options);
-    let plans = plan_splits(functions, &options);
-    if plans.is_empty() && !has_kept {
+    if records::are_yet_to_come(module) {
         return false;
     }
-    let runtime =
-        runtime::Runtime::link(module, if has_kept { residency::link(module) } else { Vec::new() });
+    let has_kept = keeps && residency::keep_arrays(any, &options);
+    let mut functions = module.functions();
+    functions.retain(|function| !function.is_declaration());
+    let plans =
+        plan_splits(functions.into_iter().map(|function| any.of(function)).collect(), &options);
+    let needs_helpers = has_kept && residency::is_called_in(module);
+    if plans.is_empty() && !needs_helpers {
+        return has_kept;
+    }
+    let runtime = runtime::Runtime::link(
+        module,
+        if needs_helpers { residency::link(module) } else { Vec::new() },
+    );
     for plan in &plans {
         panics::transact(plan.analyses, PASS_NAME, |checkpoint| {
             checkpoint.save();
@@ -79,7 +89,8 @@ fn run(functions: Vec<Analyses>) -> bool {
 
 /// A window looks into the functions that it calls, so all are planned before any changes.
 fn plan_splits(functions: Vec<Analyses>, options: &Options) -> Vec<plan::SplitPlan> {
-    let callers = libomptarget::callers(functions[0].function.module());
+    let Some(any) = functions.first() else { return Vec::new() };
+    let callers = libomptarget::callers(any.function.module());
     let plan = |analyses| {
         panics::transact(analyses, PASS_NAME, |_| plan::SplitPlan::of(analyses, options))
     };

@@ -4,6 +4,7 @@ use super::host::{Host, ReachingValues};
 use super::libomptarget::{OffloadKind, entry_point};
 use super::limits;
 use super::map_type::{self as flag, MapType};
+use super::records::is_from_flang;
 use super::rejection::TransferRejection;
 use crate::llvm::{Instruction, Type, Value};
 
@@ -160,6 +161,25 @@ impl Offload {
             && self.entries.iter().all(|other| other.ty.parent() != Some(index))
     }
 
+    /// Whether an entry is a part of a Fortran descriptor. flang maps that with `always`.
+    pub fn is_descriptor(&self, entry: &Entry) -> bool {
+        let leads_on = |other: &Entry| other.is_pointee() && other.ty.parent() == entry.ty.parent();
+        is_from_flang(self.call.block().function().module())
+            && !entry.is_pointee()
+            && entry.ty.parent().is_some()
+            && self.entries.iter().any(leads_on)
+    }
+
+    /// What follows a launch's kernel, as the end of a region around it.
+    pub fn download_of_launch(&self) -> Option<Self> {
+        let end = Self { kind: OffloadKind::End, ..self.clone() };
+        (self.kind == OffloadKind::Launch && end.has_download()).then_some(end)
+    }
+
+    pub fn is_download_of_launch(&self) -> bool {
+        self.kind == OffloadKind::End && OffloadKind::of(self.call) == Some(OffloadKind::Launch)
+    }
+
     /// Of a launch, only what precedes the kernel counts.
     pub fn uploads(&self, entry: &Entry) -> bool {
         self.kind != OffloadKind::End && entry.ty.has(flag::TO) && entry.is_section()
@@ -193,6 +213,7 @@ impl Offload {
     pub fn noun(&self) -> &'static str {
         match (self.entries.iter().any(|entry| self.uploads(entry)), self.has_download()) {
             _ if self.kind == OffloadKind::Launch => "kernel's upload",
+            _ if self.is_download_of_launch() => "kernel's download",
             (true, false) => "upload",
             (false, true) => "download",
             _ => "transfer",
@@ -205,6 +226,11 @@ impl Entry {
     pub fn is_idle_attachment(&self, host: &Host) -> bool {
         self.ty.has(flag::ATTACH)
             && self.base.values.iter().all(|&variable| host.is_never_mapped(variable))
+    }
+
+    /// Whether it is the section that a mapped pointer or descriptor leads to.
+    pub fn is_pointee(&self) -> bool {
+        self.is_section() && self.ty.has(flag::PTR_AND_OBJ)
     }
 
     /// Whether it passes a value that is no pointer.

@@ -5,8 +5,8 @@ use std::collections::{HashMap, HashSet};
 use super::host::Host;
 use super::libomptarget::OffloadKind;
 use super::map_type::ALWAYS;
-use super::offload::{self, Offload};
-use super::rejection::TransferRejection;
+use super::offload::{self, Entry, Offload};
+use super::rejection::{Cause, TransferRejection};
 use super::rise::Rise;
 use super::sink::{Sinker, Window};
 use super::split::Split;
@@ -16,7 +16,7 @@ use crate::options::Options;
 
 pub struct SplitPlan {
     pub analyses: Analyses,
-    /// A transfer comes before those that it dominates.
+    /// A transfer comes before those that it dominates, but a launch's download before its upload.
     pub splits: Vec<Split>,
 }
 
@@ -26,9 +26,12 @@ impl SplitPlan {
         let offloads = issuable(&host);
         let data_calls = offloads.iter().filter(|offload| offload.kind != OffloadKind::Launch);
         let calls: HashSet<Instruction> = data_calls.clone().map(|offload| offload.call).collect();
+        let downloads = Vec::from_iter(offloads.iter().filter_map(Offload::download_of_launch));
         let sinker = Sinker::new(&host, &calls);
-        let mut windows: HashMap<Instruction, Window> =
-            data_calls.map(|offload| (offload.call, sinker.window(offload))).collect();
+        let mut windows: HashMap<Instruction, Window> = data_calls
+            .chain(&downloads)
+            .map(|offload| (offload.call, sinker.window(offload)))
+            .collect();
         let mut rises = HashMap::new();
         for offload in &offloads {
             rises.insert(offload.call, Rise::of(&host, offload, &rises));
@@ -37,11 +40,19 @@ impl SplitPlan {
         let is_large = |offload: &Offload| options.force || !offload.is_surely_small();
         let leads = |offload: &&Offload| {
             windows.get(&offload.call).is_some_and(|window| {
-                is_large(offload) && (options.force || !window.work.is_empty())
+                is_large(offload)
+                    && (options.force && !offload.is_download_of_launch()
+                        || !window.work.is_empty())
             })
         };
         let sinking = with_followers(
-            offloads.iter().filter(leads).map(|offload| offload.call).collect(),
+            offloads
+                .iter()
+                .filter(|each| each.kind != OffloadKind::Launch)
+                .chain(&downloads)
+                .filter(leads)
+                .map(|offload| offload.call)
+                .collect(),
             &windows,
         );
 
@@ -65,6 +76,23 @@ impl SplitPlan {
 
             let (window, sinks) =
                 (windows.remove(&call).unwrap_or_default(), sinking.contains(&call));
+            let (download, window, sinks) = match original.download_of_launch() {
+                Some(offload) => {
+                    let above = Cause::Launch.at(call);
+                    (
+                        sinks.then(|| Split {
+                            offload,
+                            attempts: Vec::new(),
+                            above,
+                            window,
+                            sinks,
+                        }),
+                        Window::default(),
+                        false,
+                    )
+                }
+                None => (None, window, sinks),
+            };
             let below = window.waits.first().map(|(_, stop)| stop.clone());
             if sinks || !attempts.is_empty() {
                 let window = if sinks { window } else { Window::closed(&offload, below) };
@@ -74,6 +102,7 @@ impl SplitPlan {
             } else if original.copies().next().is_some() {
                 misses.push((original, TransferRejection::Small));
             }
+            splits.extend(download);
         }
         misses
             .iter()
@@ -94,7 +123,13 @@ fn issuable(host: &Host) -> Vec<Offload> {
                 if offload.kind == OffloadKind::Launch
                     && offload.entries.iter().any(|entry| entry.ty.has(ALWAYS)) =>
             {
-                report::missed(call, "transfer", &TransferRejection::Always)
+                let says_always =
+                    |entry: &Entry| entry.ty.has(ALWAYS) && !offload.is_descriptor(entry);
+                let why = match offload.entries.iter().any(says_always) {
+                    true => TransferRejection::Always,
+                    false => TransferRejection::Descriptor,
+                };
+                report::missed(call, "transfer", &why)
             }
             Ok(offload) => offloads.push(offload.without_idle_attachments(host)),
             Err(why) => report::missed(call, "transfer", &why),

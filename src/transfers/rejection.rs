@@ -16,6 +16,7 @@ pub enum TransferRejection {
     NonContiguous,
     DevicePointer,
     Always,
+    Descriptor,
     Small,
     NoWork { above: Stop, below: Option<Stop> },
 }
@@ -33,6 +34,7 @@ impl TransferRejection {
             Self::NonContiguous => "NonContiguous",
             Self::DevicePointer => "DevicePointer",
             Self::Always => "Always",
+            Self::Descriptor => "Descriptor",
             Self::Small => "Small",
             Self::NoWork { .. } => "NoWork",
         }
@@ -55,6 +57,7 @@ impl fmt::Display for TransferRejection {
             Self::Always => {
                 f.write_str("a map clause says 'always', so the launch would copy again")
             }
+            Self::Descriptor => f.write_str("the launch would copy an array's descriptor again"),
             Self::Small => f.write_str("it copies too little to pay for a thread"),
             Self::NoWork { above, below } => {
                 write!(f, "there is no host work to overlap; the issue stops at {above}")?;
@@ -107,11 +110,19 @@ impl Cause {
     }
 }
 
+/// Whether it calls one of Ferrite's own helpers.
+fn is_residencys(call: Instruction) -> bool {
+    call.callee().is_some_and(|callee| callee.name().starts_with("ferrite"))
+}
+
 impl fmt::Display for Stop {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let what = self.at.description();
         let line = self.at.place().suffix();
         match self.cause {
+            Cause::UnknownCall if is_residencys(self.at) => {
+                write!(f, "a use of arrays that stay on the device{line}")
+            }
             Cause::UnknownCall => write!(f, "{what}, whose effects are unknown"),
             Cause::Pool => write!(f, "{what}, which may hand out memory that was in use"),
             Cause::Synchronization => write!(f, "a volatile or atomic access{line}"),

@@ -1,5 +1,6 @@
 //! Calls of the helpers in `runtime/transfers.c`, whose header has the layouts that are built here.
 
+use super::host::LibraryCall;
 use super::libomptarget::{self, OffloadKind};
 use super::map_type::MapType;
 use super::offload::Offload;
@@ -9,13 +10,15 @@ use crate::options::Options;
 
 const BITCODE: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/transfers.bc"));
 
-const HELPERS: [&str; 3] = ["ferrite_issue", "ferrite_wait_for_ranges", "ferrite_wait"];
+const HELPERS: [&str; 4] =
+    ["ferrite_issue", "ferrite_may_pass", "ferrite_wait_for_ranges", "ferrite_wait"];
 
 /// Room for a `Stream`, in 64-bit words.
 pub const STREAM_WORDS: usize = 32;
 
 pub struct Runtime {
     issue: Function,
+    may_pass: Function,
     wait_for_ranges: Function,
     wait: Function,
     all: Vec<Function>,
@@ -59,8 +62,8 @@ impl Runtime {
     /// `users` are other helpers, which may call these.
     pub fn link(module: Module, users: Vec<Function>) -> Self {
         let all = [users, module.link(BITCODE)].concat();
-        let [issue, wait_for_ranges, wait] = HELPERS.map(|name| hide(module, name));
-        Self { issue, wait_for_ranges, wait, all }
+        let [issue, may_pass, wait_for_ranges, wait] = HELPERS.map(|name| hide(module, name));
+        Self { issue, may_pass, wait_for_ranges, wait, all }
     }
 
     /// Comes after the last call is made.
@@ -87,6 +90,20 @@ impl Runtime {
         builder.not(builder.equal(issued, word.zero()))
     }
 
+    /// `site` is the one that is about to be issued.
+    pub fn may_pass(
+        &self,
+        builder: &Builder,
+        stream: Value,
+        site: Option<Value>,
+        call: LibraryCall,
+    ) -> Value {
+        let (site, word) =
+            (site.unwrap_or(builder.module.pointer_type().zero()), builder.module.integer_type(64));
+        let arguments = [&[stream, site][..], &describe(builder, call)].concat();
+        builder.not(builder.equal(builder.call(self.may_pass, word, &arguments), word.zero()))
+    }
+
     pub fn wait_for_ranges(&self, builder: &Builder, stream: Value, ranges: &[ByteRange]) {
         let [ranges, count] = range_array(builder, ranges);
         builder.call(self.wait_for_ranges, builder.module.void_type(), &[stream, ranges, count]);
@@ -96,6 +113,13 @@ impl Runtime {
         let site = site.unwrap_or(builder.module.pointer_type().zero());
         builder.call(self.wait, builder.module.void_type(), &[stream, site]);
     }
+}
+
+/// The function, its kind and its streams.
+pub fn describe(builder: &Builder, call: LibraryCall) -> [Value; 3] {
+    // Code that is not position-independent would get the address of a stub in the executable.
+    call.function.allow_other_object();
+    [call.function.value(), builder.index(call.kind as i64), builder.index(call.streams.into())]
 }
 
 /// Makes a linked helper internal and `noinline`.
@@ -116,6 +140,9 @@ pub fn site(builder: &Builder, offload: &Offload, options: &Options, is_overtake
     };
     let (entry, kind) = match offload.kind {
         OffloadKind::Launch => (data_entry_point(module, libomptarget::BEGIN), 0),
+        kind if offload.is_download_of_launch() => {
+            (data_entry_point(module, libomptarget::END), kind as i64)
+        }
         kind => (offload.call.callee().expect("the call is direct"), kind as i64),
     };
     let [kind, is_forced, is_overtaken, zero] =

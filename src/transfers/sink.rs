@@ -8,18 +8,21 @@ use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use super::bounds::{Formula, FormulaBuilder, InsertPoint};
-use super::hazards::Footprint;
-use super::host::{Effect, Host, HostAccess, Work};
+use super::hazards::{Footprint, Suspect};
+use super::host::{Effect, Host, HostAccess, LibraryCall, Work, library_calls};
 use super::libomptarget::OffloadKind;
 use super::limits;
 use super::offload::Offload;
 use super::rejection::{Cause, Stop};
+use super::status::after_success;
 use crate::llvm::{Block, Instruction, Loop, LoopForest, Opcode};
 
 #[derive(Default)]
 pub struct Window {
     pub waits: Vec<(InsertPoint, Stop)>,
     pub tests: Vec<(InsertPoint, Formula)>,
+    /// Known library calls, which are tested at run time too.
+    pub library_calls: Vec<(InsertPoint, LibraryCall)>,
     /// The transfers inside. They have to queue up behind this one.
     pub followers: Vec<Instruction>,
     pub work: Vec<Work>,
@@ -120,9 +123,16 @@ impl<'w> Walk<'w> {
                 self.pending.extend((instruction != self.origin).then_some(next));
             } else {
                 let from = instruction.block();
-                from.successors().into_iter().for_each(|to| self.follow(from, to));
+                let ways =
+                    self.after_success(instruction).map_or(from.successors(), |way| vec![way]);
+                ways.into_iter().for_each(|to| self.follow(from, to));
             }
         }
+    }
+
+    /// A launch that fails issues no download.
+    fn after_success(&self, branch: Instruction) -> Option<Block> {
+        (branch.block() == self.origin.block()).then(|| after_success(branch, self.origin))?
     }
 
     fn is_worth_going_on(&self, at: Instruction) -> bool {
@@ -143,7 +153,9 @@ impl<'w> Walk<'w> {
         let host = self.sinker.host;
         // A branch skips a loop over the data only if the data is empty, so work on that path does
         // not count.
-        if let Some(guarded) = guarded_loop(&self.sinker.forest, instruction) {
+        if let Some(guarded) = guarded_loop(&self.sinker.forest, instruction)
+            .filter(|_| self.after_success(instruction).is_none())
+        {
             for effect in self.sinker.instructions(guarded).map(|each| host.effect(each)) {
                 self.footprint.suspects(host, &effect.accesses.iter().collect::<Vec<_>>())?;
             }
@@ -171,6 +183,23 @@ impl<'w> Walk<'w> {
         let accesses: Vec<&HostAccess> =
             effects.iter().flat_map(|effect| &effect.accesses).collect();
         let suspects = self.footprint.suspects(host, &accesses)?;
+        let calls = library_calls(effects);
+        if !calls.is_empty() && !self.is_worth_going_on(point.next()) {
+            return Err(Cause::UnknownCall.at(point.next()));
+        }
+        self.test(point, sure, &accesses, &suspects)?;
+        self.window.library_calls.extend(calls.into_iter().map(|call| (point, call)));
+        Ok(())
+    }
+
+    fn test(
+        &mut self,
+        point: InsertPoint,
+        sure: Instruction,
+        accesses: &[&HostAccess],
+        suspects: &[Suspect],
+    ) -> Result<(), Stop> {
+        let host = self.sinker.host;
         let Some(first) = suspects.first() else { return Ok(()) };
         if !self.is_worth_going_on(point.next()) || self.window.tests.len() >= limits::TESTS {
             return Err(first.stop());
@@ -178,7 +207,7 @@ impl<'w> Walk<'w> {
         if !host.afford(limits::TEST_STEPS) {
             return Err(Cause::Limit.at(point.next()));
         }
-        let mut builder = FormulaBuilder::new(host, point, &accesses, sure);
+        let mut builder = FormulaBuilder::new(host, point, accesses, sure);
         suspects.iter().try_for_each(|suspect| suspect.test(&mut builder))?;
         self.window.tests.push((point, builder.finish().map_err(|_| first.stop())?));
         Ok(())
@@ -231,6 +260,7 @@ impl<'w> Walk<'w> {
         }
         self.window.waits.extend(inside.window.waits);
         self.window.tests.extend(inside.window.tests);
+        self.window.library_calls.extend(inside.window.library_calls);
         self.window.followers.extend(inside.window.followers);
         self.window.work.extend(inside.window.work);
         inside.exits.into_iter().for_each(|(from, to)| self.follow(from, to));

@@ -13,7 +13,7 @@ NOINLINE void sinks(double *a, double *b, long n) {
 NOINLINE void fenced(double *a, double *b, long n) {
   // CHECK-DAG: :[[@LINE+1]]:{{.*}} upload not split: there is no host work to overlap
 #pragma omp target enter data map(to: a[0:n])
-  puts("between");
+  omp_get_wtime();
   work(b, n);
 }
 

@@ -67,9 +67,14 @@ pub fn fill(job: &Job, interface: &Interface, function: Function) {
                     .indices
                     .checked(|| rows::are_apart(&frame.indices, sets, work, |base| bases[&base]))
             }
-            Requirement::RowsAlike { table, entries, gap, distance } => {
+            Requirement::RowsAlike { table, entries, gap, distance, is_doubtful } => {
                 frame.indices.checked(|| {
-                    rows::are_alike(&frame.indices, bases[table], entries, [gap, distance])
+                    rows::are_alike(
+                        &frame.indices,
+                        bases[table],
+                        entries,
+                        [gap, distance, &i128::from(*is_doubtful).into()],
+                    )
                 })
             }
             Requirement::Preloaded => arguments[arguments.len() - 1],

@@ -29,12 +29,12 @@ pub fn are_apart(
     call(indices, HELPERS.names[0], &[parts, builder.index(sets.len() as i64), work])
 }
 
-pub fn are_alike(indices: &Indices, table: Value, entries: &Entries, numbers: [&Expr; 2]) -> Value {
-    let [gap, distance] = numbers.map(|number| indices.value(number));
+pub fn are_alike(indices: &Indices, table: Value, entries: &Entries, numbers: [&Expr; 3]) -> Value {
+    let [gap, distance, is_doubtful] = numbers.map(|number| indices.value(number));
     call(
         indices,
         HELPERS.names[1],
-        &[spill(indices, &fields_of(indices, table, entries)), gap, distance],
+        &[spill(indices, &fields_of(indices, table, entries)), gap, distance, is_doubtful],
     )
 }
 

@@ -21,6 +21,8 @@ pub enum Requirement {
         entries: Entries,
         gap: Expr,
         distance: Expr,
+        /// Whether the original may end before it has read all those entries.
+        is_doubtful: bool,
     },
     /// Each preload that the model runs has been made.
     Preloaded,

@@ -44,6 +44,7 @@ pub fn checks<'c>(model: &Model<'c>, ranges: &mut Ranges<'_, 'c>) -> Result<Vec<
             entries: Entries { range, step: common_step([from].into_iter()) },
             gap: uniform.to.entry.clone() - from.clone(),
             distance: uniform.distance.clone(),
+            is_doubtful: model.uniforms.len() > 1 || model.assumptions.exclude_errors(),
         };
         let name = uniform.table.source_path(uniform.from.load).unwrap_or("array".into());
         checks.push(Check { name: format!("row length ({name})"), requirement });

@@ -1,9 +1,8 @@
 //! A copy of a divided loop as it was. It runs where rows would be too short to pay.
 
-use rustc_hash::FxHashMap;
-
 use super::analysis::Divided;
 use crate::analysis::hoisting::{Derivation, Hoist, Hoisted, speculative_copy};
+use crate::analysis::loop_copies::copy_loop;
 use crate::llvm::{Arithmetic, Block, Builder, Instruction, Opcode, Value};
 
 /// The fewest iterations, and the least divisor, for which a rectangle is worth its setup.
@@ -23,7 +22,7 @@ pub fn keep_for_short_runs(divided: &Divided) -> Block {
     let mut entering = header.predecessors();
     entering.retain(|&from| from != divided.latch);
     let choice = analyses.split_predecessors(header, &entering, ".choice");
-    let copy = copy(divided);
+    let copy = copy_loop(header, |block| divided.blocks.contains(block));
     choice.terminator().erase();
     let builder = &Builder::at_end_of(choice);
     builder.locate_at(header.terminator().place());
@@ -39,26 +38,6 @@ pub fn keep_for_short_runs(divided: &Divided) -> Block {
     builder.branch(is_short, copy, header);
     analyses.forget();
     copy
-}
-
-fn copy(divided: &Divided) -> Block {
-    let (function, header) = (divided.analyses.function, divided.own.header());
-    let mut blocks = function.blocks();
-    blocks.retain(|block| divided.blocks.contains(block));
-    let copies = function.append_copies(&blocks);
-    let values = |all: &[Block]| {
-        Vec::from_iter(all.iter().flat_map(|own| own.instructions()).map(Instruction::value))
-    };
-    let values = FxHashMap::from_iter(values(&blocks).into_iter().zip(values(&copies)));
-    let copies = FxHashMap::from_iter(blocks.iter().copied().zip(copies));
-    for block in &blocks {
-        let exits = block.successors().into_iter().filter(|to| !divided.blocks.contains(to));
-        for phi in exits.flat_map(Block::phis) {
-            let value = phi.incoming_from(*block).expect("it is a predecessor");
-            phi.add_incoming(*values.get(&value).unwrap_or(&value), copies[block]);
-        }
-    }
-    copies[&header]
 }
 
 impl Hoist for First<'_> {

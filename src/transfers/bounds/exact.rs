@@ -124,6 +124,8 @@ impl<'b> FormulaBuilder<'b> {
         let address = self.hoist(pointer.clone())?;
         let tests = match self.is_readable(&pointer, bytes) {
             true => Vec::new(),
+            // The work may end before the load.
+            false if self.may_end_early => return Err(load),
             false => self.tests_before(value).ok_or(load)?,
         };
         let clobbers =

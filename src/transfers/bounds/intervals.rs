@@ -1,6 +1,6 @@
 //! Bounds the addresses of an access, over all iterations of the loops between it and the point.
 
-use super::{FormulaBuilder, FormulaNode, InsertPoint, IntervalOp, NodeId};
+use super::{FormulaBuilder, FormulaNode, InsertPoint, IntervalOp, NodeId, SymbolicRange};
 use crate::analysis::allocators;
 use crate::analysis::hoisting::Hoist;
 use crate::llvm::{Evolution, EvolutionKind, EvolutionParts, Instruction, Loop, Opcode, Value};
@@ -23,6 +23,52 @@ impl FormulaBuilder<'_> {
             AccessSize::Unbounded => None,
         };
         length.and_then(|length| Some((self.interval(&access.pointer)?, length)))
+    }
+
+    /// The same with the help of scans, for subscripts that come from memory. Only a copy of a whole
+    /// array is worth that.
+    pub(super) fn scanned_extent(&mut self, access: &HostAccess) -> Option<(NodeId, NodeId)> {
+        self.host.keeps_arrays.then_some(())?;
+        self.host.afford(self.intervals.len()).then_some(())?;
+        self.intervals.retain(|_, known| known.is_some());
+        self.scans = true;
+        let extent = self.extent(access);
+        self.scans = false;
+        extent
+    }
+
+    /// Bounds a load by all that lies between its first address and its last.
+    fn contents(&mut self, value: &ContextValue) -> Option<NodeId> {
+        let load =
+            value.value.as_instruction().filter(|it| self.scans && it.opcode() == Opcode::Load)?;
+        let (pointer, bytes) =
+            (value.sibling(load.operand(0)), self.host.module().size_of(load.ty()));
+        let is_whole = load.ty().integer_bits().is_none_or(|bits| i64::from(bits) == 8 * bytes);
+        (is_whole && i64::from(load.alignment()) >= bytes && !load.is_volatile_or_atomic())
+            .then_some(())?;
+        let addresses = self.interval(&pointer)?;
+        let (objects, host) = (self.host.objects([pointer]), self.host);
+        let mut clobbers = self.work.to_vec();
+        clobbers.retain(|write| {
+            write.writes
+                && !host.analyses.types_disjoint(load, write.origin())
+                && !host.never_alias(&objects, &write.objects)
+        });
+        if clobbers.iter().any(|write| matches!(write.extent, AccessSize::Unbounded)) {
+            return None;
+        }
+        if !clobbers.is_empty() {
+            let length = self.number(bytes);
+            self.add_range(SymbolicRange {
+                start: addresses,
+                length,
+                writes: false,
+                may_hold_pointer: true,
+                is_premise: true,
+            });
+            self.clobbers.extend(clobbers);
+        }
+        Some(self.node(FormulaNode::Contents(bytes, addresses)))
     }
 
     pub(super) fn whole_object(&mut self, access: &HostAccess) -> Option<(NodeId, NodeId)> {
@@ -204,15 +250,17 @@ impl FormulaBuilder<'_> {
             return Some(self.number(number));
         }
         value.value.ty().address_space().is_none_or(|space| space == 0).then_some(())?;
-        self.only(value).or_else(|| self.any_chunk(value)).or_else(|| self.varying(value)).or_else(
-            || {
+        self.only(value)
+            .or_else(|| self.any_chunk(value))
+            .or_else(|| self.varying(value))
+            .or_else(|| {
                 let instruction =
                     value.value.as_instruction().filter(|it| it.ty().integer_bits().is_some())?;
                 let (min, max) = self.host.around(instruction).signed_range(value.value);
                 (max.checked_sub(min)? <= limits::INDEX_RANGE)
                     .then(|| self.node(FormulaNode::Between(min, max)))
-            },
-        )
+            })
+            .or_else(|| self.contents(value))
     }
 
     fn varying(&mut self, value: &ContextValue) -> Option<NodeId> {

@@ -8,7 +8,7 @@ mod chunks;
 mod exact;
 mod intervals;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::host::{ContextValue, Host, HostAccess};
 use super::limits;
@@ -45,6 +45,8 @@ pub enum FormulaNode {
     Between(i64, i64),
     /// The number of completed iterations of a loop around the point.
     Iteration(Loop),
+    /// The interval of the numbers of some size at an interval of addresses.
+    Contents(i64, NodeId),
     /// Arithmetic on intervals, in 64 bits.
     Operation(IntervalOp, [NodeId; 2]),
     /// The interval's low bits, as a signed number.
@@ -101,6 +103,10 @@ pub struct FormulaBuilder<'b> {
     /// The writes that may clobber a premise, and have no range yet.
     clobbers: Vec<&'b HostAccess>,
     depth: usize,
+    /// Whether an interval may come from a scan of memory, at run time.
+    scans: bool,
+    /// Whether the work may leave by a path that its branches do not show.
+    pub may_end_early: bool,
 }
 
 impl<'b> FormulaBuilder<'b> {
@@ -121,6 +127,8 @@ impl<'b> FormulaBuilder<'b> {
             intervals: HashMap::new(),
             clobbers: Vec::new(),
             depth: 0,
+            scans: false,
+            may_end_early: false,
         }
     }
 
@@ -156,8 +164,10 @@ impl<'b> FormulaBuilder<'b> {
     /// Adds the range of an access. If it has none and `may_widen` is set, adds that of its whole
     /// object. Returns whether it succeeded.
     pub fn cover(&mut self, access: &HostAccess, may_widen: bool) -> bool {
-        let extent =
-            self.extent(access).or_else(|| may_widen.then(|| self.whole_object(access))?);
+        let extent = self
+            .extent(access)
+            .or_else(|| may_widen.then(|| self.whole_object(access))?)
+            .or_else(|| self.scanned_extent(access));
         let Some((start, length)) = extent else { return false };
         let HostAccess { writes, may_hold_pointer, .. } = *access;
         self.add_range(SymbolicRange {
@@ -185,8 +195,9 @@ impl<'b> FormulaBuilder<'b> {
 
     /// Fails with a write that may clobber a premise and cannot be bounded.
     pub fn finish(mut self) -> Result<Formula, Unavailable> {
+        let mut covered = HashSet::new();
         while let Some(clobber) = self.clobbers.pop() {
-            if !self.cover(clobber, true) {
+            if covered.insert(std::ptr::from_ref(clobber)) && !self.cover(clobber, true) {
                 return Err(clobber.origin());
             }
         }

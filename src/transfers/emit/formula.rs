@@ -10,7 +10,7 @@ use super::Writer;
 use crate::analysis::hoisting::{Derivation, Hoist, Hoisted, speculative_copy};
 use crate::llvm::{Arithmetic, Builder, Instruction, Value};
 use crate::transfers::bounds::{Formula, FormulaNode, IntervalOp, NodeId};
-use crate::transfers::runtime::ByteRange;
+use crate::transfers::runtime::{ByteRange, words};
 
 #[derive(Clone, Copy)]
 struct IntervalValues {
@@ -25,6 +25,10 @@ pub trait LoadGuard {
     fn any_word(&self) -> Value;
     /// Emits what must come before a load of at most a word.
     fn prepare_load(&self, address: Value);
+    /// Returns whether it has stored the least and the greatest of the numbers at some addresses.
+    fn scan(&self, _addresses: [Value; 2], _size: i64, _extremes: Value) -> Value {
+        unreachable!("only residency scans")
+    }
 }
 
 /// Emitted values are reused, so each use must be dominated by the one before.
@@ -145,6 +149,17 @@ impl<'e> Evaluator<'e> {
                 IntervalValues { max: builder.index(max), ..point(builder.index(min)) }
             }
             FormulaNode::Iteration(of) => point(self.writer.iterations[&of]),
+            FormulaNode::Contents(size, addresses) => {
+                let addresses = self.interval(addresses);
+                let last = builder.select(addresses.is_unbounded, builder.index(0), addresses.max);
+                let first = builder.select(addresses.is_unbounded, builder.index(1), addresses.min);
+                let extremes = words(builder, &[builder.index(0); 2]);
+                let is_unbounded = builder.not(self.memory.scan([first, last], size, extremes));
+                let [min, max] = [0, 8].map(|at| {
+                    builder.load(word, builder.offset(extremes, builder.index(at)), None)
+                });
+                IntervalValues { min, max, is_unbounded }
+            }
             FormulaNode::Operation(operator, [a, b]) => {
                 let (a, b) = (self.interval(a), self.interval(b));
                 self.operation(operator, a, b)

@@ -25,11 +25,7 @@ impl SplitEmitter<'_> {
     }
 
     fn is_issued(&self, offload: &Offload) -> Value {
-        self.builder.load(
-            self.builder.module.integer_type(1),
-            self.sites[&offload.call].is_issued,
-            None,
-        )
+        self.builder.load(self.builder.module.integer_type(1), self.site(offload).is_issued, None)
     }
 
     fn attempt(&self, offload: &Offload, attempt: &Attempt, all: &[Split], skip: Block) {
@@ -48,6 +44,11 @@ impl SplitEmitter<'_> {
         }
         let is_large = self.pass_size_check(sizes, skip);
 
+        for &call in &attempt.library_calls {
+            let site = Some(self.site(offload).record);
+            self.writer.require(self.runtime.may_pass(builder, self.stream, site, call), skip);
+        }
+
         let nothing = builder.index(0);
         let arrays = [0, 1, 2].map(|array| {
             let cell = |entry: &Option<[_; 3]>| {
@@ -59,7 +60,7 @@ impl SplitEmitter<'_> {
             [attempt.location, attempt.device, attempt.names].map(|id| evaluator.frozen(id));
         let issued =
             self.issue(offload, [location, device, names], arrays, is_large, &evaluator.ranges());
-        builder.store(issued, self.sites[&offload.call].is_issued, None);
+        builder.store(issued, self.site(offload).is_issued, None);
     }
 
     /// Small transfers leave here at once. A program that traces goes on, to report them.
@@ -87,7 +88,7 @@ impl SplitEmitter<'_> {
         is_large: Value,
         ranges: &[ByteRange],
     ) -> Value {
-        let site = &self.sites[&offload.call];
+        let site = self.site(offload);
         let arguments = Arguments {
             location,
             device,
@@ -102,9 +103,12 @@ impl SplitEmitter<'_> {
         let after = offload.call.next().expect("a call is no terminator");
         let take_flag = || {
             let was_issued = self.is_issued(offload);
-            builder.store(builder.boolean(false), self.sites[&offload.call].is_issued, None);
+            builder.store(builder.boolean(false), self.site(offload).is_issued, None);
             was_issued
         };
+        if offload.is_download_of_launch() {
+            return self.sink_download(offload);
+        }
         if offload.kind == OffloadKind::Launch {
             self.writer.before(offload.call, || self.wait(None));
             return self
@@ -118,28 +122,58 @@ impl SplitEmitter<'_> {
             self.writer.require(builder.not(take_flag()), after.block());
             if split.sinks {
                 self.writer.when(builder.boolean(true), |in_place| {
-                    let word = builder.module.integer_type(64);
-                    let size = |(index, _)| {
-                        builder.load(
-                            word,
-                            builder.offset(offload.sizes, builder.index(8 * index as i64)),
-                            None,
-                        )
-                    };
-                    let is_large =
-                        self.pass_size_check(offload.copies().map(size).collect(), in_place);
-                    let arrays = [offload.bases, offload.pointers, offload.sizes];
-                    let issued = self.issue(
-                        offload,
-                        [offload.location, offload.device, offload.names],
-                        arrays,
-                        is_large,
-                        &[],
-                    );
+                    let is_large = self.pass_size_check(self.sizes_in_place(offload), in_place);
+                    let issued = self.issue_in_place(offload, is_large);
                     self.writer.require(builder.not(issued), after.block());
                 });
             }
             self.wait(None);
+        });
+    }
+
+    fn sizes_in_place(&self, offload: &Offload) -> Vec<Value> {
+        let (builder, word) = (self.builder, self.builder.module.integer_type(64));
+        let size = |(index, _)| {
+            builder.load(word, builder.offset(offload.sizes, builder.index(8 * index as i64)), None)
+        };
+        offload.copies().map(size).collect()
+    }
+
+    fn issue_in_place(&self, offload: &Offload, is_large: Value) -> Value {
+        let arrays = [offload.bases, offload.pointers, offload.sizes];
+        self.issue(
+            offload,
+            [offload.location, offload.device, offload.names],
+            arrays,
+            is_large,
+            &[],
+        )
+    }
+
+    /// Puts a region around a large launch, and issues its end.
+    fn sink_download(&self, end: &Offload) {
+        let (builder, is_open) = (self.builder, self.site(end).is_issued);
+        let after = end.call.next().expect("a call is no terminator");
+        self.writer.before(end.call, || {
+            self.wait(None);
+            builder.store(builder.boolean(false), is_open, None);
+            self.writer.when(builder.boolean(true), |skip| {
+                self.writer.require(self.pass_size_check(self.sizes_in_place(end), skip), skip);
+                self.call_in_place(libomptarget::BEGIN, end, self.site(end).types);
+                builder.store(builder.boolean(true), is_open, None);
+            });
+        });
+        self.writer.before(after, || {
+            self.writer.when(self.is_issued(end), |done| {
+                let status = end.call.value();
+                self.writer.when(builder.equal(status, status.ty().zero()), |_| {
+                    self.writer.require(
+                        builder.not(self.issue_in_place(end, builder.boolean(true))),
+                        done,
+                    );
+                });
+                self.end_launch(end);
+            });
         });
     }
 
@@ -154,9 +188,14 @@ impl SplitEmitter<'_> {
         );
         let types = builder.select(
             builder.equal(status, status.ty().zero()),
-            self.sites[&offload.call].types,
+            self.site(offload).types,
             discarding,
         );
+        self.call_in_place(libomptarget::END, offload, types);
+    }
+
+    fn call_in_place(&self, entry_point: &str, offload: &Offload, types: Value) {
+        let (builder, module) = (self.builder, self.builder.module);
         let count = module.integer_type(32).constant(offload.entries.len() as i64);
         let Offload { location, device, bases, pointers, sizes, names, .. } = *offload;
         let arguments = [
@@ -172,7 +211,7 @@ impl SplitEmitter<'_> {
         ];
         builder.locate_at(offload.call.place());
         builder.call(
-            runtime::data_entry_point(module, libomptarget::END),
+            runtime::data_entry_point(module, entry_point),
             module.void_type(),
             &arguments,
         );

@@ -10,6 +10,9 @@ pub use writer::{Writer, instructions_at};
 use std::collections::{HashMap, HashSet};
 
 use super::bounds::{Formula, InsertPoint};
+use super::host::LibraryCall;
+use super::libomptarget::OffloadKind;
+use super::offload::Offload;
 use super::plan::SplitPlan;
 use super::report;
 use super::runtime::{self, Runtime};
@@ -24,7 +27,8 @@ struct SplitEmitter<'e> {
     options: &'e Options,
     /// The function's one `Stream`.
     stream: Value,
-    sites: HashMap<Instruction, Site>,
+    /// A launch may have two, of different kinds.
+    sites: HashMap<(Instruction, OffloadKind), Site>,
     has_download: bool,
 }
 
@@ -44,7 +48,8 @@ pub fn function(plan: &SplitPlan, runtime: &Runtime, options: &Options) {
         splits.iter().flat_map(|split| split.window.waits.iter().map(move |wait| (split, wait)));
     let points =
         tests.clone().map(|(point, _)| *point).chain(waits.clone().map(|(_, (point, _))| *point));
-    let places = instructions_at(analyses, points);
+    let calls = splits.iter().flat_map(|split| &split.window.library_calls);
+    let places = instructions_at(analyses, points.chain(calls.clone().map(|(point, _)| *point)));
 
     let mut writer = Writer::new(analyses);
     let attempts = splits.iter().flat_map(|split| &split.attempts).map(|attempt| &attempt.formula);
@@ -55,7 +60,7 @@ pub fn function(plan: &SplitPlan, runtime: &Runtime, options: &Options) {
     let mut done = HashSet::new();
     for (split, (point, stop)) in waits {
         let is_own = !split.sinks || stop.cause.entry().is_some();
-        let site = is_own.then(|| emitter.sites[&split.offload.call].record);
+        let site = is_own.then(|| emitter.site(&split.offload).record);
         if done.insert((*point, site)) {
             writer.before(places[point], || emitter.wait(site));
         }
@@ -65,6 +70,13 @@ pub fn function(plan: &SplitPlan, runtime: &Runtime, options: &Options) {
         if !emitted.contains(&test) {
             writer.before(places[point], || emitter.test(formula));
             emitted.push(test);
+        }
+    }
+    let mut passed = Vec::new();
+    for each @ &(point, call) in calls {
+        if !passed.contains(&each) {
+            writer.before(places[&point], || emitter.test_library_call(call));
+            passed.push(each);
         }
     }
     splits.iter().for_each(|split| emitter.attempts(split, splits));
@@ -95,11 +107,15 @@ impl<'e> SplitEmitter<'e> {
                 types: runtime::type_array(module, offload.entries.iter().map(|entry| entry.ty)),
                 is_issued: writer.slot_with(module.integer_type(1), &[builder.boolean(false)]),
             };
-            (offload.call, site)
+            ((offload.call, offload.kind), site)
         };
         let sites = plan.splits.iter().map(site).collect();
         let has_download = plan.splits.iter().any(|split| split.offload.has_download());
         Self { writer, builder, runtime, options, stream, sites, has_download }
+    }
+
+    fn site(&self, offload: &Offload) -> &Site {
+        &self.sites[&(offload.call, offload.kind)]
     }
 
     fn is_active(&self) -> Value {
@@ -116,6 +132,14 @@ impl<'e> SplitEmitter<'e> {
             // A load for the ranges may have ended the stream.
             self.writer.require(self.is_active(), after);
             self.runtime.wait_for_ranges(self.builder, self.stream, &ranges);
+        });
+    }
+
+    fn test_library_call(&self, call: LibraryCall) {
+        self.writer.when(self.is_active(), |after| {
+            let may_pass = self.runtime.may_pass(self.builder, self.stream, None, call);
+            self.writer.require(self.builder.not(may_pass), after);
+            self.runtime.wait(self.builder, self.stream, None);
         });
     }
 

@@ -1,20 +1,24 @@
 //! The memory accesses and other effects of one instruction, including those of its callees.
 
+use std::collections::HashSet;
 use std::rc::Rc;
 
 use super::contexts::{ContextValue, body_of};
 use super::library_calls::{
-    KnownCall, LibraryCall, known_call, replaces_stream, unverified_stream,
+    KnownCall, LibraryCall, known_call, replaces_stream, target_of_move, unverified_stream,
 };
-use super::{Host, Objects, openmp};
+use super::{Host, Objects, exits, openmp};
 use crate::analysis::calls::{CallKind, CallSummary, PointerArgument};
-use crate::llvm::{Function, Instruction, Loop, Opcode, Type, Value};
+use crate::llvm::{Block, Function, Instruction, Loop, Opcode, Type, Value};
 use crate::transfers::libomptarget::OffloadKind;
 use crate::transfers::limits;
 use crate::transfers::rejection::{Cause, Stop};
 
 /// The size of a `timespec` and of a `timeval`.
 const TIME_BYTES: i64 = 16;
+
+/// A Fortran descriptor of the highest rank is no larger.
+const DESCRIPTOR_BYTES: i64 = 512;
 
 /// Something that may take long enough to hide a copy.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -48,10 +52,16 @@ pub struct HostAccess {
 pub struct Effect {
     /// Set if no transfer may be in flight during the instruction. The rest is then incomplete.
     pub barrier: Option<Stop>,
+    /// For residency: the first unknown code or synchronization, which may use all that has escaped.
+    pub unknown: Option<Stop>,
+    /// A pointer in memory. The instruction runs unknown code unless that is null.
+    pub deallocates: Option<Value>,
+    /// For residency: the first blocks of callees' paths to an exit. Their effects are left out.
+    pub exits: Vec<Block>,
     pub accesses: Vec<HostAccess>,
     pub work: Option<Work>,
     pub may_not_end: bool,
-    /// Whether a known library call in it may throw.
+    /// Whether a known library call in it may throw, or unknown code.
     pub may_unwind: bool,
     /// The streams that it is sure to print to, and that may be backed by memory. They are values
     /// of the outermost function.
@@ -61,9 +71,25 @@ pub struct Effect {
 }
 
 impl HostAccess {
+    /// Whether it stands for all that unknown code may do.
+    pub fn is_unknown_code(&self) -> bool {
+        self.writes && self.pointer.value.is_undefined()
+    }
+
     pub fn origin(&self) -> Instruction {
         self.instruction.value.as_instruction().expect("an access is an instruction")
     }
+}
+
+/// The different library calls of some effects.
+pub fn library_calls<'e>(effects: impl IntoIterator<Item = &'e Rc<Effect>>) -> Vec<LibraryCall> {
+    let mut calls = Vec::new();
+    for &call in effects.into_iter().flat_map(|each| &each.library_calls) {
+        if !calls.contains(&call) {
+            calls.push(call);
+        }
+    }
+    calls
 }
 
 /// Gathers the effect of an instruction that `calls` lead to.
@@ -82,6 +108,14 @@ impl Host {
             EffectCollector { host: self, calls: Vec::new(), effect: Effect::default() };
         collector.effect.barrier = collector.instruction(instruction).err();
         self.effects.borrow_mut().entry(instruction).or_insert(Rc::new(collector.effect)).clone()
+    }
+
+    /// The effect of a call whose callee announces its own accesses.
+    pub fn effect_of_arguments(&self, call: Instruction) -> Rc<Effect> {
+        let mut collector =
+            EffectCollector { host: self, calls: Vec::new(), effect: Effect::default() };
+        collector.copied_arguments(call);
+        Rc::new(collector.effect)
     }
 
     /// Whether a loop may run long enough to count as work.
@@ -118,14 +152,17 @@ impl EffectCollector<'_> {
         if instruction.is_call() {
             return self.call(instruction);
         }
-        if instruction.is_volatile_or_atomic()
-            && !(self.is_in_team()
-                && openmp::ends_reduction(self.host.around(instruction), instruction))
-        {
-            return Err(Cause::Synchronization.at(instruction));
+        // An array that another thread could reach does not stay.
+        let is_teams = || {
+            self.is_in_team()
+                && (self.host.keeps_arrays && instruction.is_relaxed_atomic()
+                    || openmp::ends_reduction(self.host.around(instruction), instruction))
+        };
+        if instruction.is_volatile_or_atomic() && !is_teams() {
+            self.unknown(Cause::Synchronization.at(instruction))?;
         }
-        if self.host.keeps_arrays && replaces_stream(instruction) {
-            return Err(Cause::UnknownCall.at(instruction));
+        if replaces_stream(instruction) {
+            self.unknown(Cause::UnknownCall.at(instruction))?;
         }
         let (pointer, ty) = match (instruction.accessed(), instruction.opcode()) {
             (Some(accessed), _) => accessed,
@@ -136,8 +173,9 @@ impl EffectCollector<'_> {
                 return Ok(());
             }
             (_, Opcode::Alloca | Opcode::LandingPad) => return Ok(()),
+            (_, Opcode::Fence) if self.effect.unknown.is_some() => return Ok(()),
             _ if instruction.is_pure() => return Ok(()),
-            (_, Opcode::Resume) if self.calls.is_empty() => return Ok(()),
+            (_, Opcode::Resume) if self.calls.is_empty() || self.host.keeps_arrays => return Ok(()),
             _ => return Err(Cause::UnknownCall.at(instruction)),
         };
         let extent = match ty.is_plain_data() {
@@ -154,6 +192,56 @@ impl EffectCollector<'_> {
         Ok(())
     }
 
+    fn unknown(&mut self, stop: Stop) -> Result<(), Stop> {
+        if !self.host.keeps_arrays {
+            return Err(stop);
+        }
+        self.access_anywhere(stop.at, Objects::of_unknown_code(), true);
+        self.effect.may_not_end = true;
+        self.effect.unknown.get_or_insert(stop);
+        Ok(())
+    }
+
+    /// It reaches other memory only through the pointers that it does not keep.
+    fn unknown_call(&mut self, call: Instruction) -> Result<(), Stop> {
+        self.unknown(Cause::UnknownCall.at(call))?;
+        for PointerArgument { pointer, touch } in
+            CallSummary::of(self.host.around(call), call).accessed_arguments()
+        {
+            let objects = self.host.objects([self.in_context(call.value()).sibling(pointer)]);
+            if objects.roots.iter().any(|&root| self.host.reach(root).is_some())
+                || !objects.is_listed()
+            {
+                self.access(call, pointer, AccessSize::Unbounded, touch.writes(), true);
+            }
+        }
+        self.effect.may_unwind |= self.host.around(call).call_effects(call).may_unwind;
+        Ok(())
+    }
+
+    fn in_context(&self, value: Value) -> ContextValue {
+        ContextValue { value, calls: self.calls.clone() }
+    }
+
+    fn access_anywhere(&mut self, at: Instruction, objects: Objects, writes: bool) {
+        self.effect.accesses.push(HostAccess {
+            instruction: self.in_context(at.value()),
+            pointer: ContextValue::top(self.host.module().pointer_type().poison()),
+            objects,
+            extent: AccessSize::Unbounded,
+            writes,
+            may_hold_pointer: true,
+        });
+    }
+
+    fn copied_arguments(&mut self, call: Instruction) {
+        for (index, argument) in call.operands().into_iter().enumerate() {
+            if call.copies_argument(index) {
+                self.access(call, argument, AccessSize::Unbounded, false, true);
+            }
+        }
+    }
+
     fn is_in_team(&self) -> bool {
         self.calls.iter().any(|&call| openmp::forked(call).is_some())
     }
@@ -166,7 +254,7 @@ impl EffectCollector<'_> {
         writes: bool,
         may_hold_pointer: bool,
     ) {
-        let instruction = ContextValue { value: at.value(), calls: self.calls.clone() };
+        let instruction = self.in_context(at.value());
         let pointer = instruction.sibling(pointer);
         let objects = self.host.objects([pointer.clone()]);
         if !objects.is_empty() {
@@ -187,25 +275,40 @@ impl EffectCollector<'_> {
 
     fn call(&mut self, call: Instruction) -> Result<(), Stop> {
         let analyses = self.host.around(call);
-        let (summary, unknown) =
-            (CallSummary::of(analyses, call), Err(Cause::UnknownCall.at(call)));
+        let summary = CallSummary::of(analyses, call);
         match OffloadKind::of(call) {
             Some(OffloadKind::Launch) => return Err(Cause::Launch.at(call)),
             Some(_) => return Err(Cause::Transfer.at(call)),
-            None if !summary.effects.is_plain => return unknown,
+            None if !summary.effects.is_plain => return Err(Cause::UnknownCall.at(call)),
             None => {}
         }
         if let Some(body) = body_of(call) {
             return self.body(call, body);
         }
-        if let Some(known_call) =
-            self.host.keeps_arrays.then(|| known_call(analyses, call)).flatten()
-        {
+        // A program that times a copy must get a true figure, and no wait is made for an exception.
+        let passes = |known_call: &KnownCall| {
+            self.host.keeps_arrays
+                || !matches!(
+                    known_call,
+                    KnownCall::Queries { is_clock: true } | KnownCall::Allocates
+                )
+        };
+        if let Some(known_call) = known_call(analyses, call).filter(passes) {
             if let Some(value) = unverified_stream(analyses, call, known_call) {
-                let Some(stream) = self.sure_operand(call, value) else { return unknown };
+                let stream = self.sure_operand(call, value).filter(|_| self.host.keeps_arrays);
+                let Some(stream) = stream else { return self.unknown_call(call) };
                 self.effect.streams.push(stream);
             }
             self.known_call(call, known_call);
+            return Ok(());
+        }
+        if let Some(target) =
+            target_of_move(call).filter(|_| self.host.keeps_arrays && self.calls.is_empty())
+        {
+            self.effect.deallocates = Some(target);
+            for descriptor in [target, call.operand(1)] {
+                self.access(call, descriptor, AccessSize::Bytes(DESCRIPTOR_BYTES), true, true);
+            }
             return Ok(());
         }
         if openmp::is_runtime_call(call) {
@@ -220,7 +323,9 @@ impl EffectCollector<'_> {
                 slots.for_each(|slot| self.access(call, slot, AccessSize::Unbounded, true, false));
                 return Ok(());
             }
-            return if openmp::is_collective(call) && self.is_in_team() { Ok(()) } else { unknown };
+            let is_teams = openmp::is_collective(call)
+                || self.host.keeps_arrays && openmp::orders_threads(call);
+            return if is_teams && self.is_in_team() { Ok(()) } else { self.unknown_call(call) };
         }
         match summary.kind {
             CallKind::Hint | CallKind::StackSave => {}
@@ -237,7 +342,7 @@ impl EffectCollector<'_> {
                 self.access(call, pointer, AccessSize::Unbounded, true, true)
             }
             _ if self.declared_effects(&summary) => {}
-            _ => return unknown,
+            _ => return self.unknown_call(call),
         }
         Ok(())
     }
@@ -247,7 +352,7 @@ impl EffectCollector<'_> {
     fn sure_operand(&self, user: Instruction, value: Value) -> Option<Value> {
         let mut inner = self.calls.iter().copied().chain([user]).skip(1);
         inner.all(|each| each.block() == each.block().function().entry()).then_some(())?;
-        let operand = ContextValue { value, calls: self.calls.clone() };
+        let operand = self.in_context(value);
         let outermost = std::iter::successors(Some(operand), ContextValue::argument).last()?;
         outermost.calls.is_empty().then_some(outermost.value)
     }
@@ -264,15 +369,21 @@ impl EffectCollector<'_> {
                     KnownCall::Formats { .. } => (AccessSize::Unbounded, index == 0),
                     KnownCall::Allocates => continue,
                     KnownCall::Prints(_) => (AccessSize::Unbounded, false),
-                    KnownCall::Queries => (AccessSize::Bytes(TIME_BYTES), true),
+                    KnownCall::Queries { .. } => (AccessSize::Bytes(TIME_BYTES), true),
+                    KnownCall::Outputs { .. } if index == 0 => continue,
+                    KnownCall::Outputs { .. } => (AccessSize::Unbounded, false),
                 };
                 self.access(call, pointer, extent, writes, true);
             }
         }
+        if known_call == (KnownCall::Outputs { has_descriptor: true }) {
+            self.access_anywhere(call, Objects::of_unknown_code(), false);
+        }
         let around = self.host.around(call);
         self.effect.library_calls.push(LibraryCall::of(around, call, known_call));
         self.effect.may_unwind |=
-            known_call != KnownCall::Queries && around.call_effects(call).may_unwind;
+            !matches!(known_call, KnownCall::Queries { .. } | KnownCall::Outputs { .. })
+                && around.call_effects(call).may_unwind;
     }
 
     /// Records a call's effects from its attributes. Returns false if they do not bound them.
@@ -295,22 +406,39 @@ impl EffectCollector<'_> {
             self.access(call, pointer, AccessSize::Unbounded, touch.writes(), true);
         }
         if effects.others.any() {
-            let instruction = ContextValue { value: call.value(), calls: self.calls.clone() };
-            let pointer = ContextValue::top(self.host.module().pointer_type().poison());
-            let (objects, extent) = (Objects::anything(), AccessSize::Unbounded);
-            self.effect.accesses.push(HostAccess {
-                instruction,
-                pointer,
-                objects,
-                extent,
-                writes: false,
-                may_hold_pointer: true,
-            });
+            self.access_anywhere(call, Objects::anything(), false);
         }
         if !effects.is_library {
             self.note_work(Work::Call);
         }
         true
+    }
+
+    /// Notes a callee's paths to an exit, and returns their blocks, if they run unknown code. The
+    /// linker must keep the very bodies that lead there.
+    fn exits(&mut self, body: Function) -> HashSet<Block> {
+        let is_kept = |&call: &Instruction| {
+            let run = openmp::forked(call).or(call.callee());
+            run == body_of(call)
+                && run.is_some_and(|run| run.has_exact_body() && run.binds_locally())
+        };
+        if !self.host.catches_exits || !self.calls.iter().all(is_kept) {
+            return HashSet::new();
+        }
+        let doomed = exits::doomed_blocks(body);
+        let mut trial =
+            Self { host: self.host, calls: self.calls.clone(), effect: Effect::default() };
+        let mut instructions = body.instructions().filter(|each| doomed.contains(&each.block()));
+        if instructions.all(|each| {
+            trial.instruction(each).is_ok()
+                && trial.effect.unknown.is_none()
+                && trial.effect.exits.is_empty()
+        }) {
+            return HashSet::new();
+        }
+        self.effect.exits.extend(exits::first_of(body, &doomed));
+        self.effect.may_not_end = true;
+        doomed
     }
 
     fn body(&mut self, call: Instruction, body: Function) -> Result<(), Stop> {
@@ -320,14 +448,16 @@ impl EffectCollector<'_> {
         if self.host.takes_from_pool(call) {
             return Err(Cause::Pool.at(call));
         }
-        for (index, argument) in call.operands().into_iter().enumerate() {
-            if call.copies_argument(index) {
-                self.access(call, argument, AccessSize::Unbounded, false, true);
-            }
-        }
+        self.copied_arguments(call);
         let known_work = self.effect.work;
         self.calls.push(call);
-        body.instructions().try_for_each(|instruction| self.instruction(instruction))?;
+        let skipped = self.exits(body);
+        let mut instructions = body
+            .blocks()
+            .into_iter()
+            .filter(|block| !skipped.contains(block))
+            .flat_map(Block::instructions);
+        instructions.try_for_each(|instruction| self.instruction(instruction))?;
         self.calls.pop();
 
         let forest = self.host.forest(body);

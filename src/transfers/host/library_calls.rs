@@ -6,6 +6,7 @@
 
 use std::cell::Cell;
 
+use super::openmp;
 use crate::analysis::allocators;
 use crate::analysis::pointer_uses::{PointerUses, UseKind};
 use crate::llvm::{Analyses, Function, Instruction, Opcode, Value};
@@ -20,7 +21,10 @@ pub enum KnownCall {
     /// second is the most bytes that it writes.
     Formats { is_limited: bool },
     /// It fills a small struct, if it takes one.
-    Queries,
+    Queries { is_clock: bool },
+    /// A part of one of Fortran's output statements. It reads from its arguments but the first, and
+    /// through a descriptor among them.
+    Outputs { has_descriptor: bool },
     /// It accesses nothing. It is a form of `new`, which differs from `malloc` only in that it
     /// throws.
     Allocates,
@@ -42,14 +46,16 @@ pub enum LibraryKind {
     Prints,
     Inserts,
     Allocates,
+    IsFortrans,
 }
 
 impl LibraryCall {
     pub fn of(analyses: Analyses, call: Instruction, known_call: KnownCall) -> Self {
         let kind = match known_call {
-            KnownCall::Formats { .. } | KnownCall::Queries => LibraryKind::Computes,
+            _ if is_fortrans(call) => LibraryKind::IsFortrans,
+            KnownCall::Formats { .. } | KnownCall::Queries { .. } => LibraryKind::Computes,
             KnownCall::Prints(_) if is_inserter(call) => LibraryKind::Inserts,
-            KnownCall::Prints(_) => LibraryKind::Prints,
+            KnownCall::Prints(_) | KnownCall::Outputs { .. } => LibraryKind::Prints,
             KnownCall::Allocates => LibraryKind::Allocates,
         };
         let streams = match known_call {
@@ -71,24 +77,54 @@ pub fn replaces_stream(store: Instruction) -> bool {
 const STANDARD_STREAMS: [&str; 5] = ["stdout", "stderr", "_ZSt4cout", "_ZSt4cerr", "_ZSt4clog"];
 
 /// Each with its number of arguments. A program may have its own `random`, which fills an array.
-const QUERIES: [(&str, usize); 16] = [
-    ("MPI_Wtime", 0),
-    ("_ZNSt6chrono3_V212steady_clock3nowEv", 0),
-    ("_ZNSt6chrono3_V212system_clock3nowEv", 0),
-    ("clock", 0),
-    ("clock_gettime", 2),
+const QUERIES: [(&str, usize); 7] = [
     ("drand48", 0),
-    ("gettimeofday", 2),
     ("lrand48", 0),
     ("omp_get_default_device", 0),
     ("omp_get_initial_device", 0),
     ("omp_get_num_devices", 0),
-    ("omp_get_wtick", 0),
-    ("omp_get_wtime", 0),
     ("rand", 0),
     ("random", 0),
+];
+
+const CLOCKS: [(&str, usize); 13] = [
+    ("MPI_Wtime", 0),
+    ("_FortranACpuTime", 0),
+    ("_FortranASystemClockCount", 1),
+    ("_FortranASystemClockCountMax", 1),
+    ("_FortranASystemClockCountRate", 1),
+    ("_ZNSt6chrono3_V212steady_clock3nowEv", 0),
+    ("_ZNSt6chrono3_V212system_clock3nowEv", 0),
+    ("clock", 0),
+    ("clock_gettime", 2),
+    ("gettimeofday", 2),
+    ("omp_get_wtick", 0),
+    ("omp_get_wtime", 0),
     ("time", 1),
 ];
+
+/// What follows `_FortranAio` in the calls that begin an output statement on an external unit.
+const STATEMENTS: [&str; 4] = [
+    "BeginExternalFormattedOutput",
+    "BeginExternalListOutput",
+    "BeginFlush",
+    "BeginUnformattedOutput",
+];
+
+/// Prefixes of the same for its other calls. Derived types may have the program's own routines.
+const STATEMENT_PARTS: [&str; 8] = [
+    "EndIoStatement",
+    "OutputAscii",
+    "OutputComplex",
+    "OutputDescriptor",
+    "OutputInteger",
+    "OutputLogical",
+    "OutputReal",
+    "SetAdvance",
+];
+
+/// Prefixes of the names of the libraries that come with the compilers.
+const RESERVED: [&str; 8] = ["_Fortran", "_ZNKS", "_ZNS", "_ZSt", "_Zd", "_Zn", "__cxa_", "llvm."];
 
 /// Each with the positions of its stream and of its format.
 const PRINTERS: [(&str, Option<usize>, Option<usize>); 14] = [
@@ -129,8 +165,16 @@ const INSERTERS: [&str; 7] = [
 
 pub fn known_call(analyses: Analyses, call: Instruction) -> Option<KnownCall> {
     let (name, arguments) = (declared_name(call)?, call.operands());
-    if QUERIES.contains(&(&name, arguments.len())) {
-        return Some(KnownCall::Queries);
+    let is_clock = CLOCKS.contains(&(&name, arguments.len()));
+    if is_clock || QUERIES.contains(&(&name, arguments.len())) {
+        return Some(KnownCall::Queries { is_clock });
+    }
+    if let Some(part) = name.strip_prefix("_FortranAio") {
+        let is_known = begins_statement(call)
+            || STATEMENT_PARTS.iter().any(|known| part.starts_with(known))
+                && arguments.first()?.as_instruction().is_some_and(begins_statement);
+        return is_known
+            .then_some(KnownCall::Outputs { has_descriptor: part == "OutputDescriptor" });
     }
     if let Some(&(_, is_limited, format)) = FORMATTERS.iter().find(|(known, ..)| *known == name) {
         return only_reads(*arguments.get(format)?).then_some(KnownCall::Formats { is_limited });
@@ -151,6 +195,36 @@ pub fn known_call(analyses: Analyses, call: Instruction) -> Option<KnownCall> {
     };
     let is_pointer = |stream: Value| stream.ty().address_space() == Some(0);
     (holds(stream, is_pointer) && holds(format, only_reads)).then_some(KnownCall::Prints(stream))
+}
+
+/// A format that is no constant may have a descriptor.
+fn begins_statement(call: Instruction) -> bool {
+    let name = declared_name(call).unwrap_or_default();
+    name.strip_prefix("_FortranAio").is_some_and(|part| STATEMENTS.contains(&part))
+        && call
+            .operands()
+            .iter()
+            .all(|each| each.is_constant() || each.ty().address_space().is_none())
+}
+
+fn is_fortrans(call: Instruction) -> bool {
+    declared_name(call).is_some_and(|name| name.starts_with("_Fortran"))
+}
+
+/// The target's descriptor, if a call is `move_alloc`. That only moves a descriptor, unless the target
+/// is allocated.
+pub fn target_of_move(call: Instruction) -> Option<Value> {
+    (declared_name(call)? == "_FortranAMoveAlloc" && call.operands().get(4)?.is_null())
+        .then(|| call.operand(0))
+}
+
+/// Whether the callee is part of C's, C++'s, Fortran's or OpenMP's library.
+pub fn is_of_library(analyses: Analyses, call: Instruction) -> bool {
+    analyses.call_effects(call).is_library
+        || openmp::is_runtime_call(call)
+        || known_call(analyses, call).is_some()
+        || declared_name(call)
+            .is_some_and(|name| RESERVED.iter().any(|prefix| name.starts_with(prefix)))
 }
 
 /// The stream of a print, if only a test at run time can show that it is on a file.

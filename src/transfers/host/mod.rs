@@ -1,25 +1,30 @@
 //! What the host's own code does around the transfers of one function.
 
 mod contexts;
+mod descriptors;
 mod effects;
+mod escapes;
+mod exits;
 mod library_calls;
 mod objects;
 mod openmp;
 mod slots;
 
 pub use contexts::{ContextValue, body_of};
-pub use effects::{AccessSize, Effect, HostAccess, Work, may_hold_pointer};
-pub use library_calls::LibraryCall;
+pub use effects::{AccessSize, Effect, HostAccess, Work, library_calls, may_hold_pointer};
+pub use escapes::{Reach, is_main};
+pub use library_calls::{LibraryCall, is_of_library};
 pub use objects::Objects;
 pub use openmp::{ChunkBound, THREAD_PARAMETERS, assigns_chunk, chunk_bound, forked};
 pub use slots::ReachingValues;
 
-use std::cell::{Cell, RefCell};
-use std::collections::HashMap;
+use std::cell::{Cell, OnceCell, RefCell};
+use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
-use super::limits;
-use crate::llvm::{Analyses, Function, Instruction, LoopForest, Module};
+use super::libomptarget::OffloadKind;
+use super::{limits, status};
+use crate::llvm::{Analyses, Block, Function, Instruction, LoopForest, Module, Value};
 
 /// Answers are cached, so the function must not change while this lives.
 pub struct Host {
@@ -27,8 +32,12 @@ pub struct Host {
     pub slots: slots::SlotCache,
     /// Whether every loop counts as work.
     pub is_forced: bool,
-    /// Whether the answers are for residency. Known library calls are then not barriers.
-    keeps_arrays: bool,
+    /// Whether the answers are for residency. Clocks and unknown code are then not barriers.
+    pub keeps_arrays: bool,
+    /// Whether a callee's path to an exit can be made to release the arrays.
+    catches_exits: bool,
+    fallbacks: OnceCell<HashSet<Block>>,
+    reaches: RefCell<HashMap<Value, Option<Rc<Reach>>>>,
     forests: RefCell<HashMap<Function, Rc<LoopForest>>>,
     effects: RefCell<HashMap<Instruction, Rc<Effect>>>,
     steps: Cell<usize>,
@@ -41,14 +50,17 @@ impl Host {
             slots: slots::SlotCache::default(),
             is_forced,
             keeps_arrays: false,
+            catches_exits: false,
+            fallbacks: OnceCell::new(),
+            reaches: RefCell::default(),
             forests: RefCell::default(),
             effects: RefCell::default(),
             steps: Cell::new(0),
         }
     }
 
-    pub fn keeping_arrays(self) -> Self {
-        Self { keeps_arrays: true, ..self }
+    pub fn keeping_arrays(self, catches_exits: bool) -> Self {
+        Self { keeps_arrays: true, catches_exits, ..self }
     }
 
     pub fn module(&self) -> Module {
@@ -66,6 +78,28 @@ impl Host {
             .entry(function)
             .or_insert_with(|| Rc::new(self.analyses.of(function).loops()))
             .clone()
+    }
+
+    /// Whether an instruction runs only in the host's version of a launch that has failed. No array
+    /// stays from then on, so residency need not know what it does.
+    pub fn is_after_failure(&self, instruction: Instruction) -> bool {
+        let (analyses, block) = (self.analyses, instruction.block());
+        let find = || {
+            let launches = analyses
+                .function
+                .instructions()
+                .filter(|&call| OffloadKind::of(call) == Some(OffloadKind::Launch));
+            let first = HashSet::<Block>::from_iter(launches.filter_map(status::fallback));
+            let mut pending = Vec::from_iter(first.iter().map(|&block| (block, block)));
+            let mut all = HashSet::new();
+            while let Some((first, block)) = pending.pop() {
+                if analyses.block_dominates(first, block) && all.insert(block) {
+                    pending.extend(block.successors().into_iter().map(|next| (first, next)));
+                }
+            }
+            all
+        };
+        self.fallbacks.get_or_init(find).contains(&block)
     }
 
     /// Charges some steps to the budget. Once this is false, every analysis gives its conservative

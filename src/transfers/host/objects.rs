@@ -26,6 +26,11 @@ impl Objects {
         Self { is_anything: true, ..Self::default() }
     }
 
+    /// All that has escaped.
+    pub fn of_unknown_code() -> Self {
+        Self { has_foreign: true, ..Self::default() }
+    }
+
     pub fn is_empty(&self) -> bool {
         self.roots.is_empty() && self.is_listed()
     }
@@ -105,6 +110,10 @@ impl Host {
         match instruction.opcode() {
             Opcode::Phi | Opcode::Freeze => Some(siblings(&instruction.operands())),
             Opcode::Select => Some(siblings(&instruction.operands()[1..])),
+            Opcode::Load if pointer.calls.is_empty() => self.ever_stored(pointer).or_else(|| {
+                let cell = self.descriptor_cell(instruction.operand(0))?;
+                Some(siblings(&cell.stored)).filter(|_| !cell.stored.is_empty())
+            }),
             _ => self.ever_stored(pointer),
         }
     }
@@ -140,17 +149,25 @@ impl Host {
         }
         let is_unreachable_by_others =
             |root: &Value| root.is_constant_memory() || root.is_null() || self.is_unaliased(*root);
+        let reach = |root: &Value| self.keeps_arrays.then(|| self.reach(*root)).flatten();
+        let is_never_foreign = |root: &Value| {
+            is_unreachable_by_others(root)
+                || reach(root).is_some_and(|reach| !reach.is_loaded_elsewhere)
+        };
+        let excludes = |x: &Value, y: &Value| reach(x).is_some_and(|reach| !reach.includes(*y));
         let avoids = |own: &Objects, other: &Objects| {
             !own.is_anything
                 && (!own.has_foreign
-                    || !other.has_foreign && other.roots.iter().all(is_unreachable_by_others))
+                    || !other.has_foreign && other.roots.iter().all(is_never_foreign))
         };
         let differ = |x: &Value, y: &Value| {
             x.is_constant_memory()
                 || x != y
                     && (is_unreachable_by_others(x)
                         || is_unreachable_by_others(y)
-                        || self.are_disjoint(*x, *y))
+                        || self.are_disjoint(*x, *y)
+                        || excludes(x, y)
+                        || excludes(y, x))
         };
         self.afford(a.roots.len() * b.roots.len())
             && avoids(a, b)

@@ -28,6 +28,17 @@ const THREAD_LOCAL: [&str; 16] = [
 /// These wait for the team, which is harmless if the whole team runs inside the window.
 const COLLECTIVE: [&str; 3] = ["__kmpc_barrier", "__kmpc_end_reduce", "__kmpc_reduce"];
 
+/// These order the threads of a team, and any other that takes the same lock.
+const ORDERING: [&str; 7] = [
+    "__kmpc_critical",
+    "__kmpc_end_critical",
+    "__kmpc_end_masked",
+    "__kmpc_end_ordered",
+    "__kmpc_flush",
+    "__kmpc_masked",
+    "__kmpc_ordered",
+];
+
 fn runtime_name(call: Instruction) -> Option<String> {
     let name = call.callee().filter(|callee| callee.is_declaration())?.name();
     ["__kmpc_", "__tgt_", "omp_"].iter().any(|prefix| name.starts_with(prefix)).then_some(name)
@@ -47,6 +58,10 @@ pub fn is_thread_local_call(call: Instruction) -> bool {
 
 pub fn is_collective(call: Instruction) -> bool {
     calls_one_of(call, &COLLECTIVE)
+}
+
+pub fn orders_threads(call: Instruction) -> bool {
+    calls_one_of(call, &ORDERING)
 }
 
 /// Whether the call gives a thread its chunk of a worksharing loop. Such a loop terminates.

@@ -135,7 +135,7 @@ impl Host {
     }
 
     /// Whether this is a slot whose address no load can return.
-    pub(super) fn is_unaliased(&self, root: Value) -> bool {
+    pub fn is_unaliased(&self, root: Value) -> bool {
         let is_offload = |&leak: &Instruction| self.is_offload_store(leak);
         self.private_slot(root).is_some()
             || self.slot(root).is_some_and(|slot| slot.leaks.iter().all(is_offload))

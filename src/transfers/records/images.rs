@@ -22,7 +22,7 @@ impl Records {
                 images(bytes)?.into_iter().map(Self::in_image).reduce(Self::shared)
             });
             for (kernel, record) in images.flatten().unwrap_or_default().0 {
-                all.0.entry(kernel).or_insert(record.clone()).written.extend(record.written);
+                all.0.entry(kernel).or_insert(record.clone()).merge(record);
             }
         }
         all
@@ -42,7 +42,7 @@ impl Records {
     fn shared(mut self, mut other: Self) -> Self {
         self.0.retain(|kernel, record| {
             let twin = other.0.remove(kernel).filter(|twin| twin.parameters == record.parameters);
-            twin.map(|twin| record.written.extend(twin.written)).is_some()
+            twin.map(|twin| record.merge(twin)).is_some()
         });
         self
     }

@@ -7,19 +7,26 @@
 
 mod entry_points;
 mod images;
+mod overwrites;
+mod polynomial;
 mod writes;
 
 pub use images::Records;
+use polynomial::Polynomial;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
-use crate::llvm::Analyses;
+use crate::access_summaries::has_device_images;
+use crate::llvm::{Analyses, Module};
 
 const KERNEL_PREFIX: &str = "__omp_offloading_";
 
 /// It has a version, which changes whenever older records cannot be trusted.
 const MARK: &str = "__ferrite_writes2_";
+
+/// What flang calls the source of every module.
+const FLANG_SOURCE: &str = "FIRModule";
 
 /// A pointer that a kernel receives from its launch.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
@@ -29,12 +36,34 @@ pub enum KernelPointer {
     Field(usize, u32),
 }
 
-/// A kernel writes mapped data through these pointers, and no others.
-#[derive(Clone, PartialEq, Debug)]
+/// One element for each iteration, with no gaps, from some bytes past a pointer.
+#[derive(Clone, Copy, PartialEq, Debug)]
+pub struct Elements {
+    pub bytes: u8,
+    pub offset: u16,
+}
+
+#[derive(Clone, Default, PartialEq, Debug)]
 pub struct Record {
     pub kernel: String,
     pub parameters: usize,
+    /// The kernel writes mapped data through these pointers, and no others.
     pub written: BTreeSet<KernelPointer>,
+    /// The parameters among them that it reads nothing through.
+    pub unread: BTreeSet<usize>,
+    /// What it is sure to write through some of those.
+    pub overwritten: BTreeMap<usize, Elements>,
+    /// The number of those elements, in terms of its parameters.
+    pub iterations: Polynomial,
+}
+
+pub fn is_from_flang(module: Module) -> bool {
+    module.source_name() == FLANG_SOURCE
+}
+
+/// flang optimizes the host's module twice: before it compiles for the devices, and after.
+pub fn are_yet_to_come(module: Module) -> bool {
+    is_from_flang(module) && !has_device_images(module)
 }
 
 /// In a module for a device, adds a record for each kernel that allows one. Returns whether any did.
@@ -46,8 +75,19 @@ pub fn write(functions: &[Analyses]) -> bool {
             && function.name().starts_with(KERNEL_PREFIX)
     };
     let record = |&analyses: &Analyses| {
-        let (kernel, written) = (analyses.function, writes::of(analyses)?);
-        Some(Record { kernel: kernel.name(), parameters: kernel.parameters().len(), written })
+        let (kernel, (written, unread)) = (analyses.function, writes::of(analyses)?);
+        let found = (!unread.is_empty()).then(|| overwrites::of(analyses)).flatten();
+        let (iterations, mut overwritten) = found.unwrap_or_default();
+        overwritten.retain(|parameter, _| unread.contains(parameter));
+        let iterations = if overwritten.is_empty() { Polynomial::default() } else { iterations };
+        Some(Record {
+            kernel: kernel.name(),
+            parameters: kernel.parameters().len(),
+            written,
+            unread,
+            overwritten,
+            iterations,
+        })
     };
     let records: Vec<Record> = functions.iter().filter(is_kernel).filter_map(record).collect();
     records
@@ -65,6 +105,15 @@ impl fmt::Display for Record {
                 KernelPointer::Field(index, offset) => write!(f, "p{index}o{offset}_")?,
             }
         }
+        self.unread.iter().try_for_each(|index| write!(f, "u{index}_"))?;
+        for (index, Elements { bytes, offset }) in &self.overwritten {
+            write!(f, "e{index}x{bytes}x{offset}_")?;
+        }
+        for (factors, times) in self.iterations.terms() {
+            write!(f, "t{}", times.cast_unsigned())?;
+            factors.iter().try_for_each(|factor| write!(f, "x{factor}"))?;
+            f.write_str("_")?;
+        }
         write!(f, "k{}_{}", self.kernel.len(), self.kernel)
     }
 }
@@ -77,21 +126,42 @@ impl Record {
             rest = &after[1..];
             std::str::from_utf8(word).ok()
         };
-        let (parameters, mut written) = (word()?.parse().ok()?, BTreeSet::new());
-        let length: usize = loop {
-            match word()?.split_at_checked(1)? {
-                ("k", length) => break length.parse().ok()?,
-                ("p", given) => written.insert(match given.split_once('o') {
-                    Some((index, offset)) => {
-                        KernelPointer::Field(index.parse().ok()?, offset.parse().ok()?)
-                    }
-                    None => KernelPointer::Parameter(given.parse().ok()?),
-                }),
+        let mut record = Self { parameters: word()?.parse().ok()?, ..Self::default() };
+        let length = loop {
+            let (kind, numbers) = word()?.split_at_checked(1)?;
+            let numbers: Vec<usize> =
+                numbers.split(['o', 'x']).map(|each| each.parse().ok()).collect::<Option<_>>()?;
+            match (kind, &numbers[..]) {
+                ("k", &[length]) => break length,
+                ("p", &[index]) => _ = record.written.insert(KernelPointer::Parameter(index)),
+                ("p", &[index, offset]) => {
+                    _ = record.written.insert(KernelPointer::Field(index, offset.try_into().ok()?))
+                }
+                ("u", &[index]) => _ = record.unread.insert(index),
+                ("e", &[index, bytes, offset]) => {
+                    record.overwritten.insert(
+                        index,
+                        Elements { bytes: bytes.try_into().ok()?, offset: offset.try_into().ok()? },
+                    );
+                }
+                ("t", &[times, ref factors @ ..]) => {
+                    record.iterations = record
+                        .iterations
+                        .plus(&Polynomial::of([(factors.to_vec(), times as i64)])?, 1)?
+                }
                 _ => return None,
-            };
+            }
         };
-        let kernel = std::str::from_utf8(rest.get(..length)?).ok()?.into();
-        Some(Self { kernel, parameters, written })
+        Some(Self { kernel: std::str::from_utf8(rest.get(..length)?).ok()?.into(), ..record })
+    }
+
+    /// Keeps what also holds for another build of the kernel.
+    fn merge(&mut self, other: Self) {
+        self.written.extend(other.written);
+        self.unread.retain(|parameter| other.unread.contains(parameter));
+        let is_alike = self.iterations == other.iterations;
+        self.overwritten
+            .retain(|parameter, own| is_alike && other.overwritten.get(parameter) == Some(own));
     }
 }
 
@@ -101,7 +171,14 @@ mod tests {
 
     fn example() -> Record {
         let written = [KernelPointer::Parameter(2), KernelPointer::Field(1, 16)].into();
-        Record { kernel: "__omp_offloading_1_2_k3_p4_l5".into(), parameters: 4, written }
+        Record {
+            kernel: "__omp_offloading_1_2_k3_p4_l5".into(),
+            parameters: 4,
+            written,
+            unread: [2].into(),
+            overwritten: [(2, Elements { bytes: 8, offset: 16 })].into(),
+            iterations: Polynomial::of([(vec![3], 1), (vec![], -2)]).unwrap(),
+        }
     }
 
     #[test]

@@ -1,4 +1,4 @@
-//! Finds which of its pointers a kernel writes through.
+//! Finds which of its pointers a kernel writes through, and which it reads through.
 //!
 //! This is a points-to analysis of all that the kernel calls, with no regard to the order of
 //! instructions. It needs no notion of escape: a write through a pointer of unknown origin, or a
@@ -6,8 +6,8 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use super::KernelPointer;
 use super::entry_points::{self, EntryPoint};
+use super::{KernelPointer, is_from_flang};
 use crate::analysis::calls::{CallKind, CallSummary};
 use crate::generated;
 use crate::llvm::{Analyses, Function, Instruction, Opcode, Value};
@@ -18,6 +18,9 @@ use crate::transfers::limits;
 const TEAM_SPACE: u32 = 3;
 
 const WORD: i64 = 8;
+
+/// A longer copy is taken to mix up the pointers in it.
+const LONGEST_COPY: i64 = 512;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Object {
@@ -39,14 +42,18 @@ struct Analysis {
     /// The pointers in each of the kernel's own objects, by their offset if that is known.
     contents: HashMap<Value, HashMap<Option<i64>, Targets>>,
     written: BTreeSet<KernelPointer>,
+    /// The parameters that it reads through, unless it may read through any other pointer to mapped data.
+    read: Option<BTreeSet<usize>>,
     /// The writes to other memory that could change a pointer there.
     clobbers: Vec<Instruction>,
+    is_fortran: bool,
     has_grown: bool,
     steps: usize,
 }
 
-/// `None` if the kernel may write anything.
-pub fn of(analyses: Analyses) -> Option<BTreeSet<KernelPointer>> {
+/// The written pointers, and the parameters among them that are not read through. `None` if the
+/// kernel may write anything.
+pub fn of(analyses: Analyses) -> Option<(BTreeSet<KernelPointer>, BTreeSet<usize>)> {
     let parameters = analyses.function.parameters().into_iter().enumerate();
     let given = |(index, parameter)| {
         (parameter, [(Object::KernelPointer(KernelPointer::Parameter(index)), Some(0))].into())
@@ -57,7 +64,9 @@ pub fn of(analyses: Analyses) -> Option<BTreeSet<KernelPointer>> {
         targets: parameters.map(given).collect(),
         contents: HashMap::new(),
         written: BTreeSet::new(),
+        read: Some(BTreeSet::new()),
         clobbers: Vec::new(),
+        is_fortran: is_from_flang(analyses.function.module()),
         has_grown: true,
         steps: 0,
     };
@@ -68,7 +77,12 @@ pub fn of(analyses: Analyses) -> Option<BTreeSet<KernelPointer>> {
             next += 1;
         }
     }
-    Some(analysis.written)
+    let is_unread = |&index: &usize| {
+        analysis.written.contains(&KernelPointer::Parameter(index))
+            && analysis.read.as_ref().is_some_and(|read| !read.contains(&index))
+    };
+    let unread = (0..analyses.function.parameters().len()).filter(is_unread).collect();
+    Some((analysis.written, unread))
 }
 
 fn only(object: Object) -> Targets {
@@ -127,6 +141,9 @@ impl Analysis {
         self.steps += 1;
         (self.steps <= limits::STEPS).then_some(())?;
         let (value, module) = (instruction.value(), self.analyses.function.module());
+        if matches!(instruction.opcode(), Opcode::Load | Opcode::AtomicRmw | Opcode::CmpXchg) {
+            self.read(self.targets_of(instruction.operand(0)));
+        }
         match instruction.opcode() {
             Opcode::Call | Opcode::Invoke => self.call(instruction)?,
             Opcode::Store => {
@@ -163,6 +180,29 @@ impl Analysis {
             _ => return None,
         }
         Some(())
+    }
+
+    fn read(&mut self, places: Targets) {
+        for object in places.into_keys() {
+            match object {
+                Object::KernelPointer(KernelPointer::Parameter(index)) => {
+                    self.read.iter_mut().for_each(|read| _ = read.insert(index))
+                }
+                Object::KernelPointer(KernelPointer::Field(..)) | Object::Unknown => {
+                    self.read = None
+                }
+                Object::Own(_) | Object::Global => {}
+            }
+        }
+    }
+
+    /// Copies a small struct word by word, as flang does a descriptor.
+    fn copy(&mut self, call: Instruction, [target, source]: [Value; 2], bytes: i64) -> Option<()> {
+        self.read(self.targets_of(source));
+        (0..bytes).step_by(WORD as usize).try_for_each(|offset| {
+            let held = self.loaded(call, self.moved(source, Some(offset)));
+            self.write(call, self.moved(target, Some(offset)), held, true)
+        })
     }
 
     fn loaded(&mut self, load: Instruction, places: Targets) -> Targets {
@@ -232,7 +272,9 @@ impl Analysis {
                 Object::KernelPointer(given) => {
                     self.written.insert(given);
                     self.steps += self.clobbers.len();
-                    if clobbers && !self.clobbers.contains(&by) {
+                    // The elements of a Fortran array are not its descriptor.
+                    let is_element = matches!(given, KernelPointer::Field(..)) && self.is_fortran;
+                    if clobbers && !is_element && !self.clobbers.contains(&by) {
                         self.clobbers.push(by);
                         self.has_grown = true;
                     }
@@ -259,6 +301,13 @@ impl Analysis {
             self.add(call.value(), only(Object::Own(call.value())));
             return Some(());
         }
+        if let CallKind::MemIntrinsic { target, source: Some(source), length } = summary.kind
+            && let Some(bytes) = length
+                .as_integer()
+                .filter(|bytes| (0..=LONGEST_COPY).contains(bytes) && bytes % WORD == 0)
+        {
+            return self.copy(call, [target, source], bytes);
+        }
         match call.callee() {
             // An optimized nest writes what its original does, which is still beside it.
             Some(callee) if generated::is_generated(callee) && callee.is_declaration() => {
@@ -280,6 +329,12 @@ impl Analysis {
         }
         (!summary.effects.others.writes() || summary.kind == CallKind::StackRestore)
             .then_some(())?;
+        if summary.effects.others.any() && summary.kind != CallKind::StackRestore {
+            self.read = None;
+        }
+        for argument in summary.accessed_arguments().filter(|each| each.touch.reads()) {
+            self.read(self.targets_of(argument.pointer));
+        }
         for argument in summary.accessed_arguments().filter(|each| each.touch.writes()) {
             self.write(call, self.moved(argument.pointer, None), only(Object::Unknown), true)?;
         }
@@ -294,6 +349,7 @@ impl Analysis {
             EntryPoint::Allocates => self.add(call.value(), only(Object::Own(call.value()))),
             EntryPoint::WritesNumbers => {
                 for &pointer in arguments.iter().filter(|&&each| is_pointer(each)) {
+                    self.read(self.targets_of(pointer));
                     self.write(call, self.targets_of(pointer), only(Object::Unknown), true)?;
                 }
             }

@@ -5,17 +5,18 @@
 
 use std::collections::HashMap;
 
-use super::flow::{FlowStep, LaunchGraph, StepId, after_success, library_calls};
+use super::constructs::{Construct, Section};
+use super::flow::{FlowStep, LaunchGraph, StepId};
 use super::heuristics;
-use super::kernels::{Kernel, Section};
 use crate::analysis::hoisting::{Derivation, Hoist, Hoisted, is_copyable_anywhere};
 use crate::llvm::{Instruction, Opcode, Value};
 use crate::transfers::bounds::{Formula, FormulaNode, InsertPoint, NodeId};
 use crate::transfers::host::{
-    AccessSize, ContextValue, Host, HostAccess, LibraryCall, Objects, ReachingValues,
+    AccessSize, ContextValue, Host, HostAccess, LibraryCall, Objects, ReachingValues, library_calls,
 };
 use crate::transfers::limits;
 use crate::transfers::map_type as flag;
+use crate::transfers::status::after_success;
 
 pub struct UploadAhead {
     pub running: StepId,
@@ -52,11 +53,12 @@ impl UploadAhead {
     pub fn of(
         host: &Host,
         flow: &LaunchGraph,
-        kernels: &[Kernel],
+        kernels: &[Construct],
         running: StepId,
     ) -> Option<Self> {
         let steps = nearest_launch(host, flow, running)?;
         let next = *steps.last()?;
+        (kernels[running].is_launch() && kernels[next].is_launch()).then_some(())?;
         let path: Vec<Instruction> = steps.iter().map(|&id| flow.steps[id].point.next()).collect();
         let positions = positions(&path);
         let (from, to) = (&kernels[running].offload, &kernels[next].offload);
@@ -121,7 +123,7 @@ impl UploadAhead {
         });
         let entries = entries.collect::<Option<_>>()?;
         let conditions = hoister.conditions.into_iter().map(|(_, condition)| condition).collect();
-        let library_calls = library_calls(steps.iter().map(|&id| &flow.steps[id]));
+        let library_calls = library_calls(effects());
         Some(Self {
             running,
             next,
@@ -137,13 +139,17 @@ impl UploadAhead {
 /// The shortest path from a launch to one, past single instructions.
 fn nearest_launch(host: &Host, flow: &LaunchGraph, running: StepId) -> Option<Vec<StepId>> {
     let onwards =
-        |step: &FlowStep| if step.effects().is_empty() { Vec::new() } else { step.forwards() };
+        |step: &FlowStep| if step.is_transparent() { step.forwards() } else { Vec::new() };
     let is_single =
         |id: StepId| matches!(flow.steps[id].point, InsertPoint::Before(_)) && host.afford(1);
     let reached = flow.reach(flow.steps[running].forwards(), onwards, is_single);
-    let order: HashMap<StepId, usize> =
-        reached.iter().copied().zip(0..).filter(|&(id, _)| !flow.is_launch(id)).collect();
-    let mut path = vec![*reached.iter().find(|&&id| flow.is_launch(id))?];
+    let order: HashMap<StepId, usize> = reached
+        .iter()
+        .copied()
+        .zip(0..)
+        .filter(|&(id, _)| flow.steps[id].is_transparent())
+        .collect();
+    let mut path = vec![*reached.iter().find(|&&id| flow.is_construct(id))?];
     loop {
         let previous = &flow.steps[*path.last()?].previous;
         if previous.contains(&running) {

@@ -1,67 +1,135 @@
-//! Turns a plan into IR. It only adds code: each launch and each access stays as it was.
+//! Turns a plan into IR. Each construct and each access stays as it was.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::ahead::UploadAhead;
+use super::constructs::{Construct, launches, objects_of};
+use super::flow::StepId;
 use super::frees::Free;
 use super::guards::{AccessMode, Guard};
+use super::guests::SETTLED;
 use super::plan::ResidencyPlan;
 use super::runtime::{self, Calls};
-use crate::llvm::{Arithmetic, Value};
+use super::twins::{self, RESIDES, Twins};
+use crate::llvm::{Analyses, Arithmetic, Block, Function, Instruction, Opcode, Type, Value};
 use crate::options::Options;
 use crate::transfers::eligibility::MANAGED;
 use crate::transfers::emit::{Evaluator, LoadGuard, Writer, instructions_at};
 use crate::transfers::offload::Offload;
 use crate::transfers::runtime::{Arguments, type_array, words};
+use crate::transfers::status;
 
 struct ResidencyEmitter<'e> {
     writer: &'e Writer,
     calls: Calls<'e>,
 }
 
-pub fn function(plan: &ResidencyPlan, options: &Options) {
-    let analyses = plan.host.analyses;
-    let point = |id: usize| plan.flow.steps[id].point;
-    let steps = plan.guards.iter().map(|&(id, _)| id).chain(plan.releases.iter().copied());
-    let places = instructions_at(analyses, steps.map(point));
+/// A flag on the stack, which is set from an allocation up to the first construct that maps it.
+struct Blank {
+    allocation: Instruction,
+    users: Vec<Instruction>,
+}
+
+fn given_residence(twin: Function) -> Value {
+    *twin.parameters().last().expect("a twin takes a residence")
+}
+
+pub fn release_at_entry(analyses: Analyses) {
+    let (twin, writer) = (analyses.function, Writer::new(analyses));
+    let calls =
+        Calls { builder: &writer.builder, residence: given_residence(twin), is_direct: false };
+    let (emitter, call) = (ResidencyEmitter { writer: &writer, calls }, twin.entry().start());
+    call.annotate(SETTLED);
+    writer.before(call, || emitter.if_any_stays(|| emitter.calls.release()));
+    twin.set_setting(RESIDES, "");
+    analyses.forget();
+}
+
+pub fn function(plan: &ResidencyPlan, twins: &Twins, options: &Options) {
+    let (analyses, function) = (plan.host.analyses, plan.host.analyses.function);
+    let blanks = blanks(plan);
+    let managed =
+        HashSet::<Instruction>::from_iter(plan.managed().map(|id| plan.all[id].offload.call));
+    let others = launches(function).filter(|launch| !managed.contains(launch));
+    let fallbacks = Vec::from_iter(others.filter_map(status::fallback).map(Block::start));
+    let point = |id: StepId| plan.flow.steps[id].point;
+    let exposed = plan.guards.iter().filter(|(_, guard)| !guard.exits.is_empty());
+    let mut concealing =
+        Vec::from_iter(exposed.flat_map(|&(id, _)| plan.flow.steps[id].forwards()));
+    concealing.sort_unstable();
+    concealing.dedup();
+    let steps = plan.guards.iter().map(|(id, _)| id).chain(&plan.releases).chain(&concealing);
+    let places = instructions_at(analyses, steps.map(|&id| point(id)));
     let mut writer = Writer::new(analyses);
     let formulas = plan.guards.iter().filter_map(|(_, guard)| guard.ranges.as_ref());
     writer.count_iterations(analyses, formulas.map(|(formula, _)| formula));
 
     let (builder, zero) = (&writer.builder, writer.builder.index(0));
-    let residence = writer
-        .slot_with(zero.ty().array(runtime::RESIDENCE_WORDS), &[zero; runtime::CLEARED_WORDS]);
-    let emitter = ResidencyEmitter { writer: &writer, calls: Calls { builder, residence } };
-    let records: HashMap<usize, Value> =
-        plan.managed().map(|id| (id, runtime::record(builder, &plan.all[id], options))).collect();
-    let aheads: HashMap<usize, &UploadAhead> =
-        plan.aheads.iter().map(|ahead| (ahead.running, ahead)).collect();
-    for id in plan.managed() {
-        let launch = plan.all[id].offload.call;
-        launch.annotate(MANAGED);
-        builder.move_before(launch.next().expect("a call is no terminator"));
-        builder.locate_at(launch.place());
-        emitter.calls.after(launch);
-        builder.move_before(launch);
-        emitter.calls.before(records[&id], launch);
-        if let Some(ahead) = aheads.get(&id) {
-            writer.before(launch, || {
-                emitter.upload_ahead(ahead, &plan.all[ahead.next].offload, records[&ahead.next])
-            });
-        }
+    let residence = match plan.scope.is_guest {
+        true => given_residence(function),
+        false => writer
+            .slot_with(zero.ty().array(runtime::RESIDENCE_WORDS), &[zero; runtime::CLEARED_WORDS]),
+    };
+    let is_direct = !plan.all.is_empty() || !plan.rejected.is_empty() || !concealing.is_empty();
+    let emitter =
+        ResidencyEmitter { writer: &writer, calls: Calls { builder, residence, is_direct } };
+    for &id in &concealing {
+        writer.before(places[&point(id)], || emitter.calls.conceal());
     }
+    emitter.constructs(plan, &blanks, options);
     for (id, guard) in &plan.guards {
         writer.before(places[&point(*id)], || emitter.if_any_stays(|| emitter.guard(guard)));
     }
     for &id in &plan.releases {
         writer.before(places[&point(id)], || emitter.if_any_stays(|| emitter.calls.release()));
     }
-    if let Some(place) = plan.throwers.first().map(|call| call.place()) {
-        builder.move_before(analyses.add_cleanup(&plan.throwers));
-        builder.locate_at(place);
-        emitter.calls.release();
+    for fallback in fallbacks {
+        builder.move_before(fallback);
+        emitter.calls.turn_off();
+    }
+    let throwers = emitter.guests(plan, twins);
+    if let Some(place) = throwers.first().map(|call| call.place()) {
+        let resume = analyses.add_cleanup(&throwers);
+        resume.set_place(place);
+        writer.before(resume, || {
+            if !concealing.is_empty() {
+                emitter.calls.conceal();
+            }
+            emitter.if_any_stays(|| emitter.calls.release());
+        });
+    }
+    for &exit in plan.guards.iter().flat_map(|(_, guard)| &guard.exits) {
+        runtime::before_exit(exit.start());
+        analyses.of(exit.function()).forget();
+    }
+    function.set_setting(RESIDES, "");
+    if plan.guests().next().is_some() {
+        analyses.fold_branches();
     }
     analyses.forget();
+}
+
+fn blanks(plan: &ResidencyPlan) -> Vec<Blank> {
+    let mut all: Vec<Blank> = Vec::new();
+    for &(_, _, allocation) in &plan.scratch {
+        let maps = |construct: &&Construct| {
+            let mut objects = construct
+                .offload
+                .entries
+                .iter()
+                .filter(|each| !each.is_number())
+                .map(|each| objects_of(&plan.host, each));
+            objects.any(|each| each.roots.contains(&allocation.value()) || !each.is_listed())
+        };
+        let mapping = plan.all.iter().filter(maps).map(|construct| construct.offload.call);
+        if all.iter().all(|known| known.allocation != allocation) {
+            all.push(Blank {
+                allocation,
+                users: mapping.chain(plan.rejected.iter().map(|&(call, _)| call)).collect(),
+            });
+        }
+    }
+    all
 }
 
 impl ResidencyEmitter<'_> {
@@ -69,9 +137,182 @@ impl ResidencyEmitter<'_> {
         self.writer.when(self.writer.is_set(self.calls.residence), |_| code());
     }
 
+    fn constructs(&self, plan: &ResidencyPlan, blanks: &[Blank], options: &Options) {
+        let (writer, builder) = (self.writer, &self.writer.builder);
+        let flags = HashMap::<_, _>::from_iter(
+            blanks.iter().map(|blank| (blank.allocation, self.flag(blank))),
+        );
+        let records: HashMap<StepId, Value> = plan
+            .managed()
+            .map(|id| (id, runtime::record(builder, &plan.all[id], options)))
+            .collect();
+        let aheads: HashMap<StepId, &UploadAhead> =
+            plan.aheads.iter().map(|ahead| (ahead.running, ahead)).collect();
+        let is_shared = plan.boundaries().next().is_some();
+        for id in plan.managed() {
+            let (construct, call) = (&plan.all[id], plan.all[id].offload.call);
+            call.annotate(MANAGED);
+            builder.move_before(call);
+            builder.locate_at(call.place());
+            if is_shared {
+                self.calls.share();
+            }
+            if !construct.is_launch() {
+                self.calls.before_directive(Some(records[&id]), &construct.offload);
+                continue;
+            }
+            let scratch = plan.scratch.iter().filter(|&&(own, entry, _)| own == id && entry < 64);
+            let blank = scratch.fold(builder.index(0), |mask, (_, entry, allocation)| {
+                let bit = builder.select(
+                    writer.is_set(flags[allocation]),
+                    builder.index(1 << entry),
+                    builder.index(0),
+                );
+                builder.arithmetic(Arithmetic::Or, mask, bit)
+            });
+            self.calls.before(records[&id], call, self.iterations(construct), blank);
+            builder.move_before(call.next().expect("a call is no terminator"));
+            builder.locate_at(call.place());
+            self.calls.after(call);
+            if let Some(ahead) = aheads.get(&id) {
+                writer.before(call, || {
+                    self.upload_ahead(ahead, &plan.all[ahead.next].offload, records[&ahead.next])
+                });
+            }
+        }
+        for Construct { offload, .. } in plan.passed.iter().map(|&id| &plan.all[id]) {
+            writer.before(offload.call, || {
+                self.if_any_stays(|| self.calls.before_directive(None, offload))
+            });
+        }
+    }
+
+    fn flag(&self, blank: &Blank) -> Value {
+        let builder = &self.writer.builder;
+        let is_slot = blank.allocation.opcode() == Opcode::Alloca;
+        let flag = self.writer.slot_with(builder.index(0).ty(), &[builder.index(is_slot.into())]);
+        if !is_slot {
+            builder.move_before(blank.allocation);
+            builder.store(builder.index(1), flag, None);
+        }
+        for user in &blank.users {
+            builder.move_before(user.next().unwrap_or(*user));
+            builder.store(builder.index(0), flag, None);
+        }
+        flag
+    }
+
+    /// Those of a kernel that overwrites something, or zero.
+    fn iterations(&self, launch: &Construct) -> Value {
+        let builder = &self.writer.builder;
+        let (mut sum, mut fits) = (builder.index(0), builder.boolean(true));
+        for (times, factors) in launch.usage.iter().flat_map(|usage| &usage.iterations) {
+            let mut product = builder.index(*times);
+            for factor in factors.iter().map(|&factor| builder.freeze(factor)) {
+                let high = builder.arithmetic(Arithmetic::And, factor, builder.index(-1 << 31));
+                fits = builder.arithmetic(
+                    Arithmetic::And,
+                    fits,
+                    builder.equal(high, builder.index(0)),
+                );
+                product = builder.arithmetic(Arithmetic::Mul, product, factor);
+            }
+            sum = builder.arithmetic(Arithmetic::Add, sum, product);
+        }
+        builder.select(fits, sum, builder.index(0))
+    }
+
+    /// Returns all calls that need a cleanup.
+    fn guests(&self, plan: &ResidencyPlan, twins: &Twins) -> Vec<Instruction> {
+        let (builder, mut throwers) = (&self.writer.builder, plan.throwers.clone());
+        let guests = Vec::from_iter(plan.guests());
+        for (branch, calls) in plan
+            .scope
+            .choices
+            .iter()
+            .filter(|(_, calls)| calls.iter().any(|call| guests.contains(call)))
+        {
+            builder.move_before(*branch);
+            let any = calls.iter().fold(builder.boolean(false), |any, &call| {
+                let (is_there, entry) = self.entry(call);
+                builder.arithmetic(
+                    Arithmetic::Or,
+                    any,
+                    builder.select(is_there, self.may_launch(entry), builder.boolean(false)),
+                )
+            });
+            branch.set_condition(any);
+        }
+        for call in guests {
+            let callee = call.callee().expect("the call is direct");
+            call.annotate(SETTLED);
+            builder.move_before(call);
+            builder.locate_at(call.place());
+            let (test, twin) = match callee.twin().filter(|_| Twins::is_sure(callee)) {
+                Some(twin) if twins.may_start(callee) => (builder.boolean(true), twin.value()),
+                Some(twin) => (self.writer.is_set(self.calls.residence), twin.value()),
+                None => {
+                    let (is_there, entry) = self.entry(call);
+                    let is_needed = builder.arithmetic(
+                        Arithmetic::Or,
+                        self.may_launch(entry),
+                        self.writer.is_set(self.calls.residence),
+                    );
+                    (
+                        builder.select(is_there, is_needed, builder.boolean(false)),
+                        self.word(entry, twins::TWIN, builder.module.pointer_type()),
+                    )
+                }
+            };
+            let diverted = call.divert(test, twin, self.calls.residence);
+            let may_throw = throwers.contains(&call);
+            // A handler cannot be made a cleanup. A twin has one of its own.
+            let has_handler = may_throw && call.opcode() == Opcode::Invoke;
+            self.writer.before(call, || {
+                self.if_any_stays(|| {
+                    if has_handler { self.calls.release() } else { self.calls.host_calls_unknown() }
+                })
+            });
+            throwers.extend(may_throw.then_some(diverted));
+        }
+        throwers.retain(|call| call.opcode() == Opcode::Call);
+        throwers
+    }
+
+    /// Whether a callee has an entry that serves, and the words to read it from.
+    fn entry(&self, call: Instruction) -> (Value, Value) {
+        let (builder, callee) = (&self.writer.builder, call.callee().expect("the call is direct"));
+        if callee.is_declaration() {
+            callee.allow_other_object();
+        }
+        // The residence's first word is the address of no function.
+        let entry = twins::entry(call);
+        let entry = builder.select(builder.is_null(entry), self.calls.residence, entry);
+        (
+            builder.equal(
+                self.word(entry, twins::DEFINITION, builder.module.pointer_type()),
+                callee.value(),
+            ),
+            entry,
+        )
+    }
+
+    fn may_launch(&self, entry: Value) -> Value {
+        let (builder, zero) = (&self.writer.builder, self.writer.builder.index(0));
+        builder.not(builder.equal(self.word(entry, twins::MAY_LAUNCH, zero.ty()), zero))
+    }
+
+    fn word(&self, entry: Value, index: i64, ty: Type) -> Value {
+        let builder = &self.writer.builder;
+        builder.load(ty, builder.offset(entry, builder.index(8 * index)), None)
+    }
+
     fn guard(&self, guard: &Guard) {
         guard.streams.iter().for_each(|&stream| self.calls.host_prints(stream));
         guard.library_calls.iter().for_each(|&call| self.calls.host_calls(call));
+        if guard.calls_unknown {
+            self.calls.host_calls_unknown();
+        }
         if let Some((formula, sections)) = &guard.ranges {
             self.calls
                 .host_uses_ranges(&Evaluator::new(self.writer, self, formula).ranges(), *sections);
@@ -81,6 +322,12 @@ impl ResidencyEmitter<'_> {
             self.calls.host_uses(touch.how, pointer, size, touch.sections);
         }
         guard.frees.iter().for_each(|free| self.free(free));
+        if let Some(pointer) = guard.deallocates {
+            self.writer.when(self.writer.is_set(pointer), |_| self.calls.release());
+        }
+        if !guard.exits.is_empty() {
+            self.calls.expose();
+        }
     }
 
     fn free(&self, free: &Free) {
@@ -129,6 +376,10 @@ impl ResidencyEmitter<'_> {
 impl LoadGuard for ResidencyEmitter<'_> {
     fn any_word(&self) -> Value {
         self.calls.residence
+    }
+
+    fn scan(&self, addresses: [Value; 2], size: i64, extremes: Value) -> Value {
+        self.calls.scan(addresses, size, extremes)
     }
 
     /// The current value may be on the device.

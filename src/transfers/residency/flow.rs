@@ -1,21 +1,20 @@
-//! The control flow from each launch up to the next barrier, where all arrays must be released.
+//! The control flow from each construct up to the next barrier, where all arrays must be released.
 //!
-//! A step is one instruction, or a whole loop that has no launch.
+//! A step is one instruction, or a whole loop that has no construct and no call of a guest.
 
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
-use super::kernels::Kernel;
-use crate::llvm::{Block, Instruction, Loop, LoopForest, Opcode, Predicate, Value};
+use super::constructs::Construct;
+use super::guests::Scope;
+use crate::llvm::{Block, Instruction, Loop, LoopForest, Opcode};
 use crate::transfers::bounds::InsertPoint;
-use crate::transfers::host::{Effect, Host, LibraryCall};
+use crate::transfers::host::{Effect, Host, is_main};
 use crate::transfers::rejection::{Cause, Stop};
 use crate::transfers::sink::has_plain_entry;
+use crate::transfers::status::after_success;
 
-/// The operations between a launch's status and a branch that are looked through.
-const DEEPEST_TEST: usize = 4;
-
-/// The first steps are the launches, with the numbers of their kernels.
+/// The first steps are the constructs, with their numbers.
 pub type StepId = usize;
 
 pub struct FlowStep {
@@ -28,32 +27,49 @@ pub struct FlowStep {
 }
 
 pub enum Action {
-    Launch,
+    Construct,
+    /// A call whose callee may take part, with the effect of passing its arguments.
+    Guest(Vec<Rc<Effect>>),
+    /// The return of a function that is a guest itself.
+    Return,
     Work(Vec<Rc<Effect>>),
     Barrier(Stop),
 }
 
 pub struct LaunchGraph {
     pub steps: Vec<FlowStep>,
+    /// In a guest, the step at which its caller's arrays arrive.
+    pub entry: Option<StepId>,
     ids: HashMap<InsertPoint, StepId>,
 }
 
 struct Tracer<'t> {
     host: &'t Host,
+    scope: &'t Scope,
     forest: Rc<LoopForest>,
-    launches: HashSet<Instruction>,
-    /// The loops that contain a launch.
+    constructs: HashMap<Instruction, &'t Construct>,
+    /// The loops that contain a construct or a call of a guest.
     open: HashSet<Loop>,
+    /// Whether any array could stay across unknown code.
+    passes_unknown: bool,
 }
 
 impl LaunchGraph {
-    pub fn of(host: &Host, kernels: &[Kernel]) -> Self {
-        let forest = host.forest(host.analyses.function);
-        let calls = kernels.iter().map(|kernel| kernel.offload.call);
+    pub fn of(host: &Host, all: &[Construct], scope: &Scope) -> Self {
+        let function = host.analyses.function;
+        let forest = host.forest(function);
+        let calls = all.iter().map(|each| each.offload.call).chain(scope.guests.iter().copied());
         let open = calls.clone().flat_map(|call| forest.around(call.block())).collect();
-        let tracer = Tracer { host, forest, launches: calls.clone().collect(), open };
-        let mut flow = Self { steps: Vec::new(), ids: HashMap::new() };
+        let passes_unknown = scope.is_guest
+            || all.iter().flat_map(|each| &each.sections).any(|each| each.is_sheltered);
+        let constructs = all.iter().map(|each| (each.offload.call, each)).collect();
+        let tracer = Tracer { host, scope, forest, constructs, open, passes_unknown };
+        let mut flow = Self { steps: Vec::new(), entry: None, ids: HashMap::new() };
         calls.for_each(|call| _ = flow.step(&tracer, InsertPoint::Before(call)));
+        let first = function.entry().instructions().find(|each| each.slot_bytes().is_none());
+        flow.entry = first
+            .filter(|_| scope.is_guest)
+            .map(|first| flow.step(&tracer, InsertPoint::Before(first)));
         let mut from = 0;
         while let Some(step) = flow.steps.get(from) {
             if !matches!(step.action, Action::Barrier(_)) {
@@ -73,9 +89,13 @@ impl LaunchGraph {
             let action = tracer.action(point).unwrap_or_else(Action::Barrier);
             let mut throwers = match action {
                 Action::Work(_) => tracer.instructions(point),
+                Action::Guest(_) if tracer.passes_unknown => vec![point.next()],
                 _ => Vec::new(),
             };
-            throwers.retain(|&each| tracer.throws_unseen(each));
+            let is_guest = matches!(action, Action::Guest(_));
+            throwers.retain(|&each| {
+                (is_guest || tracer.host.effect(each).may_unwind) && tracer.throws_unseen(each)
+            });
             self.steps.push(FlowStep {
                 point,
                 action,
@@ -91,8 +111,13 @@ impl LaunchGraph {
         self.ids.get(&point).copied()
     }
 
-    pub fn is_launch(&self, id: StepId) -> bool {
-        matches!(self.steps[id].action, Action::Launch)
+    pub fn is_construct(&self, id: StepId) -> bool {
+        matches!(self.steps[id].action, Action::Construct)
+    }
+
+    /// Whether other functions' arrays may arrive at a step, or its own go on to them.
+    pub fn is_boundary(&self, id: StepId) -> bool {
+        self.entry == Some(id) || matches!(self.steps[id].action, Action::Guest(_) | Action::Return)
     }
 
     /// The steps that the seeds lead to, through those that `admits` takes. Nearer ones come first.
@@ -125,28 +150,37 @@ impl FlowStep {
 
     pub fn effects(&self) -> &[Rc<Effect>] {
         match &self.action {
-            Action::Work(effects) => effects,
+            Action::Work(effects) | Action::Guest(effects) => effects,
             _ => &[],
         }
     }
-}
 
-/// The different library calls of some steps.
-pub fn library_calls<'s>(steps: impl IntoIterator<Item = &'s FlowStep>) -> Vec<LibraryCall> {
-    let mut calls = Vec::new();
-    for &call in steps.into_iter().flat_map(FlowStep::effects).flat_map(|each| &each.library_calls)
-    {
-        if !calls.contains(&call) {
-            calls.push(call);
-        }
+    /// The unknown code that all arrays but the sheltered ones leave before.
+    pub fn unknown(&self) -> Option<&Stop> {
+        self.effects().iter().find_map(|effect| effect.unknown.as_ref())
     }
-    calls
+
+    /// Whether nothing but its accesses and its known library calls can need an array back.
+    pub fn is_transparent(&self) -> bool {
+        let is_known = |effect: &Rc<Effect>| {
+            effect.unknown.is_none() && effect.deallocates.is_none() && effect.exits.is_empty()
+        };
+        matches!(&self.action, Action::Work(effects) if effects.iter().all(is_known))
+    }
 }
 
 impl Tracer<'_> {
     fn action(&self, point: InsertPoint) -> Result<Action, Stop> {
         match point {
-            InsertPoint::Before(call) if self.launches.contains(&call) => Ok(Action::Launch),
+            InsertPoint::Before(call) if self.constructs.contains_key(&call) => {
+                Ok(Action::Construct)
+            }
+            InsertPoint::Before(call) if self.scope.has_guest(call) => {
+                Ok(Action::Guest(vec![self.host.effect_of_arguments(call)]))
+            }
+            InsertPoint::Before(end) if end.opcode() == Opcode::Return && self.scope.is_guest => {
+                Ok(Action::Return)
+            }
             InsertPoint::Before(end) if matches!(end.opcode(), Opcode::Return | Opcode::Resume) => {
                 Err(Cause::End.at(end))
             }
@@ -157,7 +191,14 @@ impl Tracer<'_> {
             _ => {
                 let effects =
                     self.instructions(point).into_iter().map(|each| self.effect(point, each));
-                effects.collect::<Result<_, _>>().map(Action::Work)
+                let effects: Vec<Rc<Effect>> = effects.collect::<Result<_, _>>()?;
+                // Unknown code may jump out, and leave an exposed residence behind.
+                match effects.iter().find_map(|effect| effect.unknown.clone()) {
+                    Some(stop) if effects.iter().any(|effect| !effect.exits.is_empty()) => {
+                        Err(stop)
+                    }
+                    _ => Ok(Action::Work(effects)),
+                }
             }
         }
     }
@@ -172,11 +213,10 @@ impl Tracer<'_> {
     }
 
     /// An exception that leaves `main` ends the program. Any other must pass a release.
-    fn throws_unseen(&self, instruction: Instruction) -> bool {
-        self.host.effect(instruction).may_unwind
-            && !instruction.sees_all_exceptions()
-            && self.host.analyses.call_effects(instruction).may_unwind
-            && self.host.analyses.function.name() != "main"
+    fn throws_unseen(&self, call: Instruction) -> bool {
+        !call.sees_all_exceptions()
+            && self.host.analyses.call_effects(call).may_unwind
+            && !is_main(self.host.analyses.function)
     }
 
     fn effect(&self, point: InsertPoint, instruction: Instruction) -> Result<Rc<Effect>, Stop> {
@@ -184,11 +224,13 @@ impl Tracer<'_> {
         // A handler may count on getting only its own types, so it cannot be made a cleanup.
         let has_handler = instruction.opcode() == Opcode::Invoke;
         // A loop may never use its stream, which then need not be valid.
-        let is_untestable = matches!(point, InsertPoint::Entering(_)) && !effect.streams.is_empty();
-        match &effect.barrier {
+        let is_untestable = matches!(point, InsertPoint::Entering(_))
+            && (!effect.streams.is_empty() || effect.deallocates.is_some());
+        let unknown = effect.unknown.as_ref().filter(|_| !self.passes_unknown);
+        match unknown.or(effect.barrier.as_ref()) {
             Some(stop) => Err(stop.clone()),
             None if is_untestable => Err(Cause::UnknownCall.at(instruction)),
-            None if has_handler && self.throws_unseen(instruction) => {
+            None if has_handler && effect.may_unwind && self.throws_unseen(instruction) => {
                 Err(Cause::MayThrow.at(instruction))
             }
             None => Ok(effect),
@@ -225,39 +267,9 @@ impl Tracer<'_> {
     /// array is left on the device.
     fn after_success(&self, branch: Instruction) -> Option<Block> {
         let mut earlier = std::iter::successors(branch.previous(), |each| each.previous());
-        after_success(branch, earlier.find(|each| self.launches.contains(each))?)
-    }
-}
-
-/// Where a branch goes if the launch succeeds, if that decides it.
-pub fn after_success(branch: Instruction, launch: Instruction) -> Option<Block> {
-    let holds = on_success(branch.branch_condition()?, launch, 0)?;
-    Some(branch.block().successors()[usize::from(!holds)])
-}
-
-/// LLVM merges the test of the status with the first test of the host's version.
-fn on_success(condition: Value, launch: Instruction, depth: usize) -> Option<bool> {
-    let Some(test) = condition.as_instruction() else { return Some(condition.as_integer()? != 0) };
-    let operand = |index| {
-        (depth < DEEPEST_TEST).then(|| on_success(test.operand(index), launch, depth + 1))?
-    };
-    match test.opcode() {
-        Opcode::And => [operand(0), operand(1)].contains(&Some(false)).then_some(false),
-        Opcode::Or => [operand(0), operand(1)].contains(&Some(true)).then_some(true),
-        Opcode::Select => match operand(0) {
-            Some(holds) => operand(if holds { 1 } else { 2 }),
-            None => operand(1).filter(|&both| operand(2) == Some(both)),
-        },
-        _ => match test
-            .comparison()
-            .filter(|&(status, _, other)| {
-                status == launch.value() && other.as_integer() == Some(0)
-            })?
-            .1
-        {
-            Predicate::Equal => Some(true),
-            Predicate::NotEqual => Some(false),
-            Predicate::Less { .. } => None,
-        },
+        after_success(
+            branch,
+            earlier.find(|each| self.constructs.get(each).is_some_and(|it| it.is_launch()))?,
+        )
     }
 }

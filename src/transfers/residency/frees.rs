@@ -2,7 +2,6 @@
 
 use std::collections::HashSet;
 
-use super::escapes;
 use super::kept::ResidentSections;
 use crate::analysis::allocators;
 use crate::analysis::calls::CallKind;
@@ -37,11 +36,51 @@ pub fn at(host: &Host, kept: &ResidentSections, end: Instruction) -> Option<Vec<
         let objects = host.objects([ContextValue::top(pointer)]);
         let candidates = match allocators::freed_size(end) {
             Some(size) => vec![(pointer, vec![size])],
+            None if let Some(bytes) =
+                pointer.is_constant().then(|| host.analyses.object_bytes(pointer)).flatten() =>
+            {
+                vec![(pointer, vec![host.module().integer_type(64).constant(bytes)])]
+            }
             None => candidates(host, &objects, end).unwrap_or_default(),
         };
         Free { pointer, candidates, sections: kept.mask(host, &objects, true) }
     };
     Some(pointers.into_iter().map(free).filter(|free| free.sections != 0).collect())
+}
+
+/// The variables that end at a guest's return, where arrays go on staying. Fails if one that may be on
+/// a device is not at hand there.
+pub fn of_frame(host: &Host, kept: &ResidentSections, end: Instruction) -> Option<Vec<Free>> {
+    let (function, module) = (host.analyses.function, host.module());
+    let word = module.integer_type(64);
+    let slots = function
+        .instructions()
+        .filter(|each| each.opcode() == Opcode::Alloca)
+        .map(Instruction::value);
+    let copies =
+        function.parameters().into_iter().filter(|&each| function.is_copied_parameter(each));
+    let mut frees = Vec::new();
+    for pointer in slots.chain(copies) {
+        let sections = kept.mask(host, &host.objects([ContextValue::top(pointer)]), true);
+        let factors = match pointer.as_instruction() {
+            _ if sections == 0 => continue,
+            Some(slot) => match slot.slot_bytes() {
+                _ if !is_available(host, pointer, end)
+                    || host.analyses.innermost_loop(slot.block()).is_some() =>
+                {
+                    return None;
+                }
+                Some(bytes) => vec![word.constant(bytes)],
+                None => vec![
+                    Some(slot.operand(0)).filter(|count| count.ty() == word)?,
+                    word.constant(module.size_of(slot.slot_type())),
+                ],
+            },
+            None => vec![word.constant(module.readable_bytes(pointer))],
+        };
+        frees.push(Free { pointer, candidates: vec![(pointer, factors)], sections });
+    }
+    Some(frees)
 }
 
 /// The objects that a pointer may be, in the order of their allocation. One that was freed earlier
@@ -84,7 +123,7 @@ fn repeats_without(host: &Host, block: Block, other: Block) -> bool {
 }
 
 fn is_available(host: &Host, root: Value, at: Instruction) -> bool {
-    root.as_instruction().is_some_and(|definition| host.analyses.dominates(definition, at))
+    root.as_instruction().is_none_or(|definition| host.analyses.dominates(definition, at))
 }
 
 /// Whether it is a variable, or an allocation that nothing frees, or can reach after the return. The
@@ -92,6 +131,5 @@ fn is_available(host: &Host, root: Value, at: Instruction) -> bool {
 fn dies_with_function(host: &Host, root: Value) -> bool {
     let is_slot =
         root.as_instruction().is_some_and(|definition| definition.opcode() == Opcode::Alloca);
-    allocators::size_factors(host.analyses, root).is_some()
-        && (is_slot || escapes::is_never_freed(host, root))
+    is_slot && allocators::size_factors(host.analyses, root).is_some() || host.is_never_freed(root)
 }

@@ -1,11 +1,11 @@
 //! What the host must announce before one step, so that it finds its data as the original would.
 
-use super::flow::{FlowStep, library_calls};
+use super::flow::{Action, FlowStep};
 use super::frees::{self, Free};
 use super::kept::ResidentSections;
-use crate::llvm::{Instruction, Opcode, Value};
+use crate::llvm::{Block, Instruction, Opcode, Value};
 use crate::transfers::bounds::{Formula, FormulaBuilder, InsertPoint};
-use crate::transfers::host::{AccessSize, Host, HostAccess, LibraryCall};
+use crate::transfers::host::{AccessSize, Host, HostAccess, LibraryCall, library_calls};
 use crate::transfers::limits;
 
 /// In the order of `Use` in `runtime/residency.h`.
@@ -36,21 +36,32 @@ pub struct Guard {
     pub streams: Vec<Value>,
     /// All arrays are released unless each of these passes the test in `runtime/hooks.h`.
     pub library_calls: Vec<LibraryCall>,
+    /// All arrays but the sheltered ones leave.
+    pub calls_unknown: bool,
+    /// They do so unless this pointer in memory is null.
+    pub deallocates: Option<Value>,
+    /// The blocks of callees that release all arrays, on their way to an exit.
+    pub exits: Vec<Block>,
     /// One of the accesses that need the guard, for remarks.
     pub cause: Option<Instruction>,
 }
 
 impl Guard {
-    pub fn of(host: &Host, kept: &ResidentSections, step: &FlowStep) -> Self {
-        if let InsertPoint::Before(end) = step.point
-            && let Some(frees) = frees::at(host, kept, end)
-        {
-            return Self { frees, ..Self::default() };
+    /// `None` if all arrays must be released instead.
+    pub fn of(host: &Host, kept: &ResidentSections, step: &FlowStep) -> Option<Self> {
+        if let InsertPoint::Before(end) = step.point {
+            if matches!(step.action, Action::Return) {
+                return Some(Self { frees: frees::of_frame(host, kept, end)?, ..Self::default() });
+            }
+            if let Some(frees) = frees::at(host, kept, end).filter(|_| step.unknown().is_none()) {
+                return Some(Self { frees, ..Self::default() });
+            }
         }
         let accesses: Vec<&HostAccess> =
             step.effects().iter().flat_map(|effect| &effect.accesses).collect();
         let masks = accesses
             .iter()
+            .filter(|access| !access.is_unknown_code())
             .map(|&access| (access, kept.mask(host, &access.objects, access.writes)));
         let suspects: Vec<(&HostAccess, u64)> = masks.filter(|&(_, mask)| mask != 0).collect();
         let cause = suspects.first().map(|(access, _)| access.origin());
@@ -59,10 +70,18 @@ impl Guard {
             InsertPoint::Before(instruction) if is_plain(instruction) => {
                 Self::exact(host, instruction, suspects)
             }
-            point => Self::bounded(host, point, &accesses, suspects),
+            _ => Self::bounded(host, step, &accesses, suspects),
         };
         let streams = step.effects().iter().flat_map(|effect| &effect.streams).copied().collect();
-        Self { streams, library_calls: library_calls([step]), cause, ..guard }
+        Some(Self {
+            streams,
+            library_calls: library_calls(step.effects()),
+            calls_unknown: step.unknown().is_some(),
+            deallocates: step.effects().iter().find_map(|effect| effect.deallocates),
+            exits: step.effects().iter().flat_map(|effect| &effect.exits).copied().collect(),
+            cause,
+            ..guard
+        })
     }
 
     pub fn is_empty(&self) -> bool {
@@ -71,6 +90,9 @@ impl Guard {
             && self.frees.is_empty()
             && self.streams.is_empty()
             && self.library_calls.is_empty()
+            && !self.calls_unknown
+            && self.deallocates.is_none()
+            && self.exits.is_empty()
     }
 
     /// The sections that it may update.
@@ -106,15 +128,19 @@ impl Guard {
 
     fn bounded(
         host: &Host,
-        point: InsertPoint,
+        step: &FlowStep,
         work: &[&HostAccess],
         suspects: Vec<(&HostAccess, u64)>,
     ) -> Self {
-        let sure = match point {
+        let sure = match step.point {
             InsertPoint::Before(call) => call,
             InsertPoint::Entering(entered) => entered.header().terminator(),
         };
-        let mut builder = FormulaBuilder::new(host, point, work, sure);
+        let mut builder = FormulaBuilder::new(host, step.point, work, sure);
+        builder.may_end_early = step
+            .effects()
+            .iter()
+            .any(|effect| effect.unknown.is_some() || !effect.exits.is_empty());
         let is_affordable = host.afford(limits::TEST_STEPS);
         let (mut covered, mut loose): (Vec<_>, Vec<_>) =
             suspects.into_iter().partition(|&(access, _)| {

@@ -1,10 +1,12 @@
 //! Heuristics about how sections are used. They affect speed, never correctness.
 
-use super::flow::{LaunchGraph, StepId};
-use super::kernels::Section;
+use super::constructs::{Construct, Section};
+use super::flow::{FlowStep, LaunchGraph, StepId};
+use super::frees;
+use super::kept::ResidentSections;
 use crate::llvm::{Evolution, EvolutionKind, Loop, Value};
 use crate::transfers::bounds::InsertPoint;
-use crate::transfers::host::{AccessSize, Host, HostAccess};
+use crate::transfers::host::{AccessSize, ContextValue, Host, HostAccess};
 use crate::transfers::limits;
 use crate::transfers::offload::Entry;
 
@@ -27,6 +29,32 @@ pub fn moves(host: &Host, entry: &Entry) -> bool {
         pending.extend(parts.operands);
     }
     false
+}
+
+/// Whether a section seems to be freed after a launch, with no use of it in between.
+pub fn is_dead(
+    host: &Host,
+    flow: &LaunchGraph,
+    id: StepId,
+    launch: &Construct,
+    section: &Section,
+) -> bool {
+    let kept = ResidentSections::of([(launch, section)].into_iter(), None);
+    let is_in_section = |root: &Value| section.objects.roots.contains(root);
+    let frees = |step: &FlowStep| {
+        let InsertPoint::Before(end) = step.point else { return false };
+        let mut freed = frees::at(host, &kept, end).into_iter().flatten();
+        freed.any(|free| {
+            host.objects([ContextValue::top(free.pointer)]).roots.iter().any(is_in_section)
+        })
+    };
+    let onwards = |step: &FlowStep| if frees(step) { Vec::new() } else { step.forwards() };
+    let later = flow.reach(flow.steps[id].forwards(), onwards, |_| host.afford(1));
+    let (ends, others): (Vec<_>, Vec<_>) =
+        later.into_iter().map(|id| &flow.steps[id]).partition(|step| frees(step));
+    let mut accesses =
+        others.into_iter().flat_map(FlowStep::effects).flat_map(|effect| &effect.accesses);
+    !ends.is_empty() && !accesses.any(|access| access.objects.roots.iter().any(is_in_section))
 }
 
 /// Whether the host rewrites most of a section between launches.

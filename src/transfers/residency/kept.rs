@@ -2,14 +2,18 @@
 
 use std::collections::HashSet;
 
-use super::kernels::Kernel;
+use super::constructs::{Construct, REACHABLE, Section};
+use super::guests::Scope;
 use crate::llvm::Value;
 use crate::transfers::host::{Host, Objects};
 use crate::transfers::map_type as flag;
 
 /// The sections that may be on a device, by what they point into.
-#[derive(Default)]
-pub struct ResidentSections(Vec<Group>);
+pub struct ResidentSections<'s> {
+    groups: Vec<Group>,
+    /// Set if other functions may have arrays on a device too.
+    shared: Option<&'s Scope>,
+}
 
 struct Group {
     objects: Objects,
@@ -18,12 +22,13 @@ struct Group {
     downloads: u64,
 }
 
-impl ResidentSections {
-    pub fn of<'k>(kernels: impl Iterator<Item = &'k Kernel>) -> Self {
+impl<'s> ResidentSections<'s> {
+    pub fn of<'k>(
+        sections: impl Iterator<Item = (&'k Construct, &'k Section)>,
+        shared: Option<&'s Scope>,
+    ) -> Self {
         let mut groups: Vec<Group> = Vec::new();
-        for (kernel, section) in
-            kernels.flat_map(|kernel| kernel.sections.iter().map(move |each| (kernel, each)))
-        {
+        for (construct, section) in sections {
             let objects = section.objects.clone();
             let known =
                 groups.iter().position(|group| group.objects == objects).unwrap_or_else(|| {
@@ -32,24 +37,36 @@ impl ResidentSections {
                 });
             groups[known].sections |= 1 << section.bit;
             groups[known].downloads |=
-                u64::from(kernel.entry(section).ty.has(flag::FROM)) << section.bit;
+                u64::from(construct.entry(section).ty.has(flag::FROM)) << section.bit;
         }
-        Self(groups)
+        Self { groups, shared }
     }
 
     /// The sections that an access may conflict with.
     pub fn mask(&self, host: &Host, objects: &Objects, writes: bool) -> u64 {
-        let near = self.0.iter().filter(|group| !host.never_alias(objects, &group.objects));
-        near.fold(0, |mask, group| mask | if writes { group.sections } else { group.downloads })
+        let near = self.groups.iter().filter(|group| !host.never_alias(objects, &group.objects));
+        let is_reachable = |scope: &Scope| {
+            !objects.is_listed()
+                || !objects
+                    .roots
+                    .iter()
+                    .all(|&root| scope.hides(host, root) || root.is_constant_memory())
+        };
+        near.fold(
+            if self.shared.is_some_and(is_reachable) { REACHABLE } else { 0 },
+            |mask, group| mask | if writes { group.sections } else { group.downloads },
+        )
     }
 
     pub fn downloads(&self) -> u64 {
-        self.0.iter().fold(0, |mask, group| mask | group.downloads)
+        self.groups.iter().fold(if self.shared.is_some() { REACHABLE } else { 0 }, |mask, group| {
+            mask | group.downloads
+        })
     }
 
     pub fn roots(&self) -> Vec<Value> {
         let mut seen = HashSet::new();
-        self.0
+        self.groups
             .iter()
             .flat_map(|group| &group.objects.roots)
             .copied()

@@ -12,81 +12,135 @@
 //! `runtime/` track which side has the value that the original would have on the host, byte by
 //! byte, and copy when the other side needs it. They identify arrays by address, so the analysis
 //! need not tell which is which. It must only ensure two things. Each access of the host that may
-//! reach an array is announced first. And all arrays are released before anything that could
-//! observe them: an unknown call, a synchronization, another transfer, or the function's end. That
-//! no other thread or process can observe them is tested at run time, unless `escapes` proves it.
+//! reach an array is announced first. And an array is released before anything that could observe
+//! it: unknown code that may reach it, another transfer of it, or the function's end. That no other
+//! thread or process can observe it is tested at run time, unless it is private.
 //!
-//! `kernels` describes the launches, `flow` the paths between them, `regions` chooses, `guards` and
-//! `ahead` find what to announce and what to upload early, and `emit` alone changes the IR. Only
-//! `helpers` goes first, to inline; that is taken back if it gains nothing.
+//! `constructs` describes the launches and directives, `guests` the calls that may take part, and
+//! `flow` the paths between them. `regions` and `choice` choose, `guards` and `ahead` find what to
+//! announce and what to upload early, and `emit` changes the IR. Only `helpers` and `guests` go first,
+//! to inline and to copy loops; that is taken back if it gains nothing.
 
 mod ahead;
+mod choice;
+mod constructs;
+mod directives;
 mod emit;
-mod escapes;
 mod flow;
 mod frees;
 mod guards;
+mod guests;
 mod helpers;
 mod heuristics;
 mod kept;
-mod kernels;
 mod plan;
 mod regions;
 mod report;
 mod runtime;
+mod scratch;
+mod twins;
+mod usage;
 
-pub use runtime::link;
+pub use runtime::{is_called_in, link};
 
 use std::collections::HashSet;
 
 use super::eligibility::is_subject;
 use super::records::Records;
 use super::report::PASS_NAME;
+use super::runtime::Runtime;
 use crate::llvm::{Analyses, Function, Instruction};
 use crate::options::Options;
 use crate::panics::{self, Checkpoint};
+use guests::Scope;
 use plan::ResidencyPlan;
+use twins::{RESIDES, Twins};
 
-/// Returns whether it changed anything. The calls that it adds need `link`.
+struct Keeper<'k> {
+    any: Analyses,
+    twins: Twins,
+    records: Records,
+    options: &'k Options,
+}
+
+/// Returns whether it changed anything. The calls that it adds may need `link`.
 pub fn keep_arrays(any: Analyses, options: &Options) -> bool {
     let module = any.function.module();
-    let launchers = helpers::launchers(module);
-    if launchers.is_empty() || !runtime::is_free_in(module) {
+    let twins = Twins::of(any);
+    if twins.order.is_empty() && !twins.crosses_files || !runtime::is_free_in(module) {
         return false;
     }
-    let (records, known) = (Records::of(module), launchers.iter().copied().collect());
-    let mut has_changed = false;
-    for function in launchers.into_iter().filter(|&function| is_subject(function)) {
-        let analyses = any.of(function);
-        let work = |checkpoint: &Checkpoint| {
-            function_with(checkpoint, analyses, &known, &records, options)
-        };
-        has_changed |= panics::transact(analyses, PASS_NAME, work) == Some(true);
+    let keeper = Keeper { any, twins, records: Records::of(module), options };
+    let mut exported = keeper.twins.exported(module);
+    exported.retain(|&function| Runtime::suits(any.of(function)));
+    for &original in &exported {
+        keeper.twins.export(original, keeper.twins.add(any.of(original)));
+    }
+    exported.iter().for_each(|&original| keeper.guest(original));
+    let mut has_changed = !exported.is_empty();
+    for &function in &keeper.twins.order {
+        let is_due = is_subject(function) && function.setting(RESIDES).is_none();
+        has_changed |= is_due && keeper.function(function, false);
     }
     has_changed
 }
 
-fn function_with(
-    checkpoint: &Checkpoint,
-    analyses: Analyses,
-    launchers: &HashSet<Function>,
-    records: &Records,
-    options: &Options,
-) -> bool {
-    let own: HashSet<Instruction> = kernels::launches(analyses.function).collect();
-    let has_inlined = helpers::inline(analyses, launchers, checkpoint);
-    let mut plan = ResidencyPlan::of(analyses, records, options);
-    if has_inlined && plan.kernels().all(|kernel| own.contains(&kernel.offload.call)) {
-        report::misses(&plan, |launch| !own.contains(&launch));
-        checkpoint.undo();
-        plan = ResidencyPlan::of(analyses, records, options);
+impl Keeper<'_> {
+    /// Plans the twin of a function. One that cannot look after its caller's arrays releases them.
+    fn guest(&self, original: Function) {
+        let twin = original.twin().expect("it has been added");
+        if !self.function(twin, true) {
+            self.any.of(twin).forget();
+            twin.define_as_twin_of(original, false);
+            emit::release_at_entry(self.any.of(twin));
+        }
     }
-    report::misses(&plan, |_| true);
-    let is_worthwhile = plan.kernels().next().is_some();
-    if is_worthwhile {
-        report::gains(&plan);
+
+    fn function(&self, function: Function, is_guest: bool) -> bool {
+        let analyses = self.any.of(function);
+        let work = |checkpoint: &Checkpoint| self.plan_and_emit(checkpoint, analyses, is_guest);
+        let Some(Some(new_guests)) = panics::transact(analyses, PASS_NAME, work) else {
+            return false;
+        };
+        new_guests.into_iter().for_each(|original| self.guest(original));
+        true
+    }
+
+    /// Returns the functions that have got a twin, unless nothing stays.
+    fn plan_and_emit(
+        &self,
+        checkpoint: &Checkpoint,
+        analyses: Analyses,
+        is_guest: bool,
+    ) -> Option<Vec<Function>> {
+        let plan = || {
+            let scope = Scope::prepare(analyses, is_guest, &self.twins, checkpoint);
+            ResidencyPlan::of(analyses, scope, &self.records, self.options)
+        };
+        let own: HashSet<Instruction> =
+            analyses.function.instructions().filter(|each| each.is_call()).collect();
+        let has_inlined = helpers::inline(analyses, &self.twins, checkpoint);
+        let mut chosen = plan();
+        if has_inlined && chosen.managed().all(|id| own.contains(&chosen.all[id].offload.call)) {
+            report::misses(&chosen, &self.twins, |call| !own.contains(&call));
+            checkpoint.undo();
+            chosen = plan();
+        }
+        report::misses(&chosen, &self.twins, |_| true);
+        if !chosen.is_worthwhile() || !Runtime::suits(analyses) {
+            checkpoint.undo();
+            return None;
+        }
+        report::gains(&chosen);
         checkpoint.save();
-        emit::function(&plan, options);
+        let mut new_guests = Vec::new();
+        for callee in chosen.guests().filter_map(Instruction::callee) {
+            if !callee.is_declaration() && callee.twin().is_none() {
+                self.twins.add(analyses.of(callee));
+                new_guests.push(callee);
+            }
+        }
+        emit::function(&chosen, &self.twins, self.options);
+        Some(new_guests)
     }
-    is_worthwhile
 }

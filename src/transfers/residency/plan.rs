@@ -1,40 +1,50 @@
-//! Decides which launches of a function keep their arrays, and what goes around them.
+//! Decides which constructs of a function keep their arrays, and what goes around them.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use super::ahead::UploadAhead;
+use super::choice::GroupAnalysis;
+use super::constructs::{self, Construct};
 use super::flow::{Action, FlowStep, LaunchGraph, StepId};
-use super::frees;
 use super::guards::Guard;
+use super::guests::Scope;
 use super::kept::ResidentSections;
-use super::kernels::{self, Kernel};
-use super::regions::{self, GroupAnalysis, LaunchGroup};
+use super::regions::{self, LaunchGroup};
+use super::{directives, frees, scratch};
 use crate::llvm::{Analyses, Instruction};
 use crate::options::Options;
 use crate::transfers::bounds::InsertPoint;
-use crate::transfers::host::Host;
+use crate::transfers::host::{ContextValue, Host};
+use crate::transfers::libomptarget::OffloadKind;
 use crate::transfers::limits;
 use crate::transfers::records::Records;
 use crate::transfers::rejection::TransferRejection;
 
 pub struct ResidencyPlan {
     pub host: Host,
+    pub scope: Scope,
     pub flow: LaunchGraph,
     /// All that could be managed. Each has only the sections that stay.
-    pub all: Vec<Kernel>,
+    pub all: Vec<Construct>,
     pub regions: Vec<(LaunchGroup, Verdict)>,
+    /// The groups by the paths that pass no unknown code.
+    pub plain: Vec<LaunchGroup>,
     pub rejected: Vec<(Instruction, TransferRejection)>,
     pub aheads: Vec<UploadAhead>,
     pub guards: Vec<(StepId, Guard)>,
+    /// The directives that keep nothing, and that arrays may stay across.
+    pub passed: Vec<StepId>,
     pub releases: Vec<StepId>,
     /// The calls that need a cleanup, to release on their way out.
     pub throwers: Vec<Instruction>,
+    /// Launches, with an entry and its allocation, that need no upload if they are its first user.
+    pub scratch: Vec<(StepId, usize, Instruction)>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Verdict {
     Managed,
-    /// Its launches map no array that could stay.
+    /// Its constructs map no array that could stay.
     NoArrays,
     NoReuse,
     BetterSplit,
@@ -43,57 +53,122 @@ pub enum Verdict {
 }
 
 impl ResidencyPlan {
-    pub fn of(analyses: Analyses, records: &Records, options: &Options) -> Self {
-        let host = Host::new(analyses, options.force).keeping_arrays();
+    pub fn of(analyses: Analyses, scope: Scope, records: &Records, options: &Options) -> Self {
+        let has_construct =
+            analyses.function.instructions().any(|call| OffloadKind::of(call).is_some());
+        let host = Host::new(analyses, options.force).keeping_arrays(has_construct);
         let (mut all, mut rejected) = (Vec::new(), Vec::new());
-        for (call, kernel) in kernels::all(&host, records) {
-            match kernel {
-                Ok(kernel) => all.push(kernel),
+        for (call, construct) in constructs::all(&host, records, &scope) {
+            match construct {
+                Ok(construct) => all.push(construct),
                 Err(why) => rejected.push((call, why)),
             }
         }
-        let flow = LaunchGraph::of(&host, &all);
-        let (regions, aheads, guards, releases, throwers) = Default::default();
-        let mut plan =
-            Self { host, flow, all, regions, rejected, aheads, guards, releases, throwers };
-        for region in regions::all(&plan.host, &plan.flow, plan.all.len()) {
+        let flow = LaunchGraph::of(&host, &all, &scope);
+        let is_member = |&id: &StepId| match all.get(id) {
+            Some(construct) if construct.is_launch() => true,
+            Some(directive) => {
+                !directive.sections.is_empty()
+                    && (scope.is_guest
+                        || analyses.innermost_loop(directive.offload.call.block()).is_some())
+            }
+            None => flow.is_boundary(id),
+        };
+        let members = Vec::from_iter((0..flow.steps.len()).filter(is_member));
+        let groups = regions::all(&host, &flow, &members, |_| true);
+        let plain = regions::all(&host, &flow, &members, |id| flow.steps[id].unknown().is_none());
+        let (regions, aheads, guards, passed, releases, throwers, scratch) = Default::default();
+        let mut plan = Self {
+            host,
+            scope,
+            flow,
+            all,
+            regions,
+            plain,
+            rejected,
+            aheads,
+            guards,
+            passed,
+            releases,
+            throwers,
+            scratch,
+        };
+        for region in groups {
             let verdict = plan.choose(&region);
             plan.regions.push((region, verdict));
         }
         plan.guard_and_release();
+        plan.pass_unrelated_directives();
+        plan.spare_copies();
         if !plan.host.afford(0) {
             plan.regions.iter_mut().for_each(|(_, verdict)| *verdict = Verdict::TooLarge);
-            (plan.aheads, plan.guards, plan.releases, plan.throwers) = Default::default();
         }
         plan
     }
 
-    pub fn managed(&self) -> impl Iterator<Item = StepId> {
-        let regions = self.regions.iter().filter(|(_, verdict)| *verdict == Verdict::Managed);
-        regions.flat_map(|(region, _)| region.kernels.iter().copied())
+    pub fn managed_regions(&self) -> impl Iterator<Item = &LaunchGroup> {
+        self.regions
+            .iter()
+            .filter(|(_, verdict)| *verdict == Verdict::Managed)
+            .map(|(region, _)| region)
     }
 
-    pub fn kernels(&self) -> impl Iterator<Item = &Kernel> {
-        self.managed().map(|id| &self.all[id])
+    /// The launches of the managed regions, and their directives that keep something.
+    pub fn managed(&self) -> impl Iterator<Item = StepId> {
+        let all = self.managed_regions().flat_map(|region| region.constructs.iter().copied());
+        all.filter(|&id| self.all[id].is_launch() || !self.all[id].sections.is_empty())
+    }
+
+    pub fn boundaries(&self) -> impl Iterator<Item = StepId> {
+        self.managed_regions().flat_map(|region| region.boundaries.iter().copied())
+    }
+
+    /// The calls whose callees take part, if they can.
+    pub fn guests(&self) -> impl Iterator<Item = Instruction> {
+        let steps = self.boundaries().map(|id| &self.flow.steps[id]);
+        steps.filter(|step| matches!(step.action, Action::Guest(_))).map(|step| step.point.next())
+    }
+
+    /// Whether there is anything to emit. A guest must look after its caller's arrays.
+    pub fn is_worthwhile(&self) -> bool {
+        match self.flow.entry {
+            Some(entry) => self.boundaries().any(|id| id == entry),
+            None => self.managed_regions().next().is_some(),
+        }
+    }
+
+    pub fn plain_group(&self, id: StepId) -> &LaunchGroup {
+        let has =
+            |group: &&LaunchGroup| group.constructs.contains(&id) || group.boundaries.contains(&id);
+        self.plain.iter().find(has).expect("both kinds of group have the same members")
     }
 
     fn choose(&mut self, region: &LaunchGroup) -> Verdict {
         let (host, flow) = (&self.host, &self.flow);
-        if region.kernels.iter().all(|&id| self.all[id].sections.is_empty()) {
+        let meets_others = |&id: &StepId| {
+            let group = self.plain_group(id);
+            group.loops.contains_key(&id) || group.boundaries.len() > 1
+        };
+        let has_guests = flow.entry.is_some() && !region.boundaries.is_empty()
+            || region.boundaries.iter().any(meets_others);
+        if !has_guests && region.constructs.iter().all(|&id| self.all[id].sections.is_empty()) {
             return Verdict::NoArrays;
         }
         let aheads =
-            region.kernels.iter().filter_map(|&id| UploadAhead::of(host, flow, &self.all, id));
+            region.constructs.iter().filter_map(|&id| UploadAhead::of(host, flow, &self.all, id));
         let aheads: Vec<UploadAhead> = aheads.take(limits::AHEADS - self.aheads.len()).collect();
-        let choice = GroupAnalysis { host, flow, region, kernels: &self.all, aheads: &aheads };
+        let plain =
+            self.plain.iter().flat_map(|group| group.constructs.iter().map(move |&id| (id, group)));
+        let plain = &HashMap::from_iter(plain);
+        let choice = GroupAnalysis { host, flow, region, plain, all: &self.all, aheads: &aheads };
         let worthwhile = choice.worthwhile();
-        if worthwhile.is_empty() {
+        if !has_guests && worthwhile.is_empty() {
             return Verdict::NoReuse;
         }
         if choice.is_better_split() {
             return Verdict::BetterSplit;
         }
-        for &id in &region.kernels {
+        for &id in &region.constructs {
             let mut indices = 0..;
             self.all[id].sections.retain_mut(|section| {
                 let may_grow = indices.next().and_then(|index| worthwhile.get(&(id, index)));
@@ -104,10 +179,60 @@ impl ResidencyPlan {
         Verdict::Managed
     }
 
-    /// Arrays stay for as long as a launch may follow, or a `free` that would spare a download.
+    /// A directive that allocates nothing, and meets no array, needs no code. It can then still be
+    /// split. Margins could cover what it names.
+    fn pass_unrelated_directives(&mut self) {
+        let kept = self.kept();
+        let is_unrelated = |&id: &StepId| {
+            let offload = &self.all[id].offload;
+            let mut pointers =
+                offload.entries.iter().flat_map(|entry| [&entry.base, &entry.pointer]);
+            offload.kind != OffloadKind::Begin
+                && pointers.all(|each| {
+                    kept.mask(
+                        &self.host,
+                        &self.host.objects(each.values.iter().copied().map(ContextValue::top)),
+                        true,
+                    ) == 0
+                })
+        };
+        let (unrelated, passed): (Vec<_>, _) = self.passed.iter().copied().partition(is_unrelated);
+        if !unrelated.is_empty() && self.boundaries().next().is_none() {
+            self.passed = passed;
+            self.all
+                .iter_mut()
+                .flat_map(|each| &mut each.sections)
+                .for_each(|section| section.may_grow = false);
+        }
+    }
+
+    fn kept(&self) -> ResidentSections<'_> {
+        let constructs = self.managed().map(|id| &self.all[id]);
+        let sections = constructs.flat_map(|own| own.sections.iter().map(move |each| (own, each)));
+        ResidentSections::of(sections, self.boundaries().next().map(|_| &self.scope))
+    }
+
+    fn spare_copies(&mut self) {
+        for id in Vec::from_iter(self.managed()) {
+            for index in 0..self.all[id].sections.len() {
+                let (construct, section) = (&self.all[id], &self.all[id].sections[index]);
+                let allocation = scratch::allocation(&self.host, construct, section);
+                self.scratch.extend(allocation.map(|allocation| (id, section.entry, allocation)));
+                self.all[id].sections[index].is_sealed = construct.offload.kind
+                    == OffloadKind::Begin
+                    && directives::is_sealed(&self.host, &self.flow, &self.all, id, section);
+            }
+        }
+    }
+
+    /// Arrays stay for as long as a construct or another function may follow, or a `free` that would
+    /// spare a download.
     fn guard_and_release(&mut self) {
-        let (host, flow, kept) = (&self.host, &self.flow, ResidentSections::of(self.kernels()));
-        let reached = flow.reach(self.managed(), FlowStep::forwards, |_| true);
+        let (host, flow) = (&self.host, &self.flow);
+        let kept = self.kept();
+        let members: HashSet<StepId> = self.managed().chain(self.boundaries()).collect();
+        let sources = || self.managed().chain(self.boundaries());
+        let reached = flow.reach(sources(), FlowStep::forwards, |_| true);
         let spares_download = |&id: &StepId| match flow.steps[id].point {
             InsertPoint::Before(end) => frees::at(host, &kept, end)
                 .into_iter()
@@ -115,7 +240,7 @@ impl ResidencyPlan {
                 .any(|free| free.sections & kept.downloads() != 0),
             InsertPoint::Entering(_) => false,
         };
-        let goals = reached.iter().copied().filter(spares_download).chain(self.managed());
+        let goals = reached.iter().copied().filter(spares_download).chain(sources());
         let useful: HashSet<StepId> =
             flow.reach(goals, FlowStep::backwards, |_| true).into_iter().collect();
         let onwards = |step: &FlowStep| {
@@ -123,21 +248,24 @@ impl ResidencyPlan {
                 .filter(|id| useful.contains(id))
                 .map_or(Vec::new(), |_| step.forwards())
         };
-        let (mut guards, mut releases) = (Vec::new(), Vec::new());
-        for id in flow.reach(self.managed(), onwards, |_| true) {
+        let (mut guards, mut passed, mut releases, mut throwers) =
+            <(Vec<_>, Vec<_>, Vec<_>, Vec<_>)>::default();
+        for id in flow.reach(sources(), onwards, |_| true) {
             let step = &flow.steps[id];
-            if useful.contains(&id) {
-                self.throwers.extend(&step.throwers);
-                guards.extend(
-                    Some(Guard::of(host, &kept, step))
-                        .filter(|guard| !guard.is_empty())
-                        .map(|guard| (id, guard)),
-                );
-            }
-            if !useful.contains(&id) || matches!(step.action, Action::Barrier(_)) {
+            let Some(guard) = useful.contains(&id).then(|| Guard::of(host, &kept, step)).flatten()
+            else {
                 releases.push(id);
+                continue;
+            };
+            throwers.extend(&step.throwers);
+            guards.extend((!guard.is_empty()).then_some((id, guard)));
+            match step.action {
+                Action::Barrier(_) => releases.push(id),
+                Action::Construct if !members.contains(&id) => passed.push(id),
+                _ => {}
             }
         }
-        (self.guards, self.releases) = (guards, releases);
+        (self.guards, self.passed, self.releases, self.throwers) =
+            (guards, passed, releases, throwers);
     }
 }

@@ -1,32 +1,49 @@
 //! Calls of the helpers in `runtime/residency.c`, whose header has the layouts that are built here.
 
+use std::hash::BuildHasher;
+use std::sync::LazyLock;
+
+use rustc_hash::FxBuildHasher;
+
+use super::constructs::Construct;
 use super::guards::AccessMode;
-use super::kernels::Kernel;
-use crate::llvm::{Builder, Function, Instruction, Module, Value};
+use crate::llvm::{Builder, Function, Instruction, Module, Type, Value};
 use crate::options::Options;
 use crate::transfers::host::LibraryCall;
-use crate::transfers::runtime::{self as streams, Arguments, ByteRange};
+use crate::transfers::offload::Offload;
+use crate::transfers::runtime::{self as streams, Arguments, ByteRange, describe};
 
 const BITCODE: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/residency.bc"));
 
 const BEFORE: &str = "ferrite_before_launch";
+const DIRECTIVE: &str = "ferrite_before_directive";
 const LOOK: &str = "ferrite_may_look_ahead";
 const AHEAD: &str = "ferrite_upload_ahead";
 const AFTER: &str = "ferrite_after_launch";
+const IS_PLAIN: &str = "ferrite_is_plain_call";
+const EXPOSE: &str = "ferrite_expose";
+const CONCEAL: &str = "ferrite_conceal";
+const EXIT: &str = "ferrite_before_exit";
+const SHARE: &str = "ferrite_share";
+const DIRECT: [&str; 10] =
+    [BEFORE, DIRECTIVE, LOOK, AHEAD, AFTER, IS_PLAIN, EXPOSE, CONCEAL, EXIT, SHARE];
+
 const USES: &str = "ferrite_host_uses";
 const USES_RANGES: &str = "ferrite_host_uses_ranges";
 const PRINTS: &str = "ferrite_host_prints";
-const IS_PLAIN: &str = "ferrite_is_plain_call";
 const CALLS: &str = "ferrite_host_calls";
+const UNKNOWN: &str = "ferrite_host_calls_unknown";
+const SCAN: &str = "ferrite_scan";
 const RELEASE: &str = "ferrite_release";
-const HELPERS: [&str; 10] =
-    [BEFORE, LOOK, AHEAD, AFTER, USES, USES_RANGES, PRINTS, IS_PLAIN, CALLS, RELEASE];
+/// In the order of `Helpers`, which is the second word of a `Residence`.
+const TABLE: [&str; 7] = [USES, USES_RANGES, PRINTS, CALLS, UNKNOWN, SCAN, RELEASE];
 
 const BLOCK_PARAMETER: usize = 4;
+const ARRAY_PARAMETERS: [usize; 3] = [6, 7, 8];
 
 /// Room for a `Residence` in 64-bit words, and how many of them start as zero.
 pub const RESIDENCE_WORDS: usize = 112;
-pub const CLEARED_WORDS: usize = 3;
+pub const CLEARED_WORDS: usize = 5;
 
 const MAY_STAY: i64 = 1;
 const IS_WRITTEN: i64 = 2;
@@ -34,49 +51,97 @@ const MAY_GROW: i64 = 4;
 const IS_IDLE: i64 = 8;
 const IS_NUMBER: i64 = 16;
 const IS_PRIVATE: i64 = 32;
-const SECTION_SHIFT: u32 = 8;
+const IS_SHELTERED: i64 = 64;
+const HAS_LENGTH: i64 = 128;
+const IS_SEALED: i64 = 256;
+const IS_UNREAD: i64 = 512;
+const SECTION_SHIFT: u32 = 16;
+const ELEMENT_SHIFT: u32 = 24;
+const OFFSET_SHIFT: u32 = 32;
 
-/// The words between a `Kernel`'s site and its facts, which start as zero.
+/// The words after a `Construct`'s site that start as zero.
 const COUNTERS: usize = 6;
 
+fn helpers() -> impl Iterator<Item = &'static str> {
+    DIRECT.into_iter().chain(TABLE)
+}
+
+/// Only files with the same helpers can share a residence.
+pub fn version() -> u64 {
+    static HASH: LazyLock<u64> = LazyLock::new(|| FxBuildHasher.hash_one(BITCODE));
+    *HASH
+}
+
 pub fn is_free_in(module: Module) -> bool {
-    !HELPERS.iter().any(|name| module.function(name).is_some() || module.shadows(name))
+    !helpers().any(|name| module.function(name).is_some() || module.shadows(name))
+}
+
+pub fn is_called_in(module: Module) -> bool {
+    helpers().any(|name| module.function(name).is_some_and(Function::is_declaration))
 }
 
 /// Links the helpers, and returns them. They call those of `runtime/transfers.c`.
 pub fn link(module: Module) -> Vec<Function> {
     let all = module.link(BITCODE);
-    HELPERS.into_iter().for_each(|name| _ = streams::hide(module, name));
+    helpers().for_each(|name| _ = streams::hide(module, name));
     all
 }
 
-/// A `Kernel`.
-pub fn record(builder: &Builder, kernel: &Kernel, options: &Options) -> Value {
+/// A `Construct`.
+pub fn record(builder: &Builder, construct: &Construct, options: &Options) -> Value {
     let module = builder.module;
-    let facts = (0..kernel.offload.entries.len()).map(|entry| {
-        let section = kernel.sections.iter().find(|section| section.entry == entry);
+    let set = |flags: &[(i64, bool)]| {
+        flags.iter().map(|&(flag, is_set)| flag * i64::from(is_set)).sum::<i64>()
+    };
+    let facts = construct.offload.entries.iter().enumerate().map(|(index, entry)| {
+        let section = construct.sections.iter().find(|section| section.entry == index);
         let stays = section.map_or(0, |section| {
-            MAY_STAY
-                | (MAY_GROW * i64::from(section.may_grow))
-                | (IS_PRIVATE * i64::from(section.is_private))
-                | (i64::from(section.bit) << SECTION_SHIFT)
+            (i64::from(section.bit) << SECTION_SHIFT)
+                | set(&[
+                    (MAY_STAY, true),
+                    (MAY_GROW, section.may_grow),
+                    (IS_PRIVATE, section.is_private),
+                    (IS_SHELTERED, section.is_sheltered),
+                    (IS_SEALED, section.is_sealed),
+                    (IS_UNREAD, construct.is_unread(section)),
+                ])
         });
+        let elements = construct.usage.as_ref().and_then(|usage| usage.overwritten.get(&index));
+        let has_length =
+            entry.is_section() && entry.size.values.iter().all(|size| size.as_integer().is_none());
         stays
-            | (IS_IDLE * i64::from(kernel.idle_attachments.contains(&entry)))
-            | (IS_NUMBER * i64::from(kernel.offload.entries[entry].is_number()))
-            | (IS_WRITTEN * i64::from(kernel.writes_through(entry)))
+            | elements.map_or(0, |own| {
+                i64::from(own.bytes) << ELEMENT_SHIFT | i64::from(own.offset) << OFFSET_SHIFT
+            })
+            | set(&[
+                (IS_IDLE, construct.idle_attachments.contains(&index)),
+                (IS_NUMBER, entry.is_number()),
+                (IS_WRITTEN, construct.writes_through(index)),
+                (HAS_LENGTH, has_length),
+            ])
     });
-    let numbers = [0; COUNTERS].into_iter().chain(facts);
-    let site = streams::site(builder, &kernel.offload, options, false);
+    let numbers = [0; COUNTERS].into_iter().chain([construct.usage.is_none().into()]).chain(facts);
+    let site = streams::site(builder, &construct.offload, options, false);
     let fields: Vec<Value> =
         [site].into_iter().chain(numbers.map(|number| builder.index(number))).collect();
-    module.add_variable("ferrite.kernel", module.constant_struct(&fields), 0)
+    module.add_variable("ferrite.construct", module.constant_struct(&fields), 0)
+}
+
+/// Has the residence that is exposed released before an instruction.
+pub fn before_exit(first: Instruction) {
+    if first.callee().is_none_or(|callee| callee.name() != EXIT) {
+        let builder = Builder::before(first);
+        helper_of(builder.call_library(EXIT, builder.module.void_type(), &[]));
+    }
 }
 
 /// Calls on one `Residence`.
 pub struct Calls<'c> {
     pub builder: &'c Builder,
     pub residence: Value,
+    /// Whether the module gets helpers of its own. If not, only those of the table can be called,
+    /// and only while an array stays.
+    pub is_direct: bool,
 }
 
 /// Returns a new call's callee, and marks it `nounwind`.
@@ -86,25 +151,73 @@ fn helper_of(call: Value) -> Function {
     helper
 }
 
+/// The splitting of other transfers needs to know that their arrays stay as they are.
+fn only_reads(call: Value, parameter: usize) {
+    helper_of(call).forbid_capture(parameter);
+    helper_of(call).add_parameter_attribute(parameter, "readonly");
+}
+
 impl Calls<'_> {
-    fn call(&self, name: &str, arguments: &[Value]) -> Function {
-        let arguments = [&[self.residence], arguments].concat();
-        helper_of(self.builder.call_library(name, self.builder.module.void_type(), &arguments))
+    fn call_with(&self, name: &str, result: Type, arguments: &[Value]) -> Value {
+        let (builder, arguments) = (self.builder, [&[self.residence], arguments].concat());
+        if self.is_direct {
+            let call = builder.call_library(name, result, &arguments);
+            helper_of(call);
+            return call;
+        }
+        let word = |of, index: usize| {
+            builder.load(
+                builder.module.pointer_type(),
+                builder.offset(of, builder.index(8 * index as i64)),
+                None,
+            )
+        };
+        let index = TABLE.iter().position(|known| *known == name).expect("the table has it");
+        builder.call_pointer(word(word(self.residence, 1), index), result, &arguments)
     }
 
-    pub fn before(&self, record: Value, launch: Instruction) {
-        let helper =
-            self.call(BEFORE, &[record, launch.operand(0), launch.operand(1), launch.operand(5)]);
-        // The splitting of other transfers needs to know that the argument block stays as it is.
-        helper.forbid_capture(BLOCK_PARAMETER);
-        helper.add_parameter_attribute(BLOCK_PARAMETER, "readonly");
+    fn call(&self, name: &str, arguments: &[Value]) -> Value {
+        self.call_with(name, self.builder.module.void_type(), arguments)
     }
 
     fn ask(&self, name: &str, arguments: &[Value]) -> Value {
         let (builder, word) = (self.builder, self.builder.module.integer_type(64));
-        let answer = builder.call_library(name, word, &[&[self.residence], arguments].concat());
-        helper_of(answer);
-        builder.not(builder.equal(answer, word.zero()))
+        builder.not(builder.equal(self.call_with(name, word, arguments), word.zero()))
+    }
+
+    /// Sets `is_off`, where no array stays.
+    pub fn turn_off(&self) {
+        let builder = self.builder;
+        builder.store(
+            builder.module.integer_type(8).constant(1),
+            builder.offset(self.residence, builder.index(16)),
+            None,
+        );
+    }
+
+    pub fn share(&self) {
+        self.call(SHARE, &[]);
+    }
+
+    pub fn before(&self, record: Value, launch: Instruction, iterations: Value, blank: Value) {
+        let [location, device, block] = [0, 1, 5].map(|index| launch.operand(index));
+        only_reads(
+            self.call(BEFORE, &[record, location, device, block, iterations, blank]),
+            BLOCK_PARAMETER,
+        );
+    }
+
+    pub fn before_directive(&self, record: Option<Value>, directive: &Offload) {
+        let builder = self.builder;
+        let record = record.unwrap_or(builder.module.pointer_type().zero());
+        let [kind, count] =
+            [directive.kind as i64, directive.entries.len() as i64].map(|n| builder.index(n));
+        let arrays = &directive.call.operands()[3..8];
+        let call = self.call(
+            DIRECTIVE,
+            &[&[record, kind, directive.location, directive.device, count], arrays].concat(),
+        );
+        ARRAY_PARAMETERS.into_iter().for_each(|parameter| only_reads(call, parameter));
     }
 
     pub fn may_look_ahead(&self) -> Value {
@@ -112,19 +225,27 @@ impl Calls<'_> {
     }
 
     pub fn is_plain_call(&self, call: LibraryCall) -> Value {
-        self.ask(IS_PLAIN, &self.describe(call))
+        self.ask(IS_PLAIN, &describe(self.builder, call))
     }
 
     pub fn host_calls(&self, call: LibraryCall) {
-        self.call(CALLS, &self.describe(call));
+        self.call(CALLS, &describe(self.builder, call));
     }
 
-    fn describe(&self, call: LibraryCall) -> [Value; 3] {
-        // Code that is not position-independent would get the address of a stub in the executable.
-        call.function.allow_other_object();
-        let [kind, streams] =
-            [call.kind as i64, call.streams.into()].map(|n| self.builder.index(n));
-        [call.function.value(), kind, streams]
+    pub fn host_calls_unknown(&self) {
+        self.call(UNKNOWN, &[]);
+    }
+
+    pub fn scan(&self, [first, last]: [Value; 2], size: i64, extremes: Value) -> Value {
+        self.ask(SCAN, &[first, last, self.builder.index(size), extremes])
+    }
+
+    pub fn expose(&self) {
+        self.call(EXPOSE, &[]);
+    }
+
+    pub fn conceal(&self) {
+        self.call(CONCEAL, &[]);
     }
 
     pub fn upload_ahead(&self, next: Value, arguments: &Arguments) {

@@ -12,7 +12,7 @@ use std::rc::Rc;
 
 use super::bounds::{Formula, FormulaBuilder, InsertPoint, NodeId};
 use super::hazards::Footprint;
-use super::host::{Effect, Host, HostAccess, ReachingValues, Work};
+use super::host::{Effect, Host, HostAccess, LibraryCall, ReachingValues, Work, library_calls};
 use super::libomptarget::OffloadKind;
 use super::limits;
 use super::offload::Offload;
@@ -34,6 +34,8 @@ pub struct Attempt {
     pub conditions: Vec<(NodeId, bool)>,
     /// The same branches, from the last.
     pub branches: Vec<(Instruction, bool)>,
+    /// The known library calls between here and the transfer. Each must pass its run-time test.
+    pub library_calls: Vec<LibraryCall>,
     /// The transfers between here and this one. They must have been issued already.
     pub overtaken: Vec<Instruction>,
     pub location: NodeId,
@@ -221,6 +223,7 @@ impl Riser<'_> {
             before,
             formula,
             conditions,
+            library_calls: library_calls(&passed.effects),
             branches: passed.branches.clone(),
             overtaken,
             location,

@@ -1,4 +1,4 @@
-// Helpers with kernels are inlined, unless they forbid it or have large variables.
+// Helpers with kernels are inlined. One that forbids it, or has large variables, is called as a guest.
 //
 // RUN: %same %s %offload | FileCheck %s
 
@@ -39,6 +39,6 @@ int main(void) {
   COUNT("deep", printf("%a\n", descends(A, N, opaque(5000))));
   // CHECK: together: 2000 up, 2000 down
   COUNT("together", together(A, B, N, 5));
-  // CHECK: apart: 4000 up, 2000 down
+  // CHECK: apart: 2000 up, 2000 down
   COUNT("apart", apart(A, B, N, 1));
 }

@@ -21,7 +21,7 @@ static double a[1000];
 
 __attribute__((noinline)) void perturbs(int steps) {
   while (steps--) {
-    // CHECK-DAG: :[[@LINE+1]]:{{.*}} the host needs them back before a call of 'random'
+    // CHECK-DAG: :[[@LINE+1]]:{{.*}} it leaves before a call of 'random'
 #pragma omp target map(tofrom: a)
     for (long i = 0; i < 1000; i++) a[i] += 1;
     random(a, 1000);

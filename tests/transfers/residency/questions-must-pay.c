@@ -19,7 +19,7 @@ NOINLINE double own(long n, long steps) {
   return a[n - 1];
 }
 
-int main(void) {
+__attribute__((optnone)) int main(void) {
   // CHECK: ferrite: brief:{{[0-9]+}}: array kept
   // CHECK: ferrite: brief:{{[0-9]+}}: array not kept; failed check: gain
   COUNT("brief", for (int run = 0; run < 12; run++) brief(A, N, opaque(2)));

@@ -319,15 +319,13 @@ impl<'c> Planner<'_, 'c> {
     ) -> Result<BTreeSet<usize>> {
         // Later instances may also depend on the samples that follow this one.
         let place = self.domains.of(load);
-        let (reached, holds) =
-            self.surely_reached(load, &place.domain.clone().lexmin(), &[load])?;
+        let first = place.domain.clone().lexmin();
+        let (reached, holds) = self.surely_reached(load, &first, &[load])?;
         let outer = |set: Set<'c>| {
             set.project_out(Dim::Out, entry.depth(), place.loops.len() - entry.depth()).coalesce()
         };
-        let (runs, reached) = (
-            self.polyhedra.is_inhabited(&place.opening)?,
-            outer(reached.unwrap_or(place.domain.clone())),
-        );
+        let (runs, reached) =
+            (self.polyhedra.is_inhabited(&place.opening)?, outer(reached.unwrap_or(first)));
         if reached.is_empty()? {
             return Err(Setback::Doubts(vec![load]));
         }
