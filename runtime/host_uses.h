@@ -165,14 +165,26 @@ static bool scan(Bytes left, int64_t size, int64_t extremes[2]) {
   return true;
 }
 
+/// The most that a precise guard can save.
+static uintptr_t bytes_at_stake(const Residence *residence) {
+  uintptr_t bytes = 0;
+  for (const Resident *resident = residence->first; resident; resident = resident->next)
+    if (!is_wholly(resident, ON_HOST))
+      bytes += COPY_COST + length(resident->bytes) - bytes_with(ON_HOST, resident, resident->bytes);
+  return bytes;
+}
+
+int64_t ferrite_guards_worth_while(Residence *residence) {
+  /// A guard with a scan takes about as long as to copy so many bytes.
+  enum { GUARD_COST = 24 << 10 };
+  return 1 + (int64_t)(bytes_at_stake(residence) / GUARD_COST);
+}
+
 int64_t ferrite_scan(Residence *residence, uintptr_t first, uintptr_t last, int64_t size,
                      int64_t extremes[2]) {
   /// Each byte that is scanned must have a chance to save a copy of so many.
   enum { LEAST_SAVING = 4 };
-  uintptr_t at_stake = 0;
-  for (const Resident *resident = residence->first; resident; resident = resident->next)
-    at_stake += length(resident->bytes) - bytes_with(ON_HOST, resident, resident->bytes);
-  if (first > last || last - first >= at_stake / LEAST_SAVING)
+  if (first > last || last - first >= bytes_at_stake(residence) / LEAST_SAVING)
     return false;
   int error = errno;
   Bytes numbers = {first & -size, (last & -size) + size};

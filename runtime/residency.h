@@ -164,6 +164,9 @@ void ferrite_host_calls_unknown(Residence *residence);
 int64_t ferrite_scan(Residence *residence, uintptr_t first, uintptr_t last, int64_t size,
                      int64_t extremes[2]);
 
+/// One more than the iterations of a loop that may each be guarded, to save some of the copies.
+int64_t ferrite_guards_worth_while(Residence *residence);
+
 /// From the first of these to the second, `ferrite_before_exit` releases, on any thread.
 void ferrite_expose(Residence *residence);
 void ferrite_conceal(Residence *residence);
@@ -178,6 +181,7 @@ struct Helpers {
   void (*host_calls)(Residence *, const void *, int64_t, int64_t);
   void (*host_calls_unknown)(Residence *);
   int64_t (*scan)(Residence *, uintptr_t, uintptr_t, int64_t, int64_t *);
+  int64_t (*guards_worth_while)(Residence *);
   void (*release)(Residence *);
 };
 

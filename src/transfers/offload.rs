@@ -140,7 +140,9 @@ impl Offload {
     fn may_pass_host_address(&self, entry: &Entry) -> bool {
         let is_empty = |size: &Value| size.as_integer() == Some(0);
         entry.ty.has(flag::RETURN_PARAM | flag::LITERAL)
-            || self.kind == OffloadKind::Launch && entry.size.values.iter().any(is_empty)
+            || self.kind == OffloadKind::Launch
+                && (entry.ty.parent().is_none() || entry.is_pointee())
+                && entry.size.values.iter().any(is_empty)
     }
 
     /// The same without idle attachments, which would make the transfer depend on the pointer's

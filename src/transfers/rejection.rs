@@ -3,7 +3,7 @@
 use std::fmt;
 
 use crate::llvm::Instruction;
-use crate::opt_out;
+use crate::{generated, opt_out};
 
 #[derive(Clone)]
 pub enum TransferRejection {
@@ -120,6 +120,12 @@ impl fmt::Display for Stop {
         let what = self.at.description();
         let line = self.at.place().suffix();
         match self.cause {
+            Cause::UnknownCall
+                if self.at.callee().is_some_and(generated::is_generated)
+                    && !is_residencys(self.at) =>
+            {
+                write!(f, "an optimized loop nest{line}, whose accesses have no known bounds")
+            }
             Cause::UnknownCall if is_residencys(self.at) => {
                 write!(f, "a use of arrays that stay on the device{line}")
             }

@@ -196,6 +196,7 @@ pub fn capture(job: &Capture) -> Result<Vec<usize>> {
     };
     let test = job.trace.is_none().then(|| ShapeTest::define(job, bodies.len())).flatten();
     let declaration = declare("ferrite");
+    generated::mark(declaration);
     bind::promise(declaration, body);
     if let Some(extents) = &job.guards.extents {
         let summary = define("ferrite.accesses");

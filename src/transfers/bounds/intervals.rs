@@ -68,6 +68,7 @@ impl FormulaBuilder<'_> {
             });
             self.clobbers.extend(clobbers);
         }
+        self.formula.scans_pointers |= load.ty().address_space().is_some();
         Some(self.node(FormulaNode::Contents(bytes, addresses)))
     }
 

@@ -84,6 +84,8 @@ pub struct Formula {
     /// Operands come before their users.
     pub nodes: Vec<FormulaNode>,
     pub ranges: Vec<SymbolicRange>,
+    /// Whether it scans a table of pointers. Another scan may then span many allocations.
+    pub scans_pointers: bool,
 }
 
 /// The instruction whose value cannot be computed at the point.

@@ -18,6 +18,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 use crate::access_summaries::has_device_images;
+use crate::generated;
 use crate::llvm::{Analyses, Module};
 
 const KERNEL_PREFIX: &str = "__omp_offloading_";
@@ -49,9 +50,9 @@ pub struct Record {
     pub parameters: usize,
     /// The kernel writes mapped data through these pointers, and no others.
     pub written: BTreeSet<KernelPointer>,
-    /// The parameters among them that it reads nothing through.
-    pub unread: BTreeSet<usize>,
-    /// What it is sure to write through some of those.
+    /// Those of them that it reads nothing through.
+    pub unread: BTreeSet<KernelPointer>,
+    /// What it is sure to write through some parameters among those.
     pub overwritten: BTreeMap<usize, Elements>,
     /// The number of those elements, in terms of its parameters.
     pub iterations: Polynomial,
@@ -72,13 +73,14 @@ pub fn write(functions: &[Analyses]) -> bool {
         let function = analyses.function;
         !function.is_declaration()
             && !function.is_internal()
+            && !generated::is_generated(function)
             && function.name().starts_with(KERNEL_PREFIX)
     };
     let record = |&analyses: &Analyses| {
         let (kernel, (written, unread)) = (analyses.function, writes::of(analyses)?);
         let found = (!unread.is_empty()).then(|| overwrites::of(analyses)).flatten();
         let (iterations, mut overwritten) = found.unwrap_or_default();
-        overwritten.retain(|parameter, _| unread.contains(parameter));
+        overwritten.retain(|parameter, _| unread.contains(&KernelPointer::Parameter(*parameter)));
         let iterations = if overwritten.is_empty() { Polynomial::default() } else { iterations };
         Some(Record {
             kernel: kernel.name(),
@@ -99,13 +101,12 @@ pub fn write(functions: &[Analyses]) -> bool {
 impl fmt::Display for Record {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         write!(f, "{MARK}{}_", self.parameters)?;
-        for given in &self.written {
-            match given {
-                KernelPointer::Parameter(index) => write!(f, "p{index}_")?,
-                KernelPointer::Field(index, offset) => write!(f, "p{index}o{offset}_")?,
-            }
+        for (kind, all) in [('p', &self.written), ('u', &self.unread)] {
+            all.iter().try_for_each(|given| match given {
+                KernelPointer::Parameter(index) => write!(f, "{kind}{index}_"),
+                KernelPointer::Field(index, offset) => write!(f, "{kind}{index}o{offset}_"),
+            })?;
         }
-        self.unread.iter().try_for_each(|index| write!(f, "u{index}_"))?;
         for (index, Elements { bytes, offset }) in &self.overwritten {
             write!(f, "e{index}x{bytes}x{offset}_")?;
         }
@@ -133,11 +134,13 @@ impl Record {
                 numbers.split(['o', 'x']).map(|each| each.parse().ok()).collect::<Option<_>>()?;
             match (kind, &numbers[..]) {
                 ("k", &[length]) => break length,
-                ("p", &[index]) => _ = record.written.insert(KernelPointer::Parameter(index)),
-                ("p", &[index, offset]) => {
-                    _ = record.written.insert(KernelPointer::Field(index, offset.try_into().ok()?))
+                ("p" | "u", &[index, ref field @ ..]) => {
+                    let all = if kind == "p" { &mut record.written } else { &mut record.unread };
+                    all.insert(match field {
+                        [] => KernelPointer::Parameter(index),
+                        &[offset, ..] => KernelPointer::Field(index, offset.try_into().ok()?),
+                    });
                 }
-                ("u", &[index]) => _ = record.unread.insert(index),
                 ("e", &[index, bytes, offset]) => {
                     record.overwritten.insert(
                         index,
@@ -175,7 +178,7 @@ mod tests {
             kernel: "__omp_offloading_1_2_k3_p4_l5".into(),
             parameters: 4,
             written,
-            unread: [2].into(),
+            unread: [KernelPointer::Parameter(2)].into(),
             overwritten: [(2, Elements { bytes: 8, offset: 16 })].into(),
             iterations: Polynomial::of([(vec![3], 1), (vec![], -2)]).unwrap(),
         }

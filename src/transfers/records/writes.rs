@@ -42,8 +42,8 @@ struct Analysis {
     /// The pointers in each of the kernel's own objects, by their offset if that is known.
     contents: HashMap<Value, HashMap<Option<i64>, Targets>>,
     written: BTreeSet<KernelPointer>,
-    /// The parameters that it reads through, unless it may read through any other pointer to mapped data.
-    read: Option<BTreeSet<usize>>,
+    /// What it reads through, unless it may read through any other pointer to mapped data.
+    read: Option<BTreeSet<KernelPointer>>,
     /// The writes to other memory that could change a pointer there.
     clobbers: Vec<Instruction>,
     is_fortran: bool,
@@ -51,9 +51,9 @@ struct Analysis {
     steps: usize,
 }
 
-/// The written pointers, and the parameters among them that are not read through. `None` if the
+/// The written pointers, and those among them that are not read through. `None` if the
 /// kernel may write anything.
-pub fn of(analyses: Analyses) -> Option<(BTreeSet<KernelPointer>, BTreeSet<usize>)> {
+pub fn of(analyses: Analyses) -> Option<(BTreeSet<KernelPointer>, BTreeSet<KernelPointer>)> {
     let parameters = analyses.function.parameters().into_iter().enumerate();
     let given = |(index, parameter)| {
         (parameter, [(Object::KernelPointer(KernelPointer::Parameter(index)), Some(0))].into())
@@ -77,11 +77,7 @@ pub fn of(analyses: Analyses) -> Option<(BTreeSet<KernelPointer>, BTreeSet<usize
             next += 1;
         }
     }
-    let is_unread = |&index: &usize| {
-        analysis.written.contains(&KernelPointer::Parameter(index))
-            && analysis.read.as_ref().is_some_and(|read| !read.contains(&index))
-    };
-    let unread = (0..analyses.function.parameters().len()).filter(is_unread).collect();
+    let unread = analysis.read.map(|read| &analysis.written - &read).unwrap_or_default();
     Some((analysis.written, unread))
 }
 
@@ -185,12 +181,14 @@ impl Analysis {
     fn read(&mut self, places: Targets) {
         for object in places.into_keys() {
             match object {
-                Object::KernelPointer(KernelPointer::Parameter(index)) => {
-                    self.read.iter_mut().for_each(|read| _ = read.insert(index))
-                }
-                Object::KernelPointer(KernelPointer::Field(..)) | Object::Unknown => {
+                // In C, such a pointer may be attached to the section of a parameter.
+                Object::KernelPointer(KernelPointer::Field(..)) if !self.is_fortran => {
                     self.read = None
                 }
+                Object::KernelPointer(given) => {
+                    self.read.iter_mut().for_each(|read| _ = read.insert(given))
+                }
+                Object::Unknown => self.read = None,
                 Object::Own(_) | Object::Global => {}
             }
         }

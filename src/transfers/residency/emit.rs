@@ -6,13 +6,15 @@ use super::ahead::UploadAhead;
 use super::constructs::{Construct, launches, objects_of};
 use super::flow::StepId;
 use super::frees::Free;
-use super::guards::{AccessMode, Guard};
+use super::guards::{AccessMode, AnnouncedAccess, Guard};
 use super::guests::SETTLED;
 use super::plan::ResidencyPlan;
+use super::rows::Rows;
 use super::runtime::{self, Calls};
 use super::twins::{self, RESIDES, Twins};
 use crate::llvm::{Analyses, Arithmetic, Block, Function, Instruction, Opcode, Type, Value};
 use crate::options::Options;
+use crate::transfers::bounds::InsertPoint;
 use crate::transfers::eligibility::MANAGED;
 use crate::transfers::emit::{Evaluator, LoadGuard, Writer, instructions_at};
 use crate::transfers::offload::Offload;
@@ -59,9 +61,15 @@ pub fn function(plan: &ResidencyPlan, twins: &Twins, options: &Options) {
     concealing.sort_unstable();
     concealing.dedup();
     let steps = plan.guards.iter().map(|(id, _)| id).chain(&plan.releases).chain(&concealing);
-    let places = instructions_at(analyses, steps.map(|&id| point(id)));
+    let rows = plan.guards.iter().flat_map(|(_, guard)| &guard.rows).flat_map(|rows| &rows.guards);
+    let places =
+        instructions_at(analyses, steps.map(|&id| point(id)).chain(rows.map(|&(point, _)| point)));
     let mut writer = Writer::new(analyses);
-    let formulas = plan.guards.iter().filter_map(|(_, guard)| guard.ranges.as_ref());
+    let formulas = plan
+        .guards
+        .iter()
+        .flat_map(|(_, guard)| guard.parts())
+        .filter_map(|guard| guard.ranges.as_ref());
     writer.count_iterations(analyses, formulas.map(|(formula, _)| formula));
 
     let (builder, zero) = (&writer.builder, writer.builder.index(0));
@@ -79,6 +87,9 @@ pub fn function(plan: &ResidencyPlan, twins: &Twins, options: &Options) {
     emitter.constructs(plan, &blanks, options);
     for (id, guard) in &plan.guards {
         writer.before(places[&point(*id)], || emitter.if_any_stays(|| emitter.guard(guard)));
+    }
+    for (id, guard) in &plan.guards {
+        guard.rows.iter().for_each(|rows| emitter.rows(rows, places[&point(*id)], &places));
     }
     for &id in &plan.releases {
         writer.before(places[&point(id)], || emitter.if_any_stays(|| emitter.calls.release()));
@@ -317,16 +328,42 @@ impl ResidencyEmitter<'_> {
             self.calls
                 .host_uses_ranges(&Evaluator::new(self.writer, self, formula).ranges(), *sections);
         }
-        for touch in &guard.accesses {
-            let (pointer, size) = touch.bytes.unzip();
-            self.calls.host_uses(touch.how, pointer, size, touch.sections);
-        }
+        guard.accesses.iter().for_each(|access| self.announce(access));
         guard.frees.iter().for_each(|free| self.free(free));
         if let Some(pointer) = guard.deallocates {
             self.writer.when(self.writer.is_set(pointer), |_| self.calls.release());
         }
         if !guard.exits.is_empty() {
             self.calls.expose();
+        }
+    }
+
+    fn announce(&self, access: &AnnouncedAccess) {
+        let (pointer, size) = access.bytes.unzip();
+        self.calls.host_uses(access.how, pointer, size, access.sections);
+    }
+
+    fn rows(&self, rows: &Rows, entry: Instruction, places: &HashMap<InsertPoint, Instruction>) {
+        let (writer, builder) = (self.writer, &self.writer.builder);
+        let (zero, one) = (builder.index(0), builder.index(1));
+        let left = writer.slot_with(zero.ty(), &[]);
+        writer.before(entry, || {
+            builder.store(zero, left, None);
+            self.if_any_stays(|| builder.store(self.calls.guards_worth_while(), left, None));
+        });
+        writer.before(rows.outer.header().start(), || {
+            writer.when(writer.is_set(left), |_| {
+                let fewer =
+                    builder.arithmetic(Arithmetic::Sub, builder.load(zero.ty(), left, None), one);
+                builder.store(fewer, left, None);
+                writer.when(builder.equal(fewer, zero), |_| {
+                    rows.rest.iter().for_each(|access| self.announce(access))
+                });
+            })
+        });
+        for (point, guard) in &rows.guards {
+            writer
+                .before(places[point], || writer.when(writer.is_set(left), |_| self.guard(guard)));
         }
     }
 

@@ -96,13 +96,7 @@ impl LaunchGraph {
             throwers.retain(|&each| {
                 (is_guest || tracer.host.effect(each).may_unwind) && tracer.throws_unseen(each)
             });
-            self.steps.push(FlowStep {
-                point,
-                action,
-                throwers,
-                next: Vec::new(),
-                previous: Vec::new(),
-            });
+            self.steps.push(FlowStep { throwers, ..FlowStep::alone(point, action) });
             self.steps.len() - 1
         })
     }
@@ -140,6 +134,10 @@ impl LaunchGraph {
 }
 
 impl FlowStep {
+    pub fn alone(point: InsertPoint, action: Action) -> Self {
+        Self { point, action, throwers: Vec::new(), next: Vec::new(), previous: Vec::new() }
+    }
+
     pub fn forwards(&self) -> Vec<StepId> {
         self.next.clone()
     }

@@ -3,6 +3,7 @@
 use super::flow::{Action, FlowStep};
 use super::frees::{self, Free};
 use super::kept::ResidentSections;
+use super::rows::Rows;
 use crate::llvm::{Block, Instruction, Opcode, Value};
 use crate::transfers::bounds::{Formula, FormulaBuilder, InsertPoint};
 use crate::transfers::host::{AccessSize, Host, HostAccess, LibraryCall, library_calls};
@@ -31,6 +32,7 @@ pub struct Guard {
     /// The ranges of a loop or a call, with the sections that they may meet.
     pub ranges: Option<(Formula, u64)>,
     pub accesses: Vec<AnnouncedAccess>,
+    pub rows: Option<Rows>,
     pub frees: Vec<Free>,
     /// All arrays are released unless each of these streams is on a file.
     pub streams: Vec<Value>,
@@ -57,13 +59,7 @@ impl Guard {
                 return Some(Self { frees, ..Self::default() });
             }
         }
-        let accesses: Vec<&HostAccess> =
-            step.effects().iter().flat_map(|effect| &effect.accesses).collect();
-        let masks = accesses
-            .iter()
-            .filter(|access| !access.is_unknown_code())
-            .map(|&access| (access, kept.mask(host, &access.objects, access.writes)));
-        let suspects: Vec<(&HostAccess, u64)> = masks.filter(|&(_, mask)| mask != 0).collect();
+        let (accesses, suspects) = (accesses_of(step), suspects_of(host, kept, step));
         let cause = suspects.first().map(|(access, _)| access.origin());
         let guard = match step.point {
             _ if suspects.is_empty() => Self::default(),
@@ -87,6 +83,7 @@ impl Guard {
     pub fn is_empty(&self) -> bool {
         self.ranges.is_none()
             && self.accesses.is_empty()
+            && self.rows.is_none()
             && self.frees.is_empty()
             && self.streams.is_empty()
             && self.library_calls.is_empty()
@@ -97,7 +94,11 @@ impl Guard {
 
     /// The sections that it may update.
     pub fn sections(&self) -> u64 {
-        let touched = self.accesses.iter().map(|touch| touch.sections);
+        let touched = self
+            .accesses
+            .iter()
+            .chain(self.rows.iter().flat_map(|rows| &rows.rest))
+            .map(|touch| touch.sections);
         touched
             .chain(self.ranges.as_ref().map(|&(_, sections)| sections))
             .fold(0, |all, mask| all | mask)
@@ -153,23 +154,51 @@ impl Guard {
         if formula.is_none() {
             loose.append(&mut covered);
         }
-        let union = |accesses: &[(&HostAccess, u64)], only: Option<AccessMode>| {
-            let chosen =
-                accesses.iter().filter(|(access, _)| only.is_none_or(|only| how(access) == only));
-            chosen.fold(0, |all, (_, mask)| all | mask)
-        };
-        let anywhere =
-            |how| AnnouncedAccess { how, bytes: None, sections: union(&loose, Some(how)) };
-        let accesses = [AccessMode::Read, AccessMode::Write, AccessMode::MaybeFree]
-            .map(anywhere)
-            .into_iter()
-            .filter(|touch| touch.sections != 0);
         Self {
             ranges: formula.map(|formula| (formula, union(&covered, None))),
-            accesses: accesses.collect(),
+            accesses: anywhere(&loose),
             ..Self::default()
         }
     }
+
+    /// The accesses of a step, with no bounds.
+    pub fn anywhere(host: &Host, kept: &ResidentSections, step: &FlowStep) -> Vec<AnnouncedAccess> {
+        anywhere(&suspects_of(host, kept, step))
+    }
+
+    /// Itself, and those inside its loop.
+    pub fn parts(&self) -> impl Iterator<Item = &Self> {
+        [self]
+            .into_iter()
+            .chain(self.rows.iter().flat_map(|rows| &rows.guards).map(|(_, guard)| guard))
+    }
+}
+
+fn accesses_of(step: &FlowStep) -> Vec<&HostAccess> {
+    step.effects().iter().flat_map(|effect| &effect.accesses).collect()
+}
+
+/// The accesses that may meet a section, each with the mask of those.
+fn suspects_of<'s>(
+    host: &Host,
+    kept: &ResidentSections,
+    step: &'s FlowStep,
+) -> Vec<(&'s HostAccess, u64)> {
+    let known = accesses_of(step).into_iter().filter(|access| !access.is_unknown_code());
+    let masks = known.map(|access| (access, kept.mask(host, &access.objects, access.writes)));
+    masks.filter(|&(_, mask)| mask != 0).collect()
+}
+
+fn union(suspects: &[(&HostAccess, u64)], only: Option<AccessMode>) -> u64 {
+    let chosen = suspects.iter().filter(|(access, _)| only.is_none_or(|only| how(access) == only));
+    chosen.fold(0, |all, (_, mask)| all | mask)
+}
+
+fn anywhere(suspects: &[(&HostAccess, u64)]) -> Vec<AnnouncedAccess> {
+    let modes = [AccessMode::Read, AccessMode::Write, AccessMode::MaybeFree].into_iter();
+    let all =
+        modes.map(|how| AnnouncedAccess { how, bytes: None, sections: union(suspects, Some(how)) });
+    all.filter(|access| access.sections != 0).collect()
 }
 
 /// Whether an instruction accesses exactly the bytes that its operands give.

@@ -36,6 +36,7 @@ mod kept;
 mod plan;
 mod regions;
 mod report;
+mod rows;
 mod runtime;
 mod scratch;
 mod twins;

@@ -10,7 +10,7 @@ use super::guards::Guard;
 use super::guests::Scope;
 use super::kept::ResidentSections;
 use super::regions::{self, LaunchGroup};
-use super::{directives, frees, scratch};
+use super::{directives, frees, rows, scratch};
 use crate::llvm::{Analyses, Instruction};
 use crate::options::Options;
 use crate::transfers::bounds::InsertPoint;
@@ -257,6 +257,7 @@ impl ResidencyPlan {
                 releases.push(id);
                 continue;
             };
+            let guard = rows::refine(host, &kept, step, guard);
             throwers.extend(&step.throwers);
             guards.extend((!guard.is_empty()).then_some((id, guard)));
             match step.action {

@@ -34,9 +34,10 @@ const PRINTS: &str = "ferrite_host_prints";
 const CALLS: &str = "ferrite_host_calls";
 const UNKNOWN: &str = "ferrite_host_calls_unknown";
 const SCAN: &str = "ferrite_scan";
+const WORTH: &str = "ferrite_guards_worth_while";
 const RELEASE: &str = "ferrite_release";
 /// In the order of `Helpers`, which is the second word of a `Residence`.
-const TABLE: [&str; 7] = [USES, USES_RANGES, PRINTS, CALLS, UNKNOWN, SCAN, RELEASE];
+const TABLE: [&str; 8] = [USES, USES_RANGES, PRINTS, CALLS, UNKNOWN, SCAN, WORTH, RELEASE];
 
 const BLOCK_PARAMETER: usize = 4;
 const ARRAY_PARAMETERS: [usize; 3] = [6, 7, 8];
@@ -238,6 +239,10 @@ impl Calls<'_> {
 
     pub fn scan(&self, [first, last]: [Value; 2], size: i64, extremes: Value) -> Value {
         self.ask(SCAN, &[first, last, self.builder.index(size), extremes])
+    }
+
+    pub fn guards_worth_while(&self) -> Value {
+        self.call_with(WORTH, self.builder.module.integer_type(64), &[])
     }
 
     pub fn expose(&self) {

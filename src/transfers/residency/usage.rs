@@ -31,24 +31,24 @@ impl Usage {
         let base = |entry: &Entry| {
             Some(ContextValue::top(entry.base.exactly()?).base_and_offset(host.module()))
         };
-        let mut usage = Self::default();
-        for &given in &record.written {
-            match given {
-                KernelPointer::Parameter(parameter) => usage.written.extend([entry_of(parameter)?]),
-                KernelPointer::Field(parameter, offset) => {
-                    let (anchor, start) = base(&entries[entry_of(parameter)?])?;
-                    let field = Some((anchor, start.checked_add(offset.into())?));
-                    let attaches = |&index: &usize| {
-                        entries[index].ty.has(flag::ATTACH | flag::PTR_AND_OBJ)
-                            && base(&entries[index]) == field
-                    };
-                    let mut attachments = (0..entries.len()).filter(attaches).peekable();
-                    attachments.peek()?;
-                    usage.written.extend(attachments);
-                }
+        let entries_of = |given: &KernelPointer| match *given {
+            KernelPointer::Parameter(parameter) => Some(vec![entry_of(parameter)?]),
+            KernelPointer::Field(parameter, offset) => {
+                let (anchor, start) = base(&entries[entry_of(parameter)?])?;
+                let field = Some((anchor, start.checked_add(offset.into())?));
+                let attaches = |&index: &usize| {
+                    entries[index].ty.has(flag::ATTACH | flag::PTR_AND_OBJ)
+                        && base(&entries[index]) == field
+                };
+                Some(Vec::from_iter((0..entries.len()).filter(attaches)))
+                    .filter(|all| !all.is_empty())
             }
+        };
+        let mut usage = Self::default();
+        for given in &record.written {
+            usage.written.extend(entries_of(given)?);
         }
-        usage.unread.extend(record.unread.iter().filter_map(|&parameter| entry_of(parameter)));
+        usage.unread.extend(record.unread.iter().filter_map(entries_of).flatten());
         let number = |&parameter: &usize| {
             let entry = &entries[entry_of(parameter)?];
             entry
