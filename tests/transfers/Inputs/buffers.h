@@ -38,13 +38,21 @@ HELPER void map(double *x) {
   fill(x, N);
 }
 
+// The host cannot read a GPU's memory in place.
+HELPER void show_on_device(const double *x, int device) {
+  static double copy[N];
+  int host = omp_get_initial_device();
+  if (omp_target_memcpy(copy, omp_get_mapped_ptr(x, device), sizeof copy, 0, 0, host, device)) abort();
+  show("", copy, sizeof copy);
+}
+
 // Shows N elements on the host and on each device that has them, and unmaps them.
 HELPER void show_and_unmap(double *x) {
   show("host", x, N * sizeof *x);
   for (int device = 0; device < omp_get_num_devices(); device++)
     for (int count = 1; omp_target_is_present(x, device); count++) {
       printf("device %d, reference %d:", device, count);
-      show("", omp_get_mapped_ptr(x, device), N * sizeof *x);
+      show_on_device(x, device);
 #pragma omp target exit data map(release: x[0:N]) device(device)
     }
 }
