@@ -2,6 +2,8 @@
 LLVM_VERSION = 22
 export LLVM_CONFIG ?= llvm-config-$(LLVM_VERSION)
 PREFIX ?= /usr/local
+# An NVIDIA architecture, or `host` for LLVM's host device.
+GPU_ARCH = sm_90
 
 TARGET_DIR := $(if $(filter 19,$(LLVM_VERSION)),target/llvm19,target)
 FEATURES := $(if $(filter 19,$(LLVM_VERSION)),--features llvm19)
@@ -18,8 +20,8 @@ LLVM_BIN = $(shell $(LLVM_CONFIG) --bindir)
 # As system headers, LLVM's own are not linted.
 SHIM_FLAGS = -xc++ $(patsubst -I%,-isystem %,$(shell $(LLVM_CONFIG) --cxxflags))
 
-.PHONY: build demo install uninstall package test bench fuzz mutants lint format clean
-.PHONY: setup-build setup-demo setup-test setup-bench
+.PHONY: build demo install uninstall package test bench gpu-bundle fuzz mutants lint format clean
+.PHONY: setup-build setup-demo setup-test setup-bench setup-gpu
 # Two setups at once would fight over the package manager's lock.
 .NOTPARALLEL:
 
@@ -48,6 +50,9 @@ test: setup-build
 
 bench: setup-bench build
 	@bench/run.py $(ARGS)
+
+gpu-bundle: $(if $(filter host,$(GPU_ARCH)),setup-demo,setup-gpu) build
+	@bench/bundle.py --arch $(GPU_ARCH) $(ARGS)
 
 fuzz: setup-test build
 	@fuzz/run.py $(ARGS)
@@ -80,5 +85,5 @@ format: setup-test
 clean:
 	rm -rf target
 
-setup-build setup-demo setup-test setup-bench: setup-%:
+setup-build setup-demo setup-test setup-bench setup-gpu: setup-%:
 	@scripts/setup $* $(LLVM_VERSION)

@@ -1,5 +1,8 @@
 // Each program defines `kernel`. For a GPU that is all; for the host, this times it.
-#if defined(__AMDGCN__) || defined(__NVPTX__)
+#if defined(__CUDA__)
+// Each thread of ../gpu/constants.cu calls it.
+#define KERNEL static inline __attribute__((always_inline))
+#elif defined(__AMDGCN__) || defined(__NVPTX__)
 #define KERNEL __attribute__((device_kernel))
 #else
 #include <stdio.h>
