@@ -46,6 +46,14 @@ class BundleCompiler:
     def build_probe(self, executable: Path) -> None:
         output(self.clang, SOURCES / "probe.c", *self.openmp, "-o", executable)
 
+    def build_openmp_alias(self, folder: Path) -> None:
+        """libomptarget opens `libomp.so`, and aborts if that is a second copy of the library.
+
+        So this one is empty, and depends on the real one. A link might not survive a copy.
+        """
+        link = ["-shared", "-fopenmp", "-Wl,--no-as-needed"]
+        output(self.clang, *link, "-xc", os.devnull, "-o", folder / "libomp.so")
+
     def build(self, program: Program, folder: Path) -> None:
         """Makes `plain`, `ferrite` and perhaps `by-hand` in the folder."""
         ferrite = [f"-fpass-plugin={self.plugin}"]
