@@ -48,7 +48,7 @@ def assemble(compiler: BundleCompiler, programs: list[Program], bundle: Path) ->
             print(f"Skipped, does not build without the plugin either: {error}")
     executables = [path for path in bundle.rglob("*") if path.is_file()]
     bundle_libraries.collect(executables, compiler.libdir, bundle)
-    compiler.build_openmp_alias(bundle / "lib")
+    compiler.build_aliases(bundle / "lib")
     (bundle / "programs").write_text("".join(lines))
     (bundle / "arch").write_text(f"{compiler.arch}\n")
     shutil.copy(SOURCES / "run.sh", bundle)

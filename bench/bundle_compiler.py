@@ -46,13 +46,17 @@ class BundleCompiler:
     def build_probe(self, executable: Path) -> None:
         output(self.clang, SOURCES / "probe.c", *self.openmp, "-o", executable)
 
-    def build_openmp_alias(self, folder: Path) -> None:
-        """libomptarget opens `libomp.so`, and aborts if that is a second copy of the library.
+    def build_aliases(self, folder: Path) -> None:
+        """Makes empty libraries that depend on the real ones, by the names that libomptarget opens.
 
-        So this one is empty, and depends on the real one. A link might not survive a copy.
+        A machine's own `libomp.so` would be a second copy, which aborts. A driver may come without
+        a `libcuda.so`.
         """
-        link = ["-shared", "-fopenmp", "-Wl,--no-as-needed"]
-        output(self.clang, *link, "-xc", os.devnull, "-o", folder / "libomp.so")
+        empty: list[str | Path] = [self.clang, "-shared", "-xc", os.devnull, "-xnone"]
+        driver = self.work / "libcuda.so.1"
+        output(*empty, f"-Wl,-soname,{driver.name}", "-o", driver)
+        for alias, real in {"libomp.so": self.libdir / "libomp.so", "libcuda.so": driver}.items():
+            output(*empty, "-Wl,--no-as-needed", real, "-o", folder / alias)
 
     def build(self, program: Program, folder: Path) -> None:
         """Makes `plain`, `ferrite` and perhaps `by-hand` in the folder."""
