@@ -93,7 +93,9 @@ fn compile_runtime(llvm: &LlvmConfig) -> Result<(), String> {
     let processor = ("processor", "processor-x86_64".into(), "x86_64-linux-gnu".into());
     for (name, result, target) in own.into_iter().chain(foreign).chain([processor]) {
         let (source, bitcode) = (format!("runtime/{name}.c"), output(&format!("{result}.bc")));
-        let flags = ["-O2", "-fPIC", "-emit-llvm", "-c", &source, "-target", &target];
+        // Each user's module compiles them again, and those for offloading are long and seldom hot.
+        let level = if ["residency", "transfers"].contains(&name) { "-Oz" } else { "-O2" };
+        let flags = [level, "-fPIC", "-emit-llvm", "-c", &source, "-target", &target];
         let freestanding = ["-ffreestanding", "-nostdlibinc"].into_iter();
         let flags = flags
             .into_iter()

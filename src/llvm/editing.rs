@@ -106,6 +106,12 @@ impl Instruction {
         self.set_place(place);
     }
 
+    pub fn set_volatile(self, is_volatile: bool) {
+        assert_eq!(self.opcode(), Opcode::Store);
+        // SAFETY: just checked.
+        unsafe { LLVMSetVolatile(self.0, is_volatile.into()) }
+    }
+
     pub fn set_place(self, place: Place) {
         // SAFETY: a null location is allowed, and means none.
         unsafe { LLVMInstructionSetDebugLoc(self.0, place.location) }

@@ -97,11 +97,21 @@ pub static DRAW: Pass = Pass {
     }),
 };
 
+/// The host's version of an offloaded kernel runs only if its launch fails, and is not worth the time.
+fn is_subject(function: Function) -> bool {
+    let is_fallback = || {
+        function.name().starts_with("__omp_offloading_")
+            && function.module().function("__tgt_target_kernel").is_some()
+            && !function.module().has_flag("openmp-device")
+    };
+    function.wants_speed() && !is_generated(function) && !is_fallback()
+}
+
 fn capture(analyses: Analyses, stage: Stage) -> bool {
     let (function, options) = (analyses.function, Options::from_command_line());
     let optimize = |checkpoint: &_| optimize::function(analyses, &options, stage, checkpoint);
     let keep_rounding = |checkpoint: &_| optimize::keep_rounding(analyses, checkpoint);
-    if !options.allows(Feature::Loops) || !function.wants_speed() || is_generated(function) {
+    if !options.allows(Feature::Loops) || !is_subject(function) {
         return false;
     }
     let is_cut =
@@ -165,8 +175,7 @@ fn vectorize(analyses: Analyses) -> bool {
     let vectorize = |checkpoint: &_| vectorizer::function(analyses, &options, checkpoint);
     options.allows(Feature::Loops)
         && options.allows(Feature::Vectorizer)
-        && function.wants_speed()
-        && !is_generated(function)
+        && is_subject(function)
         && panics::transact(analyses, OPTIMIZE.name, vectorize).unwrap_or(true)
 }
 

@@ -19,6 +19,7 @@
 //! window with the help of `hazards`, `plan` chooses, and `emit` alone changes the IR.
 
 mod bounds;
+mod deferral;
 mod eligibility;
 mod emit;
 mod hazards;
@@ -60,9 +61,10 @@ fn run(functions: Vec<Analyses>) -> bool {
     if module.has_flag("openmp-device") {
         return keeps && records::write(&functions);
     }
-    if records::are_yet_to_come(module) {
-        return false;
+    if deferral::is_too_early(module) {
+        return deferral::hold_stores(any);
     }
+    let has_released = records::is_from_flang(module) && deferral::release_stores(any);
     let has_kept = keeps && residency::keep_arrays(any, &options);
     let mut functions = module.functions();
     functions.retain(|function| !function.is_declaration());
@@ -70,7 +72,7 @@ fn run(functions: Vec<Analyses>) -> bool {
         plan_splits(functions.into_iter().map(|function| any.of(function)).collect(), &options);
     let needs_helpers = has_kept && residency::is_called_in(module);
     if plans.is_empty() && !needs_helpers {
-        return has_kept;
+        return has_kept || has_released;
     }
     let runtime = runtime::Runtime::link(
         module,

@@ -1,16 +1,22 @@
 //! The branch on a launch's status, which leads to the host's version of the kernel if it fails.
 
-use crate::llvm::{Block, Instruction, Opcode, Predicate, Value};
+use crate::llvm::{Analyses, Block, Instruction, Opcode, Predicate, Value};
 
 /// The operations between a launch's status and a branch that are looked through.
 const DEEPEST_TEST: usize = 4;
 
 /// The block that only the failure of a launch leads to.
-pub fn fallback(launch: Instruction) -> Option<Block> {
+pub fn fallback(analyses: Analyses, launch: Instruction) -> Option<Block> {
     let branch = launch.block().terminator();
     let onwards = after_success(branch, launch)?;
     let mut ways = branch.block().successors().into_iter();
-    ways.find(|&way| way != onwards && way.predecessors().len() == 1)
+    ways.find(|&way| {
+        way != onwards
+            && way
+                .predecessors()
+                .into_iter()
+                .all(|from| from == launch.block() || analyses.block_dominates(way, from))
+    })
 }
 
 /// Where a branch goes if the launch succeeds, if that decides it.

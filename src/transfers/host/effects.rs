@@ -118,6 +118,15 @@ impl Host {
         Rc::new(collector.effect)
     }
 
+    /// The `stacksave` that a `stackrestore` goes back to, if that is in the same iteration.
+    pub fn matching_save(&self, restore: Instruction) -> Option<Instruction> {
+        let save = restore
+            .calls_intrinsic("llvm.stackrestore")
+            .then(|| restore.operand(0).as_instruction())??;
+        let around = |each: Instruction| self.analyses.innermost_loop(each.block());
+        (save.calls_intrinsic("llvm.stacksave") && around(save) == around(restore)).then_some(save)
+    }
+
     /// Whether a loop may run long enough to count as work.
     pub fn is_long(&self, of: Loop) -> bool {
         self.is_forced || self.max_instructions(of).is_none_or(|count| count >= limits::MIN_WORK)
@@ -329,6 +338,10 @@ impl EffectCollector<'_> {
         }
         match summary.kind {
             CallKind::Hint | CallKind::StackSave => {}
+            // Only the function's own variables can be mapped, and `frees` knows which of them end.
+            CallKind::StackRestore
+                if self.host.keeps_arrays
+                    && (!self.calls.is_empty() || self.host.matching_save(call).is_some()) => {}
             CallKind::MemIntrinsic { target, source, length } => {
                 self.access(call, target, AccessSize::Length(length), true, true);
                 if let Some(source) = source {

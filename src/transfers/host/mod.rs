@@ -89,7 +89,9 @@ impl Host {
                 .function
                 .instructions()
                 .filter(|&call| OffloadKind::of(call) == Some(OffloadKind::Launch));
-            let first = HashSet::<Block>::from_iter(launches.filter_map(status::fallback));
+            let first = HashSet::<Block>::from_iter(
+                launches.filter_map(|launch| status::fallback(analyses, launch)),
+            );
             let mut pending = Vec::from_iter(first.iter().map(|&block| (block, block)));
             let mut all = HashSet::new();
             while let Some((first, block)) = pending.pop() {

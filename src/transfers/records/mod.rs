@@ -17,7 +17,6 @@ use polynomial::Polynomial;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
-use crate::access_summaries::has_device_images;
 use crate::generated;
 use crate::llvm::{Analyses, Module};
 
@@ -60,11 +59,6 @@ pub struct Record {
 
 pub fn is_from_flang(module: Module) -> bool {
     module.source_name() == FLANG_SOURCE
-}
-
-/// flang optimizes the host's module twice: before it compiles for the devices, and after.
-pub fn are_yet_to_come(module: Module) -> bool {
-    is_from_flang(module) && !has_device_images(module)
 }
 
 /// In a module for a device, adds a record for each kernel that allows one. Returns whether any did.

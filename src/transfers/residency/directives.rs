@@ -6,8 +6,9 @@
 use super::constructs::{Construct, Section, objects_of};
 use super::flow::{FlowStep, LaunchGraph, StepId};
 use crate::llvm::Value;
-use crate::transfers::host::Host;
+use crate::transfers::host::{ContextValue, Host, ReachingValues};
 use crate::transfers::libomptarget::OffloadKind;
+use crate::transfers::limits;
 use crate::transfers::map_type as flag;
 use crate::transfers::offload::Entry;
 
@@ -21,14 +22,20 @@ pub fn is_sealed(
     section: &Section,
 ) -> bool {
     let (begin, own) = (&all[id].offload, all[id].entry(section));
-    let (Some(pointer), Some(size)) = (own.pointer.exactly(), own.size.exactly()) else {
+    let exactly = |cell: &ReachingValues| {
+        let forwarded = std::iter::successors(cell.exactly().map(ContextValue::top), |load| {
+            host.forwarded(load)
+        });
+        Some(forwarded.take(limits::ORIGINS).last()?.value)
+    };
+    let (Some(pointer), Some(size)) = (exactly(&own.pointer), exactly(&own.size)) else {
         return false;
     };
     let downloads = |entry: &Entry| {
         entry.is_section()
             && entry.ty.has(flag::FROM)
-            && entry.pointer.exactly() == Some(pointer)
-            && entry.size.exactly() == Some(size)
+            && exactly(&entry.pointer) == Some(pointer)
+            && exactly(&entry.size) == Some(size)
     };
     let ends = |id: StepId| {
         all.get(id).is_some_and(|end| {

@@ -12,14 +12,13 @@ use super::plan::ResidencyPlan;
 use super::rows::Rows;
 use super::runtime::{self, Calls};
 use super::twins::{self, RESIDES, Twins};
-use crate::llvm::{Analyses, Arithmetic, Block, Function, Instruction, Opcode, Type, Value};
+use crate::llvm::{Analyses, Arithmetic, Function, Instruction, Opcode, Type, Value};
 use crate::options::Options;
 use crate::transfers::bounds::InsertPoint;
 use crate::transfers::eligibility::MANAGED;
 use crate::transfers::emit::{Evaluator, LoadGuard, Writer, instructions_at};
 use crate::transfers::offload::Offload;
 use crate::transfers::runtime::{Arguments, type_array, words};
-use crate::transfers::status;
 
 struct ResidencyEmitter<'e> {
     writer: &'e Writer,
@@ -52,8 +51,7 @@ pub fn function(plan: &ResidencyPlan, twins: &Twins, options: &Options) {
     let blanks = blanks(plan);
     let managed =
         HashSet::<Instruction>::from_iter(plan.managed().map(|id| plan.all[id].offload.call));
-    let others = launches(function).filter(|launch| !managed.contains(launch));
-    let fallbacks = Vec::from_iter(others.filter_map(status::fallback).map(Block::start));
+    let others = Vec::from_iter(launches(function).filter(|launch| !managed.contains(launch)));
     let point = |id: StepId| plan.flow.steps[id].point;
     let exposed = plan.guards.iter().filter(|(_, guard)| !guard.exits.is_empty());
     let mut concealing =
@@ -94,9 +92,10 @@ pub fn function(plan: &ResidencyPlan, twins: &Twins, options: &Options) {
     for &id in &plan.releases {
         writer.before(places[&point(id)], || emitter.if_any_stays(|| emitter.calls.release()));
     }
-    for fallback in fallbacks {
-        builder.move_before(fallback);
-        emitter.calls.turn_off();
+    // The analysis has ignored what follows the failure of any launch.
+    for launch in others {
+        builder.move_before(launch.next().expect("a call is no terminator"));
+        emitter.calls.turn_off_unless(builder.equal(launch.value(), launch.ty().zero()));
     }
     let throwers = emitter.guests(plan, twins);
     if let Some(place) = throwers.first().map(|call| call.place()) {

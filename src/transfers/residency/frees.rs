@@ -48,26 +48,31 @@ pub fn at(host: &Host, kept: &ResidentSections, end: Instruction) -> Option<Vec<
     Some(pointers.into_iter().map(free).filter(|free| free.sections != 0).collect())
 }
 
-/// The variables that end at a guest's return, where arrays go on staying. Fails if one that may be on
-/// a device is not at hand there.
+/// The variables that end at a guest's return, or at a `stackrestore`. Fails if one that may be on a
+/// device is not at hand there.
 pub fn of_frame(host: &Host, kept: &ResidentSections, end: Instruction) -> Option<Vec<Free>> {
-    let (function, module) = (host.analyses.function, host.module());
-    let word = module.integer_type(64);
-    let slots = function
-        .instructions()
-        .filter(|each| each.opcode() == Opcode::Alloca)
-        .map(Instruction::value);
-    let copies =
-        function.parameters().into_iter().filter(|&each| function.is_copied_parameter(each));
+    let (function, module, save) = (host.analyses.function, host.module(), host.matching_save(end));
+    let (word, around) =
+        (module.integer_type(64), |each: Instruction| host.analyses.innermost_loop(each.block()));
+    let may_end = |slot: &Instruction| {
+        slot.opcode() == Opcode::Alloca
+            && save.is_none_or(|save| {
+                slot.slot_bytes().is_none() && host.analyses.dominates(save, *slot)
+            })
+    };
+    let slots = function.instructions().filter(may_end).map(Instruction::value);
+    let copies = function
+        .parameters()
+        .into_iter()
+        .filter(|&each| save.is_none() && function.is_copied_parameter(each));
+    host.afford(function.blocks().len()).then_some(())?;
     let mut frees = Vec::new();
     for pointer in slots.chain(copies) {
         let sections = kept.mask(host, &host.objects([ContextValue::top(pointer)]), true);
         let factors = match pointer.as_instruction() {
             _ if sections == 0 => continue,
             Some(slot) => match slot.slot_bytes() {
-                _ if !is_available(host, pointer, end)
-                    || host.analyses.innermost_loop(slot.block()).is_some() =>
-                {
+                _ if !is_available(host, pointer, end) || around(slot) != around(end) => {
                     return None;
                 }
                 Some(bytes) => vec![word.constant(bytes)],

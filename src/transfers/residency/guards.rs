@@ -52,7 +52,7 @@ impl Guard {
     /// `None` if all arrays must be released instead.
     pub fn of(host: &Host, kept: &ResidentSections, step: &FlowStep) -> Option<Self> {
         if let InsertPoint::Before(end) = step.point {
-            if matches!(step.action, Action::Return) {
+            if matches!(step.action, Action::Return) || host.matching_save(end).is_some() {
                 return Some(Self { frees: frees::of_frame(host, kept, end)?, ..Self::default() });
             }
             if let Some(frees) = frees::at(host, kept, end).filter(|_| step.unknown().is_none()) {

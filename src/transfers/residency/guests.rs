@@ -6,6 +6,8 @@
 use std::collections::HashSet;
 use std::rc::Rc;
 
+use itertools::Itertools;
+
 use super::twins::Twins;
 use crate::analysis::loop_copies::copy_loop;
 use crate::llvm::{Analyses, Block, Builder, Instruction, Loop, Value};
@@ -75,9 +77,18 @@ impl Scope {
         };
         let has_several = function.instructions().filter(|&call| launches(call)).nth(1).is_some();
         let mut guests = Vec::from_iter(function.instructions().filter(is_candidate));
+        // LLVM may have unrolled a short loop.
+        let is_unrolled = guests
+            .iter()
+            .filter(|call| analyses.innermost_loop(call.block()).is_none())
+            .map(|call| call.callee())
+            .counts()
+            .into_values()
+            .any(|count| count > 3);
         guests.retain(|&call| {
             analyses.is_reachable(call.block())
                 && (is_guest
+                    || is_unrolled
                     || has_several && launches(call)
                     || analyses.innermost_loop(call.block()).is_some())
         });

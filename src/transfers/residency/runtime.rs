@@ -187,11 +187,12 @@ impl Calls<'_> {
     }
 
     /// Sets `is_off`, where no array stays.
-    pub fn turn_off(&self) {
-        let builder = self.builder;
+    pub fn turn_off_unless(&self, holds: Value) {
+        let (builder, byte) = (self.builder, self.builder.module.integer_type(8));
+        let flag = builder.offset(self.residence, builder.index(16));
         builder.store(
-            builder.module.integer_type(8).constant(1),
-            builder.offset(self.residence, builder.index(16)),
+            builder.select(holds, builder.load(byte, flag, None), byte.constant(1)),
+            flag,
             None,
         );
     }
