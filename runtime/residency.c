@@ -195,7 +195,7 @@ void ferrite_before_directive(Residence *residence, Construct *construct, int64_
   errno = error;
 }
 
-void ferrite_share(Residence *residence) {
+void ferrite_publish_helpers(Residence *residence) {
   static const Helpers HELPERS = {ferrite_host_uses,          ferrite_host_uses_ranges,
                                   ferrite_host_prints,        ferrite_host_calls,
                                   ferrite_host_calls_unknown, ferrite_scan,

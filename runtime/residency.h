@@ -186,6 +186,6 @@ struct Helpers {
 };
 
 /// Comes before any array stays in a residence that other functions see.
-void ferrite_share(Residence *residence);
+void ferrite_publish_helpers(Residence *residence);
 
 #endif

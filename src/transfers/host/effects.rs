@@ -58,6 +58,8 @@ pub struct Effect {
     pub deallocates: Option<Value>,
     /// For residency: the first blocks of callees' paths to an exit. Their effects are left out.
     pub exits: Vec<Block>,
+    /// The calls that lead to them. They must go on calling those very bodies.
+    pub ways_to_exits: Vec<Instruction>,
     pub accesses: Vec<HostAccess>,
     pub work: Option<Work>,
     pub may_not_end: bool,
@@ -211,17 +213,18 @@ impl EffectCollector<'_> {
         Ok(())
     }
 
-    /// It reaches other memory only through the pointers that it does not keep.
+    /// It reaches other memory only through the pointers that it does not keep. It may map even what it
+    /// only reads, so that must leave the device.
     fn unknown_call(&mut self, call: Instruction) -> Result<(), Stop> {
         self.unknown(Cause::UnknownCall.at(call))?;
-        for PointerArgument { pointer, touch } in
+        for PointerArgument { pointer, .. } in
             CallSummary::of(self.host.around(call), call).accessed_arguments()
         {
             let objects = self.host.objects([self.in_context(call.value()).sibling(pointer)]);
             if objects.roots.iter().any(|&root| self.host.reach(root).is_some())
                 || !objects.is_listed()
             {
-                self.access(call, pointer, AccessSize::Unbounded, touch.writes(), true);
+                self.access(call, pointer, AccessSize::Unbounded, true, true);
             }
         }
         self.effect.may_unwind |= self.host.around(call).call_effects(call).may_unwind;
@@ -449,6 +452,7 @@ impl EffectCollector<'_> {
         }) {
             return HashSet::new();
         }
+        self.effect.ways_to_exits.extend(&self.calls);
         self.effect.exits.extend(exits::first_of(body, &doomed));
         self.effect.may_not_end = true;
         doomed

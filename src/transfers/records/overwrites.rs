@@ -57,7 +57,7 @@ pub fn of(analyses: Analyses) -> Option<(Polynomial, BTreeMap<usize, Elements>)>
         .value(stored_before(outer, outer.operand(UPPER), 0)?)?
         .plus(&Polynomial::number(1), 1)?;
     // Two factors that are both negative would hide that the loop does not run.
-    let is_product = count.terms().count() == 1;
+    let is_product = count.terms().count() == 1 && analysis.needs_positive_factors(outer);
     count
         .terms()
         .all(|(factors, _)| {
@@ -196,6 +196,31 @@ impl Analysis {
             }
             _ => Some(Polynomial::symbol(self.symbol(value))),
         }
+    }
+
+    /// Whether a call runs if all the parameters that its function tests are positive.
+    fn needs_positive_factors(&self, init: Instruction) -> bool {
+        let branch = init.block().function().entry().terminator();
+        let Some(condition) = branch.branch_condition() else {
+            return init.block() == branch.block();
+        };
+        let mut pending = vec![condition];
+        while let Some(test) = pending.pop().map(Value::as_instruction) {
+            let is_zero = |value: Value| value.as_integer() == Some(0);
+            let is_parameter = |value| self.origin(value).as_parameter().is_some();
+            match test.map(|test| (test, test.opcode(), test.comparison())) {
+                Some((test, Opcode::And, _)) => pending.extend(test.operands()),
+                Some((test, Opcode::Select, _)) if is_zero(test.operand(2)) => {
+                    pending.extend(&test.operands()[..2])
+                }
+                Some((_, _, Some((a, Predicate::Less { .. }, b))))
+                    if is_zero(a) && is_parameter(b) => {}
+                Some((_, _, Some((a, Predicate::NotEqual, b))))
+                    if is_parameter(a) && is_zero(b) => {}
+                _ => return false,
+            }
+        }
+        branch.block().successors()[0] == init.block()
     }
 
     fn loads(&self, value: Value, slot: Value) -> bool {

@@ -48,6 +48,8 @@ pub fn release_at_entry(analyses: Analyses) {
 
 pub fn function(plan: &ResidencyPlan, twins: &Twins, options: &Options) {
     let (analyses, function) = (plan.host.analyses, plan.host.analyses.function);
+    let effects = plan.guards.iter().flat_map(|&(id, _)| plan.flow.steps[id].effects());
+    effects.flat_map(|effect| &effect.ways_to_exits).for_each(|call| call.annotate(SETTLED));
     let blanks = blanks(plan);
     let managed =
         HashSet::<Instruction>::from_iter(plan.managed().map(|id| plan.all[id].offload.call));
@@ -165,7 +167,7 @@ impl ResidencyEmitter<'_> {
             builder.move_before(call);
             builder.locate_at(call.place());
             if is_shared {
-                self.calls.share();
+                self.calls.publish_helpers();
             }
             if !construct.is_launch() {
                 self.calls.before_directive(Some(records[&id]), &construct.offload);

@@ -10,7 +10,7 @@ use itertools::Itertools;
 
 use super::twins::Twins;
 use crate::analysis::loop_copies::copy_loop;
-use crate::llvm::{Analyses, Block, Builder, Instruction, Loop, Value};
+use crate::llvm::{Analyses, Block, Builder, Function, Instruction, Loop, Value};
 use crate::opt_out;
 use crate::panics::Checkpoint;
 use crate::transfers::host::{Host, Reach, is_of_library};
@@ -85,12 +85,21 @@ impl Scope {
             .counts()
             .into_values()
             .any(|count| count > 3);
+        // A callee that runs once may gain more from overlapping its transfers with its own loops.
+        let has_no_work = |callee: Function| {
+            let host = Host::new(analyses.of(callee), false);
+            host.forest(callee)
+                .all()
+                .all(|own| host.is_after_failure(own.header().terminator()) || !host.is_long(own))
+        };
         guests.retain(|&call| {
+            let callee = call.callee().expect("the call is direct");
+            let is_repeated = match callee.is_declaration() {
+                true => is_unrolled,
+                false => has_several && launches(call) && has_no_work(callee),
+            };
             analyses.is_reachable(call.block())
-                && (is_guest
-                    || is_unrolled
-                    || has_several && launches(call)
-                    || analyses.innermost_loop(call.block()).is_some())
+                && (is_guest || is_repeated || analyses.innermost_loop(call.block()).is_some())
         });
         let forest = analyses.loops();
         let is_doubtful = |&own: &Loop| {

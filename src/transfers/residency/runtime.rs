@@ -24,9 +24,9 @@ const IS_PLAIN: &str = "ferrite_is_plain_call";
 const EXPOSE: &str = "ferrite_expose";
 const CONCEAL: &str = "ferrite_conceal";
 const EXIT: &str = "ferrite_before_exit";
-const SHARE: &str = "ferrite_share";
+const PUBLISH: &str = "ferrite_publish_helpers";
 const DIRECT: [&str; 10] =
-    [BEFORE, DIRECTIVE, LOOK, AHEAD, AFTER, IS_PLAIN, EXPOSE, CONCEAL, EXIT, SHARE];
+    [BEFORE, DIRECTIVE, LOOK, AHEAD, AFTER, IS_PLAIN, EXPOSE, CONCEAL, EXIT, PUBLISH];
 
 const USES: &str = "ferrite_host_uses";
 const USES_RANGES: &str = "ferrite_host_uses_ranges";
@@ -197,8 +197,8 @@ impl Calls<'_> {
         );
     }
 
-    pub fn share(&self) {
-        self.call(SHARE, &[]);
+    pub fn publish_helpers(&self) {
+        self.call(PUBLISH, &[]);
     }
 
     pub fn before(&self, record: Value, launch: Instruction, iterations: Value, blank: Value) {

@@ -22,7 +22,10 @@ pub fn allocation(host: &Host, launch: &Construct, section: &Section) -> Option<
         )
     };
     let uses = &host.reach(root)?.uses;
+    // In a loop, the section may be in an earlier run's block.
+    let runs_once = |it: &Instruction| host.analyses.innermost_loop(it.block()).is_none();
     root.as_instruction()
         .filter(is_blank)
+        .filter(runs_once)
         .filter(|_| uses.iter().all(|each| is_harmless(each.kind)))
 }

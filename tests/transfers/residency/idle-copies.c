@@ -20,6 +20,11 @@ LONE(flagged) { SHARED() for (long i = 0; i < n; i++) if (flag) a[i] = 1; }
 LONE(strided) { SHARED() for (long i = 0; i < n; i += 2) a[i] = 1; }
 LONE(narrow) { SHARED() for (long i = 0; i < n; i++) a[(unsigned short)i] = 1; }
 LONE(reads) { SHARED() for (long i = 0; i < n; i++) a[i] = a[i] + b[i]; }
+// Neither loop runs, although the product of their counts is right.
+LONE(backwards) {
+  int rows = 100 + flag, columns = n / 100;
+  SHARED(collapse(2)) for (int i = 0; i > rows; i--) for (int j = 0; j > columns; j--) a[i * columns - j] = 1;
+}
 LONE(inner_loop) {
 #pragma omp target teams distribute map(a[0:n]) num_teams(1)
   for (long i = 0; i < n; i++)
@@ -42,6 +47,22 @@ NOINLINE void scratch(double *a, long n) {
     EACH(map(a[0:n], own[0:n])) if (i % 2) a[i] += own[i];
   }
   free(own);
+}
+
+// The older block has values, although its `malloc` has just run again.
+NOINLINE void generations(double *a, long n, int steps) {
+  double *older;
+  for (int step = 0; step < steps; step++) {
+    double *newer = malloc(n * sizeof *newer);
+    if (step > 0) {
+      EACH(map(older[0:n])) if (i % 2) older[i] = step;
+      EACH(map(a[0:n], older[0:n])) a[i] += older[i];
+      free(older);
+    }
+    EACH(map(newer[0:n])) newer[i] = i;
+    __asm__ volatile("");
+    older = newer;
+  }
 }
 
 // The loop optimizer takes this kernel, and its record still says that `b` is only read.
@@ -76,6 +97,8 @@ __attribute__((optnone)) int main(void) {
   RUN(narrow);
   // CHECK: reads: 200000 up, 100000 down
   RUN(reads);
+  // CHECK: backwards: 200000 up, 100000 down
+  RUN(backwards);
   // CHECK: inner_loop: 100000 up, 100000 down
   RUN(inner_loop);
   // CHECK: optimized: 200000 up, 100000 down
@@ -84,4 +107,5 @@ __attribute__((optnone)) int main(void) {
   COUNT("dead", dead(A, N));
   // CHECK: scratch: 100000 up, 100000 down
   COUNT("scratch", scratch(A, N));
+  COUNT("generations", generations(A, N, 4));
 }

@@ -1,8 +1,8 @@
 // An array stays across unknown code that cannot reach it, and leaves before any that may.
 //
-// RUN: clang -O2 -DLIBRARY -c %s -o %t.o
+// RUN: clang %openmp -DLIBRARY -c %s -o %t.o
 // RUN: %same %s %offload %t.o | FileCheck %s
-// RUN: clang -O2 -DLIBRARY -DJUMPS -c %s -o %t.o
+// RUN: clang %openmp -DLIBRARY -DJUMPS -c %s -o %t.o
 // RUN: %same %s %offload %t.o %trace | FileCheck %s --check-prefix=JUMPS
 
 #ifdef LIBRARY
@@ -14,6 +14,13 @@ void tick(long *ticks) { ++*ticks, seen += noted ? noted[3] : 0; }
 void note(double *array) { noted = array; }
 void peek(const double *array) { seen += array[5]; }
 
+double first_on_device(const double *array) {
+  double first;
+#pragma omp target map(to: array[0:1]) map(from: first)
+  first = array[0];
+  return first;
+}
+
 #ifdef JUMPS
 void jump(jmp_buf to) { longjmp(to, 1); }
 #endif
@@ -22,6 +29,8 @@ void jump(jmp_buf to) { longjmp(to, 1); }
 
 extern double seen;
 void tick(long *ticks), note(double *array), peek(const double *array __attribute__((noescape)));
+
+__attribute__((pure)) double first_on_device(const double *array __attribute__((noescape)));
 
 #define STEPS(name, before, between)                                                               \
   NOINLINE void name(long n) {                                                                     \
@@ -40,6 +49,7 @@ void tick(long *ticks), note(double *array), peek(const double *array __attribut
 STEPS(hidden, , tick(&ticks))
 STEPS(escaped, note(own), tick(&ticks))
 STEPS(lent, , peek(own))
+STEPS(mapped, , (own[0] = step + 1, ticks += first_on_device(own)))
 
 // Unknown code could jump out of this frame, and another would then take its place.
 NOINLINE void on_stack(long n) {
@@ -61,6 +71,7 @@ __attribute__((optnone)) int main(void) {
   COUNT("escaped", escaped(N));
   // CHECK: lent: 10000 up, 10000 down
   COUNT("lent", lent(N));
+  COUNT("mapped", mapped(N));
   // CHECK: on stack: 10000 up, 10000 down
   COUNT("on stack", on_stack(N));
 }
