@@ -103,13 +103,40 @@ class Comparer:
         return summary and f"{summary} with traps"
 
     def _build(self, build: Build) -> Finished:
+        """Has the commands and the diagnostics of all parts, and stops at the first that fails."""
+        kind, parts = self.kind, self.settings.parts
+        link = [self._support(path) for path in (INCLUDE / "main.c", *kind.host_support)]
+        for path in kind.device_support:
+            link += ["-Xoffload-linker", self._support(path)]
+        link += ["-lm", "-pthread", "-rdynamic", f"-Wl,-rpath,{self.toolchain.libdir}"]
+        steps: list[Finished] = []
+        for part in reversed(range(len(parts))):
+            own = build if parts[part] or build is Build.UNOPTIMIZED else Build.PLAIN
+            command = self._compiler(own) + ([f"-DPART={part}"] if len(parts) > 1 else [])
+            if part == 0:
+                steps.append(run([*command, *link, "-o", build.value], self.folder))
+                break
+            link.append(f"{own.value}{part}.o")
+            # The plain build comes first, and leaves its objects.
+            if own is build:
+                steps.append(run([*command, "-c", "-o", link[-1]], self.folder))
+                if steps[-1].fault:
+                    break
+        commands = "\n".join(step.command for step in steps)
+        return Finished(commands, steps[-1].status, "", "".join(step.stderr for step in steps))
+
+    def _support(self, path: Path) -> str:
+        """Returns the name of its object."""
+        name = f"{path.stem}.o"
+        if not (self.folder / name).exists():
+            run([self.toolchain.bindir / "clang", "-fPIC", "-c", path], self.folder)
+        return name
+
+    def _compiler(self, build: Build) -> list[str | Path]:
         toolchain, suffix = self.toolchain, self.kind.suffix
-        if not (self.folder / "main.o").exists():
-            run([toolchain.bindir / "clang", "-c", INCLUDE / "main.c"], self.folder)
         command: list[str | Path] = [toolchain.bindir / COMPILERS[suffix], "-O3"]
         command += [f"-I{INCLUDE}", f"-I{ROOT / 'tests' / 'support'}"]
-        command += [f"cases{suffix}", "main.o", *self.settings.flags, *toolchain.flags]
-        command += ["-lm", "-pthread", "-rdynamic", f"-Wl,-rpath,{toolchain.libdir}"]
+        command += [f"cases{suffix}", *self.settings.flags, *toolchain.flags]
         if build is Build.UNOPTIMIZED:
             command += ["-O0"]
         elif build is not Build.PLAIN:
@@ -120,7 +147,7 @@ class Comparer:
                 command += [forward, "-mllvm", forward, option]
             if suffix != ".F90":
                 command += ["-fverify-intermediate-code", "-fno-caret-diagnostics"]
-        return run([*command, "-o", build.value], self.folder)
+        return command
 
 
 def _disagreement(expected: Finished, result: Finished) -> str | None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from choices import Choices
 
@@ -16,6 +17,9 @@ class Settings:
     options: list[str] = field(default_factory=list)
     # Whether the plugin also builds it without -ferrite-force.
     builds_default: bool = True
+    # The source is compiled once for each entry, last first, with PART defined as its index.
+    # An entry says whether that translation unit gets the plugin. Part 0 has the cases themselves.
+    parts: tuple[bool, ...] = (True,)
 
 
 @dataclass(frozen=True)
@@ -38,3 +42,6 @@ class Kind:
     remark_start: str = ""
     # Whether its programs compute much that is never used, which goes with its exception flags.
     has_dead_code: bool = False
+    # C files that are built without the plugin, and linked into the program or its device image.
+    host_support: tuple[Path, ...] = ()
+    device_support: tuple[Path, ...] = ()

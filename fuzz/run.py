@@ -20,8 +20,8 @@ from differential import Differential
 from tally import Tally
 from toolchain import ROOT, Toolchain
 
-# Each is a module that has a KIND.
-GENERATORS = ("nests", "lanes", "fortran", "classes", "offload", "structs")
+# Each is a module that has a KIND, and an underscore for the hyphen.
+GENERATORS = ("nests", "lanes", "fortran", "classes", "offload", "offload-fortran", "structs")
 BY_NAME = "function(ferrite-constants),ferrite-transfers,ferrite-loops"
 STRESSES = {
     "csmith": (stress.csmith, ["default<O3>"]),
@@ -70,7 +70,7 @@ def make_tester(name: str, arguments: argparse.Namespace) -> Tester:
     if name in STRESSES:
         source, pipelines = STRESSES[name]
         return stress.Stress(name, source, pipelines, *common)
-    return Differential(importlib.import_module(name).KIND, *common)
+    return Differential(importlib.import_module(name.replace("-", "_")).KIND, *common)
 
 
 def counted_jobs(testers: dict[str, Tester], seed: int, count: int) -> Iterator[Job]:

@@ -2,11 +2,12 @@
 #ifndef FERRITE_FUZZ_OFFLOAD_H
 #define FERRITE_FUZZ_OFFLOAD_H
 
-#include "lockstep.h"
+#include "unknown.h"
 
 #include <omp.h>
 #include <setjmp.h>
 #include <stdint.h>
+#include <stdio.h>
 #include <string.h>
 #include <unwind.h>
 
@@ -14,10 +15,14 @@
 #pragma omp requires unified_shared_memory
 #endif
 
+#define NOINLINE __attribute__((noinline))
+
+// The other parts have only helpers.
+#if PART == 0
+#include "lockstep.h"
+
 // A kernel sets the one through the other.
 void *chosen, **where_chosen = &chosen;
-
-#define NOINLINE __attribute__((noinline))
 
 // Ferrite skips these too, and they are fast enough for megabytes.
 #define BULK static __attribute__((noinline, minsize))
@@ -107,6 +112,7 @@ int __wrap___tgt_target_kernel(void *location, int64_t device, int32_t teams, in
   return status;
 }
 
+#ifdef THROWS
 // An exception in C: it runs each cleanup on the way to CATCH.
 static jmp_buf catcher;
 static uintptr_t catcher_frame;
@@ -131,6 +137,13 @@ UNOPTIMIZED static void throw_out(void) {
   static struct _Unwind_Exception exception;
   _Unwind_ForcedUnwind(&exception, stop_at_catcher, NULL);
 }
+
+#define THROW() throw_out()
+#else
+// No array stays across unknown code in a program that imports longjmp.
+#define CATCH(statement) (statement, fputs("call ended\n", stderr))
+#define THROW() return sum
+#endif
 
 static void show_word(const void **watched) {
   uint64_t word;
@@ -164,4 +177,5 @@ UNOPTIMIZED static void show_host(const char *name, const void *buffer, size_t b
         printf("%s: byte %zu is still on device %d\n", name, at, device);
 }
 
+#endif
 #endif

@@ -1,6 +1,6 @@
 """Branches, loops, returns and exceptions."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from choices import Choices
@@ -36,10 +36,11 @@ def branch(function: Function, place: Place) -> Statement | None:
     return Statement([*text, "}"], lambda m: (then if test.holds(m) else otherwise).run(m))
 
 
-def loop(function: Function, place: Place) -> Statement | None:
+def loop(function: Function, place: Place, opening: Sequence[Maker] = ()) -> Statement | None:
     if place.depth >= DEEPEST or place.in_loop:
         return None
-    body, trips = Block(is_loop=True), function.choices.weighted((4, "trips"), (1, "2"))
+    body = Block(is_loop=True, opening=opening)
+    trips = function.choices.weighted((4, "trips"), (1, "2"))
 
     def run(machine: Machine) -> None:
         for trip in range(machine.integers["trips"] if trips == "trips" else int(trips)):
@@ -64,7 +65,7 @@ def early_return(function: Function, place: Place) -> Statement | None:
 
     if function.choices.chance(0.4):
         function.throws = True
-        return Statement([f"if ({test.text}) throw_out();"], run)
+        return Statement([f"if ({test.text}) THROW();"], run)
     return Statement([f"if ({test.text}) return sum;"], run)
 
 

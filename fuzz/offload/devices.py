@@ -107,7 +107,9 @@ class Device:
         require(span.is_empty() or self._attached == (pointer, self.find(span)))
 
     def begin(self, entries: list[Entry]) -> None:
-        require(all(self.find(entry.span) for entry in entries if "present" in entry.type))
+        # With unified memory, an empty section is never present.
+        needed = [entry.span for entry in entries if "present" in entry.type]
+        require(all(not span.is_empty() and self.find(span) for span in needed))
         units = _units(entries)
         absent = [(span, parts) for span, parts in units if not self.find(span)]
         new = [Mapping(span) for span in dict(absent) if not span.is_empty()]

@@ -117,13 +117,15 @@ def update(function: Function, place: Place) -> Statement:
     return _alone(function, choose_directive(function, place, "update", maps))
 
 
-def enter_and_exit(function: Function, place: Place) -> Statement | None:
+def enter_and_exit(
+    function: Function, place: Place, opening: Sequence[Maker] = ()
+) -> Statement | None:
     """Unlike an entry alone, this can map an array that dies with the function."""
     if place.depth >= DEEPEST:
         return None
     enter = choose_directive(function, place, "enter data", _maps(function, place, ENTERING, 0.15))
     maps = [(section, function.choices.weighted(*EXITING)) for section, _ in enter.maps]
-    leave, body = Directive("exit data", maps, enter.device, enter.test), Block()
+    leave, body = Directive("exit data", maps, enter.device, enter.test), Block(opening=opening)
 
     def run(machine: Machine) -> None:
         enter.run(machine)
@@ -134,11 +136,13 @@ def enter_and_exit(function: Function, place: Place) -> Statement | None:
     return Statement([str(enter), body, str(leave)], run, mapped=enter.sections())
 
 
-def data_region(function: Function, place: Place) -> Statement | None:
+def data_region(
+    function: Function, place: Place, opening: Sequence[Maker] = ()
+) -> Statement | None:
     if place.depth >= DEEPEST:
         return None
     directive = choose_directive(function, place, "data", _maps(function, place, SCOPED, 0.25))
-    body = Block(is_region=True)
+    body = Block(is_region=True, opening=opening)
     # The block must be valid while it is empty, so it cannot wait for a kernel to fill these.
     unfilled = [(section, "to") for section, map_type in directive.maps if map_type == "from"]
     if unfilled:

@@ -8,8 +8,11 @@ from .devices import SLOT, SPACING, Span
 from .machine import DEVICES, HOST, MEMBERS, POINTER, RECORD, Call, Pointer
 
 PARAMETERS = ("a", "b", "c")
-INTEGERS = ("n", "m", "trips", "flags", "d")
-STACK, HEAP = "stack", "heap"
+# `none` is always zero, which the compiler cannot tell.
+INTEGERS = ("n", "m", "trips", "flags", "d", "none")
+STACK, HEAPS = "stack", ("heap", "heap2")
+# The length of the index list, which `trips` does not exceed.
+LISTED = 4
 ELEMENTS = {"unsigned long": 8, "unsigned": 4, "unsigned char": 1}
 # Below this, only a forced build issues a transfer.
 LARGE_BYTES = 1 << 20
@@ -25,9 +28,11 @@ class Frame:
     arrays: dict[str, Span]
     # The arrays that the function itself allocates.
     own: dict[str, Span]
-    # The function's names for arrays.
+    # The function's names for arrays. One that is repeated is used more often.
     bases: list[str]
     is_restrict: bool
+    # Whether it works mostly on its own heap arrays, and its helpers can be inlined.
+    is_private: bool
     calls: list[Call]
     # The launch after which another thread maps `common`, from one. Zero for no such thread.
     guest_turn: int
@@ -38,7 +43,7 @@ class Frame:
 
 def choose_frame(choices: Choices, name: str) -> Frame:
     element = choices.pick(list(ELEMENTS))
-    lengths = [choices.weighted((9, 5), (6, 16), (6, 67), (2, 1), (1, 0))]
+    lengths = [choices.weighted((9, 5), (6, 16), (6, 67), (2, 1), (1, 0), (4, 1500))]
     if choices.chance(0.12):
         lengths.append(LARGE_BYTES // ELEMENTS[element] + choices.between(0, 1))
     else:
@@ -55,16 +60,20 @@ def choose_frame(choices: Choices, name: str) -> Frame:
     if choices.chance(0.35):
         arrays |= {base: array(SLOT + 1 + i * capacity) for i, base in enumerate(MEMBERS)}
         arrays["pointee"] = array(5 * SPACING)
+    is_private = choices.chance(0.25)
     own = {
         base: array(SPACING * (6 + i))
-        for i, base in enumerate((STACK, HEAP))
-        if choices.chance(0.2)
+        for i, base in enumerate((STACK, *HEAPS))
+        if (is_private and base in HEAPS) or choices.chance(0.15)
     }
     is_restrict = choices.chance(0.15)
     calls = [_call(choices, n, arrays, own, 0 if is_restrict else 0.2) for n in lengths]
     bases = [base for base in calls[0].pointers if base != RECORD]
+    bases += HEAPS * 8 if is_private else ()
     guest_turn = choices.between(1, 3) if choices.chance(0.15) else 0
-    return Frame(name, element, capacity, arrays, own, bases, is_restrict, calls, guest_turn)
+    return Frame(
+        name, element, capacity, arrays, own, bases, is_restrict, is_private, calls, guest_turn
+    )
 
 
 def _call(
@@ -87,6 +96,8 @@ def _call(
         "trips": choices.pick([2, 1, 3, 0, 4]),
         "flags": choices.between(0, 7),
         "d": choices.weighted((3, 0), (3, 1), (2, DEVICES - 1), (1, HOST)),
+        "none": 0,
     }
     failing = choices.between(1, 5) if choices.chance(0.15) else 0
-    return Call(integers, pointers, choices.weighted((3, 0), (1, 1)), failing)
+    indices = [choices.pick([0, n // 3, n // 2, max(n - 1, 0), n]) for _ in range(LISTED)]
+    return Call(integers, pointers, choices.weighted((3, 0), (1, 1)), failing, indices)

@@ -11,6 +11,7 @@ from choices import Choices
 
 from .devices import InvalidError, require
 from .frame import Frame
+from .helpers import helper
 from .machine import POINTER, Machine, Section
 
 ATTEMPTS = 3
@@ -33,6 +34,8 @@ class Block:
     is_loop: bool = False
     # No jump may leave it.
     is_region: bool = False
+    # The kinds of statement that it starts with.
+    opening: "Sequence[Maker]" = ()
 
     def run(self, machine: Machine) -> None:
         for statement in self.statements:
@@ -100,8 +103,9 @@ class Function:
             if isinstance(inner, Block):
                 in_loop = place.in_loop or inner.is_loop
                 inside = Place(place.depth + 1, in_loop, place.in_region or inner.is_region)
-                for _ in range(self.choices.between(1, self._statements_per_block)):
-                    self.add(inner, inside)
+                count = self.choices.between(0 if inner.opening else 1, self._statements_per_block)
+                for own in [*inner.opening, *[None] * count]:
+                    self.add(inner, inside, own)
 
     def _accepts(self, block: Block, statement: Statement) -> bool:
         block.statements.append(statement)
@@ -125,6 +129,7 @@ class Function:
         starts = [(8, "0"), (3, "n"), (1, "1"), (1, "n - 1"), (1, "n + 1")]
         starts += [(4, "k % 2 * n"), (1, "k")] if place.in_loop else []
         lengths = [(14, "n"), (2, "m"), (2, "2 * n"), (1, "n + 1"), (1, "n - 1"), (0.5, "0")]
+        lengths += [(0.7, "none")]
         if base != POINTER and choices.chance(0.04):
             return Section(base, "0", str(self.frame.capacity))
         return Section(base, choices.weighted(*starts), choices.weighted(*lengths))
@@ -133,9 +138,12 @@ class Function:
         self, statement: Statement, section: Section, text: list[str], other: Section | None = None
     ) -> Statement:
         """Replaces a statement's text with a call of a helper, which has p[0:count] and q."""
-        name, element = f"{self.frame.name}_helper{len(self.definitions)}", self.frame.element
-        attribute = self.choices.pick(["static", "static NOINLINE", "extern"])
-        head = f"{attribute} void {name}({element} *p, long count, {element} *q) {{"
-        definition = "\n".join([head, *(f"  {line}" for line in text), "}"])
-        call = f"{name}({section.first()}, {section.length}, {(other or section).first()});"
-        return replace(statement, text=[call], definitions=[definition])
+        pointer = f"{self.frame.element} *"
+        parameters = {"p": pointer, "count": "long ", "q": pointer, "sum": "unsigned long "}
+        name, definitions = self.helper(parameters, text)
+        arguments = f"{section.first()}, {section.length}, {(other or section).first()}, sum"
+        return replace(statement, text=[f"sum = {name}({arguments});"], definitions=definitions)
+
+    def helper(self, parameters: dict[str, str], body: list[str]) -> tuple[str, list[str]]:
+        name = f"{self.frame.name}_helper{len(self.definitions)}"
+        return helper(self.choices, self.frame, name, parameters, body)

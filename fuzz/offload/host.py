@@ -63,6 +63,19 @@ def gather(function: Function, place: Place) -> Statement:
     return Statement([line], _touches(section))
 
 
+def listed(function: Function, place: Place) -> Statement:
+    """The subscripts come from a short list, which can be scanned for their bounds."""
+    section = function.section(place, 0.9)
+    element = section.at("list[i]")
+    step = function.choices.weighted((4, f"sum = sum * 3 + {element};"), (1, f"{element} += 3;"))
+
+    def run(machine: Machine) -> None:
+        begin, array = machine.span(section).begin, machine.pointers[section.base].array
+        require(begin + max(machine.indices) < array.end)
+
+    return Statement([f"for (long i = 0; i < trips; i++) {step}"], run)
+
+
 def scalar(function: Function, place: Place) -> Statement:
     """Reads or writes at a section's edge, from inside or outside."""
     section = function.section(place, 0.9)
@@ -92,7 +105,14 @@ def library_call(function: Function, place: Place) -> Statement:
 
 def helper_call(function: Function, place: Place) -> Statement:
     section = _section(function, place)
-    line = f"{_header(function, 'count')} {_change(function, 'p[i]')}"
+    lines = [
+        f"{_header(function, 'count')} {_change(function, 'p[i]')}",
+        f"{_header(function, 'count')} sum = sum * 3 + p[i];",
+        "if (count) sum += p[count / 2];",
+        "if (count) p[count - 1] = sum;",
+        'if (count) printf("first %lu\\n", (unsigned long)p[0]);',
+    ]
+    line = function.choices.pick(lines)
     return function.outlined(Statement([], _touches(section)), section, [line])
 
 
@@ -107,7 +127,7 @@ def parallel_for(function: Function, place: Place) -> Statement:
     return Statement([pragma, loop], _touches(section))
 
 
-def unknown_call(function: Function, place: Place) -> Statement:
+def print_sum(function: Function, place: Place) -> Statement:
     return Statement(['printf("sum %lu\\n", sum);'], _touches())
 
 
@@ -118,8 +138,13 @@ def swap(function: Function, place: Place) -> Statement:
         pointers = machine.pointers
         pointers[left], pointers[right] = pointers[right], pointers[left]
 
-    line = f"{{ {function.frame.element} *old = {left}; {left} = {right}; {right} = old; }}"
-    return Statement([line], run)
+    pointer = f"{function.frame.element} *"
+    if function.frame.is_restrict or not function.choices.chance(0.4):
+        return Statement([f"{{ {pointer}old = {left}; {left} = {right}; {right} = old; }}"], run)
+    parameters = {"p": f"{pointer}*", "q": f"{pointer}*", "sum": "unsigned long "}
+    body = [f"{pointer}old = *p;", "*p = *q, *q = old;"]
+    name, definitions = function.helper(parameters, body)
+    return Statement([f"{name}(&{left}, &{right}, 0);"], run, definitions)
 
 
 def move_pointer(function: Function, place: Place) -> Statement | None:
@@ -140,11 +165,12 @@ MAKERS: list[tuple[float, Maker]] = [
     (6, combine),
     (6, total),
     (1, gather),
+    (3, listed),
     (9, scalar),
     (5, library_call),
-    (4, helper_call),
+    (7, helper_call),
     (2, parallel_for),
-    (0.5, unknown_call),
+    (1.5, print_sum),
     (1.5, swap),
     (4, move_pointer),
 ]

@@ -10,7 +10,16 @@ from .machine import MEMBERS, POINTER, Machine, Section
 
 WRITTEN: Types = [*SCOPED, (1.5, "from"), (0.3, "present, tofrom")]
 READ: Types = [(12, "to"), (4, "tofrom"), (1, "alloc"), (0.5, "always, to"), (0.3, "present, to")]
-FORMS = [(12, ""), (2, "teams distribute parallel for"), (1, "parallel for")]
+FORMS = [(9, ""), (5, "teams distribute parallel for"), (1, "parallel for")]
+# Loops over a length, by the elements that they write.
+WHOLE = "for (long i = 0; i < {length}; i++)"
+SOME = [
+    "for (long i = 1; i < {length} - 1; i++)",
+    "for (long i = 0; i < ({length}) / 2; i++)",
+    "for (long i = 0; i < {length}; i += 2)",
+    WHOLE + " if ({source} & 4)",
+    WHOLE + " if (({length}) & 1)",
+]
 
 
 @dataclass(frozen=True)
@@ -26,10 +35,15 @@ class Kernel:
     # On a device, and not on the host, it also writes its source.
     writes_source: bool
     sums: bool
+    # WHOLE, or one of SOME.
+    loop: str
+    # An empty section that it maps, and would read otherwise.
+    halo: Section | None
 
     def text(self, form: str) -> list[str]:
         target, source = self.target, self.source
-        step = f"{target.at('i')} {'=' if self.overwrites else '+='} {source.at('i')} * 3 + i;"
+        term = f"(i < none ? {self.halo.at('i')} : i)" if self.halo else "i"
+        step = f"{target.at('i')} {'=' if self.overwrites else '+='} {source.at('i')} * 3 + {term};"
         pragma = str(replace(self.directive, name=form))
         if self.sums:
             pragma += " map(tofrom: sum)" + (" reduction(+: sum)" if form else "")
@@ -37,7 +51,10 @@ class Kernel:
         if self.writes_source:
             step = f"{{ {step} if (!omp_is_initial_device()) {source.at('i')} ^= 5; }}"
         if not self.is_partial:
-            return [pragma, f"for (long i = 0; i < {target.length}; i++) {step}"]
+            return [
+                pragma,
+                f"{self.loop.format(length=target.length, source=source.at('i'))} {step}",
+            ]
         half = f"({target.length}) / 2"
         rest = f"for (long i = {half}; i < {target.length}; i++) {target.at('i')} = i;"
         return [pragma, f"for (long i = 0; i < {half}; i++) {step}", rest]
@@ -65,7 +82,7 @@ class Kernel:
 
     def _compute(self, machine: Machine, device: Device, is_new: bool) -> None:
         target, source = machine.span(self.target), machine.span(self.source)
-        for span in [source] if self.overwrites else [source, target]:
+        for span in [source] if self.overwrites and self.loop == WHOLE else [source, target]:
             device.read(span)
         # What it leaves undefined must not outlive it.
         require(is_new or not self.is_partial)
@@ -77,7 +94,9 @@ def kernel(function: Function, place: Place) -> Statement:
     target = function.section(place, 0.7)
     source = function.section(place, 0.6)._replace(length=target.length)
     maps = [(target, choices.weighted(*WRITTEN))]
-    overwrites = maps[0][1] in ("from", "alloc")
+    is_undefined = maps[0][1] in ("from", "alloc")
+    overwrites = is_undefined or choices.chance(0.45)
+    loop = choices.pick(SOME) if not is_undefined and choices.chance(0.35) else WHOLE
     implicit: list[Section] = []
     if not can_join(source, [target]):
         source = target
@@ -89,8 +108,13 @@ def kernel(function: Function, place: Place) -> Statement:
         maps.append((source, choices.weighted(*READ)))
     if POINTER in (target.base, source.base):
         maps.append((WHOLE_RECORD, "to"))
+    halo = function.section(place, 0.5)._replace(length="none") if choices.chance(0.12) else None
+    if halo and halo.base != POINTER and can_join(halo, [target, source]):
+        maps.append((halo, choices.pick(["to", "tofrom"])))
+    else:
+        halo = None
     directive = choose_directive(function, place, "", choices.shuffled(maps))
-    is_partial, writes_source = overwrites and choices.chance(0.2), choices.chance(0.12)
+    is_partial, writes_source = is_undefined and choices.chance(0.2), choices.chance(0.12)
     chosen = Kernel(
         directive,
         target,
@@ -100,6 +124,8 @@ def kernel(function: Function, place: Place) -> Statement:
         is_partial,
         writes_source,
         choices.chance(0.15),
+        loop,
+        halo,
     )
     form = choices.weighted(*FORMS)
     statement = Statement(
@@ -107,8 +133,8 @@ def kernel(function: Function, place: Place) -> Statement:
         lambda machine: chosen.run(machine, bool(form)),
         mapped=directive.sections(),
     )
-    is_plain = not (implicit or directive.device or directive.test or chosen.sums)
-    if is_plain and not {target.base, source.base} & {POINTER, *MEMBERS} and choices.chance(0.25):
+    is_plain = not (implicit or directive.device or directive.test or halo)
+    if is_plain and not {target.base, source.base} & {POINTER, *MEMBERS} and choices.chance(0.4):
         return _in_helper(function, statement, chosen, form)
     return statement
 

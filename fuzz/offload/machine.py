@@ -17,6 +17,7 @@ TERMS: dict[str, Callable[[dict[str, int]], int]] = {
     "1": lambda _: 1,
     "n": lambda v: v["n"],
     "m": lambda v: v["m"],
+    "none": lambda v: v["none"],
     "k": lambda v: v["k"],
     "n - 1": lambda v: v["n"] - 1,
     "n + 1": lambda v: v["n"] + 1,
@@ -56,6 +57,8 @@ class Call:
     default_device: int
     # The number of the launch that fails, from one.
     failing: int
+    # The entries of the index list.
+    indices: list[int]
 
 
 class Machine:
@@ -63,6 +66,7 @@ class Machine:
         self.integers = dict(call.integers)
         # The record's pointer is left out while its value is not known.
         self.pointers = dict(call.pointers)
+        self.indices = call.indices
         self.default_device = call.default_device
         self.devices = [Device() for _ in range(DEVICES)]
         self.has_returned = False

@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 
 from .devices import SLOT
-from .frame import HEAP, INTEGERS, PARAMETERS, STACK, Frame
+from .frame import HEAPS, INTEGERS, PARAMETERS, STACK, Frame
 from .function import Function
 from .machine import MEMBERS, POINTER, RECORD, Call, Machine
 
 
 def source(function: Function) -> str:
-    parts = [_globals(function.frame), function.definitions, _callee(function), _caller(function)]
-    return "".join(f"{line}\n" for part in parts for line in part)
+    own = [*_globals(function.frame), *_callee(function), *_caller(function)]
+    return "".join(f"{line}\n" for line in [*function.definitions, "#if PART == 0", *own, "#endif"])
 
 
 def _bytes(frame: Frame, count: int | None = None) -> str:
@@ -30,20 +30,19 @@ def _callee(function: Function) -> Iterator[str]:
     star = "*restrict " if frame.is_restrict else "*"
     parameters = [f"{frame.element} {star}{name}" for name in PARAMETERS]
     parameters += [f"struct {frame.name}_record *{RECORD}"] if frame.has_record() else []
-    parameters += [f"long {name}" for name in INTEGERS]
+    parameters += [f"long {name}" for name in INTEGERS] + ["const int *list"]
+    heaps = [name for name in HEAPS if name in frame.own]
     yield f"NOINLINE unsigned long {frame.name}_run({', '.join(parameters)}) {{"
     yield "  unsigned long sum = 0;"
     if function.throws:
         yield f"  const void *watched __attribute__((cleanup(show_word))) = {PARAMETERS[0]};"
     if STACK in frame.own:
         yield f"  {frame.element} {STACK}[{frame.capacity}];"
-    if HEAP in frame.own:
-        yield f"  {frame.element} *{HEAP} = malloc({_bytes(frame)});"
+    yield from (f"  {frame.element} *{name} = malloc({_bytes(frame)});" for name in heaps)
     yield from (f"  scramble({name}, {_bytes(frame)});" for name in frame.own)
     yield from function.body.lines()
     yield from (f"  sum += digest({name}, {_bytes(frame)});" for name in frame.own)
-    if HEAP in frame.own:
-        yield f"  free({HEAP});"
+    yield from (f"  free({name});" for name in heaps)
     yield "  return sum;"
     yield "}"
 
@@ -78,11 +77,13 @@ def _call(frame: Frame, call: Call) -> Iterator[str]:
         yield f"{POINTER} = {_address(frame, call.pointers[POINTER].address)};"
         arguments.append(RECORD)
     arguments += [str(call.integers[name]) for name in INTEGERS]
+    arguments.append(f"(int[]){{{', '.join(map(str, call.indices))}}}")
     yield f"omp_set_default_device({call.default_device});"
     yield f"launches_to_failure = {call.failing};"
     if frame.guest_turn:
         yield f"start_guest({frame.guest_turn});"
     yield f'CATCH(printf("result %lu\\n", {frame.name}_run({", ".join(arguments)})));'
+    yield "note(NULL, 0);"
     yield "expect_no_worker();"
     if frame.guest_turn:
         yield "end_guest();"
