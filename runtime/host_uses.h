@@ -125,7 +125,7 @@ void ferrite_host_calls_unknown(Residence *residence) {
   }
   if (residence->first && ((imports() & ABANDONS_FRAMES) || !leaves_room(residence))) {
     trace(residence->first->user, "no array kept across a call; failed check: ",
-          residence->is_cramped ? "memory" : "jumps");
+          imports() & ABANDONS_FRAMES ? "jumps" : "memory");
     ferrite_release(residence);
   }
   residence->known = (Surroundings){.device = residence->known.device};

@@ -252,7 +252,7 @@ static const char *prepare(Launch *launch, bool is_paused) {
   launch->residence->known.device = call->device;
   for (int64_t index = 0; index < call->count; index++)
     evict_all_at(launch->residence, attached_by(call, index), NULL);
-  if (!launch->is_region && !is_confined(launch))
+  if (!launch->is_region && !is_confined(launch, true))
     return "pointer";
   if (is_paused)
     memset(launch->roles, 0, call->count);

@@ -139,7 +139,7 @@ void ferrite_upload_ahead(Residence *residence, Construct *next, const Arguments
   bool is_wanted = may_upload_much(&launch) && find_device(&launch.call);
   if (is_wanted && launch.call.device != residence->running.device)
     load_images(launch.call.location, launch.call.device);
-  if (is_wanted && is_confined(&launch)) {
+  if (is_wanted && is_confined(&launch, false)) {
     assign_roles(&launch, false);
     Launch running = {residence, NULL, residence->running, .roles = residence->roles};
     uintptr_t bytes = choose_ahead(&launch, &running.call), used = 0;

@@ -74,7 +74,8 @@ static inline bool is_empty(const Launch *launch, int64_t index) {
 /// Whether each pointer that the runtime only looks up is within a mapped section. Any other may be
 /// found through the base of a mapping, which a kept array lacks. Or it reaches the kernel as it
 /// is, and some devices can follow it anywhere, unless it is that of an empty section.
-static inline bool is_confined(const Launch *launch) {
+/// `makes_way` says to evict what such a pointer would find.
+static inline bool is_confined(const Launch *launch, bool makes_way) {
   const Arguments *call = &launch->call;
   for (int64_t index = 0; index < call->count; index++) {
     const void *pointer = call->pointers[index];
@@ -92,7 +93,8 @@ static inline bool is_confined(const Launch *launch) {
       continue;
     if (!is_empty(launch, index) || is_near_base || shares_with_device(&launch->residence->known))
       return false;
-    evict_all_at(launch->residence, bytes_at(pointer, 1), NULL);
+    if (makes_way)
+      evict_all_at(launch->residence, bytes_at(pointer, 1), NULL);
   }
   return true;
 }

@@ -23,6 +23,14 @@ NOINLINE void empty(double *a, double *b, long n, long halo) {
   for (int step = 0; step < 10; step++) EACH(map(tofrom: a[0:n]) map(to: b[0:halo])) a[i] += i < halo ? b[i] : 1;
 }
 
+// The look at the next launch leaves the running one its arrays.
+NOINLINE void ahead(double *a, double *b, long n, long none) {
+  for (long step = 0; step < 2; step++) {
+    EACH(map(tofrom: a[0:n])) a[i] += 1;
+    EACH(map(to: a[0:none], b[0:2 * n]) device(1)) b[step * n + i] += i < none ? a[i] : 0;
+  }
+}
+
 __attribute__((optnone)) int *list_from(int first) {
   int *list = allocate_fenced(10 * sizeof *list, FENCE_AFTER);
   for (int k = 0; k < 10; k++) list[k] = first + k;
@@ -44,4 +52,6 @@ __attribute__((optnone)) int main(void) {
   COUNT("rewrites", rewrites(A, B, N, list_from(10), 10));
   // CHECK: empty: 100000 up, 100000 down
   COUNT("empty", empty(A, B, N, 0));
+  // CHECK: ahead: 600000 up, 200000 down
+  COUNT("ahead", ahead(A, B, N, 0));
 }
