@@ -8,6 +8,7 @@
 #include "llvm/IR/Module.h"
 #include "llvm/Transforms/Utils/CallPromotionUtils.h"
 #include "llvm/Transforms/Utils/Cloning.h"
+#include "llvm/Transforms/Utils/ModuleUtils.h"
 
 using namespace llvm;
 using namespace ferrite;
@@ -121,11 +122,28 @@ extern "C" void ferrite_define_beside(Function *F, Text Name, Constant *Contents
 }
 
 /// A constant of another file, whose address is null if no file defines it.
-extern "C" Value *ferrite_weak_reference(Module *M, Text Name) {
+extern "C" Value *ferrite_weak_reference(Module *M, Text Name, bool IsHidden) {
   if (GlobalValue *Known = M->getNamedValue(Name.ref()))
     return Known;
-  return new GlobalVariable(*M, Type::getInt8Ty(M->getContext()), /*isConstant=*/true,
-                            GlobalValue::ExternalWeakLinkage, nullptr, Name.ref());
+  // With no size, it may have the same address as another.
+  Type *Empty = ArrayType::get(Type::getInt8Ty(M->getContext()), 0);
+  auto *Symbol = new GlobalVariable(*M, Empty, /*isConstant=*/true,
+                                    GlobalValue::ExternalWeakLinkage, nullptr, Name.ref());
+  if (IsHidden)
+    Symbol->setVisibility(GlobalValue::HiddenVisibility);
+  return Symbol;
+}
+
+extern "C" void ferrite_add_to_section(Module *M, Text Section, Constant *Contents) {
+  // As a constant, it would give the section other flags in code that is not position-independent.
+  auto *Added = new GlobalVariable(*M, Contents->getType(), /*isConstant=*/false,
+                                   GlobalValue::PrivateLinkage, Contents, "ferrite.entry");
+  Added->setSection(Section.ref());
+  Added->setAlignment(Align(sizeof(void *)));
+  GlobalValue::SanitizerMetadata NoPadding;
+  NoPadding.NoAddress = NoPadding.NoHWAddress = true;
+  Added->setSanitizerMetadata(NoPadding);
+  appendToUsed(*M, Added);
 }
 
 /// Describes how a call passes its arguments, as far as its twin must agree. A call with variable

@@ -7,6 +7,21 @@
 #include "placement.h"
 
 #include <errno.h>
+#include <malloc.h>
+
+/// Many small copies take longer than one of all.
+static void fetch(Resident *resident, Bytes bytes) {
+  enum { FREE_FETCHES = 8, SHARE_OF_COPY = 4 };
+  if (bytes_with(ON_DEVICE, resident, bytes) > 0 &&
+      ++resident->fetches > FREE_FETCHES + (length(resident->bytes) / COPY_COST / SHARE_OF_COPY))
+    bytes = resident->bytes;
+  share_from(ON_DEVICE, resident, bytes);
+}
+
+static void count_guard(Residence *residence) {
+  if (--residence->guards_left < 0)
+    evict_all_at(residence, EVERYWHERE, NULL);
+}
 
 static void use_bytes(Residence *residence, Use use, Bytes bytes, uint64_t sections) {
   for (Resident *resident = residence->first, *next; resident; resident = next) {
@@ -17,7 +32,7 @@ static void use_bytes(Residence *residence, Use use, Bytes bytes, uint64_t secti
       note_gain(resident->user, resident->bytes);
     // A write that only may happen must leave the other bytes their values.
     if (use == READ || use == WRITE)
-      share_from(ON_DEVICE, resident, bytes);
+      fetch(resident, bytes);
     if (use == WRITE || use == OVERWRITE || use == FREE)
       note_write(ON_HOST, resident, bytes);
     if (use == MAYBE_FREE || use == FREE)
@@ -34,38 +49,6 @@ static void free_allocation(Residence *residence, uintptr_t begin, uint64_t sect
   use_bytes(residence, MAYBE_FREE, (Bytes){begin, UINTPTR_MAX}, sections);
 }
 
-void ferrite_host_uses(Residence *residence, int64_t use, uintptr_t begin, int64_t size,
-                       uint64_t sections) {
-  // An allocation that has failed has its size too.
-  if (use == FREE && !begin)
-    return;
-  int error = errno;
-  if (size >= 0)
-    use_bytes(residence, (Use)use, (Bytes){begin, begin + size}, sections);
-  else if (use != FREE)
-    use_bytes(residence, use == OVERWRITE ? WRITE : (Use)use, EVERYWHERE, sections);
-  else
-    free_allocation(residence, begin, sections);
-  errno = error;
-}
-
-void ferrite_host_uses_ranges(Residence *residence, const Range *ranges, int64_t count,
-                              uint64_t sections) {
-  int error = errno;
-  bool are_right = premises_hold(ranges, count);
-  for (const Range *range = ranges; range < ranges + count; range++)
-    use_bytes(residence, range->use & WRITES ? WRITE : READ,
-              are_right ? (Bytes){range->begin, range->end} : EVERYWHERE, sections);
-  errno = error;
-}
-
-void ferrite_host_prints(Residence *residence, FILE *stream) {
-  int error = errno;
-  if (!is_on_file(stream))
-    ferrite_release(residence);
-  errno = error;
-}
-
 static bool is_plain_call(Surroundings *known, const void *function, LibraryKind kind,
                           int64_t streams) {
   if (!are_plain_streams(streams))
@@ -77,6 +60,67 @@ static bool is_plain_call(Surroundings *known, const void *function, LibraryKind
     return false;
   known->unhooked[known->unhooked_count++ % KNOWN_FUNCTIONS] = function;
   return true;
+}
+
+void cxx_delete(void *) __asm__("_ZdlPv") __attribute__((weak));
+void cxx_delete_array(void *) __asm__("_ZdaPv") __attribute__((weak));
+
+/// The C library knows that, unless the program has an allocator of its own.
+static int64_t size_of_block(Surroundings *known, uintptr_t block) {
+  const void *functions[] = {free, malloc_usable_size, cxx_delete, cxx_delete_array};
+  for (int index = 0; index < 4; index++)
+    if (functions[index] && !is_plain_call(known, functions[index], COMPUTES, 0))
+      return -1;
+  return (int64_t)malloc_usable_size(pointer_to(block));
+}
+
+void ferrite_host_uses(Residence *residence, int64_t use, uintptr_t begin, int64_t size,
+                       uint64_t sections) {
+  // An allocation that has failed has its size too.
+  if (use == FREE && !begin)
+    return;
+  int error = errno;
+  if (size == FROM_MALLOC)
+    size = size_of_block(&residence->known, begin);
+  if (size >= 0)
+    use_bytes(residence, (Use)use, (Bytes){begin, begin + size}, sections);
+  else if (use != FREE)
+    use_bytes(residence, use == OVERWRITE ? WRITE : (Use)use, EVERYWHERE, sections);
+  else
+    free_allocation(residence, begin, sections);
+  count_guard(residence);
+  errno = error;
+}
+
+void ferrite_host_uses_ranges(Residence *residence, const Range *ranges, int64_t count,
+                              uint64_t sections) {
+  int error = errno;
+  bool are_right = premises_hold(ranges, count);
+  for (const Range *range = ranges; range < ranges + count; range++)
+    use_bytes(residence, range->use & WRITES ? WRITE : READ,
+              are_right ? (Bytes){range->begin, range->end} : EVERYWHERE, sections);
+  count_guard(residence);
+  errno = error;
+}
+
+void ferrite_host_uses_described(Residence *residence, int64_t use, const Descriptor *descriptor,
+                                 const Descriptor *source) {
+  if (!descriptor || (use != WRITE && !descriptor->base))
+    return;
+  Bytes bytes = described_bytes(descriptor);
+  if (descriptor->extra || (use == WRITE && !conforms(descriptor, source)))
+    ferrite_release(residence);
+  else if (use == FREE)
+    ferrite_host_uses(residence, FREE, descriptor->base, (int64_t)length(bytes), UINT64_MAX);
+  else
+    ferrite_host_uses(residence, use, bytes.begin, (int64_t)length(bytes), UINT64_MAX);
+}
+
+void ferrite_host_prints(Residence *residence, FILE *stream) {
+  int error = errno;
+  if (!is_on_file(stream))
+    ferrite_release(residence);
+  errno = error;
 }
 
 int64_t ferrite_is_plain_call(Residence *residence, const void *function, int64_t kind,
@@ -129,6 +173,7 @@ void ferrite_host_calls_unknown(Residence *residence) {
     ferrite_release(residence);
   }
   residence->known = (Surroundings){.device = residence->known.device};
+  count_guard(residence);
   errno = error;
 }
 

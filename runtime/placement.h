@@ -5,8 +5,12 @@
 
 #include "pauses.h"
 
-/// An array goes when the launch that last mapped it runs this often without it.
-enum { MOST_IDLE_RUNS = 2 };
+/// The patience with an array that no launch maps doubles whenever one comes back soon after it
+/// went.
+enum { LEAST_PATIENCE = 2, MOST_PATIENCE = 32, LONGEST_ABSENCE = 64 };
+
+/// A guard takes about as long as to copy half as many bytes. Some are always allowed.
+enum { BYTES_FOR_A_GUARD = 1024, FREE_GUARDS = 256 };
 
 /// Resolves the default device, and returns whether there is such a device.
 static inline bool find_device(Arguments *call) {
@@ -16,12 +20,30 @@ static inline bool find_device(Arguments *call) {
 }
 
 static inline void evict_idle(const Launch *launch) {
-  for (Resident *resident = launch->residence->first, *next; resident; resident = next) {
+  Residence *residence = launch->residence;
+  bool is_back = meets_launch(&launch->call, bytes_at(pointer_to(residence->dismissed), 1));
+  if (residence->dismissed && is_back && residence->patience < MOST_PATIENCE)
+    residence->patience *= 2;
+  if (is_back || ++residence->dismissed_for > LONGEST_ABSENCE)
+    residence->dismissed = 0;
+  for (Resident *resident = residence->first, *next; resident; resident = next) {
     next = resident->next;
-    if (resident->user == launch->construct && !resident->is_held &&
-        !meets_launch(&launch->call, resident->bytes) && ++resident->idle_runs >= MOST_IDLE_RUNS)
-      evict(launch->residence, resident);
+    if (resident->user != launch->construct || resident->is_held ||
+        meets_launch(&launch->call, resident->bytes) || ++resident->idle_runs < residence->patience)
+      continue;
+    if (!residence->dismissed) {
+      residence->dismissed = resident->bytes.begin;
+      residence->dismissed_for = 0;
+    }
+    evict(residence, resident);
   }
+}
+
+/// The host may go on to make millions of guarded accesses, which must not cost more than a copy.
+static inline void allow_guards(Residence *residence) {
+  residence->guards_left = FREE_GUARDS;
+  for (const Resident *resident = residence->first; resident; resident = resident->next)
+    residence->guards_left += (int64_t)(length(resident->bytes) / BYTES_FOR_A_GUARD);
 }
 
 /// The array that has all of a section, and can serve for it.
@@ -225,6 +247,7 @@ static inline void fill(const Launch *launch, int64_t index, Resident *home) {
   home->sections |= sections_of(launch, index);
   home->user = launch->construct;
   home->idle_runs = 0;
+  home->fetches = 0;
   home->is_new = false;
   // The host is not to see what the kernel writes here, so it takes its values first.
   if ((launch->roles[index] & (CHANGES | FROM)) == CHANGES)
@@ -243,8 +266,11 @@ static inline void fill(const Launch *launch, int64_t index, Resident *home) {
 /// Returns the check that failed for the whole launch, or null.
 static const char *prepare(Launch *launch, bool is_paused) {
   Arguments *call = &launch->call;
-  if (!launch->residence->first)
+  if (!launch->residence->first) {
     launch->residence->known = (Surroundings){.device = -1};
+    launch->residence->patience = LEAST_PATIENCE;
+    launch->residence->dismissed = launch->residence->dismissed_for = 0;
+  }
   if (!find_device(call))
     return "device";
   if (launch->residence->known.device != call->device)
@@ -277,6 +303,7 @@ static const char *prepare(Launch *launch, bool is_paused) {
     if (home)
       fill(launch, index, home);
   }
+  allow_guards(launch->residence);
   return NULL;
 }
 

@@ -196,9 +196,9 @@ void ferrite_before_directive(Residence *residence, Construct *construct, int64_
 }
 
 void ferrite_publish_helpers(Residence *residence) {
-  static const Helpers HELPERS = {ferrite_host_uses,          ferrite_host_uses_ranges,
-                                  ferrite_host_prints,        ferrite_host_calls,
-                                  ferrite_host_calls_unknown, ferrite_scan,
-                                  ferrite_guards_worth_while, ferrite_release};
+  static const Helpers HELPERS = {
+      ferrite_host_uses,   ferrite_host_uses_ranges,   ferrite_host_uses_described,
+      ferrite_host_prints, ferrite_host_calls,         ferrite_host_calls_unknown,
+      ferrite_scan,        ferrite_guards_worth_while, ferrite_release};
   residence->helpers = &HELPERS;
 }

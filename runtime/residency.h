@@ -4,6 +4,7 @@
 #ifndef FERRITE_RESIDENCY_H
 #define FERRITE_RESIDENCY_H
 
+#include "descriptor.h"
 #include "hooks.h"
 #include "transfers.h"
 
@@ -63,7 +64,7 @@ typedef struct {
 
 typedef struct Resident Resident;
 
-enum { MOST_ENTRIES = 256, KNOWN_FUNCTIONS = 8 };
+enum { MOST_ENTRIES = 256, KNOWN_FUNCTIONS = 12 };
 
 typedef enum { NOT_ASKED, YES, NO } Answer;
 
@@ -104,13 +105,23 @@ typedef struct {
   uint8_t roles[MOST_ENTRIES];
   /// Those that the stream is uploading for the next launch.
   Resident *arriving;
+  /// How many more guards are worth their time before the next launch.
+  int64_t guards_left;
+  /// An array goes when the launch that last mapped it runs this often without it.
+  int patience;
+  /// One that went so, and how many launches ago.
+  uintptr_t dismissed;
+  int dismissed_for;
   Surroundings known;
 } Residence;
 
-_Static_assert(sizeof(Residence) <= 112 * sizeof(int64_t), "the caller has room for a residence");
+_Static_assert(sizeof(Residence) <= 128 * sizeof(int64_t), "the caller has room for a residence");
 
 /// What the host is about to do to some bytes.
 typedef enum { READ, WRITE, OVERWRITE, MAYBE_FREE, FREE } Use;
+
+/// The size of a block that `free` or `delete` is given.
+enum { FROM_MALLOC = -2 };
 
 /// Gives the device what the launch would have uploaded, and takes a reference that keeps it there.
 /// `iterations` are those of the device's code, if known. `blank` is a mask of the entries that
@@ -147,6 +158,11 @@ void ferrite_host_uses(Residence *residence, int64_t use, uintptr_t begin, int64
 void ferrite_host_uses_ranges(Residence *residence, const Range *ranges, int64_t count,
                               uint64_t sections);
 
+/// The same for the data of a Fortran descriptor, which the host has. A `WRITE` is an assignment
+/// from `source`, which may also reallocate.
+void ferrite_host_uses_described(Residence *residence, int64_t use, const Descriptor *descriptor,
+                                 const Descriptor *source);
+
 /// Releases unless the stream is on a file. Any other may reach memory, or call the program.
 void ferrite_host_prints(Residence *residence, FILE *stream);
 
@@ -177,6 +193,7 @@ void ferrite_before_exit(void);
 struct Helpers {
   void (*host_uses)(Residence *, int64_t, uintptr_t, int64_t, uint64_t);
   void (*host_uses_ranges)(Residence *, const Range *, int64_t, uint64_t);
+  void (*host_uses_described)(Residence *, int64_t, const Descriptor *, const Descriptor *);
   void (*host_prints)(Residence *, FILE *);
   void (*host_calls)(Residence *, const void *, int64_t, int64_t);
   void (*host_calls_unknown)(Residence *);

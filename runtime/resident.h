@@ -43,6 +43,8 @@ struct Resident {
   /// The last launch to map it, and how often that one has since run without it.
   Construct *user;
   int idle_runs;
+  /// The parts of it that the host has fetched since.
+  uintptr_t fetches;
   /// Whether no launch has used it yet.
   bool is_new;
   /// Whether the program has it mapped too, by a directive. The device's copy is then the

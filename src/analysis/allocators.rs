@@ -43,6 +43,11 @@ pub fn is_free(instruction: Instruction) -> bool {
     calls_unary(instruction, "free")
 }
 
+/// Whether it is `delete` or `delete[]`, with no size and no alignment.
+pub fn is_plain_delete(instruction: Instruction) -> bool {
+    calls_unary(instruction, "_ZdlPv") || calls_unary(instruction, "_ZdaPv")
+}
+
 fn has_prefix(call: Instruction, prefixes: &[&str]) -> bool {
     let name = call.callee().map(|callee| callee.name());
     name.is_some_and(|name| prefixes.iter().any(|prefix| name.starts_with(prefix)))

@@ -1,5 +1,6 @@
 //! Twins: copies of functions that take one more pointer, and the symbols that lead to them.
 
+use llvm_sys::core::LLVMGetCalledValue;
 use llvm_sys::prelude::LLVMModuleRef;
 
 use super::{Function, Instruction, Module, Text, TextSink, Value};
@@ -18,7 +19,8 @@ unsafe extern "C" {
     ) -> Instruction;
     fn ferrite_own_address(function: Function) -> Value;
     fn ferrite_define_beside(function: Function, name: Text, contents: Value);
-    fn ferrite_weak_reference(module: LLVMModuleRef, name: Text) -> Value;
+    fn ferrite_weak_reference(module: LLVMModuleRef, name: Text, is_hidden: bool) -> Value;
+    fn ferrite_add_to_section(module: LLVMModuleRef, section: Text, contents: Value);
     fn ferrite_describe_signature(call_or_function: Value, sink: TextSink);
 }
 
@@ -86,6 +88,13 @@ impl Function {
 }
 
 impl Instruction {
+    /// The function or the pointer that a call calls.
+    pub fn called(self) -> Value {
+        assert!(self.is_call());
+        // SAFETY: just checked.
+        Value(unsafe { LLVMGetCalledValue(self.0) })
+    }
+
     /// That of the function which a call expects.
     pub fn signature(self) -> Option<String> {
         self.is_call().then(|| signature(self.value()))?
@@ -104,6 +113,19 @@ impl Module {
     /// A constant of another file, whose address is null if no file defines it.
     pub fn weak_reference(self, name: &str) -> Value {
         // SAFETY: LLVM copies the name.
-        unsafe { ferrite_weak_reference(self.0, Text::new(name)) }
+        unsafe { ferrite_weak_reference(self.0, Text::new(name), false) }
+    }
+
+    /// The same for one that the linker defines, in this executable or library.
+    pub fn section_bound(self, name: &str) -> Value {
+        // SAFETY: LLVM copies the name.
+        unsafe { ferrite_weak_reference(self.0, Text::new(name), true) }
+    }
+
+    /// Adds a constant of whole words, which no pass and no linker removes.
+    pub fn add_to_section(self, section: &str, contents: Value) {
+        assert!(contents.is_constant());
+        // SAFETY: just checked, and LLVM copies the name.
+        unsafe { ferrite_add_to_section(self.0, Text::new(section), contents) }
     }
 }

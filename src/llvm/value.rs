@@ -108,6 +108,13 @@ impl Value {
         self.is(LLVMIsAConstantPointerNull)
     }
 
+    /// Whether it is a constant `inttoptr`.
+    pub fn is_integer_as_pointer(self) -> bool {
+        // SAFETY: the first test shows that it is a constant expression.
+        self.is(LLVMIsAConstantExpr)
+            && unsafe { LLVMGetConstOpcode(self.0) } == llvm_sys::LLVMOpcode::LLVMIntToPtr
+    }
+
     pub fn is_undefined(self) -> bool {
         self.is(LLVMIsAUndefValue)
     }

@@ -20,6 +20,11 @@ impl FormulaBuilder<'_> {
                     ))
                 })
             }
+            AccessSize::Elements(factors) => {
+                let [a, b] =
+                    factors.map(|factor| self.interval(&access.instruction.sibling(factor)));
+                a.zip(b).map(|(a, b)| self.operation(IntervalOp::Multiply, a, b))
+            }
             AccessSize::Unbounded => None,
         };
         length.and_then(|length| Some((self.interval(&access.pointer)?, length)))

@@ -5,9 +5,9 @@ use std::rc::Rc;
 
 use super::contexts::{ContextValue, body_of};
 use super::library_calls::{
-    KnownCall, LibraryCall, known_call, replaces_stream, target_of_move, unverified_stream,
+    KnownCall, LibraryCall, known_call, replaces_stream, unverified_stream,
 };
-use super::{Host, Objects, exits, openmp};
+use super::{DataUse, Host, Objects, exits, fortran_calls, openmp};
 use crate::analysis::calls::{CallKind, CallSummary, PointerArgument};
 use crate::llvm::{Block, Function, Instruction, Loop, Opcode, Type, Value};
 use crate::transfers::libomptarget::OffloadKind;
@@ -33,6 +33,8 @@ pub enum AccessSize {
     Bytes(i64),
     /// A number of bytes, in the pointer's function.
     Length(Value),
+    /// A number of elements and their size, as `fwrite` takes them.
+    Elements([Value; 2]),
     /// Anywhere in the objects.
     Unbounded,
 }
@@ -54,8 +56,8 @@ pub struct Effect {
     pub barrier: Option<Stop>,
     /// For residency: the first unknown code or synchronization, which may use all that has escaped.
     pub unknown: Option<Stop>,
-    /// A pointer in memory. The instruction runs unknown code unless that is null.
-    pub deallocates: Option<Value>,
+    /// For residency: the descriptors whose data the instruction itself uses.
+    pub described: Vec<(Value, DataUse)>,
     /// For residency: the first blocks of callees' paths to an exit. Their effects are left out.
     pub exits: Vec<Block>,
     /// The calls that lead to them. They must go on calling those very bodies.
@@ -98,6 +100,8 @@ pub fn library_calls<'e>(effects: impl IntoIterator<Item = &'e Rc<Effect>>) -> V
 struct EffectCollector<'s> {
     host: &'s Host,
     calls: Vec<Instruction>,
+    /// Whether it is announced before a loop around it.
+    is_in_loop: bool,
     effect: Effect,
 }
 
@@ -106,16 +110,40 @@ impl Host {
         if let Some(known) = self.effects.borrow().get(&instruction) {
             return known.clone();
         }
-        let mut collector =
-            EffectCollector { host: self, calls: Vec::new(), effect: Effect::default() };
+        let mut collector = EffectCollector {
+            host: self,
+            calls: Vec::new(),
+            is_in_loop: false,
+            effect: Effect::default(),
+        };
         collector.effect.barrier = collector.instruction(instruction).err();
         self.effects.borrow_mut().entry(instruction).or_insert(Rc::new(collector.effect)).clone()
     }
 
+    /// The same for an instruction of a loop that is announced as a whole.
+    pub fn effect_in_loop(&self, instruction: Instruction) -> Rc<Effect> {
+        let alone = self.effect(instruction);
+        if alone.described.is_empty() {
+            return alone;
+        }
+        let mut collector = EffectCollector {
+            host: self,
+            calls: Vec::new(),
+            is_in_loop: true,
+            effect: Effect::default(),
+        };
+        collector.effect.barrier = collector.instruction(instruction).err();
+        Rc::new(collector.effect)
+    }
+
     /// The effect of a call whose callee announces its own accesses.
     pub fn effect_of_arguments(&self, call: Instruction) -> Rc<Effect> {
-        let mut collector =
-            EffectCollector { host: self, calls: Vec::new(), effect: Effect::default() };
+        let mut collector = EffectCollector {
+            host: self,
+            calls: Vec::new(),
+            is_in_loop: false,
+            effect: Effect::default(),
+        };
         collector.copied_arguments(call);
         Rc::new(collector.effect)
     }
@@ -231,6 +259,29 @@ impl EffectCollector<'_> {
         Ok(())
     }
 
+    /// Returns whether that is all that a call does. A descriptor is read just before the call, so in a
+    /// callee only those that are merely read can be described, by all that has escaped.
+    fn described(&mut self, call: Instruction) -> bool {
+        let Some(all) = fortran_calls::descriptors(call).filter(|_| self.host.keeps_arrays) else {
+            return false;
+        };
+        let only_reads = all.iter().all(|&(_, data)| data == Some(DataUse::Read));
+        let is_alone = self.calls.is_empty() && !self.is_in_loop;
+        if !is_alone && all.iter().any(|&(_, data)| data.is_some_and(|data| data != DataUse::Read))
+        {
+            return false;
+        }
+        for (descriptor, data) in all {
+            self.access(call, descriptor, AccessSize::Bytes(DESCRIPTOR_BYTES), !only_reads, true);
+            match data {
+                Some(data) if is_alone => self.effect.described.push((descriptor, data)),
+                Some(_) => self.access_anywhere(call, Objects::of_unknown_code(), false),
+                None => {}
+            }
+        }
+        true
+    }
+
     fn in_context(&self, value: Value) -> ContextValue {
         ContextValue { value, calls: self.calls.clone() }
     }
@@ -314,13 +365,7 @@ impl EffectCollector<'_> {
             self.known_call(call, known_call);
             return Ok(());
         }
-        if let Some(target) =
-            target_of_move(call).filter(|_| self.host.keeps_arrays && self.calls.is_empty())
-        {
-            self.effect.deallocates = Some(target);
-            for descriptor in [target, call.operand(1)] {
-                self.access(call, descriptor, AccessSize::Bytes(DESCRIPTOR_BYTES), true, true);
-            }
+        if self.described(call) {
             return Ok(());
         }
         if openmp::is_runtime_call(call) {
@@ -384,15 +429,22 @@ impl EffectCollector<'_> {
                     }
                     KnownCall::Formats { .. } => (AccessSize::Unbounded, index == 0),
                     KnownCall::Allocates => continue,
+                    KnownCall::Prints(Some(3)) => {
+                        (AccessSize::Elements([1, 2].map(|index| call.operand(index))), false)
+                    }
                     KnownCall::Prints(_) => (AccessSize::Unbounded, false),
                     KnownCall::Queries { .. } => (AccessSize::Bytes(TIME_BYTES), true),
-                    KnownCall::Outputs { .. } if index == 0 => continue,
+                    KnownCall::Outputs { has_descriptor }
+                        if index == 0 || has_descriptor && self.host.keeps_arrays =>
+                    {
+                        continue;
+                    }
                     KnownCall::Outputs { .. } => (AccessSize::Unbounded, false),
                 };
                 self.access(call, pointer, extent, writes, true);
             }
         }
-        if known_call == (KnownCall::Outputs { has_descriptor: true }) {
+        if known_call == (KnownCall::Outputs { has_descriptor: true }) && !self.described(call) {
             self.access_anywhere(call, Objects::of_unknown_code(), false);
         }
         let around = self.host.around(call);
@@ -442,8 +494,12 @@ impl EffectCollector<'_> {
             return HashSet::new();
         }
         let doomed = exits::doomed_blocks(body);
-        let mut trial =
-            Self { host: self.host, calls: self.calls.clone(), effect: Effect::default() };
+        let mut trial = Self {
+            host: self.host,
+            calls: self.calls.clone(),
+            is_in_loop: true,
+            effect: Effect::default(),
+        };
         let mut instructions = body.instructions().filter(|each| doomed.contains(&each.block()));
         if instructions.all(|each| {
             trial.instruction(each).is_ok()

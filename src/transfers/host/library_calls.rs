@@ -172,7 +172,9 @@ pub fn known_call(analyses: Analyses, call: Instruction) -> Option<KnownCall> {
     if let Some(part) = name.strip_prefix("_FortranAio") {
         let is_known = begins_statement(call)
             || STATEMENT_PARTS.iter().any(|known| part.starts_with(known))
-                && arguments.first()?.as_instruction().is_some_and(begins_statement);
+                && all_origins(*arguments.first()?, |cookie| {
+                    cookie.as_instruction().is_some_and(begins_statement).then(Vec::new)
+                });
         return is_known
             .then_some(KnownCall::Outputs { has_descriptor: part == "OutputDescriptor" });
     }
@@ -209,13 +211,6 @@ fn begins_statement(call: Instruction) -> bool {
 
 fn is_fortrans(call: Instruction) -> bool {
     declared_name(call).is_some_and(|name| name.starts_with("_Fortran"))
-}
-
-/// The target's descriptor, if a call is `move_alloc`. That only moves a descriptor, unless the target
-/// is allocated.
-pub fn target_of_move(call: Instruction) -> Option<Value> {
-    (declared_name(call)? == "_FortranAMoveAlloc" && call.operands().get(4)?.is_null())
-        .then(|| call.operand(0))
 }
 
 /// Whether the callee is part of C's, C++'s, Fortran's or OpenMP's library.

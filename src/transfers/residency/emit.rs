@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::ahead::UploadAhead;
 use super::constructs::{Construct, launches, objects_of};
+use super::entries::Entries;
 use super::flow::StepId;
 use super::frees::Free;
 use super::guards::{AccessMode, AnnouncedAccess, Guard};
@@ -11,12 +12,13 @@ use super::guests::SETTLED;
 use super::plan::ResidencyPlan;
 use super::rows::Rows;
 use super::runtime::{self, Calls};
-use super::twins::{self, RESIDES, Twins};
-use crate::llvm::{Analyses, Arithmetic, Function, Instruction, Opcode, Type, Value};
+use super::twins::{RESIDES, Twins};
+use crate::llvm::{Analyses, Arithmetic, Function, Instruction, Opcode, Value};
 use crate::options::Options;
 use crate::transfers::bounds::InsertPoint;
 use crate::transfers::eligibility::MANAGED;
 use crate::transfers::emit::{Evaluator, LoadGuard, Writer, instructions_at};
+use crate::transfers::host::DataUse;
 use crate::transfers::offload::Offload;
 use crate::transfers::runtime::{Arguments, type_array, words};
 
@@ -91,8 +93,9 @@ pub fn function(plan: &ResidencyPlan, twins: &Twins, options: &Options) {
     for (id, guard) in &plan.guards {
         guard.rows.iter().for_each(|rows| emitter.rows(rows, places[&point(*id)], &places));
     }
-    for &id in &plan.releases {
-        writer.before(places[&point(id)], || emitter.if_any_stays(|| emitter.calls.release()));
+    let inner = plan.guards.iter().flat_map(|(_, guard)| &guard.releases).copied();
+    for place in plan.releases.iter().map(|&id| places[&point(id)]).chain(inner) {
+        writer.before(place, || emitter.if_any_stays(|| emitter.calls.release()));
     }
     // The analysis has ignored what follows the failure of any launch.
     for launch in others {
@@ -237,46 +240,46 @@ impl ResidencyEmitter<'_> {
     /// Returns all calls that need a cleanup.
     fn guests(&self, plan: &ResidencyPlan, twins: &Twins) -> Vec<Instruction> {
         let (builder, mut throwers) = (&self.writer.builder, plan.throwers.clone());
-        let guests = Vec::from_iter(plan.guests());
+        let (guests, mut entries) = (Vec::from_iter(plan.guests()), Entries::new(builder));
         for (branch, calls) in plan
             .scope
             .choices
             .iter()
             .filter(|(_, calls)| calls.iter().any(|call| guests.contains(call)))
         {
+            let tests = Vec::from_iter(calls.iter().map(|&call| entries.may_launch(call)));
             builder.move_before(*branch);
-            let any = calls.iter().fold(builder.boolean(false), |any, &call| {
-                let (is_there, entry) = self.entry(call);
-                builder.arithmetic(
-                    Arithmetic::Or,
-                    any,
-                    builder.select(is_there, self.may_launch(entry), builder.boolean(false)),
-                )
-            });
-            branch.set_condition(any);
+            branch.set_condition(
+                tests
+                    .into_iter()
+                    .fold(builder.boolean(false), |a, b| builder.arithmetic(Arithmetic::Or, a, b)),
+            );
         }
         for call in guests {
-            let callee = call.callee().expect("the call is direct");
             call.annotate(SETTLED);
+            let own = call.callee().filter(|&callee| Twins::is_sure(callee));
+            let (twin, may_launch) =
+                match own.and_then(|callee| Some((callee.twin()?, twins.may_start(callee)))) {
+                    Some((twin, may_start)) => (twin.value(), builder.boolean(may_start)),
+                    None => entries.of(call),
+                };
             builder.move_before(call);
             builder.locate_at(call.place());
-            let (test, twin) = match callee.twin().filter(|_| Twins::is_sure(callee)) {
-                Some(twin) if twins.may_start(callee) => (builder.boolean(true), twin.value()),
-                Some(twin) => (self.writer.is_set(self.calls.residence), twin.value()),
-                None => {
-                    let (is_there, entry) = self.entry(call);
-                    let is_needed = builder.arithmetic(
-                        Arithmetic::Or,
-                        self.may_launch(entry),
-                        self.writer.is_set(self.calls.residence),
-                    );
-                    (
-                        builder.select(is_there, is_needed, builder.boolean(false)),
-                        self.word(entry, twins::TWIN, builder.module.pointer_type()),
-                    )
-                }
+            let is_needed = match may_launch.as_integer() {
+                Some(0) | None => builder.arithmetic(
+                    Arithmetic::Or,
+                    may_launch,
+                    self.writer.is_set(self.calls.residence),
+                ),
+                Some(_) => may_launch,
             };
-            let diverted = call.divert(test, twin, self.calls.residence);
+            let test =
+                builder.arithmetic(Arithmetic::And, builder.not(builder.is_null(twin)), is_needed);
+            let diverted = call.divert(
+                if twin.is_constant() { is_needed } else { test },
+                twin,
+                self.calls.residence,
+            );
             let may_throw = throwers.contains(&call);
             // A handler cannot be made a cleanup. A twin has one of its own.
             let has_handler = may_throw && call.opcode() == Opcode::Invoke;
@@ -291,34 +294,6 @@ impl ResidencyEmitter<'_> {
         throwers
     }
 
-    /// Whether a callee has an entry that serves, and the words to read it from.
-    fn entry(&self, call: Instruction) -> (Value, Value) {
-        let (builder, callee) = (&self.writer.builder, call.callee().expect("the call is direct"));
-        if callee.is_declaration() {
-            callee.allow_other_object();
-        }
-        // The residence's first word is the address of no function.
-        let entry = twins::entry(call);
-        let entry = builder.select(builder.is_null(entry), self.calls.residence, entry);
-        (
-            builder.equal(
-                self.word(entry, twins::DEFINITION, builder.module.pointer_type()),
-                callee.value(),
-            ),
-            entry,
-        )
-    }
-
-    fn may_launch(&self, entry: Value) -> Value {
-        let (builder, zero) = (&self.writer.builder, self.writer.builder.index(0));
-        builder.not(builder.equal(self.word(entry, twins::MAY_LAUNCH, zero.ty()), zero))
-    }
-
-    fn word(&self, entry: Value, index: i64, ty: Type) -> Value {
-        let builder = &self.writer.builder;
-        builder.load(ty, builder.offset(entry, builder.index(8 * index)), None)
-    }
-
     fn guard(&self, guard: &Guard) {
         guard.streams.iter().for_each(|&stream| self.calls.host_prints(stream));
         guard.library_calls.iter().for_each(|&call| self.calls.host_calls(call));
@@ -331,8 +306,17 @@ impl ResidencyEmitter<'_> {
         }
         guard.accesses.iter().for_each(|access| self.announce(access));
         guard.frees.iter().for_each(|free| self.free(free));
-        if let Some(pointer) = guard.deallocates {
-            self.writer.when(self.writer.is_set(pointer), |_| self.calls.release());
+        for &(descriptor, data) in &guard.described {
+            match data {
+                DataUse::Read => self.calls.host_uses_described(AccessMode::Read, descriptor, None),
+                DataUse::Assign(source) => {
+                    self.calls.host_uses_described(AccessMode::Write, descriptor, Some(source))
+                }
+                DataUse::Free => self.calls.host_uses_described(AccessMode::Free, descriptor, None),
+                DataUse::Replace => {
+                    self.writer.when(self.writer.is_set(descriptor), |_| self.calls.release())
+                }
+            }
         }
         if !guard.exits.is_empty() {
             self.calls.expose();
@@ -370,15 +354,20 @@ impl ResidencyEmitter<'_> {
 
     fn free(&self, free: &Free) {
         let builder = &self.writer.builder;
-        let size = free.candidates.iter().fold(builder.index(-1), |otherwise, (start, factors)| {
-            let size =
-                factors.iter().copied().reduce(|a, b| builder.arithmetic(Arithmetic::Mul, a, b));
-            builder.select(
-                builder.equal(free.pointer, *start),
-                size.expect("there is a factor"),
-                otherwise,
-            )
-        });
+        let size = free.candidates.iter().fold(
+            builder.index(if free.is_block { runtime::FROM_MALLOC } else { -1 }),
+            |otherwise, (start, factors)| {
+                let size = factors
+                    .iter()
+                    .copied()
+                    .reduce(|a, b| builder.arithmetic(Arithmetic::Mul, a, b));
+                builder.select(
+                    builder.equal(free.pointer, *start),
+                    size.expect("there is a factor"),
+                    otherwise,
+                )
+            },
+        );
         self.calls.host_uses(AccessMode::Free, Some(free.pointer), Some(size), free.sections);
     }
 

@@ -22,6 +22,8 @@ pub struct FlowStep {
     pub action: Action,
     /// Its calls whose exceptions would leave the function at once.
     pub throwers: Vec<Instruction>,
+    /// The barriers of a loop that it may never reach. Each gets a release of its own.
+    pub inner_barriers: Vec<Stop>,
     pub next: Vec<StepId>,
     pub previous: Vec<StepId>,
 }
@@ -52,6 +54,7 @@ struct Tracer<'t> {
     open: HashSet<Loop>,
     /// Whether any array could stay across unknown code.
     passes_unknown: bool,
+    has_only_sheltered: bool,
 }
 
 impl LaunchGraph {
@@ -62,8 +65,12 @@ impl LaunchGraph {
         let open = calls.clone().flat_map(|call| forest.around(call.block())).collect();
         let passes_unknown = scope.is_guest
             || all.iter().flat_map(|each| &each.sections).any(|each| each.is_sheltered);
+        let has_only_sheltered = !scope.is_guest
+            && passes_unknown
+            && all.iter().flat_map(|each| &each.sections).all(|each| each.is_sheltered);
         let constructs = all.iter().map(|each| (each.offload.call, each)).collect();
-        let tracer = Tracer { host, scope, forest, constructs, open, passes_unknown };
+        let tracer =
+            Tracer { host, scope, forest, constructs, open, passes_unknown, has_only_sheltered };
         let mut flow = Self { steps: Vec::new(), entry: None, ids: HashMap::new() };
         calls.for_each(|call| _ = flow.step(&tracer, InsertPoint::Before(call)));
         let first = function.entry().instructions().find(|each| each.slot_bytes().is_none());
@@ -86,9 +93,13 @@ impl LaunchGraph {
 
     fn step(&mut self, tracer: &Tracer, point: InsertPoint) -> StepId {
         *self.ids.entry(point).or_insert_with(|| {
-            let action = tracer.action(point).unwrap_or_else(Action::Barrier);
+            let mut inner_barriers = tracer.inner_barriers(point);
+            let action = tracer.action(point, &inner_barriers).unwrap_or_else(Action::Barrier);
+            if matches!(action, Action::Barrier(_)) {
+                inner_barriers.clear();
+            }
             let mut throwers = match action {
-                Action::Work(_) => tracer.instructions(point),
+                Action::Work(_) => tracer.instructions(point, &inner_barriers),
                 Action::Guest(_) if tracer.passes_unknown => vec![point.next()],
                 _ => Vec::new(),
             };
@@ -96,7 +107,11 @@ impl LaunchGraph {
             throwers.retain(|&each| {
                 (is_guest || tracer.host.effect(each).may_unwind) && tracer.throws_unseen(each)
             });
-            self.steps.push(FlowStep { throwers, ..FlowStep::alone(point, action) });
+            self.steps.push(FlowStep {
+                throwers,
+                inner_barriers,
+                ..FlowStep::alone(point, action)
+            });
             self.steps.len() - 1
         })
     }
@@ -135,7 +150,14 @@ impl LaunchGraph {
 
 impl FlowStep {
     pub fn alone(point: InsertPoint, action: Action) -> Self {
-        Self { point, action, throwers: Vec::new(), next: Vec::new(), previous: Vec::new() }
+        Self {
+            point,
+            action,
+            throwers: Vec::new(),
+            inner_barriers: Vec::new(),
+            next: Vec::new(),
+            previous: Vec::new(),
+        }
     }
 
     pub fn forwards(&self) -> Vec<StepId> {
@@ -161,14 +183,43 @@ impl FlowStep {
     /// Whether nothing but its accesses and its known library calls can need an array back.
     pub fn is_transparent(&self) -> bool {
         let is_known = |effect: &Rc<Effect>| {
-            effect.unknown.is_none() && effect.deallocates.is_none() && effect.exits.is_empty()
+            effect.unknown.is_none() && effect.described.is_empty() && effect.exits.is_empty()
         };
-        matches!(&self.action, Action::Work(effects) if effects.iter().all(is_known))
+        self.inner_barriers.is_empty()
+            && matches!(&self.action, Action::Work(effects) if effects.iter().all(is_known))
     }
 }
 
 impl Tracer<'_> {
-    fn action(&self, point: InsertPoint) -> Result<Action, Stop> {
+    /// A sheltered array needs no release there, and so does better without.
+    fn inner_barriers(&self, point: InsertPoint) -> Vec<Stop> {
+        let InsertPoint::Entering(entered) = point else { return Vec::new() };
+        let is_conditional = |&&block: &&Block| {
+            let header = self.forest.innermost(block).unwrap_or(entered).header();
+            let mut latches = header
+                .predecessors()
+                .into_iter()
+                .filter(|&from| self.host.analyses.block_dominates(header, from));
+            latches.any(|latch| !self.host.analyses.block_dominates(block, latch))
+        };
+        let barrier = |each: Instruction| {
+            let unknown = self
+                .effect(point, each)
+                .map(|effect| effect.unknown.clone().filter(|_| !self.has_only_sheltered));
+            unknown
+                .unwrap_or_else(Some)
+                .filter(|stop| stop.cause != Cause::Limit)
+                .map(|stop| stop.cause.at(each))
+        };
+        let blocks = self.forest.blocks(entered).iter().filter(is_conditional);
+        blocks
+            .flat_map(|block| block.instructions())
+            .filter(|each| each.is_call())
+            .filter_map(barrier)
+            .collect()
+    }
+
+    fn action(&self, point: InsertPoint, inner_barriers: &[Stop]) -> Result<Action, Stop> {
         match point {
             InsertPoint::Before(call) if self.constructs.contains_key(&call) => {
                 Ok(Action::Construct)
@@ -187,11 +238,17 @@ impl Tracer<'_> {
                 Err(Cause::Limit.at(inside))
             }
             _ => {
-                let effects =
-                    self.instructions(point).into_iter().map(|each| self.effect(point, each));
+                let effects = self
+                    .instructions(point, inner_barriers)
+                    .into_iter()
+                    .map(|each| self.effect(point, each));
                 let effects: Vec<Rc<Effect>> = effects.collect::<Result<_, _>>()?;
                 // Unknown code may jump out, and leave an exposed residence behind.
-                match effects.iter().find_map(|effect| effect.unknown.clone()) {
+                match effects
+                    .iter()
+                    .find_map(|effect| effect.unknown.clone())
+                    .or(inner_barriers.first().cloned())
+                {
                     Some(stop) if effects.iter().any(|effect| !effect.exits.is_empty()) => {
                         Err(stop)
                     }
@@ -201,13 +258,11 @@ impl Tracer<'_> {
         }
     }
 
-    fn instructions(&self, point: InsertPoint) -> Vec<Instruction> {
-        match point {
-            InsertPoint::Before(instruction) => vec![instruction],
-            InsertPoint::Entering(entered) => {
-                self.forest.blocks(entered).iter().flat_map(|block| block.instructions()).collect()
-            }
-        }
+    fn instructions(&self, point: InsertPoint, left_out: &[Stop]) -> Vec<Instruction> {
+        let InsertPoint::Entering(entered) = point else { return vec![point.next()] };
+        let left_out = HashSet::<Instruction>::from_iter(left_out.iter().map(|stop| stop.at));
+        let all = self.forest.blocks(entered).iter().flat_map(|block| block.instructions());
+        all.filter(|each| !left_out.contains(each)).collect()
     }
 
     /// An exception that leaves `main` ends the program. Any other must pass a release.
@@ -218,12 +273,14 @@ impl Tracer<'_> {
     }
 
     fn effect(&self, point: InsertPoint, instruction: Instruction) -> Result<Rc<Effect>, Stop> {
-        let effect = self.host.effect(instruction);
+        let effect = match point {
+            InsertPoint::Before(_) => self.host.effect(instruction),
+            InsertPoint::Entering(_) => self.host.effect_in_loop(instruction),
+        };
         // A handler may count on getting only its own types, so it cannot be made a cleanup.
         let has_handler = instruction.opcode() == Opcode::Invoke;
         // A loop may never use its stream, which then need not be valid.
-        let is_untestable = matches!(point, InsertPoint::Entering(_))
-            && (!effect.streams.is_empty() || effect.deallocates.is_some());
+        let is_untestable = matches!(point, InsertPoint::Entering(_)) && !effect.streams.is_empty();
         let unknown = effect.unknown.as_ref().filter(|_| !self.passes_unknown);
         match unknown.or(effect.barrier.as_ref()) {
             Some(stop) => Err(stop.clone()),

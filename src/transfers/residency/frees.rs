@@ -14,6 +14,8 @@ pub struct Free {
     /// The objects that it may be, each with the factors of its size. It is the last one whose
     /// address equals `pointer`. If none does, the size is unknown.
     pub candidates: Vec<(Value, Vec<Value>)>,
+    /// Whether it is given to `free` or to `delete`.
+    pub is_block: bool,
     pub sections: u64,
 }
 
@@ -43,7 +45,12 @@ pub fn at(host: &Host, kept: &ResidentSections, end: Instruction) -> Option<Vec<
             }
             None => candidates(host, &objects, end).unwrap_or_default(),
         };
-        Free { pointer, candidates, sections: kept.mask(host, &objects, true) }
+        Free {
+            pointer,
+            candidates,
+            is_block: allocators::is_free(end) || allocators::is_plain_delete(end),
+            sections: kept.mask(host, &objects, true),
+        }
     };
     Some(pointers.into_iter().map(free).filter(|free| free.sections != 0).collect())
 }
@@ -83,7 +90,12 @@ pub fn of_frame(host: &Host, kept: &ResidentSections, end: Instruction) -> Optio
             },
             None => vec![word.constant(module.readable_bytes(pointer))],
         };
-        frees.push(Free { pointer, candidates: vec![(pointer, factors)], sections });
+        frees.push(Free {
+            pointer,
+            candidates: vec![(pointer, factors)],
+            is_block: false,
+            sections,
+        });
     }
     Some(frees)
 }

@@ -6,7 +6,7 @@ use super::kept::ResidentSections;
 use super::rows::Rows;
 use crate::llvm::{Block, Instruction, Opcode, Value};
 use crate::transfers::bounds::{Formula, FormulaBuilder, InsertPoint};
-use crate::transfers::host::{AccessSize, Host, HostAccess, LibraryCall, library_calls};
+use crate::transfers::host::{AccessSize, DataUse, Host, HostAccess, LibraryCall, library_calls};
 use crate::transfers::limits;
 
 /// In the order of `Use` in `runtime/residency.h`.
@@ -40,8 +40,9 @@ pub struct Guard {
     pub library_calls: Vec<LibraryCall>,
     /// All arrays but the sheltered ones leave.
     pub calls_unknown: bool,
-    /// They do so unless this pointer in memory is null.
-    pub deallocates: Option<Value>,
+    pub described: Vec<(Value, DataUse)>,
+    /// The instructions of a loop before which all arrays are released.
+    pub releases: Vec<Instruction>,
     /// The blocks of callees that release all arrays, on their way to an exit.
     pub exits: Vec<Block>,
     /// One of the accesses that need the guard, for remarks.
@@ -73,7 +74,13 @@ impl Guard {
             streams,
             library_calls: library_calls(step.effects()),
             calls_unknown: step.unknown().is_some(),
-            deallocates: step.effects().iter().find_map(|effect| effect.deallocates),
+            described: step
+                .effects()
+                .iter()
+                .flat_map(|effect| &effect.described)
+                .copied()
+                .collect(),
+            releases: step.inner_barriers.iter().map(|stop| stop.at).collect(),
             exits: step.effects().iter().flat_map(|effect| &effect.exits).copied().collect(),
             cause,
             ..guard
@@ -88,7 +95,8 @@ impl Guard {
             && self.streams.is_empty()
             && self.library_calls.is_empty()
             && !self.calls_unknown
-            && self.deallocates.is_none()
+            && self.described.is_empty()
+            && self.releases.is_empty()
             && self.exits.is_empty()
     }
 
@@ -138,10 +146,11 @@ impl Guard {
             InsertPoint::Entering(entered) => entered.header().terminator(),
         };
         let mut builder = FormulaBuilder::new(host, step.point, work, sure);
-        builder.may_end_early = step
-            .effects()
-            .iter()
-            .any(|effect| effect.unknown.is_some() || !effect.exits.is_empty());
+        builder.may_end_early = !step.inner_barriers.is_empty()
+            || step
+                .effects()
+                .iter()
+                .any(|effect| effect.unknown.is_some() || !effect.exits.is_empty());
         let is_affordable = host.afford(limits::TEST_STEPS);
         let (mut covered, mut loose): (Vec<_>, Vec<_>) =
             suspects.into_iter().partition(|&(access, _)| {

@@ -32,7 +32,7 @@ pub struct Scope {
     pub choices: Vec<(Instruction, Vec<Instruction>)>,
 }
 
-/// Whether a call is of a function in another file, which might launch kernels or pass arrays on.
+/// Whether a call is indirect, or of a function in another file, which might launch kernels or pass arrays on.
 pub fn is_foreign(analyses: Analyses, call: Instruction) -> bool {
     let is_arithmetic = || {
         let arguments = call.operands();
@@ -40,9 +40,19 @@ pub fn is_foreign(analyses: Analyses, call: Instruction) -> bool {
             && !arguments.is_empty()
             && arguments.iter().all(|each| each.ty().address_space().is_none())
     };
-    call.callee().is_some_and(|callee| {
-        callee.is_declaration() && Twins::may_name(callee) && !callee.has_attribute("noreturn")
-    }) && analyses.call_effects(call).others.writes()
+    let is_elsewhere = match call.callee() {
+        Some(callee) => {
+            callee.is_declaration() && Twins::may_name(callee) && !callee.has_attribute("noreturn")
+        }
+        // Predicates and the facets of streams return such narrow values.
+        None => {
+            call.is_call()
+                && !call.called().is_constant()
+                && call.ty().integer_bits().is_none_or(|bits| bits > 8)
+        }
+    };
+    is_elsewhere
+        && analyses.call_effects(call).others.writes()
         && is_open(analyses, call)
         && !is_of_library(analyses, call)
         && !is_arithmetic()
@@ -81,7 +91,7 @@ impl Scope {
         let is_unrolled = guests
             .iter()
             .filter(|call| analyses.innermost_loop(call.block()).is_none())
-            .map(|call| call.callee())
+            .filter_map(|call| call.callee())
             .counts()
             .into_values()
             .any(|count| count > 3);
@@ -93,10 +103,9 @@ impl Scope {
                 .all(|own| host.is_after_failure(own.header().terminator()) || !host.is_long(own))
         };
         guests.retain(|&call| {
-            let callee = call.callee().expect("the call is direct");
-            let is_repeated = match callee.is_declaration() {
-                true => is_unrolled,
-                false => has_several && launches(call) && has_no_work(callee),
+            let is_repeated = match call.callee().filter(|callee| !callee.is_declaration()) {
+                Some(callee) => has_several && launches(call) && has_no_work(callee),
+                None => is_unrolled && call.callee().is_some(),
             };
             analyses.is_reachable(call.block())
                 && (is_guest || is_repeated || analyses.innermost_loop(call.block()).is_some())

@@ -26,6 +26,7 @@ mod choice;
 mod constructs;
 mod directives;
 mod emit;
+mod entries;
 mod flow;
 mod frees;
 mod guards;
@@ -72,11 +73,7 @@ pub fn keep_arrays(any: Analyses, options: &Options) -> bool {
         return false;
     }
     let keeper = Keeper { any, twins, records: Records::of(module), options };
-    let mut exported = keeper.twins.exported(module);
-    exported.retain(|&function| Runtime::suits(any.of(function)));
-    for &original in &exported {
-        keeper.twins.export(original, keeper.twins.add(any.of(original)));
-    }
+    let exported = keeper.twins.export(any);
     exported.iter().for_each(|&original| keeper.guest(original));
     let mut has_changed = !exported.is_empty();
     for &function in &keeper.twins.order {

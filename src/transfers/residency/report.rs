@@ -50,7 +50,7 @@ pub fn gains(plan: &ResidencyPlan) {
         }
     }
     for call in
-        plan.guests().filter(|call| call.callee().is_some_and(|callee| !Twins::is_sure(callee)))
+        plan.guests().filter(|call| call.callee().is_none_or(|callee| !Twins::is_sure(callee)))
     {
         let message = Message::new("arrays may stay on the device across the call of ")
             .value("Callee", call.callee_description())
@@ -103,12 +103,17 @@ fn stay(
         .filter_map(|id| barrier_after(plan, id, true));
     let guarded =
         plan.guards.iter().map(|&(id, _)| id).filter(is_inside).filter(|_| !section.is_sheltered);
-    let stops = released.chain(guarded.filter_map(|id| plan.flow.steps[id].unknown()));
+    let inner = plan
+        .guards
+        .iter()
+        .filter(|(id, _)| is_inside(id))
+        .flat_map(|&(id, _)| &plan.flow.steps[id].inner_barriers);
+    let stops = released.chain(inner).chain(guarded.filter_map(|id| plan.flow.steps[id].unknown()));
     let calls =
         group.boundaries.iter().copied().filter(|id| !section.is_sheltered && is_inside(id));
     let calls =
         calls.map(|id| plan.flow.steps[id].point.next()).filter(|&call| plan.scope.has_guest(call));
-    let foreign = calls.filter(|call| call.callee().is_some_and(|callee| !Twins::is_sure(callee)));
+    let foreign = calls.filter(|call| call.callee().is_none_or(|callee| !Twins::is_sure(callee)));
     let conditional = foreign.map(|call| {
         Message::default()
             .value_at("Stop", call.description(), call.place())

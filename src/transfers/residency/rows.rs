@@ -45,7 +45,7 @@ pub fn refine(host: &Host, kept: &ResidentSections, step: &FlowStep, whole: Guar
         children.iter().map(|&each| (InsertPoint::Entering(each), instructions(each).collect())),
     );
     let guard = |(point, all): (InsertPoint, Vec<Instruction>)| {
-        let action = Action::Work(all.into_iter().map(|each| host.effect(each)).collect());
+        let action = Action::Work(all.into_iter().map(|each| host.effect_in_loop(each)).collect());
         let guard = Guard::of(host, kept, &FlowStep::alone(point, action))?;
         (!is_vague(&guard)).then_some((point, Guard { library_calls: Vec::new(), ..guard }))
     };

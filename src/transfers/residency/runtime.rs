@@ -30,6 +30,7 @@ const DIRECT: [&str; 10] =
 
 const USES: &str = "ferrite_host_uses";
 const USES_RANGES: &str = "ferrite_host_uses_ranges";
+const USES_DESCRIBED: &str = "ferrite_host_uses_described";
 const PRINTS: &str = "ferrite_host_prints";
 const CALLS: &str = "ferrite_host_calls";
 const UNKNOWN: &str = "ferrite_host_calls_unknown";
@@ -37,13 +38,14 @@ const SCAN: &str = "ferrite_scan";
 const WORTH: &str = "ferrite_guards_worth_while";
 const RELEASE: &str = "ferrite_release";
 /// In the order of `Helpers`, which is the second word of a `Residence`.
-const TABLE: [&str; 8] = [USES, USES_RANGES, PRINTS, CALLS, UNKNOWN, SCAN, WORTH, RELEASE];
+const TABLE: [&str; 9] =
+    [USES, USES_RANGES, USES_DESCRIBED, PRINTS, CALLS, UNKNOWN, SCAN, WORTH, RELEASE];
 
 const BLOCK_PARAMETER: usize = 4;
 const ARRAY_PARAMETERS: [usize; 3] = [6, 7, 8];
 
 /// Room for a `Residence` in 64-bit words, and how many of them start as zero.
-pub const RESIDENCE_WORDS: usize = 112;
+pub const RESIDENCE_WORDS: usize = 128;
 pub const CLEARED_WORDS: usize = 5;
 
 const MAY_STAY: i64 = 1;
@@ -59,6 +61,9 @@ const IS_UNREAD: i64 = 512;
 const SECTION_SHIFT: u32 = 16;
 const ELEMENT_SHIFT: u32 = 24;
 const OFFSET_SHIFT: u32 = 32;
+
+/// The size of a block that the C library can be asked about.
+pub const FROM_MALLOC: i64 = -2;
 
 /// The words after a `Construct`'s site that start as zero.
 const COUNTERS: usize = 6;
@@ -279,6 +284,13 @@ impl Calls<'_> {
     pub fn host_uses_ranges(&self, ranges: &[ByteRange], sections: u64) {
         let [ranges, count] = streams::range_array(self.builder, ranges);
         self.call(USES_RANGES, &[ranges, count, self.builder.index(sections as i64)]);
+    }
+
+    pub fn host_uses_described(&self, how: AccessMode, descriptor: Value, source: Option<Value>) {
+        self.call(
+            USES_DESCRIBED,
+            &[self.builder.index(how as i64), descriptor, source.unwrap_or(descriptor)],
+        );
     }
 
     pub fn host_prints(&self, stream: Value) {

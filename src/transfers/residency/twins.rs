@@ -1,35 +1,24 @@
-//! The twins of functions, and the entries by which other files find them.
-//!
-//! An entry is a weak constant, `{definition, twin, may_launch}`. A caller uses the twin only if the
-//! entry exists, and its definition is what the callee's name has come to stand for. The entry's name
-//! has a hash of the signature and of the runtime. So any other build of the callee is called as it
-//! was, and so is one that was interposed.
+//! The twins of functions: which functions can have one, and which get an [entry](super::entries).
 
 use std::collections::HashSet;
-use std::hash::BuildHasher;
 
-use rustc_hash::FxBuildHasher;
-
-use super::{guests, runtime};
-use crate::llvm::{Analyses, Function, Instruction, Module, Value};
+use super::{entries, guests};
+use crate::llvm::{Analyses, Function, Instruction, Module};
 use crate::opt_out;
 use crate::transfers::eligibility::is_subject;
 use crate::transfers::host::{Host, is_main};
 use crate::transfers::libomptarget::{self, OffloadKind};
 use crate::transfers::limits;
+use crate::transfers::runtime::Runtime;
 use crate::{access_summaries, generated};
 
 /// On a function that has a residence, or takes one.
 pub const RESIDES: &str = "ferrite-resides";
 
-/// The words of an entry.
-pub const DEFINITION: i64 = 0;
-pub const TWIN: i64 = 1;
-pub const MAY_LAUNCH: i64 = 2;
-
 pub struct Twins {
     /// Whether the module is part of a program that offloads, whose other files may have entries.
     pub crosses_files: bool,
+    has_main: bool,
     /// The functions that have a construct, or call one that does.
     launchers: HashSet<Function>,
     /// The same with those that call into other files.
@@ -59,8 +48,11 @@ impl Twins {
         let mut starters = with_callers(launchers.iter().copied().filter(starts).collect());
         starters.extend(&possible);
         possible.extend(&launchers);
+        let has_main =
+            module.functions().into_iter().any(|each| !each.is_declaration() && is_main(each));
         Self {
             crosses_files,
+            has_main,
             launchers,
             starters,
             order: callers_first(module, &possible),
@@ -104,8 +96,7 @@ impl Twins {
         self.possible.contains(&callee)
             && !is_main(callee)
             && (callee.twin().is_some() || self.obstacle(callee).is_none())
-            && (Self::is_sure(callee)
-                || callee.module().shadows(&entry_name(callee, callee.signature())))
+            && (Self::is_sure(callee) || entries::is_named(callee))
     }
 
     /// Whether a call runs the body that this file has, or one from the same source.
@@ -113,23 +104,54 @@ impl Twins {
         callee.has_final_body() && (callee.binds_locally() || !callee.has_exact_body())
     }
 
-    /// The functions that get an entry. Other files seldom call into the one that has `main`.
-    pub fn exported(&self, module: Module) -> Vec<Function> {
-        let mut all = module.functions();
-        let has_main = all.iter().any(|&each| !each.is_declaration() && is_main(each));
+    /// Whether other files get an entry by its name. They seldom call into the one that has `main`.
+    fn is_named(&self, function: Function) -> bool {
+        !self.has_main
+            && !function.is_internal()
+            && function.has_exact_body()
+            && !entries::is_named(function)
+    }
+
+    /// Whether indirect calls get one.
+    fn is_listed(&self, function: Function) -> bool {
+        let value = function.value();
+        let is_taken = || {
+            !value.constant_users().is_empty()
+                || value.uses().into_iter().any(|(user, _)| user.callee() != Some(function))
+        };
+        self.launches(function)
+            && function.twin().is_none()
+            && (self.is_named(function) || is_taken())
+    }
+
+    /// Adds the twins that get an entry, and returns their originals.
+    pub fn export(&self, any: Analyses) -> Vec<Function> {
+        let mut all = any.function.module().functions();
         all.retain(|&each| {
+            let is_wrapped = || {
+                !self.possible.contains(&each)
+                    && each.may_have_twin()
+                    && is_subject(each)
+                    && Self::may_name(each)
+            };
             self.crosses_files
-                && !has_main
-                && !each.is_internal()
-                && each.has_exact_body()
+                && (self.is_named(each) || self.is_listed(each))
+                && !is_main(each)
                 && !each.has_attribute("noreturn")
-                && !module.shadows(&entry_name(each, each.signature()))
-                && (self.obstacle(each).is_none()
-                    || !self.possible.contains(&each)
-                        && each.may_have_twin()
-                        && is_subject(each)
-                        && Self::may_name(each))
+                && (self.obstacle(each).is_none() || is_wrapped())
+                && Runtime::suits(any.of(each))
         });
+        let kinds =
+            Vec::from_iter(all.iter().map(|&each| (self.is_named(each), self.is_listed(each))));
+        for (&original, (is_named, is_listed)) in all.iter().zip(kinds) {
+            let twin = self.add(any.of(original));
+            if is_named {
+                entries::add_named(original, twin, self.may_start(original));
+            }
+            if is_listed {
+                entries::add_listed(original, twin, self.may_start(original));
+            }
+        }
         all
     }
 
@@ -149,24 +171,6 @@ impl Twins {
         }
         twin
     }
-
-    pub fn export(&self, original: Function, twin: Function) {
-        let module = original.module();
-        let may_launch = module.integer_type(64).constant(self.may_start(original).into());
-        let entry = module.constant_struct(&[original.own_address(), twin.value(), may_launch]);
-        original.define_beside(&entry_name(original, original.signature()), entry);
-    }
-}
-
-fn entry_name(function: Function, signature: Option<String>) -> String {
-    let hash = FxBuildHasher.hash_one((signature, runtime::version()));
-    format!("{}.ferrite{:08x}", function.name(), hash as u32)
-}
-
-/// The entry for a call, or null.
-pub fn entry(call: Instruction) -> Value {
-    let callee = call.callee().expect("the call is direct");
-    callee.module().weak_reference(&entry_name(callee, call.signature()))
 }
 
 fn with_callers(mut all: HashSet<Function>) -> HashSet<Function> {

@@ -37,6 +37,10 @@ program main
     call relax(now, before)
     call move_alloc(now, spare); call move_alloc(before, now); call move_alloc(spare, before)
     print *, n, level(n)
+    allocate(spare(n), stat=i)
+    spare = n
+    print *, maxval(spare), spare
+    deallocate(spare, stat=i)
   end do
   print *, sum(level), sum(now), sum(before)
 end program
