@@ -37,7 +37,7 @@ static inline void begin_region(Launch *directive) {
       make_way(directive, index);
   }
   memset(directive->roles, 0, call->count);
-  if (!construct || takes_pause(residence, construct, bytes_that_may_stay(construct, call))) {
+  if (!construct) {
     for (int64_t index = 0; index < call->count; index++)
       make_way(directive, index);
     make_room(directive);

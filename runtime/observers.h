@@ -33,6 +33,8 @@ enum {
   CREDIT = 512 << 10,
   /// Once the threads are listed, it may spend this much ahead.
   MOST_DEBT = 32 << 20,
+  /// With small sections, it gives up at this much even while other arrays stay.
+  SMALL_DEBT = 8 << 20,
 };
 
 static inline void repay(Construct *construct, int64_t gain) {

@@ -56,6 +56,13 @@ void *omp_get_mapped_ptr(const void *address, int device);
 void *omp_target_alloc(size_t size, int device);
 void omp_target_free(void *buffer, int device);
 
+/// `omp_get_num_devices` calls `dlsym` each time.
+static inline int count_devices(void) {
+  static _Atomic int known;
+  int count = known;
+  return count > 0 ? count : (known = omp_get_num_devices());
+}
+
 /// Has the calling thread load the device's images, as any construct would. Until then LLVM 19 does
 /// not find their variables present, and another thread could wait for ever for the loader's lock.
 /// Inlined into the program at a link step, this would look like a transfer of the program's own.

@@ -9,7 +9,7 @@
 enum { LARGE_BYTES = 1 << 20 };
 
 /// A small launch that has gained nothing this often goes back to its own copies for a while.
-enum { MOST_MISSES = 16, LONGEST_PAUSE = 1024 };
+enum { MOST_MISSES = 16, LONGEST_PAUSE = 8192 };
 
 static inline int64_t cost_of_copy(Bytes copied) {
   int64_t bytes = (int64_t)length(copied);
@@ -35,7 +35,8 @@ static inline bool takes_pause(const Residence *residence, Construct *construct,
   if (construct->copies_little && !residence->first)
     bytes = 0;
   repay(construct, ((int64_t)bytes + LAUNCH_COST) / SHARE_OF_LAUNCH);
-  if (!residence->first && is_in_debt(construct)) {
+  if (is_in_debt(construct) &&
+      (!residence->first || (bytes < LARGE_BYTES && construct->debt > SMALL_DEBT))) {
     trace(construct, "array not kept; failed check: ", "gain");
     return true;
   }
@@ -47,7 +48,7 @@ static inline bool takes_pause(const Residence *residence, Construct *construct,
   }
   int64_t misses = ++construct->misses;
   if (misses % MOST_MISSES == 0) {
-    construct->pause = misses < LONGEST_PAUSE / 8 ? 8 * misses : LONGEST_PAUSE;
+    construct->pause = misses * misses < LONGEST_PAUSE * 2L ? misses * misses / 2 : LONGEST_PAUSE;
     trace(construct, "no array kept for a while; failed check: ", "gain");
   }
   return false;

@@ -16,7 +16,7 @@ enum { BYTES_FOR_A_GUARD = 1024, FREE_GUARDS = 256 };
 static inline bool find_device(Arguments *call) {
   if (call->device == -1)
     call->device = omp_get_default_device();
-  return call->device >= 0 && call->device < omp_get_num_devices();
+  return call->device >= 0 && call->device < count_devices();
 }
 
 static inline void evict_idle(const Launch *launch) {
@@ -238,7 +238,8 @@ static inline bool saves_copy(const Resident *home, Bytes section, int role) {
 static inline void fill(const Launch *launch, int64_t index, Resident *home) {
   Bytes section = bytes_of(&launch->call, index);
   if (saves_copy(home, section, launch->roles[index])) {
-    note_gain(home->user, section);
+    if (home->user != launch->construct)
+      note_gain(home->user, section);
     note_gain(launch->construct, section);
     Construct *asker = launch->residence->known.asker;
     if (asker && asker != home->user && asker != launch->construct)

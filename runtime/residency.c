@@ -182,6 +182,11 @@ void ferrite_before_directive(Residence *residence, Construct *construct, int64_
                               void **pointers, int64_t *sizes, int64_t *types, void **names) {
   Arguments call = {location, device, count, bases, pointers, sizes, types, names};
   Launch launch = {residence, construct, call, residence->roles, .is_region = true};
+  if (kind == BEGIN && construct &&
+      takes_pause(residence, construct, bytes_that_may_stay(construct, &call)))
+    launch.construct = NULL;
+  if (!residence->first && (kind != BEGIN || !launch.construct))
+    return;
   int error = errno;
   // The runtime ignores a directive for a device that it does not have.
   bool has_device = find_device(&launch.call);

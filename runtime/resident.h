@@ -20,6 +20,9 @@ enum { ALIGNMENT = 16 };
 
 static const Bytes EVERYWHERE = {0, UINTPTR_MAX};
 
+/// A copy by itself takes longer than one within a launch, by as long as to copy so many bytes.
+enum { UPDATE_COST = 16 << 10 };
+
 /// It ends where the next one begins.
 typedef struct {
   uintptr_t begin;
@@ -97,6 +100,7 @@ static inline bool copy_from(Holder holder, Resident *resident, Bytes bytes) {
     if (resident->pieces[index].holder == holder && overlap(piece(resident, index), bytes)) {
       call_runtime(__tgt_target_data_update_mapper, resident, common(piece(resident, index), bytes),
                    holder == ON_HOST ? TO : FROM);
+      resident->user->debt += UPDATE_COST;
       has_copied = true;
     }
   return has_copied;

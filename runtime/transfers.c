@@ -277,7 +277,7 @@ static const char *issue(Stream *stream, Site *site, const Arguments *given, con
                          int64_t range_count) {
   // The default device is a setting of the calling thread.
   int64_t device = given->device == -1 ? omp_get_default_device() : given->device;
-  if (device < 0 || device >= omp_get_num_devices())
+  if (device < 0 || device >= count_devices())
     return "device";
   if (!stream->is_active) {
     load_images(given->location, device);
