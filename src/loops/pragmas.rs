@@ -65,6 +65,14 @@ impl Pragmas {
         !self.0.contains_key(&source)
     }
 
+    /// Whether a steered loop inside or around one has a sum. How LLVM reorders it depends on the whole nest.
+    pub fn has_steered_sum(&self, forest: &LoopForest, nest: Loop) -> bool {
+        self.0.keys().any(|&other| {
+            (forest.contains(nest, other.header()) || forest.contains(other, nest.header()))
+                && has_exact_sum(forest, other)
+        })
+    }
+
     pub fn check(&self, loops: impl IntoIterator<Item = Loop>) -> Result<()> {
         let steered = |source: Loop| Some((source, self.0.get(&source)?));
         match loops.into_iter().find_map(steered) {

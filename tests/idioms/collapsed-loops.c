@@ -2,6 +2,7 @@
 //
 // DEFINE: %{same} = env OMP_NUM_THREADS=3 %same %s %libomp %trace
 // RUN: %{same} -DCLAUSES= | FileCheck %s --check-prefixes=CHECK,KERNEL
+// RUN: %{same} -DCLAUSES= | FileCheck %s --check-prefix=SUM
 // RUN: %{same} '-DCLAUSES=schedule(static,77)' | FileCheck %s
 // RUN: %{same} '-DCLAUSES=schedule(dynamic,500)' | FileCheck %s
 // RUN: %{same} '-DCLAUSES=schedule(guided)' -g | FileCheck %s
@@ -37,10 +38,24 @@ NOINLINE long count(long d, unsigned h, int w, double *to, double *from) {
   return 1000 * positive + last;
 }
 
+// LLVM may reorder this sum, and would do it in another way in another nest.
+NOINLINE void permitted(int n, int m, double c[n][m], double a[n][n], double b[m][n]) {
+  // SUM-NOT: :[[@LINE+1]]:{{.*}} loop cut into rows
+  SHARED(collapse(2))
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < m; j++) {
+      double sum = c[i][j];
+#pragma omp simd reduction(+ : sum)
+      for (int k = 0; k < n; k++) sum += a[i][k] * b[j][k];
+      c[i][j] = sum;
+    }
+}
+
 __attribute__((optnone)) int main(void) {
   // KERNEL: optimized version ran
   for (int n = 100; n >= 0; n -= n > 4 ? 24 : 1) {
     COMPARE(product(n, 103 - n, C, A, B));
+    COMPARE(permitted(n, 103 - n, C, A, B));
     COMPARE(printf("%ld\n", count(n % 7, n / 3, 101 - n, A, B)));
   }
 }

@@ -75,6 +75,7 @@ fn cut(analyses: Analyses, stage: Stage, checkpoint: &Checkpoint) -> bool {
         let is_inside = |each: Instruction| forest.contains(own, each.block());
         if rewritten.iter().any(meets)
             || !pragmas.allows(own)
+            || pragmas.has_steered_sum(&forest, own)
             || contraction::pin(analyses, checkpoint, is_inside).is_err()
         {
             continue;
