@@ -12,7 +12,8 @@ NOINLINE int same(NOESCAPE const int *a, NOESCAPE const int *b, int i) {
 }
 
 int main(void) {
-  int a[4], b[4];
+  int a[4];
+  int b[4];
   for (int i = 0; i < 4; i++) a[i] = b[i] = i * i;
   printf("%d\n", same(a, b, opaque(1)));
 }

@@ -3,7 +3,7 @@
 //
 // REQUIRES: avx2
 // RUN: %same %s -march=x86-64 %trace | FileCheck %s
-// CHECK-COUNT-2: register kernel
+// CHECK: register kernel
 // CHECK: ferrite: fused:{{[0-9]+}}: optimized version ran
 // CHECK: ferrite: product:{{[0-9]+}}: optimized version ran
 

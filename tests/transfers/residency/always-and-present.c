@@ -21,10 +21,10 @@ NOINLINE void present(double *a, double *b, long n) {
 }
 
 int main(int count, char **arguments) {
-  // CHECK: always: 21000 up, 11000 down
-  COUNT("always", always(A, B, N));
   // CHECK: always, and present: 12000 up, 2000 down
   COUNT("always, and present", PRAGMA(omp target data map(tofrom: A[0:N])) always(A, B, N));
+  // CHECK: always: 21000 up, 11000 down
+  COUNT("always", always(A, B, N));
   // CHECK: {{^}}present: 2000 up, 2000 down
   COUNT("present", PRAGMA(omp target data map(tofrom: A[0:N])) present(A, B, N));
   // ABSENT: device mapping required by 'present' map type modifier does not exist

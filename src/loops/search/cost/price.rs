@@ -123,6 +123,10 @@ fn path<'p>(profile: &'p Profile, leaf: &Leaf<'p>, scope: &Scope) -> Path<'p> {
         let is_long = around.tile(level.dim).is_none_or(|tile| tile as f64 > UNROLLED);
         let is_ragged = profile.shape.is_some() && work.ragged.has(level.dim);
         let is_unknown = (work.unknown.has(level.dim) || is_ragged) && trips > 1.0 && is_long;
+        // LLVM can turn an innermost loop that adds the same term each time into a product.
+        let vanishes =
+            profile.is_original && level.dim + 1 == work.depth() && work.ignores(level.dim);
+        let (trips, is_unknown) = if vanishes { (1.0, false) } else { (trips, is_unknown) };
         loops.push(PathLoop { band, level, trips, is_unknown });
         around = around.inside(&[level]);
     }

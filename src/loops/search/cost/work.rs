@@ -182,6 +182,12 @@ impl Work {
         }
     }
 
+    /// Whether all iterations of a loop do the same to the same places.
+    pub fn ignores(&self, dim: usize) -> bool {
+        !self.steps.iter().any(|step| step.varies.has(dim))
+            && !self.writes.iter().any(|write| write.varies.has(dim))
+    }
+
     /// Whether each store goes to another place in each iteration of a loop.
     pub fn writes_move(&self, dim: usize) -> bool {
         self.writes.iter().all(|write| write.varies.has(dim))
