@@ -33,13 +33,11 @@ static inline void begin_region(Launch *directive) {
   const Arguments *call = &directive->call;
   for (int64_t index = 0; index < call->count; index++) {
     const Resident *met = first_at(residence, looked_up_by(call, index));
-    if (met && (met->is_held || !construct || call->sizes[index] == 0))
+    if (!construct || (met && (met->is_held || call->sizes[index] == 0)))
       make_way(directive, index);
   }
   memset(directive->roles, 0, call->count);
   if (!construct) {
-    for (int64_t index = 0; index < call->count; index++)
-      make_way(directive, index);
     make_room(directive);
   } else if (prepare(directive, false)) {
     trace(construct, "no array kept; failed check: ", "memory");

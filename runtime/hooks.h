@@ -93,23 +93,25 @@ static inline bool is_plain_ostream(const char *stream) {
           (ios->tied == cxx_cout && stream != cxx_cout && is_plain_ostream(cxx_cout)));
 }
 
+/// Whether a test holds for any of those among some streams that are C++'s.
+static inline bool any_ostream(int64_t streams, bool (*test)(const char *)) {
+  return ((streams & TO_COUT) && test(cxx_cout)) || ((streams & TO_CERR) && test(cxx_cerr)) ||
+         ((streams & TO_CLOG) && test(cxx_clog));
+}
+
+static inline bool is_hooked_ostream(const char *stream) { return !is_plain_ostream(stream); }
+
+static inline bool throws(const char *stream) { return ios_of(stream)->exceptions; }
+
 /// A plain store can change these, so they are tested each time. C++'s streams write to C's.
 static inline bool are_plain_streams(int64_t streams) {
   return (!(streams & ~TO_STDERR) || is_on_file(stdout)) &&
          (!(streams & (TO_STDERR | TO_CERR | TO_CLOG)) || is_on_file(stderr)) &&
-         (!(streams & TO_COUT) || is_plain_ostream(cxx_cout)) &&
-         (!(streams & TO_CERR) || is_plain_ostream(cxx_cerr)) &&
-         (!(streams & TO_CLOG) || is_plain_ostream(cxx_clog));
+         !any_ostream(streams, is_hooked_ostream);
 }
 
 /// Takes plain streams.
-static inline bool may_throw(int64_t streams) {
-  const char *all[] = {cxx_cout, cxx_cerr, cxx_clog};
-  for (int index = 0; index < 3; index++)
-    if ((streams & (TO_COUT << index)) && ios_of(all[index])->exceptions)
-      return true;
-  return false;
-}
+static inline bool may_throw(int64_t streams) { return any_ostream(streams, throws); }
 
 static inline bool is_handled(int signal) {
   struct sigaction action;

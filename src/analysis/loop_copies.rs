@@ -2,10 +2,24 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::llvm::{Block, Instruction};
+use crate::llvm::{Analyses, Block, Builder, Instruction};
 
-/// The loop must be in LCSSA form. Returns the copy's header, which nothing enters yet.
-pub fn copy_loop(header: Block, contains: impl Fn(&Block) -> bool) -> Block {
+/// The loop must be in LCSSA form. Returns the copy's header, and a builder in the block through which
+/// the loop is now entered. The caller ends that block with a branch between the two.
+pub fn version_loop(
+    analyses: Analyses,
+    header: Block,
+    contains: impl Fn(&Block) -> bool,
+) -> (Block, Builder) {
+    let mut entering = header.predecessors();
+    entering.retain(|from| !contains(from));
+    let choice = analyses.split_predecessors(header, &entering, ".choice");
+    let copy = copy_loop(header, contains);
+    choice.terminator().erase();
+    (copy, Builder::at_end_of(choice))
+}
+
+fn copy_loop(header: Block, contains: impl Fn(&Block) -> bool) -> Block {
     let function = header.function();
     let mut blocks = function.blocks();
     blocks.retain(&contains);

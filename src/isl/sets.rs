@@ -73,8 +73,8 @@ impl<'c> Set<'c> {
         /// The least value of a dimension, as a function of the parameters.
         pub fn minimum(self, position: usize) -> PwAff<'c> = isl_set_dim_min;
         pub fn maximum(self, position: usize) -> PwAff<'c> = isl_set_dim_max;
-        /// The least value of a dimension for any parameters, which may be infinite.
         pub fn lexmin(self) -> Set<'c> = isl_set_lexmin;
+        /// The least value of a dimension for any parameters, which may be infinite.
         pub fn least(self, position: usize) -> Val<'c> = isl_set_dim_min_val;
         pub fn greatest(self, position: usize) -> Val<'c> = isl_set_dim_max_val;
         pub fn named(self, name: Id<'c>) -> Set<'c> = isl_set_set_tuple_id;

@@ -95,6 +95,11 @@ impl LoopForest {
     pub fn contains(&self, outer: Loop, block: Block) -> bool {
         self.around(block).any(|candidate| candidate == outer)
     }
+
+    /// Whether one of two loops is the other, or lies in it.
+    pub fn are_nested(&self, a: Loop, b: Loop) -> bool {
+        self.contains(a, b.header()) || self.contains(b, a.header())
+    }
 }
 
 impl Analyses {

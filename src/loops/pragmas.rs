@@ -67,10 +67,7 @@ impl Pragmas {
 
     /// Whether a steered loop inside or around one has a sum. How LLVM reorders it depends on the whole nest.
     pub fn has_steered_sum(&self, forest: &LoopForest, nest: Loop) -> bool {
-        self.0.keys().any(|&other| {
-            (forest.contains(nest, other.header()) || forest.contains(other, nest.header()))
-                && has_exact_sum(forest, other)
-        })
+        self.0.keys().any(|&other| forest.are_nested(nest, other) && has_exact_sum(forest, other))
     }
 
     pub fn check(&self, loops: impl IntoIterator<Item = Loop>) -> Result<()> {

@@ -35,6 +35,10 @@ pub fn callers(module: Module) -> HashSet<Function> {
     calls.map(|call| call.block().function()).collect()
 }
 
+pub fn launches(function: Function) -> impl Iterator<Item = Instruction> {
+    function.instructions().filter(|&call| OffloadKind::of(call) == Some(OffloadKind::Launch))
+}
+
 /// The entry point that an instruction calls, and whether it is a `nowait` one.
 pub fn entry_point(call: Instruction) -> Option<(OffloadKind, bool)> {
     let name = call.callee().filter(|callee| callee.is_declaration())?.name();

@@ -68,12 +68,9 @@ fn cut(analyses: Analyses, stage: Stage, checkpoint: &Checkpoint) -> bool {
     let (pragmas, mut rewritten) = (Pragmas::of(analyses, &forest, stage), Vec::<Loop>::new());
     for divided in found {
         let (own, start) = (divided.own, report::start(analyses, divided.own));
-        // What was found in a loop is out of date once one around it or inside it has changed.
-        let meets = |&other: &Loop| {
-            forest.contains(own, other.header()) || forest.contains(other, own.header())
-        };
         let is_inside = |each: Instruction| forest.contains(own, each.block());
-        if rewritten.iter().any(meets)
+        // What was found in a loop is out of date once one around it or inside it has changed.
+        if rewritten.iter().any(|&other| forest.are_nested(own, other))
             || !pragmas.allows(own)
             || pragmas.has_steered_sum(&forest, own)
             || contraction::pin(analyses, checkpoint, is_inside).is_err()

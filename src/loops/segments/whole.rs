@@ -2,7 +2,7 @@
 
 use super::analysis::Divided;
 use crate::analysis::hoisting::{Derivation, Hoist, Hoisted, speculative_copy};
-use crate::analysis::loop_copies::copy_loop;
+use crate::analysis::loop_copies::version_loop;
 use crate::llvm::{Arithmetic, Block, Builder, Instruction, Opcode, Value};
 
 /// The fewest iterations, and the least divisor, for which a rectangle is worth its setup.
@@ -19,12 +19,7 @@ struct First<'f> {
 /// The loop must be in LCSSA form. Returns the copy's header.
 pub fn keep_for_short_runs(divided: &Divided) -> Block {
     let (analyses, header) = (divided.analyses, divided.own.header());
-    let mut entering = header.predecessors();
-    entering.retain(|&from| from != divided.latch);
-    let choice = analyses.split_predecessors(header, &entering, ".choice");
-    let copy = copy_loop(header, |block| divided.blocks.contains(block));
-    choice.terminator().erase();
-    let builder = &Builder::at_end_of(choice);
+    let (copy, builder) = &version_loop(analyses, header, |block| divided.blocks.contains(block));
     builder.locate_at(header.terminator().place());
     let mut first = First { divided, builder, values: Hoisted::default() };
     let mut get = |value| first.hoist(value).ok().map(|own| builder.freeze(own));
@@ -35,9 +30,9 @@ pub fn keep_for_short_runs(divided: &Divided) -> Block {
     let is_short = tests.fold(builder.boolean(false), |any, (value, least)| {
         builder.arithmetic(Arithmetic::Or, any, builder.below(value, value.ty().constant(least)))
     });
-    builder.branch(is_short, copy, header);
+    builder.branch(is_short, *copy, header);
     analyses.forget();
-    copy
+    *copy
 }
 
 impl Hoist for First<'_> {

@@ -24,8 +24,7 @@ use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
-use super::libomptarget::OffloadKind;
-use super::{limits, status};
+use super::{libomptarget, limits, status};
 use crate::llvm::{Analyses, Block, Function, Instruction, LoopForest, Module, Value};
 
 /// Answers are cached, so the function must not change while this lives.
@@ -87,14 +86,9 @@ impl Host {
     pub fn is_after_failure(&self, instruction: Instruction) -> bool {
         let (analyses, block) = (self.analyses, instruction.block());
         let find = || {
-            let launches = analyses
-                .function
-                .instructions()
-                .filter(|&call| OffloadKind::of(call) == Some(OffloadKind::Launch));
-            let first = HashSet::<Block>::from_iter(
-                launches.filter_map(|launch| status::fallback(analyses, launch)),
-            );
-            let mut pending = Vec::from_iter(first.iter().map(|&block| (block, block)));
+            let launches = libomptarget::launches(analyses.function);
+            let firsts = launches.filter_map(|launch| status::fallback(analyses, launch));
+            let mut pending = Vec::from_iter(firsts.map(|block| (block, block)));
             let mut all = HashSet::new();
             while let Some((first, block)) = pending.pop() {
                 if analyses.block_dominates(first, block) && all.insert(block) {

@@ -1,6 +1,7 @@
 //! Chooses the sections of a group that are worth keeping.
 
 use std::collections::HashMap;
+use std::rc::Rc;
 
 use super::ahead::UploadAhead;
 use super::constructs::{Construct, Section};
@@ -22,7 +23,7 @@ pub struct GroupAnalysis<'c> {
     pub flow: &'c LaunchGraph,
     pub region: &'c LaunchGroup,
     /// For each construct, its group by the paths that pass no unknown code.
-    pub plain: &'c HashMap<StepId, &'c LaunchGroup>,
+    pub plain: &'c HashMap<StepId, Rc<LaunchGroup>>,
     pub all: &'c [Construct],
     pub aheads: &'c [UploadAhead],
 }
@@ -43,7 +44,7 @@ impl GroupAnalysis<'_> {
 
     /// The constructs that a section can stay between.
     fn group(&self, id: SectionId) -> &LaunchGroup {
-        if self.section(id).is_sheltered { self.region } else { self.plain[&id.0] }
+        if self.section(id).is_sheltered { self.region } else { &self.plain[&id.0] }
     }
 
     /// Whether another function may map it too.

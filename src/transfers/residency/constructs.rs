@@ -2,7 +2,7 @@
 
 use super::guests::Scope;
 use super::usage::Usage;
-use crate::llvm::{Function, Instruction, Opcode, Value};
+use crate::llvm::{Instruction, Opcode, Value};
 use crate::transfers::eligibility::{self, manages};
 use crate::transfers::host::{ContextValue, Host, Objects, is_main};
 use crate::transfers::libomptarget::OffloadKind;
@@ -38,10 +38,6 @@ pub struct Section {
     pub is_sheltered: bool,
     /// See [`directives::is_sealed`](super::directives::is_sealed).
     pub is_sealed: bool,
-}
-
-pub fn launches(function: Function) -> impl Iterator<Item = Instruction> {
-    function.instructions().filter(|&call| OffloadKind::of(call) == Some(OffloadKind::Launch))
 }
 
 /// Each construct that is not managed already.

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::ahead::UploadAhead;
-use super::constructs::{Construct, launches, objects_of};
+use super::constructs::{Construct, objects_of};
 use super::entries::Entries;
 use super::flow::StepId;
 use super::frees::Free;
@@ -19,6 +19,7 @@ use crate::transfers::bounds::InsertPoint;
 use crate::transfers::eligibility::MANAGED;
 use crate::transfers::emit::{Evaluator, LoadGuard, Writer, instructions_at};
 use crate::transfers::host::DataUse;
+use crate::transfers::libomptarget::launches;
 use crate::transfers::offload::Offload;
 use crate::transfers::runtime::{Arguments, type_array, words};
 

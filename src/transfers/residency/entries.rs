@@ -10,9 +10,9 @@ use std::hash::BuildHasher;
 
 use rustc_hash::FxBuildHasher;
 
-use super::runtime;
+use super::runtime::{self, word};
 use crate::generated;
-use crate::llvm::{Builder, Function, Instruction, Module, Type, Value};
+use crate::llvm::{Builder, Function, Instruction, Module, Value};
 
 const DEFINITION: i64 = 0;
 const TWIN: i64 = 1;
@@ -106,10 +106,6 @@ fn section(call: Instruction) -> [Value; 2] {
     let module = call.block().function().module();
     ["start", "stop"]
         .map(|end| module.section_bound(&format!("__{end}_{}", hash(call.signature()))))
-}
-
-fn word(builder: &Builder, entry: Value, index: i64, ty: Type) -> Value {
-    builder.load(ty, builder.offset(entry, builder.index(8 * index)), None)
 }
 
 fn read(builder: &Builder, entry: Value, callee: Value) -> (Value, Value) {

@@ -6,11 +6,12 @@
 use std::collections::HashSet;
 use std::rc::Rc;
 
+use indexmap::IndexSet;
 use itertools::Itertools;
 
 use super::twins::Twins;
-use crate::analysis::loop_copies::copy_loop;
-use crate::llvm::{Analyses, Block, Builder, Function, Instruction, Loop, Value};
+use crate::analysis::loop_copies::version_loop;
+use crate::llvm::{Analyses, Block, Function, Instruction, Loop, Value};
 use crate::opt_out;
 use crate::panics::Checkpoint;
 use crate::transfers::host::{Host, Reach, is_of_library};
@@ -25,8 +26,7 @@ pub const SETTLED: &str = "ferrite-settled";
 #[derive(Default)]
 pub struct Scope {
     pub is_guest: bool,
-    pub guests: Vec<Instruction>,
-    members: HashSet<Instruction>,
+    pub guests: IndexSet<Instruction>,
     /// Branches between two versions of a loop, each with the calls in the first. They take the
     /// second, until they are given a test.
     pub choices: Vec<(Instruction, Vec<Instruction>)>,
@@ -86,7 +86,7 @@ impl Scope {
             }) || twins.crosses_files && is_foreign(analyses, call)
         };
         let has_several = function.instructions().filter(|&call| launches(call)).nth(1).is_some();
-        let mut guests = Vec::from_iter(function.instructions().filter(is_candidate));
+        let mut guests = IndexSet::<_>::from_iter(function.instructions().filter(is_candidate));
         // LLVM may have unrolled a short loop.
         let is_unrolled = guests
             .iter()
@@ -138,11 +138,11 @@ impl Scope {
             (version(analyses, own, &blocks), calls.collect())
         };
         let choices = loops.into_iter().map(choice).collect();
-        Self { is_guest, members: guests.iter().copied().collect(), guests, choices }
+        Self { is_guest, guests, choices }
     }
 
     pub fn has_guest(&self, call: Instruction) -> bool {
-        self.members.contains(&call)
+        self.guests.contains(&call)
     }
 
     /// Whether no other function that shares the residence can reach an object, nor unknown code.
@@ -161,14 +161,8 @@ impl Scope {
 /// An innermost loop may make millions of short calls. So it keeps a copy, with no code added, for
 /// programs in which none of its callees launches a kernel.
 fn version(analyses: Analyses, own: Loop, blocks: &HashSet<Block>) -> Instruction {
-    let mut entering = own.header().predecessors();
-    entering.retain(|from| !blocks.contains(from));
-    let choice = analyses.split_predecessors(own.header(), &entering, ".ferrite");
-    analyses.forget();
     analyses.form_lcssa(own);
-    let copy = copy_loop(own.header(), |block| blocks.contains(block));
-    choice.terminator().erase();
-    let builder = Builder::at_end_of(choice);
+    let (copy, builder) = version_loop(analyses, own.header(), |block| blocks.contains(block));
     let branch = builder.branch(builder.freeze(builder.boolean(false)), own.header(), copy);
     analyses.forget();
     branch

@@ -2,11 +2,11 @@
 //! leaves a helper such as `dot` or `axpy` alone once that has two callers. As a guest, it would not
 //! know which of its arrays are private.
 
-use super::constructs::launches;
 use super::twins::{RESIDES, Twins};
 use crate::llvm::{Analyses, Function, Instruction};
 use crate::panics::Checkpoint;
 use crate::transfers::eligibility::is_subject;
+use crate::transfers::libomptarget::launches;
 use crate::transfers::limits;
 
 /// Returns whether it inlined any.

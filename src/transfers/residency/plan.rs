@@ -1,6 +1,7 @@
 //! Decides which constructs of a function keep their arrays, and what goes around them.
 
 use std::collections::{HashMap, HashSet};
+use std::rc::Rc;
 
 use super::ahead::UploadAhead;
 use super::choice::GroupAnalysis;
@@ -27,8 +28,8 @@ pub struct ResidencyPlan {
     /// All that could be managed. Each has only the sections that stay.
     pub all: Vec<Construct>,
     pub regions: Vec<(LaunchGroup, Verdict)>,
-    /// The groups by the paths that pass no unknown code.
-    pub plain: Vec<LaunchGroup>,
+    /// For each construct and boundary, its group by the paths that pass no unknown code.
+    pub plain: HashMap<StepId, Rc<LaunchGroup>>,
     pub rejected: Vec<(Instruction, TransferRejection)>,
     pub aheads: Vec<UploadAhead>,
     pub guards: Vec<(StepId, Guard)>,
@@ -76,7 +77,12 @@ impl ResidencyPlan {
         };
         let members = Vec::from_iter((0..flow.steps.len()).filter(is_member));
         let groups = regions::all(&host, &flow, &members, |_| true);
-        let plain = regions::all(&host, &flow, &members, |id| flow.steps[id].unknown().is_none());
+        let mut plain = HashMap::new();
+        for group in regions::all(&host, &flow, &members, |id| flow.steps[id].unknown().is_none()) {
+            let group = Rc::new(group);
+            let own = group.constructs.iter().chain(&group.boundaries);
+            plain.extend(own.map(|&id| (id, group.clone())));
+        }
         let (regions, aheads, guards, passed, releases, throwers, scratch) = Default::default();
         let mut plan = Self {
             host,
@@ -137,16 +143,10 @@ impl ResidencyPlan {
         }
     }
 
-    pub fn plain_group(&self, id: StepId) -> &LaunchGroup {
-        let has =
-            |group: &&LaunchGroup| group.constructs.contains(&id) || group.boundaries.contains(&id);
-        self.plain.iter().find(has).expect("both kinds of group have the same members")
-    }
-
     fn choose(&mut self, region: &LaunchGroup) -> Verdict {
         let (host, flow) = (&self.host, &self.flow);
         let meets_others = |&id: &StepId| {
-            let group = self.plain_group(id);
+            let group = &self.plain[&id];
             group.loops.contains_key(&id) || group.boundaries.len() > 1
         };
         let has_guests = flow.entry.is_some() && !region.boundaries.is_empty()
@@ -157,9 +157,7 @@ impl ResidencyPlan {
         let aheads =
             region.constructs.iter().filter_map(|&id| UploadAhead::of(host, flow, &self.all, id));
         let aheads: Vec<UploadAhead> = aheads.take(limits::AHEADS - self.aheads.len()).collect();
-        let plain =
-            self.plain.iter().flat_map(|group| group.constructs.iter().map(move |&id| (id, group)));
-        let plain = &HashMap::from_iter(plain);
+        let plain = &self.plain;
         let choice = GroupAnalysis { host, flow, region, plain, all: &self.all, aheads: &aheads };
         let worthwhile = choice.worthwhile();
         if !has_guests && worthwhile.is_empty() {

@@ -10,7 +10,7 @@ use super::regions::LaunchGroup;
 use super::twins::Twins;
 use crate::llvm::{Instruction, Message, Place, RemarkKind};
 use crate::transfers::host::is_main;
-use crate::transfers::libomptarget::OffloadKind;
+use crate::transfers::libomptarget::{self, OffloadKind};
 use crate::transfers::map_type as flag;
 use crate::transfers::offload::Offload;
 use crate::transfers::records::is_from_flang;
@@ -37,7 +37,7 @@ pub fn gains(plan: &ResidencyPlan) {
                 if !named.insert((name.clone(), call.place().line())) {
                     continue;
                 }
-                let group = if section.is_sheltered { region } else { plan.plain_group(id) };
+                let group = if section.is_sheltered { region } else { &plan.plain[&id] };
                 if let Some(why) = reupload(construct, section) {
                     missed(call, Some(&name), Message::default().value("Reason", why));
                 } else {
@@ -172,12 +172,13 @@ pub fn misses(plan: &ResidencyPlan, twins: &Twins, is_shown: impl Fn(Instruction
     if !REMARKS.wanted(function) {
         return;
     }
-    let is_launch = |call: &Instruction| OffloadKind::of(*call) == Some(OffloadKind::Launch);
-    let launches = Vec::from_iter(function.instructions().filter(is_launch));
+    let launches = Vec::from_iter(libomptarget::launches(function));
     let is_in_loop = |call: Instruction| analyses.innermost_loop(call.block()).is_some();
     let could_gain = |call: Instruction| {
         is_shown(call)
-            && (plan.scope.is_guest || is_in_loop(call) || is_launch(&call) && launches.len() > 1)
+            && (plan.scope.is_guest
+                || is_in_loop(call)
+                || launches.len() > 1 && launches.contains(&call))
     };
     let because = |reason: &str| Message::default().value("Reason", reason);
     for (call, why) in plan.rejected.iter().filter(|(call, _)| could_gain(*call)) {
@@ -220,7 +221,7 @@ pub fn misses(plan: &ResidencyPlan, twins: &Twins, is_shown: impl Fn(Instruction
                         None
                     }
                     Some(section) if section.is_sheltered => None,
-                    _ if leaves(plan.plain_group(id)) => {
+                    _ if leaves(&plan.plain[&id]) => {
                         barrier_after(plan, id, false).map(|barrier| {
                             Message::new("the host needs it back before ").then(stop(barrier))
                         })
@@ -241,8 +242,7 @@ pub fn misses(plan: &ResidencyPlan, twins: &Twins, is_shown: impl Fn(Instruction
                     "none is likely to be used again as it is, so the upload is split instead",
                 )),
                 Verdict::NoReuse
-                    if leaves(plan.plain_group(id))
-                        || plan.plain_group(id).constructs.len() == 1 =>
+                    if leaves(&plan.plain[&id]) || plan.plain[&id].constructs.len() == 1 =>
                 {
                     needed_back(false)
                 }
@@ -259,8 +259,7 @@ pub fn misses(plan: &ResidencyPlan, twins: &Twins, is_shown: impl Fn(Instruction
             };
             why.into_iter().for_each(|why| missed(offload.call, None, why));
         }
-        for call in
-            region.boundaries.iter().filter(|&&id| !plan.plain_group(id).loops.contains_key(&id))
+        for call in region.boundaries.iter().filter(|&&id| !plan.plain[&id].loops.contains_key(&id))
         {
             let (id, call) = (*call, plan.flow.steps[*call].point.next());
             let kind = if call.callee().is_some_and(|callee| twins.launches(callee)) {

@@ -171,15 +171,10 @@ impl Calls<'_> {
             helper_of(call);
             return call;
         }
-        let word = |of, index: usize| {
-            builder.load(
-                builder.module.pointer_type(),
-                builder.offset(of, builder.index(8 * index as i64)),
-                None,
-            )
-        };
         let index = TABLE.iter().position(|known| *known == name).expect("the table has it");
-        builder.call_pointer(word(word(self.residence, 1), index), result, &arguments)
+        let pointer = builder.module.pointer_type();
+        let table = word(builder, self.residence, 1, pointer);
+        builder.call_pointer(word(builder, table, index as i64, pointer), result, &arguments)
     }
 
     fn call(&self, name: &str, arguments: &[Value]) -> Value {
@@ -300,4 +295,9 @@ impl Calls<'_> {
     pub fn release(&self) {
         self.call(RELEASE, &[]);
     }
+}
+
+/// Loads a field of a struct whose fields are all words.
+pub fn word(builder: &Builder, of: Value, index: i64, ty: Type) -> Value {
+    builder.load(ty, builder.offset(of, builder.index(8 * index)), None)
 }
