@@ -23,6 +23,9 @@ class Build(Enum):
     FORCED = "forced"
     # It raises the exceptions of the source's own operations, no more and no fewer.
     UNOPTIMIZED = "unoptimized"
+    # The plain build's optimized IR, compiled as it stands. It raises all that LLVM has taken out
+    # of a test, which the back end may or may not move back.
+    SPECULATED = "speculated"
 
 
 @dataclass(frozen=True)
@@ -56,7 +59,8 @@ class Comparer:
 
     def compare(self, cases: Mapping[str, str], builds: Sequence[Build]) -> Comparison:
         (self.folder / f"cases{self.kind.suffix}").write_text(program(self.kind, cases))
-        (self.folder / Build.UNOPTIMIZED.value).unlink(missing_ok=True)
+        for reference in (Build.UNOPTIMIZED, Build.SPECULATED):
+            (self.folder / reference.value).unlink(missing_ok=True)
         comparison = Comparison()
         expected: dict[str, Finished] = {}
         for build in (Build.PLAIN, *builds):
@@ -86,21 +90,36 @@ class Comparer:
     def _false_exception(
         self, build: Build, name: str, expected: Finished, result: Finished
     ) -> str | None:
-        """LLVM itself drops and speculates operations, so a flag may be as in either build."""
+        """LLVM itself drops and speculates operations, so a flag may be as in either build.
+
+        Only an original loop may also raise what the plain build's IR does. With traps, it runs.
+        """
         plain, own = _flags(expected), _flags(result)
         if own != plain:
-            if not (unoptimized := self.folder / Build.UNOPTIMIZED.value).exists():
-                self._build(Build.UNOPTIMIZED)
-            source = _flags(run([unoptimized, name], self.folder, RUN_SECONDS))
-            for mine, first, second in zip(own, plain, source, strict=True):
-                if mine & ~(first | second):
+            source = self._reference_flags(Build.UNOPTIMIZED, name)
+            logs = re.split(r"^flags \d+$", result.stderr, flags=re.MULTILINE)
+            for call, (mine, first, second) in enumerate(zip(own, plain, source, strict=True)):
+                false = mine & ~(first | second)
+                if false and "original ran" in logs[call]:
+                    false &= ~self._reference_flags(Build.SPECULATED, name)[call]
+                if false:
                     return "a false exception flag"
                 if first & second & ~mine and not self.kind.has_dead_code:
                     return "a lost exception flag"
-        raised = str(reduce(or_, plain + own))
-        trapping = run([self.folder / build.value, name, raised], self.folder, RUN_SECONDS)
-        summary = _disagreement(expected, trapping)
+
+        def with_traps(raised: list[int]) -> str | None:
+            command: list[str | Path] = [self.folder / build.value, name, str(reduce(or_, raised))]
+            return _disagreement(expected, run(command, self.folder, RUN_SECONDS))
+
+        summary = with_traps(plain + own) and with_traps(
+            plain + own + self._reference_flags(Build.SPECULATED, name)
+        )
         return summary and f"{summary} with traps"
+
+    def _reference_flags(self, build: Build, name: str) -> list[int]:
+        if not (self.folder / build.value).exists():
+            self._build(build)
+        return _flags(run([self.folder / build.value, name], self.folder, RUN_SECONDS))
 
     def _build(self, build: Build) -> Finished:
         """Has the commands and the diagnostics of all parts, and stops at the first that fails."""
@@ -109,6 +128,10 @@ class Comparer:
         for path in kind.device_support:
             link += ["-Xoffload-linker", self._support(path)]
         link += ["-lm", "-pthread", "-rdynamic", f"-Wl,-rpath,{self.toolchain.libdir}"]
+        if build is Build.SPECULATED:
+            optimize = self._compiler(Build.PLAIN)
+            run([*optimize, "-S", "-emit-llvm", "-o", "plain.ll"], self.folder)
+            return run([optimize[0], "-O0", "plain.ll", *link, "-o", build.value], self.folder)
         steps: list[Finished] = []
         for part in reversed(range(len(parts))):
             own = build if parts[part] or build is Build.UNOPTIMIZED else Build.PLAIN

@@ -270,7 +270,10 @@ impl Builder {
 
     /// A stack slot, placed in the function's entry block so that SROA can promote it.
     pub fn slot(&self, ty: Type) -> Value {
-        self.at_start(|| built(self.inner.build_alloca(basic_type(ty), "")))
+        let entry = self.block().function().entry();
+        let early = Self::at_end_of(entry);
+        block(entry).get_first_instruction().inspect(|first| early.inner.position_before(first));
+        built(early.inner.build_alloca(basic_type(ty), ""))
     }
 
     /// The same for some bytes, at the start of a cache line.
@@ -287,20 +290,6 @@ impl Builder {
         let slot = built(self.inner.build_array_alloca(byte, integer(bytes), ""));
         // SAFETY: the value is an `alloca`.
         unsafe { LLVMSetAlignment(slot.0, 16) };
-        slot
-    }
-
-    fn at_start(&self, create: impl FnOnce() -> Value) -> Value {
-        // SAFETY: the builder is valid.
-        let (here, location) = (self.block(), unsafe { LLVMGetCurrentDebugLocation2(self.raw()) });
-        let entry = block(here.function().entry());
-        match entry.get_first_instruction() {
-            Some(first) => self.inner.position_before(&first),
-            None => self.inner.position_at_end(entry),
-        }
-        let slot = create();
-        self.move_to(here);
-        self.locate_at(Place { block: here, location });
         slot
     }
 

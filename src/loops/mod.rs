@@ -5,6 +5,7 @@
 //! `guards` says what the program must test, and `emit` alone changes the IR. `verdict` and
 //! `optimize` run them in turn.
 
+mod arms;
 mod budget;
 mod check;
 mod culprit;

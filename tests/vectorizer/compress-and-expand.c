@@ -20,7 +20,21 @@ NOINLINE int expand(int n, double *y, const double *x) {
   return count;
 }
 
+// The bytes ask for more lanes than a register has for the doubles.
+NOINLINE int compress_wide(int n, double *y, const double *x, unsigned char *restrict ages) {
+  int count = 0;
+  // CHECK: :[[@LINE+1]]:{{.*}} loop vectorized:
+  for (int i = 0; i < n; i++) {
+    unsigned char age = ages[i];
+    for (int k = 0; k < (age & 7); k++) age = age * 5 + 1;
+    if ((ages[i] = age) & 16) y[count++] = x[i];
+  }
+  return count;
+}
+
 int main(void) {
+  // CHECK: ferrite: compress_wide:{{[0-9]+}}: optimized version ran
+  COMPARE(printf("%d\n", compress_wide(203, A, B, C)));
   // CHECK: ferrite: compress:{{[0-9]+}}: optimized version ran
   COMPARE(printf("%d\n", compress(203, A, B)));
   // CHECK: ferrite: expand:{{[0-9]+}}: optimized version ran

@@ -13,8 +13,11 @@
 use std::cell::RefCell;
 use std::collections::{HashMap, HashSet};
 
+use rustc_hash::FxHashMap;
+
 use crate::exceptions::{Raises, is_float, propagates_nan, raises};
-use crate::llvm::{Arithmetic, Builder, Instruction, Type, Value};
+use crate::llvm::{Arithmetic, Block, Builder, Instruction, Type, Value};
+use crate::loops::arms::Tests;
 use crate::loops::ir::ArrayId;
 use crate::loops::ir::expr::VariableId;
 
@@ -123,7 +126,7 @@ impl Speculation {
         for &Control { test, is_negated, depth } in self.controls.borrow().iter() {
             let is_hoisted = depth > 0 && !changes_in[depth - 1..].contains(&true);
             // LLVM turns a short branch on data into a selection in scalar code too.
-            let is_masked = test.form == Form::Mask
+            let is_masked = !matches!(test.form, Form::Branch(_))
                 || test.subject == Subject::Data
                 || self.scopes[..depth].iter().any(|scope| scope.may_be_vectorized);
             let is_harmless =
@@ -196,6 +199,29 @@ impl Speculation {
             self.silenced.borrow_mut().insert((result, shield));
         }
         result
+    }
+
+    /// The same for the operations of a finished block, whose results count only under some tests.
+    pub fn confine(&self, block: Block, all: &FxHashMap<Instruction, Tests>) {
+        let mut hidden = FxHashMap::default();
+        for operation in Vec::from_iter(block.instructions()) {
+            let Some(tests) = all.get(&operation).filter(|_| raises(operation) != Raises::Never)
+            else {
+                continue;
+            };
+            let builder = &Builder::before(operation);
+            let hide = |test| {
+                builder.arithmetic(Arithmetic::Xor, builder.freeze(test), self.never(builder, test))
+            };
+            let tests = tests.iter().filter(|(test, _)| !test.ty().is_vector());
+            let tests = tests
+                .map(|&(test, holds)| (*hidden.entry(test).or_insert_with(|| hide(test)), !holds));
+            let shield = Shield { tests: tests.collect(), is_on_data: true, avoids_nan: false };
+            self.silence(builder, shield, operation, operation.operands(), |operands| {
+                operands.iter().enumerate().for_each(|(at, &each)| operation.set_operand(at, each));
+                operation.value()
+            });
+        }
     }
 
     fn replace(&self, builder: &Builder, shield: &Shield, operand: Value, by_nan: bool) -> Value {

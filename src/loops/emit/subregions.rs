@@ -6,6 +6,7 @@ use super::frame::Frame;
 use crate::contraction;
 use crate::exceptions::{Raises, is_float, raises};
 use crate::llvm::{Block, Builder, Instruction, Opcode, Type, Value};
+use crate::loops::arms;
 use crate::loops::frontend::Enclosed;
 
 /// Continues after the copy, and returns the struct of its outputs.
@@ -73,7 +74,18 @@ pub fn copy(frame: &Frame, enclosed: &Enclosed, inputs: &[Value], fuses: bool) -
         None => copies[&output.value()],
     };
     let outputs = enclosed.outputs.iter().map(|&output| copy_of(output)).enumerate();
-    outputs.fold(enclosed.ty.zero(), |all, (field, value)| builder.with_field(all, field, value))
+    let all = outputs.fold(enclosed.ty.zero(), |all, (at, own)| builder.with_field(all, at, own));
+    subregion.blocks.iter().for_each(|block| confine_arms(frame, blocks[block]));
+    all
+}
+
+/// Keeps silent what LLVM has already taken out of a test.
+fn confine_arms(frame: &Frame, block: Block) {
+    let (condition, targets) = (block.terminator().branch_condition(), block.successors());
+    let tests = arms::sink(block, |to| {
+        condition.filter(|_| targets[0] != targets[1]).map(|test| (test, to == targets[0]))
+    });
+    frame.speculation.confine(block, &tests);
 }
 
 /// Makes the numbers depend on a volatile load. Otherwise LLVM could hoist or vectorize operations

@@ -1,11 +1,11 @@
 //! Addresses that data picks among a few contiguous ones, as in `a[u[i] > 0 ? i - 1 : i + 1]`.
 
 use super::accesses::Access;
-use super::arms::Tests;
 use super::divergence::Divergence;
 use super::forms::{Address, Forms, ITERATION, Reading, Variable, low_half, variables, wrapped};
 use super::patterns::varies;
 use crate::llvm::{Instruction, Opcode, Value};
+use crate::loops::arms::Tests;
 use crate::loops::ir::expr::{Atom, Expr};
 
 /// The most addresses of one load, and the most choices that are looked through.

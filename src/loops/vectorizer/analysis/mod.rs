@@ -2,7 +2,6 @@
 
 mod accesses;
 mod alternatives;
-mod arms;
 mod bands;
 mod covers;
 mod dependences;
@@ -20,6 +19,7 @@ mod ramps;
 mod ranges;
 mod recurrences;
 mod retreats;
+mod sinking;
 mod trips;
 mod watches;
 

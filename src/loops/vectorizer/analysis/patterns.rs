@@ -7,7 +7,6 @@ use itertools::Itertools;
 
 use super::accesses::Access;
 use super::alternatives;
-use super::arms::Tests;
 use super::distances::may_meet;
 use super::divergence::Divergence;
 use super::forms::{
@@ -16,6 +15,7 @@ use super::forms::{
 use super::phases::{Mode, mode};
 use super::plan::Plan;
 use crate::llvm::{Block, Opcode, Value};
+use crate::loops::arms::Tests;
 use crate::loops::ir::expr::{Atom, Expr, VariableId};
 
 /// Operations that are looked through for the usual slope of a subscript.

@@ -7,7 +7,6 @@ use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::accesses::Accesses;
-use super::arms::{self, Tests};
 use super::covers;
 use super::dependences::{self, Dependences};
 use super::divergence::Divergence;
@@ -17,10 +16,12 @@ use super::phases::{self, Phases};
 use super::privates::{self, Private};
 use super::ramps::{self, Ramp};
 use super::recurrences::{self, Recurrence};
+use super::sinking;
 use super::watches::{self, Watch};
 use crate::analysis::calls::{CallSummary, is_hint};
 use crate::exceptions::{Raises, raises};
 use crate::llvm::{Instruction, Opcode, Value};
+use crate::loops::arms::Tests;
 use crate::loops::ir::Machine;
 use crate::loops::ir::expr::{Condition, Expr};
 use crate::loops::rejection::Reason;
@@ -74,7 +75,7 @@ impl<'i> Plan<'i> {
         machine: Machine,
     ) -> Result<Self> {
         check_form(flow)?;
-        let arms = arms::sink(flow);
+        let arms = sinking::sink(flow);
         let mut forms = Forms::new(iteration, flow, outputs);
         let iterations = forms.last_iteration().ok_or(Obstacle::Uncountable)? + 1;
         rule_out_errors(&mut forms)?;

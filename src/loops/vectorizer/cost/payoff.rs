@@ -5,6 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::Prices;
 use crate::loops::ir::expr::Condition;
+use crate::loops::vectorizer::analysis::forms::is_invariant;
 use crate::loops::vectorizer::analysis::{Access, Mode, Pattern, mode};
 use crate::loops::vectorizer::tuning::*;
 
@@ -64,7 +65,8 @@ impl Prices<'_> {
         let crowded = Self { conflicts: true, ..self.clone() };
         let stride = |each: usize| match &self.plan.patterns[each] {
             Pattern::Strided(own)
-                if self.plan.flow.loops[self.plan.accesses.all[each].at].is_some() =>
+                if is_invariant(own)
+                    && self.plan.flow.loops[self.plan.accesses.all[each].at].is_some() =>
             {
                 Some(own.clone())
             }

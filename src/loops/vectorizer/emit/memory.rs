@@ -197,14 +197,34 @@ impl Group<'_> {
             let arguments = [self.pointer(&access.address, 0), lanes, ty.zero()];
             return Some(builder.intrinsic("llvm.masked.expandload", ty, &arguments));
         };
-        // Some processors are very slow to compress into memory.
-        let packed = builder.intrinsic(
-            "llvm.experimental.vector.compress",
-            ty,
-            &[value, lanes, ty.poison()],
-        );
-        let count = self.count_lanes(mask);
-        self.masked_access(number, Some(packed), Some(self.first_lanes(count)), 1)
+        let (start, all) = (self.pointer(&access.address, 0), self.count_lanes(mask));
+        self.log(number, start, || {
+            let written = self.first_lanes(all);
+            let arguments = [start, self.bits(written), ty.zero()];
+            let old = builder.intrinsic("llvm.masked.load", ty, &arguments);
+            (old, self.lanes, self.lane_bits(written))
+        });
+        // Some processors are very slow to compress into memory. LLVM 22 compresses more than a
+        // register through the stack, with an aligned store to an address that is not aligned.
+        let register = i64::from(self.frame.job.machine.vector_bytes) / access.bytes;
+        let width = register.min(self.lanes.into());
+        (0..i64::from(self.lanes)).step_by(width as usize).fold(start, |pointer, first| {
+            let part =
+                |whole, first| builder.shuffle(whole, whole, &Vec::from_iter(first..first + width));
+            let [value, lanes] = [value, lanes].map(|whole| part(whole, first));
+            let arguments = [value, lanes, value.ty().poison()];
+            let packed =
+                builder.intrinsic("llvm.experimental.vector.compress", value.ty(), &arguments);
+            let bits = builder.zero_extend(builder.pack(lanes), self.frame.word());
+            let count = builder.intrinsic("llvm.ctpop", bits.ty(), &[bits]);
+            let arguments = [packed, pointer, part(self.bits(self.first_lanes(count)), 0)];
+            builder.intrinsic("llvm.masked.store", builder.module.void_type(), &arguments);
+            builder.offset(
+                pointer,
+                builder.arithmetic(Arithmetic::Mul, count, builder.index(access.bytes)),
+            )
+        });
+        None
     }
 
     /// Moves a whole vector if all lanes take part, or touch their elements anyway.

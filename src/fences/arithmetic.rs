@@ -1,30 +1,30 @@
 //! Keeps the back end from adding floating-point operations to new code, from merging some, and from
-//! making comparisons signal. This runs after the vectorizers, which a fence would stop.
+//! making comparisons signal.
 
 use crate::contraction::has_exact_result;
 use crate::exceptions::{Raises, raises};
-use crate::generated::is_generated;
-use crate::llvm::pipeline::{Pass, Run};
 use crate::llvm::{Analyses, Arithmetic, Builder, Instruction, Opcode, Target, Value};
 
 /// The narrowest vector register of x86-64.
 const REGISTER_BYTES: i64 = 16;
 
+/// The width at which AVX-512 can suppress exceptions, and the operand that asks for that.
+const SILENT_BYTES: i64 = 64;
+const SUPPRESS_EXCEPTIONS: i64 = 8;
+
 /// The predicates that signal in vectors.
 const ORDERINGS: [&str; 8] = ["olt", "ole", "ogt", "oge", "ult", "ule", "ugt", "uge"];
 
-pub static FENCE: Pass = Pass {
-    name: "ferrite-fence",
-    required: true,
-    run: Run::Module(|functions| functions.into_iter().filter(|&each| fence(each)).count() > 0),
-};
-
-fn fence(analyses: Analyses) -> bool {
-    if !is_generated(analyses.function) {
-        return false;
-    }
+/// Returns whether the function changed.
+pub fn fence(analyses: Analyses) -> bool {
     let target = analyses.target();
     let (is_x86, mut changed) = (target.architecture() == "x86_64", false);
+    for select in analyses.function.instructions().collect::<Vec<_>>() {
+        if let Some(extremum) = silent_extremum(&target, select) {
+            select.replace(extremum);
+            changed = true;
+        }
+    }
     for operation in analyses.function.instructions().collect::<Vec<_>>() {
         let builder = Builder::before(operation);
         // Under clang's `-ffp-contract=fast`, even a product without `contract` would be fused.
@@ -91,6 +91,46 @@ fn with_all_lanes(builder: &Builder, operation: Instruction, lanes: &[i64]) -> V
     builder.shuffle(whole, whole.ty().poison(), &kept.collect::<Vec<_>>())
 }
 
+/// A minimum or maximum whose comparison has other uses, and so will be a quiet one. As one instruction,
+/// it does not wait for that.
+fn silent_extremum(target: &Target, select: Instruction) -> Option<Value> {
+    let test = (select.opcode() == Opcode::Select).then(|| select.operand(0))?.as_instruction()?;
+    let (ty, function) = (select.ty(), select.block().function());
+    let arms = [select.operand(1), select.operand(2)];
+    let is_less = match &*test.float_predicate()? {
+        "olt" => true,
+        "ogt" => false,
+        _ => return None,
+    };
+    let is_in_order = test.operands() == arms;
+    let legal = function.setting("min-legal-vector-width").and_then(|bits| bits.parse().ok());
+    let fits = target.has_x86_feature("avx512f")
+        && ty.is_vector()
+        && ty.scalar().is_float_or_double()
+        && function.module().size_of(ty) == SILENT_BYTES
+        && legal.is_none_or(|bits: i64| bits >= 8 * SILENT_BYTES);
+    if !fits || !is_extremum(test, select) || has_only_extrema(test) {
+        return None;
+    }
+    let kind = if is_less == is_in_order { "min" } else { "max" };
+    let element = if ty.lanes() == Some(8) { "pd" } else { "ps" };
+    let builder = Builder::before(select);
+    let control = builder.module.integer_type(32).constant(SUPPRESS_EXCEPTIONS);
+    let name = format!("llvm.x86.avx512.{kind}.{element}.512");
+    Some(builder.intrinsic(&name, ty, &[arms[0], arms[1], control]))
+}
+
+fn is_extremum(test: Instruction, user: Instruction) -> bool {
+    user.opcode() == Opcode::Select
+        && test.operands().iter().all(|each| user.operands().contains(each))
+        && test.operand(0) != test.operand(1)
+}
+
+/// A minimum is one instruction, which signals in scalar code too.
+fn has_only_extrema(test: Instruction) -> bool {
+    test.value().users().into_iter().all(|user| is_extremum(test, user))
+}
+
 /// A scalar comparison is quiet, and may stand for `isless`, or for `<` behind a test for NaN. In vectors,
 /// the back end would choose one that raises `invalid` for a NaN.
 fn quiet_comparison(builder: &Builder, target: &Target, test: Instruction) -> Option<Value> {
@@ -98,13 +138,8 @@ fn quiet_comparison(builder: &Builder, target: &Target, test: Instruction) -> Op
     let (operands, is_ordering) = (test.operands(), ORDERINGS.contains(&&*predicate));
     let (ty, is_x86) = (operands[0].ty(), target.architecture() == "x86_64");
     let is_quiet = ["oeq", "une"].contains(&&*predicate) || is_x86 && !is_ordering;
-    // A minimum is one instruction, which signals in scalar code too.
-    let is_extremum = |user: &Instruction| {
-        user.opcode() == Opcode::Select
-            && operands.iter().all(|each| user.operands().contains(each))
-    };
     let lanes = ty.lanes().filter(|_| ty.scalar().is_float_or_double())?;
-    if is_quiet || test.value().users().iter().all(is_extremum) {
+    if is_quiet || has_only_extrema(test) {
         return None;
     }
     // Only AVX has such instructions. Elsewhere, the back end would take the vectors apart.

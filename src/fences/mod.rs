@@ -1,0 +1,18 @@
+//! Keeps the back end from harming new code. This runs after the vectorizers, which a fence would stop.
+
+mod arithmetic;
+mod counters;
+
+use crate::generated::is_generated;
+use crate::llvm::Analyses;
+use crate::llvm::pipeline::{Pass, Run};
+
+pub static FENCE: Pass = Pass {
+    name: "ferrite-fence",
+    required: true,
+    run: Run::Module(|functions| functions.into_iter().filter(|&each| fence(each)).count() > 0),
+};
+
+fn fence(analyses: Analyses) -> bool {
+    is_generated(analyses.function) && arithmetic::fence(analyses) | counters::fence(analyses)
+}

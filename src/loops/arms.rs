@@ -1,0 +1,95 @@
+//! The tests under which the result of an operation is used.
+//!
+//! LLVM has turned `d != 0 ? x / d : 0` into a division and a selection, and the back end would turn it
+//! back. In new code, the division must raise no exception where it is not selected.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::llvm::{Block, Instruction, Opcode, Value};
+
+/// The most tests for one operation.
+const TESTS: usize = 4;
+
+/// Tests, each with the outcome that it must have.
+pub type Tests = Vec<(Value, bool)>;
+
+/// Those of a block's operations, each of which is also moved after its tests. `test_for` gives the test
+/// under which the block goes on to another.
+pub fn sink(
+    block: Block,
+    test_for: impl Fn(Block) -> Option<(Value, bool)>,
+) -> FxHashMap<Instruction, Tests> {
+    let mut all = FxHashMap::<Instruction, Tests>::default();
+    let instructions = Vec::from_iter(block.instructions());
+    // An operation that has moved counts as being where its first user is, but before that.
+    let mut order: FxHashMap<Instruction, (usize, usize)> =
+        instructions.iter().enumerate().map(|(index, &each)| (each, (index, usize::MAX))).collect();
+    let (original, mut moves) = (order.clone(), FxHashMap::<usize, Instruction>::default());
+    for (index, &operation) in instructions.iter().enumerate().rev() {
+        let is_movable =
+            operation.is_pure() && operation.opcode() != Opcode::Phi && !operation.ty().is_void();
+        let uses = if is_movable { operation.value().uses() } else { Vec::new() };
+        let tests_of = |&(user, operand): &(Instruction, usize)| -> Tests {
+            if user.opcode() == Opcode::Phi {
+                let is_direct = user.incoming()[operand].1 == block;
+                return Vec::from_iter(is_direct.then(|| test_for(user.block())).flatten());
+            } else if user.block() != block {
+                return Vec::new();
+            }
+            let is_earlier = |other: Value| {
+                other
+                    .as_instruction()
+                    .and_then(|each| original.get(&each))
+                    .is_none_or(|own| own.0 < index)
+            };
+            let own = match user.opcode() {
+                Opcode::Select if operand > 0 => Some((user.operand(0), operand == 1)),
+                opcode @ (Opcode::And | Opcode::Or) if user.ty().integer_bits() == Some(1) => {
+                    Some((user.operand(1 - operand), opcode == Opcode::And))
+                        .filter(|test| is_earlier(test.0))
+                }
+                _ => None,
+            };
+            all.get(&user).into_iter().flatten().copied().chain(own).take(TESTS).collect()
+        };
+        let shared = uses.iter().map(tests_of).reduce(|mut a, b| {
+            a.retain(|test| b.contains(test));
+            a
+        });
+        let Some(tests) = shared.filter(|tests| !tests.is_empty()) else { continue };
+        let place = |(user, _): &(Instruction, usize)| match user.opcode() {
+            Opcode::Phi => instructions.len() - 1,
+            _ => order[user].0,
+        };
+        let first = uses.iter().map(place).min().expect("it has a use");
+        operation.move_before(moves.insert(first, operation).unwrap_or(instructions[first]));
+        order.insert(operation, (first, index));
+        all.insert(operation, tests);
+    }
+    raise_tests(block, &all);
+    all
+}
+
+/// A test may have moved too, and past an operation that needs it.
+fn raise_tests(block: Block, all: &FxHashMap<Instruction, Tests>) {
+    let mut later = FxHashSet::from_iter(block.instructions());
+    for user in Vec::from_iter(block.instructions()) {
+        let mut pending = vec![user];
+        while let Some(&each) = pending.last() {
+            let tests = all.get(&each).into_iter().flatten().map(|&(test, _)| test);
+            let mut inputs =
+                each.operands().into_iter().chain(tests).filter_map(Value::as_instruction);
+            match inputs.find(|input| {
+                each.opcode() != Opcode::Phi && later.contains(input) && !pending.contains(input)
+            }) {
+                Some(input) => pending.push(input),
+                None => {
+                    if later.remove(&each) && each != user {
+                        each.move_before(user);
+                    }
+                    pending.pop();
+                }
+            }
+        }
+    }
+}
