@@ -9,7 +9,7 @@ from functools import reduce
 from operator import or_
 from pathlib import Path
 
-from kind import Kind, Settings
+from kind import DEAD_CODE, Kind, Settings
 from toolchain import ROOT, Finished, Toolchain, run
 
 RUN_SECONDS = 60
@@ -76,7 +76,9 @@ class Comparer:
                 result = run([self.folder / build.value, name], self.folder, RUN_SECONDS)
                 summary = _disagreement(expected.setdefault(name, result), result)
                 if not summary and build is not Build.PLAIN and _flags(result):
-                    summary = self._false_exception(build, name, expected[name], result)
+                    summary = self._false_exception(
+                        build, name, cases[name], expected[name], result
+                    )
                 if summary and build is not Build.PLAIN and self.kind.remark_start:
                     has_remark = name in comparison.transformed[build]
                     summary += f" ({'' if has_remark else 'no '}{self.kind.remark_start})"
@@ -88,7 +90,7 @@ class Comparer:
         return comparison
 
     def _false_exception(
-        self, build: Build, name: str, expected: Finished, result: Finished
+        self, build: Build, name: str, text: str, expected: Finished, result: Finished
     ) -> str | None:
         """LLVM itself drops and speculates operations, so a flag may be as in either build.
 
@@ -104,7 +106,7 @@ class Comparer:
                     false &= ~self._reference_flags(Build.SPECULATED, name)[call]
                 if false:
                     return "a false exception flag"
-                if first & second & ~mine and not self.kind.has_dead_code:
+                if first & second & ~mine and DEAD_CODE not in text:
                     return "a lost exception flag"
 
         def with_traps(raised: list[int]) -> str | None:

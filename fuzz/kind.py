@@ -6,6 +6,9 @@ from pathlib import Path
 
 from choices import Choices
 
+# In a case that may compute what it never uses. That goes with its exception flags.
+DEAD_CODE = "/* Some results may be unused. */"
+
 
 @dataclass(frozen=True)
 class Settings:
@@ -40,8 +43,6 @@ class Kind:
     settings: Callable[[Choices], Settings]
     # If only some of the pass's remarks count, how they start. A failure says if it had one.
     remark_start: str = ""
-    # Whether its programs compute much that is never used, which goes with its exception flags.
-    has_dead_code: bool = False
     # C files that are built without the plugin, and linked into the program or its device image.
     host_support: tuple[Path, ...] = ()
     device_support: tuple[Path, ...] = ()

@@ -5,7 +5,7 @@ loop has a cap, and an operation that could be undefined is unsigned or stands b
 """
 
 from choices import Choices
-from kind import Kind, Settings
+from kind import DEAD_CODE, Kind, Settings
 from nests.settings import choose_flags
 
 from .caller import write_caller
@@ -16,7 +16,7 @@ from .program import Program
 def _case(choices: Choices, name: str) -> str:
     program = Program(choices, name)
     kernel = write_kernel(program)
-    return "\n".join([*program.definitions, *kernel, *write_caller(program)]) + "\n"
+    return "\n".join([DEAD_CODE, *program.definitions, *kernel, *write_caller(program)]) + "\n"
 
 
 def _settings(choices: Choices) -> Settings:
@@ -39,5 +39,4 @@ KIND = Kind(
     case=_case,
     settings=_settings,
     remark_start="loop vectorized",
-    has_dead_code=True,
 )

@@ -7,7 +7,7 @@ layouts and sizes of the arrays. So no nest can leave its arrays, whatever its s
 from collections.abc import Callable
 
 from choices import Choices
-from kind import Kind
+from kind import DEAD_CODE, Kind
 
 from . import products, solvers, sweeps
 from .arithmetic import choose_arithmetic
@@ -18,7 +18,7 @@ from .mutations import mutate
 from .plan import choose_plan
 from .settings import settings
 from .terms import Terms
-from .tree import Node
+from .tree import Node, overwrites_itself
 
 # The weight of each family, and the share of its nests that compute with integers.
 _FAMILIES: list[tuple[float, tuple[Callable[[Terms], list[Node]], float]]] = [
@@ -51,7 +51,7 @@ def case(choices: Choices, name: str) -> str:
         mutate(terms, nest)
     plan = choose_plan(choices, name, nest, terms.arithmetic)
     parts = [*write_declarations(plan), write_function(choices, plan), write_caller(choices, plan)]
-    return "\n".join(parts) + "\n"
+    return "\n".join(parts + [DEAD_CODE] * overwrites_itself(nest)) + "\n"
 
 
 KIND = Kind(

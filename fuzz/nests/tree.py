@@ -153,6 +153,18 @@ def sites(body: list[Node], around: tuple[Loop, ...] = ()) -> Iterator[Site]:
             yield from sites(node.otherwise, around)
 
 
+def overwrites_itself(nest: list[Node]) -> bool:
+    """Whether each step of a loop assigns to one element, and does not read it."""
+    return any(
+        isinstance(node := site.node, Assign)
+        and node.operator == "="
+        and "[" in node.target
+        and node.target not in node.value
+        and any(not mentions(node.target, counter) for counter in site.counters[-1:])
+        for site in sites(nest)
+    )
+
+
 class Names:
     """What a finished nest refers to."""
 

@@ -1,8 +1,9 @@
-// LLVM turns `d != 0 ? x / d : 0` into a division and a selection. New code must not divide by zero,
-// whether the test is invariant, or stands in control flow that is copied whole.
+// LLVM turns `d != 0 ? x / d : 0` into a division and a selection. New code must raise nothing for the
+// arm that is not taken, whether the test is invariant, or stands in control flow that is copied whole.
 //
-// RUN: %same %s %force %trace %disable=vectorizer | FileCheck %s --implicit-check-not="original ran"
-// RUN: %if x86_64 %{ %same %s %force %trace %disable=vectorizer -march=x86-64 | FileCheck %s %}
+// DEFINE: %{flags} = %force %trace %disable=vectorizer -fno-unroll-loops
+// RUN: %same %s %{flags} | FileCheck %s --implicit-check-not="original ran"
+// RUN: %if avx512f %{ %same %s %{flags} -march=x86-64-v4 | FileCheck %s %}
 
 #include "check.h"
 #include <fenv.h>
@@ -10,26 +11,40 @@
 enum { N = 40 };
 static float a[N], b[N], c[N][N];
 
-NOINLINE void invariant(int n, float d) {
+NOINLINE void invariant(int n, int is_small) {
   for (int i = 0; i < n; i++)
     for (int j = 0; j < n; j++) {
-      float x = a[j], y = b[j], q = d > 0 ? x / d : y;
-      c[i][j] = (q > -9 && q < 9 ? (int)q : 0) + (y > -9 && y < 9 ? (int)y : 0);
+      float x = a[j] * 0x1p60f;
+      int q = is_small ? (int)x : j;
+      for (int k = 1; k < (int)(b[j] + 4); k *= 2) q = q % 100 * 3 + 1;
+      c[i][j] = q;
     }
 }
 
-NOINLINE void copied(int n, float u) {
+NOINLINE void copied(int n) {
   for (int i = 0; i < n; i++)
     for (int j = 0; j < n; j++) {
-      float sum = 0, y = b[j];
-      for (int k = (int)a[j] & 1; k < 3 + (sum < 0); k++)
-        sum += k > 0 ? u / k : y;
+      float x = a[j];
+      int sum = 0;
+      for (int k = 1; k < (int)(b[j] + 9); k *= 2) x *= 0x1p20f, sum ^= x * x < 1e9 ? (int)x : k;
+      c[i][j] = sum;
+    }
+}
+
+NOINLINE float bounded(float x) { return x < 9 ? x : 9; }
+
+NOINLINE void hoisted(int n, float u) {
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < n; j++) {
+      float sum = 0;
+      for (int k = (int)(b[j] + 4); k-- > 0;)
+        for (int step = (int)(a[j] + 2); step < 8; step++) sum += bounded(k > 0 ? u / k : b[step]);
       c[i][j] = sum;
     }
 }
 
 __attribute__((optnone, noinline)) static void report(void) {
-  fprintf(stderr, "division by zero: %d\n", fetestexcept(FE_DIVBYZERO) != 0);
+  fprintf(stderr, "raised: %d\n", fetestexcept(FE_DIVBYZERO | FE_INVALID));
   show("c", c, sizeof c);
   feclearexcept(FE_ALL_EXCEPT);
 }
@@ -37,9 +52,12 @@ __attribute__((optnone, noinline)) static void report(void) {
 __attribute__((optnone)) int main(void) {
   fill(a, N), fill(b, N);
   // CHECK: ferrite: invariant{{.*}}: optimized version ran
-  // CHECK-NEXT: division by zero: 0
+  // CHECK-NEXT: raised: 0
   invariant(N, 0), report();
   // CHECK: ferrite: copied{{.*}}: optimized version ran
-  // CHECK-NEXT: division by zero: 0
-  copied(N, 1), report();
+  // CHECK-NEXT: raised: 0
+  copied(N), report();
+  // CHECK: ferrite: hoisted{{.*}}: optimized version ran
+  // CHECK-NEXT: raised: 0
+  hoisted(N, 1), report();
 }

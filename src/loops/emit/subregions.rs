@@ -13,7 +13,7 @@ use crate::loops::frontend::Enclosed;
 pub fn copy(frame: &Frame, enclosed: &Enclosed, inputs: &[Value], fuses: bool) -> Value {
     let builder = frame.builder();
     let may_raise = enclosed.copied.iter().any(|&each| raises(each) != Raises::Never);
-    let inputs = if may_raise { anchored(builder, inputs) } else { inputs.to_vec() };
+    let inputs = if may_raise { anchored(builder, inputs, is_float) } else { inputs.to_vec() };
     let (subregion, before) = (&enclosed.subregion, builder.block());
     let blocks: HashMap<Block, Block> =
         subregion.blocks.iter().map(|&block| (block, builder.new_block("copy"))).collect();
@@ -37,7 +37,7 @@ pub fn copy(frame: &Frame, enclosed: &Enclosed, inputs: &[Value], fuses: bool) -
             phis.push((instruction, builder.phi(instruction.ty(), &[])));
             phis[phis.len() - 1].1.value()
         } else {
-            let operands: Vec<Value> = instruction
+            let mut operands: Vec<Value> = instruction
                 .operands()
                 .into_iter()
                 .map(|each| *copies.get(&each).unwrap_or(&each))
@@ -48,6 +48,9 @@ pub fn copy(frame: &Frame, enclosed: &Enclosed, inputs: &[Value], fuses: bool) -
             {
                 // Its branch must stay one.
                 builder.intrinsic("llvm.sideeffect", builder.module.void_type(), &[]);
+            }
+            if enclosed.hoistable.contains(&instruction) {
+                operands = anchored(builder, &operands, |_| true);
             }
             copy_instruction(builder, instruction, instruction.ty(), &operands, fuses)
         };
@@ -90,11 +93,11 @@ fn confine_arms(frame: &Frame, block: Block) {
 
 /// Makes the numbers depend on a volatile load. Otherwise LLVM could hoist or vectorize operations
 /// that the subregion performs only under a test, and they would raise exceptions of their own.
-fn anchored(builder: &Builder, inputs: &[Value]) -> Vec<Value> {
+fn anchored(builder: &Builder, inputs: &[Value], is_number: fn(Type) -> bool) -> Vec<Value> {
     let (always, slot) = (builder.boolean(true), builder.slot(builder.module.integer_type(1)));
     builder.store(always, slot, None);
     let always = builder.load_volatile(always.ty(), slot);
-    let anchor = |&input: &Value| match is_float(input.ty()) {
+    let anchor = |&input: &Value| match is_number(input.ty()) && !input.is_constant() {
         true => builder.select(always, input, input.ty().zero()),
         false => input,
     };

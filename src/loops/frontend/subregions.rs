@@ -1,18 +1,23 @@
 //! What enters and leaves a subregion, which is copied whole as one statement.
 
+use std::cell::LazyCell;
+use std::collections::HashSet;
 use std::hash::{Hash, Hasher};
 use std::rc::Rc;
 
 use super::Invariants;
 use super::evolution::agreed;
-use crate::llvm::{Analyses, Block, Instruction, Type, Value};
+use crate::exceptions::{Raises, raises};
+use crate::llvm::{Analyses, Block, Instruction, Opcode, Type, Value};
 use crate::loops::detect::{Subregion, is_hint};
 
 pub struct Enclosed {
     pub subregion: Rc<Subregion>,
     /// The instructions to copy: all but hints and invariants.
     pub copied: Vec<Instruction>,
-    /// The other values that those use.
+    /// Those that may raise an exception, and that LLVM could take out of a test and a loop.
+    pub hoistable: HashSet<Instruction>,
+    /// The other values that the copies use.
     pub inputs: Vec<Value>,
     /// Copied instructions that are used outside, and phis of the exit that tell its edges apart.
     pub outputs: Vec<Instruction>,
@@ -65,13 +70,45 @@ impl Enclosed {
         let module = invariants.module();
         let fields = outputs.iter().map(|output| output.ty()).chain([module.integer_type(1)]);
         let ty = module.struct_type(&fields.collect::<Vec<_>>());
-        Self { subregion, copied, inputs, outputs, ty }
+        Self {
+            hoistable: hoistable(analyses, &subregion, &copied),
+            subregion,
+            copied,
+            inputs,
+            outputs,
+            ty,
+        }
     }
 
     /// The phis that it writes: those of its exit, where its own edges decide their values.
     pub fn merged_phis(&self) -> impl Iterator<Item = Instruction> {
         self.outputs.iter().copied().filter(|&output| !self.subregion.contains(output))
     }
+}
+
+/// What depends on one of them stays with it, and is left out.
+fn hoistable(
+    analyses: Analyses,
+    subregion: &Subregion,
+    copied: &[Instruction],
+) -> HashSet<Instruction> {
+    let (forest, mut found) = (LazyCell::new(|| analyses.loops()), HashSet::new());
+    for &own in &subregion.loops {
+        let mut latches = own.header().predecessors();
+        latches.retain(|&from| forest.contains(own, from));
+        let mut staying = HashSet::new();
+        for &each in copied.iter().filter(|each| forest.contains(own, each.block())) {
+            let stays = each.opcode() == Opcode::Phi
+                || found.contains(&each)
+                || each.operands().iter().any(|operand| staying.contains(operand));
+            let is_optional =
+                || !latches.iter().all(|&end| analyses.block_dominates(each.block(), end));
+            if stays || raises(each) != Raises::Never && is_optional() && found.insert(each) {
+                staying.insert(each.value());
+            }
+        }
+    }
+    found
 }
 
 /// Whether a block of a subregion dominates its exit.
