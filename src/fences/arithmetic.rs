@@ -2,7 +2,7 @@
 //! making comparisons signal.
 
 use crate::contraction::has_exact_result;
-use crate::exceptions::{Raises, raises};
+use crate::exceptions::{Raises, is_float, raises};
 use crate::llvm::{Analyses, Arithmetic, Builder, Instruction, Opcode, Target, Value};
 
 /// The narrowest vector register of x86-64.
@@ -34,6 +34,7 @@ pub fn fence(analyses: Analyses) -> bool {
         let fenced = match lanes_to_compute(operation, is_x86) {
             Some(lanes) => with_all_lanes(&builder, operation, &lanes),
             None if let Some(quiet) = quiet_comparison(&builder, &target, operation) => quiet,
+            None if is_x86 && let Some(quiet) = quiet_selector(&builder, operation) => quiet,
             None if would_fuse => behind_fence(
                 &builder,
                 builder.copy(operation, operation.ty(), &operation.operands()),
@@ -105,9 +106,8 @@ fn silent_extremum(target: &Target, select: Instruction) -> Option<Value> {
     let is_in_order = test.operands() == arms;
     let legal = function.setting("min-legal-vector-width").and_then(|bits| bits.parse().ok());
     let fits = target.has_x86_feature("avx512f")
-        && ty.is_vector()
         && ty.scalar().is_float_or_double()
-        && function.module().size_of(ty) == SILENT_BYTES
+        && i64::from(ty.lanes()?) * function.module().size_of(ty.scalar()) == SILENT_BYTES
         && legal.is_none_or(|bits: i64| bits >= 8 * SILENT_BYTES);
     if !fits || !is_extremum(test, select) || has_only_extrema(test) {
         return None;
@@ -129,6 +129,28 @@ fn is_extremum(test: Instruction, user: Instruction) -> bool {
 /// A minimum is one instruction, which signals in scalar code too.
 fn has_only_extrema(test: Instruction) -> bool {
     test.value().users().into_iter().all(|user| is_extremum(test, user))
+}
+
+/// To choose between scalar numbers, x86-64 takes a comparison that signals. So that gets no NaN, but
+/// numbers with the same outcome.
+fn quiet_selector(builder: &Builder, test: Instruction) -> Option<Value> {
+    let predicate = test.float_predicate().filter(|own| ORDERINGS.contains(&&**own))?;
+    let (operands, ty) = (test.operands(), test.operand(0).ty());
+    let chooses_numbers = |user: Instruction| {
+        user.opcode() == Opcode::Select && is_float(user.ty()) && !is_extremum(test, user)
+    };
+    if !ty.is_float_or_double()
+        || test.allows_reassociation()
+        || !test.value().users().into_iter().any(chooses_numbers)
+    {
+        return None;
+    }
+    let is_unordered = builder.are_unordered(operands[0], operands[1]);
+    let is_less = predicate.starts_with('u') == predicate.contains('l');
+    let numbers = [(0, !is_less), (1, is_less)].map(|(index, is_greater)| {
+        builder.select(is_unordered, ty.float(u8::from(is_greater).into()), operands[index])
+    });
+    Some(builder.copy(test, test.ty(), &numbers))
 }
 
 /// A scalar comparison is quiet, and may stand for `isless`, or for `<` behind a test for NaN. In vectors,

@@ -209,6 +209,12 @@ impl Builder {
         built(self.inner.build_float_compare(inkwell::FloatPredicate::UNE, vector, vector, ""))
     }
 
+    /// Whether one of two scalars is a NaN.
+    pub fn are_unordered(&self, a: Value, b: Value) -> Value {
+        let [a, b] = [a, b].map(|each| basic(each).into_float_value());
+        built(self.inner.build_float_compare(inkwell::FloatPredicate::UNO, a, b, ""))
+    }
+
     pub fn is_negative(&self, vector: Value) -> Value {
         let [a, b] = [vector, vector.ty().zero()].map(|each| basic(each).into_vector_value());
         built(self.inner.build_float_compare(inkwell::FloatPredicate::OLT, a, b, ""))

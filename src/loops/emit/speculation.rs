@@ -13,13 +13,17 @@
 use std::cell::RefCell;
 use std::collections::{HashMap, HashSet};
 
+use indexmap::IndexSet;
 use rustc_hash::FxHashMap;
 
 use crate::exceptions::{Raises, is_float, propagates_nan, raises};
-use crate::llvm::{Arithmetic, Block, Builder, Instruction, Type, Value};
+use crate::llvm::{Arithmetic, Block, Builder, Instruction, Opcode, Type, Value};
 use crate::loops::arms::Tests;
 use crate::loops::ir::ArrayId;
 use crate::loops::ir::expr::VariableId;
+
+/// More operands than LLVM looks through when it simplifies the arm of a selection.
+const NEARBY: usize = 32;
 
 /// A loop around the code that is being emitted.
 #[derive(Clone)]
@@ -83,6 +87,8 @@ pub struct Speculation {
     hidden: RefCell<HashSet<Instruction>>,
     /// The tests that some shield has.
     shielding: RefCell<HashSet<Value>>,
+    /// The operands that have been made harmless.
+    replaced: RefCell<HashSet<Value>>,
     /// The results that are a NaN wherever their shield fails.
     silenced: RefCell<HashSet<(Value, Shield)>>,
 }
@@ -157,9 +163,7 @@ impl Speculation {
         if !self.shielding.borrow().contains(&test) {
             return test;
         }
-        let never = self.never(builder, test);
-        let never = test.ty().lanes().map_or(never, |lanes| builder.splat(never, lanes));
-        builder.arithmetic(Arithmetic::Xor, test, never)
+        flipped(builder, test, self.never(builder, test))
     }
 
     /// Has `emit` copy an instruction, with operands that are harmless where the shield fails.
@@ -181,6 +185,12 @@ impl Speculation {
         let factors = if instruction.is_multiply_add() { 2 } else { operands.len() };
         let needs_nan = !operands[..factors].iter().any(|&each| is_nan(each));
         let variable = operands[..factors].iter().position(|each| !each.is_constant());
+        let harmless = match instruction.opcode() {
+            _ if uses_nan => f64::NAN,
+            // Before AVX-512, x86-64 subtracts 2^63 from the operand, which rounds any other.
+            Opcode::FpToUi => 0.0,
+            _ => 1.0,
+        };
         for (index, operand) in operands.iter_mut().enumerate() {
             // Only data can be a signalling NaN.
             let is_computed =
@@ -190,7 +200,7 @@ impl Speculation {
                 || needs_nan && index == variable.unwrap_or(0)
                 || may_signal && !is_nan(*operand);
             if is_replaced && is_number(*operand) && raises(instruction) != Raises::Never {
-                *operand = self.replace(builder, &shield, *operand, uses_nan);
+                *operand = self.replace(builder, &shield, *operand, harmless);
             }
         }
         let result = emit(&operands);
@@ -224,18 +234,41 @@ impl Speculation {
         }
     }
 
-    fn replace(&self, builder: &Builder, shield: &Shield, operand: Value, by_nan: bool) -> Value {
-        let (ty, number) = (operand.ty(), if by_nan { f64::NAN } else { 1.0 });
+    fn replace(&self, builder: &Builder, shield: &Shield, operand: Value, number: f64) -> Value {
+        let ty = operand.ty();
         let constant = |ty: Type| if is_float(ty) { ty.float(number) } else { ty.constant(1) };
         let harmless = self.opaque(builder, constant(ty.scalar()));
         let harmless = ty.lanes().map_or(harmless, |lanes| builder.splat(harmless, lanes));
-        shield.tests.iter().fold(operand, |value, &(test, is_negated)| {
+        // Within an arm LLVM knows the test, and would drop an earlier selection by it.
+        let is_nested = self.follows_replacement(operand);
+        let replaced = shield.tests.iter().fold(operand, |value, &(test, is_negated)| {
             let mut holds = if is_negated { builder.not(test) } else { test };
             // All lanes share this operation.
             if holds.ty().lanes().is_some() && holds.ty().lanes() != ty.lanes() {
                 holds = builder.any(holds);
             }
+            if is_nested {
+                holds = flipped(builder, holds, builder.opaque(builder.boolean(false)));
+            }
             builder.select(holds, value, harmless)
-        })
+        });
+        self.replaced.borrow_mut().insert(replaced);
+        replaced
     }
+
+    fn follows_replacement(&self, value: Value) -> bool {
+        let (replaced, mut found) = (self.replaced.borrow(), IndexSet::from([value]));
+        for index in 0..NEARBY {
+            let operation = found.get_index(index).and_then(|each| each.as_instruction());
+            let operation = operation.filter(|each| each.is_pure() && each.opcode() != Opcode::Phi);
+            found.extend(operation.into_iter().flat_map(Instruction::operands));
+        }
+        found.iter().any(|each| replaced.contains(each))
+    }
+}
+
+/// A test, or a vector of them, negated if a scalar holds.
+fn flipped(builder: &Builder, test: Value, by: Value) -> Value {
+    let by = test.ty().lanes().map_or(by, |lanes| builder.splat(by, lanes));
+    builder.arithmetic(Arithmetic::Xor, test, by)
 }

@@ -13,7 +13,7 @@ use crate::loops::frontend::Enclosed;
 pub fn copy(frame: &Frame, enclosed: &Enclosed, inputs: &[Value], fuses: bool) -> Value {
     let builder = frame.builder();
     let may_raise = enclosed.copied.iter().any(|&each| raises(each) != Raises::Never);
-    let inputs = if may_raise { anchored(builder, inputs, is_float) } else { inputs.to_vec() };
+    let inputs = if may_raise { anchored(frame, inputs, is_float) } else { inputs.to_vec() };
     let (subregion, before) = (&enclosed.subregion, builder.block());
     let blocks: HashMap<Block, Block> =
         subregion.blocks.iter().map(|&block| (block, builder.new_block("copy"))).collect();
@@ -50,7 +50,7 @@ pub fn copy(frame: &Frame, enclosed: &Enclosed, inputs: &[Value], fuses: bool) -
                 builder.intrinsic("llvm.sideeffect", builder.module.void_type(), &[]);
             }
             if enclosed.hoistable.contains(&instruction) {
-                operands = anchored(builder, &operands, |_| true);
+                operands = anchored(frame, &operands, |_| true);
             }
             copy_instruction(builder, instruction, instruction.ty(), &operands, fuses)
         };
@@ -93,12 +93,14 @@ fn confine_arms(frame: &Frame, block: Block) {
 
 /// Makes the numbers depend on a volatile load. Otherwise LLVM could hoist or vectorize operations
 /// that the subregion performs only under a test, and they would raise exceptions of their own.
-fn anchored(builder: &Builder, inputs: &[Value], is_number: fn(Type) -> bool) -> Vec<Value> {
+fn anchored(frame: &Frame, inputs: &[Value], is_number: fn(Type) -> bool) -> Vec<Value> {
+    let builder = frame.builder();
     let (always, slot) = (builder.boolean(true), builder.slot(builder.module.integer_type(1)));
     builder.store(always, slot, None);
     let always = builder.load_volatile(always.ty(), slot);
     let anchor = |&input: &Value| match is_number(input.ty()) && !input.is_constant() {
-        true => builder.select(always, input, input.ty().zero()),
+        // With a constant, LLVM would move an operation into the arms.
+        true => builder.select(always, input, frame.speculation.opaque(builder, input.ty().zero())),
         false => input,
     };
     inputs.iter().map(anchor).collect()

@@ -1,0 +1,77 @@
+; New code gets a maximum that does not wait for its quiet comparison, and outer counters that
+; strength reduction cannot multiply. The user's own code gets neither.
+;
+; REQUIRES: x86_64
+; RUN: %opt -passes=ferrite-fence -S %s | FileCheck %s
+
+target triple = "x86_64-pc-linux-gnu"
+
+; CHECK-LABEL: @position(
+; CHECK: constrained.fcmp.v8f64
+; CHECK: @llvm.x86.avx512.max.pd.512(<8 x double> %new, <8 x double> %best, i32 8)
+define <8 x double> @position(<8 x double> %best, <8 x double> %new, ptr %wins) #0 {
+  %test = fcmp olt <8 x double> %best, %new
+  store <8 x i1> %test, ptr %wins
+  %next = select <8 x i1> %test, <8 x double> %new, <8 x double> %best
+  ret <8 x double> %next
+}
+
+; With its padding, it has as many bytes.
+; CHECK-LABEL: @six_lanes(
+; CHECK-NOT: avx512
+; CHECK: select <6 x i1>
+define <6 x double> @six_lanes(<6 x double> %best, <6 x double> %new, ptr %wins) #0 {
+  %test = fcmp olt <6 x double> %best, %new
+  store <6 x i1> %test, ptr %wins
+  %next = select <6 x i1> %test, <6 x double> %new, <6 x double> %best
+  ret <6 x double> %next
+}
+
+; CHECK-LABEL: @nest(
+; CHECK: [[ROW:%.*]] = freeze i64 %i
+; CHECK-NOT: freeze
+; CHECK: getelementptr [9 x i8], ptr %bytes, i64 [[ROW]], i64 %j
+define void @nest(ptr %bytes) #0 {
+entry:
+  br label %outer
+outer:
+  %i = phi i64 [ 0, %entry ], [ %next.i, %latch ]
+  br label %inner
+inner:
+  %j = phi i64 [ 0, %outer ], [ %next.j, %inner ]
+  %place = getelementptr [9 x i8], ptr %bytes, i64 %i, i64 %j
+  store i8 0, ptr %place
+  %next.j = add i64 %j, 1
+  %more.j = icmp ult i64 %j, 8
+  br i1 %more.j, label %inner, label %latch
+latch:
+  %next.i = add i64 %i, 1
+  %more.i = icmp ult i64 %i, 8
+  br i1 %more.i, label %outer, label %exit
+exit:
+  ret void
+}
+
+; CHECK-LABEL: @users_own(
+; CHECK-NOT: {{call|freeze}}
+; CHECK: ret
+define <8 x double> @users_own(<8 x double> %best, <8 x double> %new) "target-cpu"="x86-64-v4" {
+entry:
+  br label %outer
+outer:
+  %i = phi i64 [ 0, %entry ], [ %next.i, %latch ]
+  br label %inner
+inner:
+  %test = fcmp olt <8 x double> %best, %new
+  %again = extractelement <8 x i1> %test, i64 %i
+  br i1 %again, label %inner, label %latch
+latch:
+  %next.i = add i64 %i, 1
+  %more.i = icmp ult i64 %i, 7
+  br i1 %more.i, label %outer, label %exit
+exit:
+  %next = select <8 x i1> %test, <8 x double> %new, <8 x double> %best
+  ret <8 x double> %next
+}
+
+attributes #0 = { "ferrite-generated" "target-cpu"="x86-64-v4" }
