@@ -1,5 +1,6 @@
 """Statements that compute on a device."""
 
+import copy
 from dataclasses import dataclass, replace
 
 from .devices import Device, require
@@ -70,7 +71,13 @@ class Kernel:
             if array.base not in PARAMETERS
         ]
         test = self.directive.test
-        if (test and not test.holds(machine)) or not machine.launch() or not device:
+        if test and not test.holds(machine):
+            return
+        if not machine.launch():
+            # The mock fails before it maps anything, but a real launch would not.
+            copy.deepcopy(device or Device()).begin(entries)
+            return
+        if not device:
             return
         is_new = not device.find(target)
         device.begin(entries)
