@@ -19,6 +19,7 @@ FOLDER_GROUPS = {
     "applications": APPLICATIONS,
     "lanes": LANES,
     "good": ALREADY_GOOD,
+    "awkward": "awkward",
 }
 # Independent iterations around a body that -O3 leaves scalar.
 OUTER_LOOP_GROUPS = (APPLICATIONS, LANES)
