@@ -154,15 +154,16 @@ def sites(body: list[Node], around: tuple[Loop, ...] = ()) -> Iterator[Site]:
 
 
 def overwrites_itself(nest: list[Node]) -> bool:
-    """Whether each step of a loop assigns to one element, and does not read it."""
-    return any(
-        isinstance(node := site.node, Assign)
-        and node.operator == "="
-        and "[" in node.target
-        and node.target not in node.value
-        and any(not mentions(node.target, counter) for counter in site.counters[-1:])
-        for site in sites(nest)
-    )
+    """Whether an assignment replaces, unread, what it or an earlier one has put in an element."""
+    assigned: set[str] = set()
+    for site in sites(nest):
+        if isinstance(node := site.node, Assign) and "[" in node.target:
+            is_repeated = any(not mentions(node.target, each) for each in site.counters[-1:])
+            is_blind = node.operator == "=" and node.target not in node.value
+            if is_blind and (is_repeated or node.target in assigned):
+                return True
+            assigned.add(node.target)
+    return False
 
 
 class Names:

@@ -1,6 +1,6 @@
 // Hundreds of stores, and thousands of operations in one expression, are optimized like a few.
 //
-// RUN: %same %s %trace | FileCheck %s
+// RUN: %same %s %trace %if avx512f %{ -march=x86-64-v3 %disable=dispatch %} | FileCheck %s
 // RUN: %same %s %trace %disable=kernels | FileCheck %s --check-prefix=SCALAR
 
 #include "Inputs/arrays.h"

@@ -121,6 +121,8 @@ pub const CONTRACTED_ROWS: i64 = 128;
 /// takes about 2 µs to start, and a kernel does this much in about 12.
 pub const MIN_SHARED_TRIPS: f64 = 16.0;
 pub const MIN_SHARED_WORK: i128 = 1 << 18;
+/// A strip of 96 rows has twelve of the tallest.
+pub const MIN_SHARED_REGISTER_TILES: f64 = 8.0;
 
 /// The smallest tile of a wavefront that threads share: its rows, and the elements of a row.
 pub const WAVE_TILE: [i64; 2] = [16, 64];

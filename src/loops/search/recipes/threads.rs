@@ -41,7 +41,7 @@ impl Sharer<'_, '_> {
             let axes = kernel
                 .register_levels()
                 .into_iter()
-                .filter(|&level| self.may_share(&group, level, scope));
+                .filter(|&level| self.may_share(&group, level, scope, MIN_SHARED_REGISTER_TILES));
             let shared = Some(axes.reduce(|a, b| if length(&b) > length(&a) { b } else { a })?.dim);
             return Some(
                 Kernel { shared, ..kernel }
@@ -73,7 +73,7 @@ impl Sharer<'_, '_> {
     /// With one of the bands around all of it shared, and outermost.
     fn outermost(&self, schedule: &Schedule, scope: &Scope) -> Option<Schedule> {
         let (group, levels) = self.outer_levels(schedule);
-        if self.may_share(&group, levels[0], scope) {
+        if self.may_share(&group, levels[0], scope, MIN_SHARED_TRIPS) {
             return Some(transform::mark(schedule, 0, LoopKind::Threads));
         }
         // A kernel's masks follow the domain, so the tile must be made of whole register tiles.
@@ -93,7 +93,7 @@ impl Sharer<'_, '_> {
                 && level.step <= ROW_STRIP
                 && scope.tile(level.dim).is_none()
                 && levels.iter().find(|first| first.dim == level.dim) == Some(level)
-                && self.may_share(&group, *level, scope)
+                && self.may_share(&group, *level, scope, MIN_SHARED_TRIPS)
                 && suits_kernels(level.dim)
         };
         let mut hoisted = (1..levels.len()).filter(|&at| is_free(&levels[at])).map(|at| {
@@ -166,10 +166,10 @@ impl Sharer<'_, '_> {
         all.max_by(|a, b| a.1.total_cmp(&b.1)).expect("a group has a piece")
     }
 
-    fn may_share(&self, group: &[PieceId], level: Level, scope: &Scope) -> bool {
+    fn may_share(&self, group: &[PieceId], level: Level, scope: &Scope, least: f64) -> bool {
         let (heaviest, instances) = self.heaviest(group, scope);
         let trips = scope.extent(level.dim, heaviest.trips[level.dim]) / level.step as f64;
-        let is_large = trips >= MIN_SHARED_TRIPS && instances >= MIN_SHARED_WORK as f64;
+        let is_large = trips >= least && instances >= MIN_SHARED_WORK as f64;
         (is_large || self.any_size && trips > 1.0)
             && is_parallel(&scope.live(self.profile, group), level.dim)
             && self.runs_anywhere(group, level, scope)
