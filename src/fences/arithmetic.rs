@@ -136,15 +136,12 @@ fn has_only_extrema(test: Instruction) -> bool {
 fn quiet_selector(builder: &Builder, test: Instruction) -> Option<Value> {
     let predicate = test.float_predicate().filter(|own| ORDERINGS.contains(&&**own))?;
     let (operands, ty) = (test.operands(), test.operand(0).ty());
-    let users = test.value().users();
     let chooses_numbers = |user: Instruction| {
         user.opcode() == Opcode::Select && is_float(user.ty()) && !is_extremum(test, user)
     };
     if !ty.is_float_or_double()
         || test.allows_reassociation()
-        || !users.iter().copied().any(chooses_numbers)
-        // Any other use makes the back end compare into the flags, which is quiet.
-        || !users.iter().all(|user| user.opcode() == Opcode::Select)
+        || !test.value().users().into_iter().any(chooses_numbers)
     {
         return None;
     }
