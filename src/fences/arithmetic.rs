@@ -34,7 +34,9 @@ pub fn fence(analyses: Analyses) -> bool {
         let fenced = match lanes_to_compute(operation, is_x86) {
             Some(lanes) => with_all_lanes(&builder, operation, &lanes),
             None if let Some(quiet) = quiet_comparison(&builder, &target, operation) => quiet,
-            None if is_x86 && let Some(quiet) = quiet_selector(&builder, operation) => quiet,
+            None if is_x86 && let Some(quiet) = quiet_selector(&builder, &target, operation) => {
+                quiet
+            }
             None if would_fuse => behind_fence(
                 &builder,
                 builder.copy(operation, operation.ty(), &operation.operands()),
@@ -133,7 +135,7 @@ fn has_only_extrema(test: Instruction) -> bool {
 
 /// To choose between scalar numbers, x86-64 takes a comparison that signals. So that gets no NaN, but
 /// numbers with the same outcome.
-fn quiet_selector(builder: &Builder, test: Instruction) -> Option<Value> {
+fn quiet_selector(builder: &Builder, target: &Target, test: Instruction) -> Option<Value> {
     let predicate = test.float_predicate().filter(|own| ORDERINGS.contains(&&**own))?;
     let (operands, ty) = (test.operands(), test.operand(0).ty());
     let chooses_numbers = |user: Instruction| {
@@ -145,12 +147,22 @@ fn quiet_selector(builder: &Builder, test: Instruction) -> Option<Value> {
     {
         return None;
     }
+    // With mask registers, a quiet comparison needs no branch, and those numbers would be slow.
+    if target.has_x86_feature("avx512f") {
+        return Some(constrained(builder, test, &predicate));
+    }
     let is_unordered = builder.are_unordered(operands[0], operands[1]);
     let is_less = predicate.starts_with('u') == predicate.contains('l');
     let numbers = [(0, !is_less), (1, is_less)].map(|(index, is_greater)| {
         builder.select(is_unordered, ty.float(u8::from(is_greater).into()), operands[index])
     });
     Some(builder.copy(test, test.ty(), &numbers))
+}
+
+fn constrained(builder: &Builder, test: Instruction, predicate: &str) -> Value {
+    let [predicate, exceptions] = [predicate, "fpexcept.ignore"].map(|text| builder.metadata(text));
+    let arguments = [test.operand(0), test.operand(1), predicate, exceptions];
+    builder.intrinsic("llvm.experimental.constrained.fcmp", test.ty(), &arguments)
 }
 
 /// A scalar comparison is quiet, and may stand for `isless`, or for `<` behind a test for NaN. In vectors,
@@ -166,14 +178,7 @@ fn quiet_comparison(builder: &Builder, target: &Target, test: Instruction) -> Op
     }
     // Only AVX has such instructions. Elsewhere, the back end would take the vectors apart.
     if target.has_x86_feature("avx") {
-        let [predicate, exceptions] =
-            [&*predicate, "fpexcept.ignore"].map(|text| builder.metadata(text));
-        let arguments = [operands[0], operands[1], predicate, exceptions];
-        return Some(builder.intrinsic(
-            "llvm.experimental.constrained.fcmp",
-            test.ty(),
-            &arguments,
-        ));
+        return Some(constrained(builder, test, &predicate));
     }
     // Arm's back end would merge two comparisons for NaN into ones that signal.
     let bits = builder.module.integer_type(8 * builder.module.size_of(ty.scalar()) as u32);

@@ -5,7 +5,7 @@
 // RUN: %same %s %{flags} | FileCheck %s --implicit-check-not="original ran"
 // RUN: %same %s %force %trace | FileCheck %s
 // RUN: %if avx2 %{ %same %s %{flags} -march=x86-64-v3 -fno-math-errno | FileCheck %s %}
-// RUN: %if avx512f %{ %same %s %{flags} -march=x86-64-v4 | FileCheck %s %}
+// RUN: %if avx512f %{ %same %s %{flags} -march=x86-64-v4 -fno-math-errno | FileCheck %s %}
 
 #include "check.h"
 #include <fenv.h>
