@@ -1,5 +1,6 @@
 //! The cost model, and what it knows of a base: plain numbers, so that a price takes no work in isl.
 
+mod chains;
 mod price;
 pub mod profile;
 pub mod registers;

@@ -8,11 +8,11 @@ use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::profile::Profile;
-use super::registers;
 use super::scope::Scope;
 use super::traffic::{self, Path, PathLoop, StreamGroup};
 use super::tuning::*;
 use super::work::{Step, Stream};
+use super::{chains, registers};
 use crate::loops::dependences::{Dependence, Kind, PieceId, Sign};
 use crate::loops::ir::{Kernel, Leaf, LoopKind, Machine, Schedule, Turn};
 
@@ -22,6 +22,8 @@ struct LastingLoop<'p> {
     live: Vec<&'p Dependence>,
     /// Those that make a loop which carries them run its iterations one by one.
     cycles: Vec<&'p Dependence>,
+    /// The cycles of the chain that ends in each piece, if there is such a dependence.
+    latencies: FxHashMap<PieceId, f64>,
     suits_vectorizer: bool,
     fills_lanes: bool,
 }
@@ -161,9 +163,18 @@ impl<'p> LastingLoop<'p> {
         let inside = || paths.iter().filter(|other| other.identity(at) == any.identity(at));
         let group: Vec<PieceId> = inside().map(|other| other.piece).sorted().collect();
         let live = any.scope.inside(&any.levels()[..at]).live(profile, &group);
+        let cycles = Vec::from_iter(live.iter().copied().filter(|own| closes_cycle(profile, own)));
+        let (dim, mut latencies) = (any.loops[at].level.dim, FxHashMap::default());
+        if cycles.iter().any(|each| each.signs.get(dim).is_some_and(|&sign| sign != Sign::Zero)) {
+            for (_, body) in &inside().chunk_by(|other| other.innermost()) {
+                let (ids, works): (Vec<_>, Vec<_>) = body.map(|own| (own.piece, own.work)).unzip();
+                latencies.extend(ids.into_iter().zip(chains::latencies(&works, dim)));
+            }
+        }
         Self {
             pieces: group.len(),
-            cycles: live.iter().copied().filter(|each| closes_cycle(profile, each)).collect(),
+            cycles,
+            latencies,
             live,
             suits_vectorizer: inside().all(|other| suits_vectorizer(profile, other, at))
                 && (profile.may_widen(&group) || any.loops[at].level.dim + 1 == any.work.depth()),
@@ -187,8 +198,9 @@ impl InstanceWork<'_> {
         };
         let carried = || around.cycles.iter().filter(|dependence| moves(dependence, innermost));
         let latency = |dependence: &&Dependence| match dependence.kind {
-            Kind::Accumulation if dependence.sink == path.piece => work.latency,
-            Kind::Flow if dependence.sink == path.piece => work.latency + FORWARDING,
+            _ if dependence.source != path.piece => 0.0,
+            Kind::Accumulation => around.latencies[&path.piece],
+            Kind::Flow => around.latencies[&path.piece] + FORWARDING,
             _ => 0.0,
         };
         let is_chain = |level: &PathLoop| {

@@ -254,7 +254,7 @@ fn measure<'c>(
             && body.stores.iter().all(|store| store.guard.is_none())
             && !body.has_opaque_accesses()
             && body.reads.iter().all(|read| !scop.is_written(read.array)),
-        value: body.stores[body.stores.len() - 1].value,
+        values: body.stores.iter().map(|store| store.value).collect(),
         latency: body
             .stores
             .iter()

@@ -8,7 +8,7 @@ use crate::loops::ir::{Axis, Kernel, Machine, NodeId};
 
 /// Marks the nodes that the value needs, without looking inside the leaves.
 pub fn computed(work: &Work, is_leaf: impl Fn(NodeId) -> bool) -> Vec<bool> {
-    needed(work, &[work.value], is_leaf)
+    needed(work, &work.values[work.values.len() - 1..], is_leaf)
 }
 
 pub fn needed(work: &Work, roots: &[NodeId], is_leaf: impl Fn(NodeId) -> bool) -> Vec<bool> {

@@ -94,7 +94,10 @@ fn slides(piece: &Piece, dim: usize) -> bool {
         let dims = Dims::of(std::slice::from_ref(subscript), piece.depth());
         dims.has(dim) && (0..dim).any(|outer| dims.has(outer) && moves(outer))
     };
+    // In a skewed loop, all subscripts have the outer counter too.
+    let function = piece.indices[dim].of(piece.statement());
     piece.indices[dim].block_size().is_none()
+        && Dims::of(std::slice::from_ref(function), function.depth()).count() <= 1
         && !moves(dim)
         && piece.body.reads.iter().flat_map(|read| &read.subscripts).any(is_window)
 }

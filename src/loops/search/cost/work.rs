@@ -71,8 +71,8 @@ pub struct Work {
     pub writes: Vec<Stream>,
     /// In the order of the body's nodes.
     pub steps: Vec<Step>,
-    /// Of the last store.
-    pub value: NodeId,
+    /// What each write stores.
+    pub values: Vec<NodeId>,
     /// Cycles from a read of a written array to a stored value.
     pub latency: f64,
     /// Whether LLVM may reorder the accumulation, and so vectorize it.
@@ -105,6 +105,8 @@ pub struct Stream {
     pub bytes: f64,
     /// Its place in the cell that its shortest stride steps over, as for the field of a struct.
     pub field: f64,
+    /// Its address at one point, with nominal sizes.
+    pub start: f64,
     pub varies: Dims,
     /// The coordinates that it follows only piece by piece, as under a clamp.
     pub bends: Dims,
@@ -130,6 +132,7 @@ pub struct Step {
     pub varies: Dims,
     /// Cycles of throughput.
     pub cycles: f64,
+    pub latency: f64,
     /// Cycles from a read of a written array to its value.
     pub chain: Option<f64>,
     pub bytes: i64,
@@ -227,6 +230,7 @@ pub fn steps(body: &Body, depth: usize, reads: &[Stream]) -> Vec<Step> {
             read,
             varies: operands().fold(own, |dims, operand| Dims(dims.0 | operand.varies.0)),
             cycles,
+            latency,
             chain: before.or(starts_chain.then_some(0.0)).map(|before| before + latency),
             bytes: ty.bytes,
             is_guarded: guard.is_some() && !is_tested[index],
@@ -277,7 +281,8 @@ impl Stream {
         // Rows are taken to follow each other.
         let entry = scop.entry(access);
         let rows = entry.clone().unwrap_or_default() * (NOMINAL_SIZE as i128);
-        let strides = offset.clone().map(|offset| slopes(&(offset + rows), depth, &nominal));
+        let address = offset.clone().map(|offset| offset + rows);
+        let strides = address.as_ref().map(|address| slopes(address, depth, &nominal));
         let is_bent = |&dim: &usize| {
             access
                 .subscripts
@@ -288,6 +293,7 @@ impl Stream {
             strides.iter().flatten().map(|stride| stride.abs()).filter(|&stride| stride > 0.0);
         Self {
             field: steps.reduce(f64::min).map_or(0.0, |cell| start.rem_euclid(cell)),
+            start: address.map_or(0.0, |address| sample(&address, None, &nominal) as f64),
             array: access.array,
             bytes: access.ty.bytes as f64,
             varies: Dims::of(&access.subscripts, depth),
@@ -311,17 +317,21 @@ impl Stream {
     }
 }
 
+/// A step long enough to average out a division.
+const STEP: i128 = 12;
+
+/// The value at one point, or a step from there along a coordinate.
+fn sample(expr: &Expr, moved: Option<usize>, value_of: &impl Fn(&Atom) -> i128) -> i128 {
+    expr.evaluate(&|atom| match atom {
+        Atom::Counter(dim) if moved == Some(*dim) => 2 * STEP,
+        Atom::Counter(_) => STEP,
+        _ => value_of(atom),
+    })
+}
+
 /// The change for a step of each coordinate, given the parameters.
 fn slopes(expr: &Expr, depth: usize, value_of: &impl Fn(&Atom) -> i128) -> Vec<f64> {
-    /// A step long enough to average out a division.
-    const STEP: i128 = 12;
-    let at = |moved: Option<usize>| {
-        expr.evaluate(&|atom| match atom {
-            Atom::Counter(dim) if moved == Some(*dim) => 2 * STEP,
-            Atom::Counter(_) => STEP,
-            _ => value_of(atom),
-        })
-    };
+    let at = |moved| sample(expr, moved, value_of);
     let start = at(None);
     (0..depth).map(|dim| at(Some(dim)).wrapping_sub(start) as f64 / STEP as f64).collect()
 }
