@@ -187,6 +187,10 @@ pub const STEPS_AHEAD: i128 = 8;
 pub const GROUPS_AHEAD: i64 = 2;
 pub const LINE: i64 = 64;
 
+/// How many bytes ahead a masked load is prefetched, before AVX-512. AMD's prefetchers do not follow such
+/// loads: on Zen 4, a stencil over 24 MB took twice as long without this.
+pub const MASKED_AHEAD: i64 = 1024;
+
 /// More margin where LLVM vectorizes all innermost loops. It has instructions for them, such as
 /// `pmaddwd`, that the lanes cannot use.
 pub const SERVED_MARGIN: f64 = 1.0;

@@ -8,7 +8,7 @@ use crate::loops::vectorizer::analysis::{Access, Pattern};
 use crate::loops::vectorizer::cost::payoff::RETRY;
 use crate::loops::vectorizer::iteration::PAGE;
 use crate::loops::vectorizer::tuning::LANES_IN_A_PASS;
-use crate::loops::vectorizer::tuning::{GROUPS_AHEAD, LINE, STEPS_AHEAD};
+use crate::loops::vectorizer::tuning::{GROUPS_AHEAD, LINE, MASKED_AHEAD, STEPS_AHEAD};
 
 impl Group<'_> {
     pub fn access(&mut self, number: usize, mask: Mask) {
@@ -44,9 +44,7 @@ impl Group<'_> {
             (Pattern::Chosen(all), _) => {
                 let loads = all.iter().map(|(tests, address)| {
                     let lanes = self.bits(self.under(tests, mask).expect("it has a test"));
-                    let ty = access.ty.vector(self.lanes);
-                    let arguments = [self.pointer(address, 0), lanes, ty.zero()];
-                    self.as_integer(builder.intrinsic("llvm.masked.load", ty, &arguments))
+                    self.as_integer(self.masked_load(access, self.pointer(address, 0), lanes, 1))
                 });
                 let all = loads.reduce(|a, b| builder.arithmetic(Arithmetic::Or, a, b));
                 all.map(|bits| builder.reinterpret(bits, access.ty.vector(self.lanes)))
@@ -84,19 +82,34 @@ impl Group<'_> {
 
     /// The processor's own prefetchers do not follow such a stride from page to page.
     fn prefetch(&self, access: &Access, across: i64, down: &Expr) {
-        let (builder, word) = (self.builder, self.builder.module.integer_type(32));
+        let builder = self.builder;
         let (own, bytes) = (self.pointer(&access.address, 0), across * i64::from(self.lanes));
         let below = self.frame.index(&(down.clone() * STEPS_AHEAD));
         // A later step, which may end in one more line, into the first cache. A later group into the second.
         for (ahead, length, locality) in
             [(below, bytes + LINE - 8, 3), (builder.index(GROUPS_AHEAD * bytes), bytes, 2)]
         {
-            for line in (0..length).step_by(LINE as usize) {
-                let address = builder.offset(builder.offset(own, ahead), builder.index(line));
-                let arguments = [address, word.zero(), word.constant(locality), word.constant(1)];
-                builder.intrinsic("llvm.prefetch", builder.module.void_type(), &arguments);
-            }
+            self.prefetch_bytes(builder.offset(own, ahead), length, locality);
         }
+    }
+
+    fn prefetch_bytes(&self, start: Value, length: i64, locality: i64) {
+        let (builder, word) = (self.builder, self.builder.module.integer_type(32));
+        for line in (0..length).step_by(LINE as usize) {
+            let address = builder.offset(start, builder.index(line));
+            let arguments = [address, word.zero(), word.constant(locality), word.constant(1)];
+            builder.intrinsic("llvm.prefetch", builder.module.void_type(), &arguments);
+        }
+    }
+
+    /// Of consecutive elements, which later groups go on with in `direction`.
+    fn masked_load(&self, access: &Access, pointer: Value, lanes: Value, direction: i64) -> Value {
+        let (builder, ty) = (self.builder, access.ty.vector(self.lanes));
+        if self.frame.job.choice.mask_bits > 1 && self.plan.flow.loops[access.at].is_none() {
+            let ahead = builder.offset(pointer, builder.index(direction * MASKED_AHEAD));
+            self.prefetch_bytes(ahead, access.bytes * i64::from(self.lanes), 3);
+        }
+        builder.intrinsic("llvm.masked.load", ty, &[pointer, lanes, ty.zero()])
     }
 
     fn either(
@@ -166,9 +179,7 @@ impl Group<'_> {
         let pointer = self.pointer(&access.address, if direction < 0 { self.lanes - 1 } else { 0 });
         let mask = mask.map(in_order);
         let load = || match mask {
-            Some(mask) => {
-                builder.intrinsic("llvm.masked.load", ty, &[pointer, self.bits(mask), ty.zero()])
-            }
+            Some(mask) => self.masked_load(access, pointer, self.bits(mask), direction),
             None => builder.load(ty, pointer, alignment),
         };
         let Some(value) = stored.map(in_order) else { return Some(in_order(load())) };
