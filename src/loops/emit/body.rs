@@ -217,6 +217,7 @@ fn frame<'b>(
         temporaries: HashMap::new(),
         speculation: Speculation::default(),
         may_read_gaps: !job.machine.is_sanitized,
+        masked_bytes: job.machine.masked_bytes,
         tables: HashMap::new(),
         cycles: HashMap::new(),
         run: None,

@@ -22,6 +22,8 @@ pub struct Frame<'b> {
     pub speculation: Speculation,
     /// A sanitizer would report the bytes between two fields.
     pub may_read_gaps: bool,
+    /// The smallest element that the target loads under a mask.
+    pub masked_bytes: Option<i64>,
     /// The pointers that a loop swaps.
     pub cycles: HashMap<ArrayId, Vec<Value>>,
     /// For each array with rows, the offsets of the first and the last entry that may be read.

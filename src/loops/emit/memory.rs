@@ -188,6 +188,17 @@ impl Frame<'_> {
                 wide,
                 &[self.pointer(element, at, 0), mask, builder.splat(self.filler(element), lanes)],
             ),
+            (LaneLayout::Scattered, Some(mask))
+                if at.lanes.is_some_and(|(along, _)| !element.address.moves_with(along)) =>
+            {
+                let own = self.pointer(element, at, 0);
+                let pointer = builder.select(builder.any(mask), own, self.filled_slot(element));
+                let [value, filler] = [builder.load(ty, pointer, alignment), self.filler(element)];
+                builder.select(mask, builder.splat(value, lanes), builder.splat(filler, lanes))
+            }
+            (LaneLayout::Scattered, _) if let Some(vector) = self.load_clamped(element, at) => {
+                vector
+            }
             (LaneLayout::Scattered, None)
                 if let Some(column) = self.load_transposed(element, at) =>
             {

@@ -3,6 +3,7 @@
 
 mod bind;
 mod body;
+mod clamps;
 mod code;
 mod dispatch;
 mod frame;

@@ -97,6 +97,7 @@ impl Emitter<'_> {
                 .map(|(id, ends)| (id, ends.map(|end| pass(end, false))))
                 .collect(),
             may_read_gaps: false,
+            masked_bytes: own.masked_bytes,
             run: None,
             held: Vec::new(),
         }
