@@ -18,7 +18,7 @@ OBSTACLES = {
     "mocks": r"\bfail_\w+\(|__wrap_",
     "reads the device's memory in place": r"omp_get_mapped_ptr",
     "needs unified memory": r"requires unified_shared_memory",
-    "needs several devices": r"\b(omp_set_default_)?device\([1-9]|omp_set_default_device\(i\)",
+    "needs several devices": r"\bdevice\([1-9]|omp_set_default_device\((?!0\)|.*omp_get_)",
     "needs the host's fallback": r"OMP_TARGET_OFFLOAD",
 }
 

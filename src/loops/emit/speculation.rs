@@ -153,7 +153,7 @@ impl Speculation {
         if self.hidden.borrow_mut().insert(branch) {
             let test = branch.branch_condition().expect("the branch has a test");
             let never = self.never(builder, test);
-            branch.set_condition(Builder::before(branch).arithmetic(Arithmetic::Xor, test, never));
+            branch.set_condition(flipped(&Builder::before(branch), test, never));
         }
     }
 
@@ -220,9 +220,7 @@ impl Speculation {
                 continue;
             };
             let builder = &Builder::before(operation);
-            let hide = |test| {
-                builder.arithmetic(Arithmetic::Xor, builder.freeze(test), self.never(builder, test))
-            };
+            let hide = |test| flipped(builder, builder.freeze(test), self.never(builder, test));
             let tests = tests.iter().filter(|(test, _)| !test.ty().is_vector());
             let tests = tests
                 .map(|&(test, holds)| (*hidden.entry(test).or_insert_with(|| hide(test)), !holds));

@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeMap, HashSet};
 
+use indexmap::IndexSet;
+
 use super::constructs::{Construct, Section, is_scalar};
 use super::flow::{Action, FlowStep, StepId};
 use super::guards::Guard;
@@ -172,7 +174,7 @@ pub fn misses(plan: &ResidencyPlan, twins: &Twins, is_shown: impl Fn(Instruction
     if !REMARKS.wanted(function) {
         return;
     }
-    let launches = Vec::from_iter(libomptarget::launches(function));
+    let launches = IndexSet::<Instruction>::from_iter(libomptarget::launches(function));
     let is_in_loop = |call: Instruction| analyses.innermost_loop(call.block()).is_some();
     let could_gain = |call: Instruction| {
         is_shown(call)
