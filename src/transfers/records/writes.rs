@@ -29,6 +29,9 @@ enum Object {
     Own(Value),
     /// A variable of the device. It is always present, so no launch maps it.
     Global,
+    /// What the runtime passes as the first parameter: a reduction's counters, and a pointer to its
+    /// buffer. A kernel touches it where the device's runtime has been inlined.
+    LaunchEnvironment,
     Unknown,
 }
 
@@ -55,8 +58,9 @@ struct Analysis {
 /// kernel may write anything.
 pub fn of(analyses: Analyses) -> Option<(BTreeSet<KernelPointer>, BTreeSet<KernelPointer>)> {
     let parameters = analyses.function.parameters().into_iter().enumerate();
-    let given = |(index, parameter)| {
-        (parameter, [(Object::KernelPointer(KernelPointer::Parameter(index)), Some(0))].into())
+    let given = |(index, parameter)| match index {
+        0 => (parameter, only(Object::LaunchEnvironment)),
+        _ => (parameter, only(Object::KernelPointer(KernelPointer::Parameter(index)))),
     };
     let mut analysis = Analysis {
         analyses,
@@ -189,7 +193,7 @@ impl Analysis {
                     self.read.iter_mut().for_each(|read| _ = read.insert(given))
                 }
                 Object::Unknown => self.read = None,
-                Object::Own(_) | Object::Global => {}
+                Object::Own(_) | Object::Global | Object::LaunchEnvironment => {}
             }
         }
     }
@@ -227,6 +231,7 @@ impl Analysis {
                         only(Object::KernelPointer(KernelPointer::Field(index, field))),
                     );
                 }
+                (Object::LaunchEnvironment, _) => _ = merge(&mut loaded, only(Object::Global)),
                 _ => _ = merge(&mut loaded, only(Object::Unknown)),
             }
         }
@@ -277,7 +282,7 @@ impl Analysis {
                         self.has_grown = true;
                     }
                 }
-                Object::Global => {}
+                Object::Global | Object::LaunchEnvironment => {}
             }
         }
         Some(())
