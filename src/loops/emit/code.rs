@@ -15,6 +15,7 @@ use crate::loops::ir::code::{
     Address, Code, Coverage, Instance, Loop, Pack, Phase, Points, RegisterTile, Role, Span,
 };
 use crate::loops::ir::expr::VariableId;
+use crate::loops::limits;
 
 const VECTORIZED: LoopProperty = ("llvm.loop.isvectorized", Some(1));
 
@@ -26,13 +27,23 @@ pub struct Emitter<'e> {
     pub threads: Option<Value>,
     /// Where a test that fails leaves to, while the tests are emitted.
     pub refuted: Option<Block>,
+    /// Whether the loops must be unrolled, so that LLVM vectorizes the one around them.
+    unrolls: bool,
     /// A stack slot for each vector of a register tile, by type and count. SROA makes them registers.
     accumulators: HashMap<(Type, usize), Vec<Value>>,
 }
 
 impl<'e> Emitter<'e> {
     pub fn new(job: &'e Job<'e>, frame: Frame<'e>, lines: Lines, threads: Option<Value>) -> Self {
-        Self { job, frame, lines, threads, refuted: None, accumulators: HashMap::new() }
+        Self {
+            job,
+            frame,
+            lines,
+            threads,
+            refuted: None,
+            unrolls: false,
+            accumulators: HashMap::new(),
+        }
     }
 
     pub fn code(&mut self, code: &Code) {
@@ -161,13 +172,18 @@ impl<'e> Emitter<'e> {
         builder.move_to(start);
         let counter = builder.phi(first.ty(), &[(first, before)]);
         self.frame.indices.variables.insert(header.variable, counter.value());
+        let is_unrolled = self.unrolls;
+        self.unrolls |= header.role == Role::Parallel
+            && body.unrolled_nodes().is_some_and(|nodes| nodes <= limits::UNROLLED_NODES);
         self.code(body);
+        self.unrolls = is_unrolled;
         self.frame.speculation.scopes.pop();
         self.frame.speculation.leave();
         let next = builder.add_exact(counter.value(), builder.index(header.step));
         counter.add_incoming(next, builder.block());
         let latch = builder.branch(builder.at_most(next, last), start, after);
         match header.role {
+            _ if is_unrolled => builder.describe_loop(latch, &[("llvm.loop.unroll.full", None)]),
             Role::Plain => {}
             Role::Parallel | Role::Vector(_) if body.survives_interleaving(header.variable) => {
                 latch.mark_parallel(start)

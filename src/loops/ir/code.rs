@@ -467,6 +467,21 @@ impl Code {
         }
     }
 
+    /// The same once its loops are unrolled, if they all have a constant length.
+    pub fn unrolled_nodes(&self) -> Option<usize> {
+        match self {
+            Self::For(Loop { first, last, step: 1, role, .. }, body) if *role != Role::Control => {
+                let trips = (last.clone() - first.clone() + 1).as_constant()?;
+                body.unrolled_nodes()?.checked_mul(trips.try_into().ok()?)
+            }
+            Self::For(..) => None,
+            Self::Run(_) | Self::Lanes(..) => Some(self.nodes()),
+            _ => {
+                self.parts().iter().try_fold(0, |sum, part| part.unrolled_nodes()?.checked_add(sum))
+            }
+        }
+    }
+
     pub fn has_threads(&self) -> bool {
         self.find(&|code| matches!(code, Self::Threads(..)).then_some(())).is_some()
     }

@@ -225,9 +225,9 @@ impl Vectorizer<'_> {
             let Iteration { assumes_apart, has_open_rounding, rival_gain, .. } = iteration;
             self.with_plan(
                 &iteration,
-                |_, &Choice { gain, saving, is_gathering, is_spread, .. }| {
-                    // The polyhedral optimizer has priced that for each shape.
-                    if is_gathering && is_contested {
+                |plan, &Choice { gain, saving, is_gathering, is_spread, .. }| {
+                    // The polyhedral optimizer has priced the first for each shape, and needs no such check.
+                    if is_contested && (is_gathering || plan.dependences.has_doubtful_check) {
                         return Err(Obstacle::AlreadyDone);
                     }
                     let is_better =

@@ -29,6 +29,8 @@ pub struct Dependences {
     /// For a load: the ranges that it must stay out of.
     pub watched: IndexMap<usize, IndexSet<Interval>>,
     pub checks: IndexSet<Condition>,
+    /// Whether one of those takes two parts of one array for ranges, which fails if they interleave.
+    pub has_doubtful_check: bool,
     /// Checks, each with a weaker one that does if the accesses of an iteration keep their order.
     pub in_place: IndexSet<[Condition; 2]>,
 }
@@ -138,6 +140,7 @@ impl Finder<'_, '_> {
                     match distances::relate(self.forms, [write, other], shapes) {
                         Relation::Ordered(orders) => (orders, distance),
                         Relation::ApartIf(test) => {
+                            self.found.has_doubtful_check |= shapes[0].stride != shapes[1].stride;
                             self.found.checks.insert(test);
                             ([false; 2], distance)
                         }
