@@ -5,6 +5,7 @@ use std::convert::Infallible;
 
 use super::indices::Indices;
 use super::scratch::Arena;
+use super::speculation::{Shield, Speculation};
 use crate::analysis::hoisting::{Derivation, Hoist, Hoisted, speculative_copy};
 use crate::llvm::{Arithmetic, Block, Builder, Instruction, Opcode, Value};
 use crate::loops::detect::Region;
@@ -18,6 +19,7 @@ pub struct Hoister<'b> {
     copies: Hoisted<Value, Value, Infallible>,
     /// Two `freeze`s of one value may differ, so there is one for each.
     frozen: HashMap<Value, Value>,
+    speculation: Speculation,
     /// Whether each preload so far was made, or is one that the model does not run.
     pub is_complete: Value,
     /// Where the temporaries lie.
@@ -62,6 +64,7 @@ impl<'b> Hoister<'b> {
             region,
             copies: HashMap::new(),
             frozen: HashMap::new(),
+            speculation: Speculation::default(),
             is_complete,
             arena: None,
         }
@@ -150,6 +153,11 @@ impl<'b> Hoister<'b> {
         let may_load = self.may_load(preload);
         if preload.allocates() {
             return self.allocate(operands[0], may_load);
+        }
+        if preload.is_masked() {
+            let copy = |operands: &[Value]| speculative_copy(builder, first, operands);
+            let shield = Shield::on_data(may_load);
+            return self.speculation.silence(builder, shield, first, operands, copy);
         }
         let (before, loading, join) =
             (builder.block(), builder.new_block("preload"), builder.new_block("preloaded"));

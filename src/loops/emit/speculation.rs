@@ -94,6 +94,10 @@ pub struct Speculation {
 }
 
 impl Shield {
+    pub fn on_data(test: Value) -> Self {
+        Self { tests: vec![(test, false)], is_on_data: true, avoids_nan: false }
+    }
+
     pub fn add_mask(&mut self, mask: Value, avoids_nan: bool) {
         self.tests.push((mask, false));
         self.avoids_nan = avoids_nan;

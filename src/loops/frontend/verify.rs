@@ -58,19 +58,19 @@ impl Verifier<'_> {
         };
         let (node, scalar) = (assignment.node(id), self.scalar_read(assignment, id));
         let is_itself = *node == Node::Invariant(each.value);
-        let is_preloaded = self
+        let preload = self
             .preloads
             .iter()
-            .flat_map(|preload| &preload.members)
-            .any(|member| member.value() == each.value);
+            .find(|own| own.members.iter().any(|member| member.value() == each.value));
         match (each.kind, scalar) {
             (OperandKind::Constant, None) => {
                 matches!(node, Node::Invariant(value) if value.is_constant())
             }
             (OperandKind::Synthesizable, None) => {
-                !is_preloaded && (is_itself || matches!(node, Node::Index(..) | Node::Offset(_)))
+                preload.is_none_or(Preload::is_masked)
+                    && (is_itself || matches!(node, Node::Index(..) | Node::Offset(_)))
             }
-            (OperandKind::Hoisted, None) => is_itself && is_preloaded,
+            (OperandKind::Hoisted, None) => is_itself && preload.is_some(),
             (OperandKind::ReadOnly, None) => is_itself && !self.read_only_scalars,
             (OperandKind::ReadOnly, Some((_, kind))) => {
                 kind == ScalarKind::ReadOnly(each.value) && self.read_only_scalars

@@ -21,6 +21,7 @@ use super::invariants::Hoisting;
 use super::memory::Memory;
 use super::obligation::Given;
 use super::{Access, ArrayId, ByteSpan, Parameter, Storage, is_small};
+use crate::exceptions::{Raises, raises};
 use crate::isl::{Dim, Set};
 use crate::llvm::{Analyses, Instruction, Opcode, Value};
 use crate::loops::detect::{Region, temporaries};
@@ -29,7 +30,7 @@ use crate::loops::ir::polyhedra::Polyhedra;
 use crate::loops::limits;
 use crate::loops::rejection::Rejection;
 
-/// A class of loads from one address, one computation that may trap, or a temporary's block.
+/// A class of loads from one address, one computation that may trap or raise an exception, or a temporary's block.
 pub struct Preload {
     pub name: String,
     pub members: Vec<Instruction>,
@@ -61,6 +62,12 @@ impl Preload {
             && self.is_safe == true.into()
             && self.hazards.is_empty()
             && !self.allocates()
+    }
+
+    /// LLVM would take such an operation out of a branch. So it runs in any case, on harmless
+    /// operands where the source's does not.
+    pub fn is_masked(&self) -> bool {
+        self.members[0].is_speculatable() && raises(self.members[0]) != Raises::Never
     }
 
     pub fn allocates(&self) -> bool {
@@ -180,9 +187,16 @@ impl<'c> Planner<'_, 'c> {
         Ok(Interiors { polyhedra, evolution, domains, memory }.of_instruction(member)?)
     }
 
+    /// Before the region. Statements compute such an invariant themselves, but a parameter cannot.
+    fn may_raise_falsely(&self, instruction: Instruction) -> bool {
+        let invariants = self.evolution.invariants;
+        raises(instruction) != Raises::Never
+            && (instruction.block() != invariants.entry || !invariants.stalls.is_empty())
+    }
+
     fn is_harmless(&self, members: &[Instruction]) -> bool {
         members.iter().any(|member| match self.evolution.invariants.hoisting(member.value()) {
-            Some(kind) => kind != Hoisting::Conditional,
+            Some(kind) => kind != Hoisting::Conditional && !self.may_raise_falsely(*member),
             // The first load of a swapped value.
             None => {
                 member.is_speculatable()
@@ -255,6 +269,9 @@ impl<'c> Planner<'_, 'c> {
                     Some(members) => self.preload(members, progress)?,
                     None if let Some((table, row)) = progress.samples.get(&value).cloned() => {
                         self.sample(table, row, progress)?
+                    }
+                    None if self.may_raise_falsely(instruction) => {
+                        self.preload(vec![instruction], progress)?
                     }
                     None => self.needs(instruction.operands(), progress)?,
                 };

@@ -1,0 +1,44 @@
+// A bound or a test of a later nest is computed before the whole region. It raises nothing there unless
+// the source computes it too.
+//
+// RUN: %same %s %trace %force | FileCheck %s --check-prefixes=CHECK,FLAGS
+// RUN: %same %s | FileCheck %s --check-prefix=FLAGS
+
+#include "../loops/Inputs/arrays.h"
+#include <fenv.h>
+
+NOINLINE void bound(int n, int m, double a[restrict n][n], double x, double h) {
+  // CHECK: :[[@LINE+1]]:{{.*}} optimized
+  for (int j = 0; j < n; j++)
+    for (int i = 0; i < n; i++) a[i][j] = -a[i][j];
+  // CHECK: :[[@LINE+1]]:{{.*}} optimized
+  for (int j = 0; j < m; j++)
+    for (int i = 0; i < (int)(x / h); i++) a[i][j] = -a[i][j];
+}
+
+NOINLINE void test(int n, int m, double a[restrict n][n], double x, double h) {
+  for (int j = 0; j < n; j++)
+    for (int i = 0; i < n; i++) a[i][j] = -a[i][j];
+  for (int j = 0; j < m; j++)
+    for (int i = 0; i < n; i++)
+      if (x / h > 1) a[i][j] = -a[i][j];
+}
+
+#define FLAGS(call)                                                                                \
+  COMPARE(feclearexcept(FE_ALL_EXCEPT); call;                                                      \
+          fprintf(stderr, "raised: %d\n", fetestexcept(FE_ALL_EXCEPT) != 0))
+
+__attribute__((optnone)) int main(void) {
+  // CHECK: ferrite: bound:{{[0-9]+}}: optimized version ran
+  // FLAGS: raised: 0
+  FLAGS(bound(150, 0, A, 1, 0));
+  // CHECK: ferrite: bound:{{[0-9]+}}: optimized version ran
+  // FLAGS: raised: 1
+  FLAGS(bound(150, 100, A, 100, 3));
+  // CHECK: ferrite: test:{{[0-9]+}}: optimized version ran
+  // FLAGS: raised: 0
+  FLAGS(test(150, 0, A, 1, 0));
+  // CHECK: ferrite: test:{{[0-9]+}}: optimized version ran
+  // FLAGS: raised: 1
+  FLAGS(test(150, 100, A, 100, 3));
+}
