@@ -21,16 +21,17 @@ struct Estimate {
     conditions: Vec<Condition>,
     /// For each statement: whether it runs, its stores, and the length of each of its loops.
     statements: Vec<(Condition, usize, Vec<Expr>)>,
+    /// The parameters in those lengths.
+    bounds: Vec<ParameterId>,
 }
 
 pub fn choose(scop: &Scop, parameters: usize) -> Result<Vec<Vec<i128>>> {
     let estimate = Estimate::of(scop)?;
-    let lengths = estimate.statements.iter().flat_map(|(.., lengths)| lengths);
-    let bounds: Vec<ParameterId> = lengths.flat_map(Expr::parameters).collect();
+    let bounds = &estimate.bounds;
     let nodes: usize = scop.statements.iter().map(|each| each.body.nodes.len()).sum();
     let (mut random, mut chosen) = (Rng::with_seed(nodes as u64), Vec::new());
     for (aim, large) in RUNS {
-        let fixed = large.zip(random.choice(&bounds).copied());
+        let fixed = large.zip(random.choice(bounds).copied());
         let draw = |random: &mut Rng, index: usize| match fixed {
             Some((value, id)) if id.0 == index => value,
             _ if bounds.contains(&ParameterId(index)) || random.bool() => {
@@ -92,7 +93,9 @@ impl Estimate {
                 lengths,
             ));
         }
-        Ok(Self { conditions, statements })
+        let lengths = statements.iter().flat_map(|(.., lengths)| lengths);
+        let bounds = lengths.flat_map(Expr::parameters).collect();
+        Ok(Self { conditions, statements, bounds })
     }
 
     /// What rules the sizes out, the statements that they leave idle, and the doublings from the aim.
@@ -104,7 +107,9 @@ impl Estimate {
                 * *stores as f64
         });
         let stores = stores.sum::<f64>().max(1.0);
-        let excess = (stores / MOST).log2().ceil().max(0.0) as usize;
+        // A loop takes time even around one that is empty.
+        let longest = self.bounds.iter().map(|id| sizes[id.0] as f64).fold(0.0, f64::max);
+        let excess = (stores.max(longest) / MOST).log2().ceil().max(0.0) as usize;
         let broken = self.conditions.iter().flat_map(|each| match each {
             Condition::All(parts) => &parts[..],
             _ => std::slice::from_ref(each),
