@@ -80,7 +80,7 @@ impl Body {
         self.nodes.iter().any(|node| matches!(node, Node::Choice { repairs_nan: true, .. }))
     }
 
-    fn always_evaluated(&self, roots: impl IntoIterator<Item = NodeId>) -> Vec<bool> {
+    pub fn always_evaluated(&self, roots: impl IntoIterator<Item = NodeId>) -> Vec<bool> {
         Node::reached(&self.nodes, roots, |_, node| match node {
             Node::Choice { operands, repairs_nan: false } => &operands[..1],
             _ => node.fast_operands(),

@@ -437,10 +437,11 @@ fn stride(profile: &Profile, path: &Path, stream: &Stream, dim: usize) -> f64 {
 fn suits_vectorizer(profile: &Profile, path: &Path, at: usize) -> bool {
     let dim = path.loops[at].level.dim;
     let scatters = path.work.writes.iter().any(|own| stride(profile, path, own, dim) > LINE_BYTES);
-    // It has no form for a store under a mask to one and the same element.
-    let is_fixed = |write: &Stream| write.strides.is_some() && !write.varies.has(dim);
+    // It has no form for an access under a mask to one and the same element.
+    let is_fixed = |own: &Stream| own.strides.is_some() && !own.varies.has(dim);
     let is_conditional = path.work.guard.is_some_and(|guard| guard.has(dim))
-        && path.work.writes.iter().any(is_fixed);
+        && path.work.writes.iter().any(is_fixed)
+        || path.work.reads.iter().any(|read| read.chosen.has(dim) && is_fixed(read));
     path.work.has_vector_form
         && !scatters
         && !is_conditional

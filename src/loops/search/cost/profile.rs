@@ -224,8 +224,10 @@ fn measure<'c>(
     };
     let mut reads: Vec<Stream> = body.reads.iter().map(stream).collect();
     let steps = work::steps(body, depth, &reads);
-    for step in &steps {
-        step.read.inspect(|&read| reads[read].is_guarded = step.is_guarded);
+    for (step, chosen) in steps.iter().zip(work::chosen(body, &steps)) {
+        if let Some(read) = step.read {
+            (reads[read].is_guarded, reads[read].chosen) = (step.is_guarded, chosen);
+        }
     }
     let guard = work::data_guard(body).map(|guard| steps[guard.0].varies);
     let (trips, is_known): (Vec<f64>, Vec<bool>) =

@@ -120,6 +120,8 @@ pub struct Stream {
     pub entry: Option<Expr>,
     /// Whether only the instances that pass the guard make it.
     pub is_guarded: bool,
+    /// The coordinates along which a choice on data decides whether it is made.
+    pub chosen: Dims,
 }
 
 /// One node.
@@ -248,6 +250,26 @@ pub fn steps(body: &Body, depth: usize, reads: &[Stream]) -> Vec<Step> {
     steps
 }
 
+/// For each node, the coordinates along which a choice on data decides whether it is evaluated.
+pub fn chosen(body: &Body, steps: &[Step]) -> Vec<Dims> {
+    let always = body.always_evaluated(body.stores.iter().map(|store| store.value));
+    let mut all = vec![Dims::default(); steps.len()];
+    for (index, node) in body.nodes.iter().enumerate().rev() {
+        let own = match node {
+            Node::Choice { operands: [test, ..], repairs_nan: false }
+                if steps[test.0].reads_memory =>
+            {
+                steps[test.0].varies
+            }
+            _ => Dims::default(),
+        };
+        for operand in steps[index].operands.iter().filter(|operand| !always[operand.0]) {
+            all[operand.0].0 |= all[index].0 | own.0;
+        }
+    }
+    all
+}
+
 /// The test on data that all of its stores are under.
 pub fn data_guard(body: &Body) -> Option<NodeId> {
     let guard = body.stores.iter().map(|store| store.guard).all_equal_value().ok()??;
@@ -303,6 +325,7 @@ impl Stream {
             offset,
             entry,
             is_guarded: false,
+            chosen: Dims::default(),
         }
     }
 
