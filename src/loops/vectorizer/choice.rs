@@ -41,6 +41,8 @@ pub struct Choice {
     pub logged: [FxHashSet<usize>; 2],
     /// See [`Prices::meters`].
     pub times: FxHashMap<Option<usize>, [i64; 2]>,
+    /// Cycles that those do not count: before the first group, and more for that one under its mask.
+    pub entries: [f64; 2],
     /// See [`Prices::is_gathering`].
     pub is_gathering: bool,
     /// Whether each lane has a line of its own for some access.
@@ -96,6 +98,7 @@ pub fn choose(prices: &Prices, is_forced: bool) -> Result<Choice> {
     let may_be_short = prices.is_innermost() && known.is_none() && original < SHORT_BODY;
     let saving = if may_be_short { saving * INNERMOST_GAIN } else { saving };
     let times = if is_forced { FxHashMap::default() } else { prices.meters(choice.lanes) };
+    tracing::debug!(?times, ?choice.entries, "metered");
     Ok(Choice { gain, saving, times, is_gathering: prices.is_gathering(), ..choice })
 }
 
@@ -212,6 +215,10 @@ fn with_lanes(prices: &Prices, lanes: u32, least: u32, is_forced: bool) -> Resul
         log_bytes,
         logged,
         times: FxHashMap::default(),
+        entries: [
+            entry,
+            (prices.of_first_group().own_time(lanes) - prices.own_time(lanes)).max(0.0),
+        ],
         is_gathering: false,
         is_spread: prices.has_far_accesses(),
         gain: 1.0,

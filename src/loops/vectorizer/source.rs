@@ -27,6 +27,8 @@ pub struct Source {
     pub results: Vec<Instruction>,
     /// Whether a pragma promises that no access depends on one that follows it in the body.
     pub is_simd: bool,
+    /// Whether it is inside another loop.
+    pub is_nested: bool,
 }
 
 impl Source {
@@ -60,6 +62,7 @@ impl Source {
             phis: header.phis().collect(),
             results: results.collect(),
             is_simd: analyses.is_annotated_parallel(own),
+            is_nested: forest.parent(own).is_some(),
             blocks,
             members,
         })

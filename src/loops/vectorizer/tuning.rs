@@ -20,6 +20,10 @@ pub const MOSTLY_FAR: f64 = 0.5;
 
 /// At run time the groups stop once they have lost one part in this many of the whole loop's time.
 pub const TOLERATED_LOSS: i64 = 64;
+/// The most runs of a loop that they sit out for a loss.
+pub const LONGEST_PAUSE: i64 = 1023;
+/// What they may lose before that. It lets them try some runs in a row, since short ones often come first.
+pub const ADVANCE: f64 = 4000.0;
 
 /// What an innermost loop with a long body must keep on the data that suits the original best.
 pub const WORST_GAIN: f64 = 0.8;
@@ -119,6 +123,8 @@ pub const MISPREDICTION: f64 = 15.0;
 pub const DATA_BRANCH: f64 = 0.8;
 pub const MASKED_EDGE: f64 = 0.35;
 
+/// From the test at a divergent loop's end to the operands that it masks in the next step.
+pub const MASK_LATENCY: f64 = 7.0;
 /// To keep one register of an operation from raising an exception.
 pub const FILL: f64 = 0.2;
 

@@ -178,6 +178,11 @@ impl<'p> Prices<'p> {
         self.time(None, Some(lanes)) / f64::from(lanes)
     }
 
+    /// Of a group, without the loops inside.
+    pub fn own_time(&self, lanes: u32) -> f64 {
+        self.times(None, Some(lanes))[0]
+    }
+
     /// The size of most of the values that vary.
     pub fn element_bytes(&self) -> i64 {
         let mut counts = [0; 4];
@@ -376,6 +381,11 @@ impl<'p> Prices<'p> {
         let cycle = guessed.fold(cycle, |most, times| {
             most.max(passes * times[1] + if is_scanned { SCAN_LATENCY } else { HANDOVER })
         });
+        // Scalar code predicts the end of a loop. The lanes wait for their next mask.
+        let divergent = header.filter(|&own| lanes.is_some() && plan.divergence.has_own_mask[own]);
+        let tests = divergent.into_iter().flat_map(|own| flow.exits(own));
+        let tests = tests.filter_map(|(from, _)| ready.get(&flow.tested(from)?));
+        let cycle = tests.fold(cycle, |most, times| most.max(times[0] + MASK_LATENCY));
         // LLVM interleaves a loop that it vectorizes.
         let is_interleaved = header.is_some_and(|own| self.vectorized.contains(&own));
         let cycle = if lanes.is_none() && (is_interleaved || !self.waits) { 0.0 } else { cycle };

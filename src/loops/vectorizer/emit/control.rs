@@ -178,9 +178,7 @@ impl Group<'_> {
             ),
             false => builder.arithmetic(Arithmetic::Mul, self.count_lanes(outer), steps),
         };
-        if !self.is_first {
-            self.frame.meter(Some(header), [lane_steps, steps]);
-        }
+        self.frame.meter(Some(header), [lane_steps, steps]);
         for (_, exit) in flow.exits(header).filter(|_| flow.loops[flow.parents[header]].is_none()) {
             let Some(&slot) = self.departures.get(&exit).filter(|_| !flow.is_certain[exit]) else {
                 continue;

@@ -170,7 +170,7 @@ pub fn fill(job: &Job, function: Function) {
             .collect(),
         copies,
         log: buffers.next().map(|start| Log::new(builder, start, job.choice.log_bytes)),
-        meters: (!job.choice.times.is_empty()).then(|| Meters::new(builder)),
+        meters: (!job.choice.times.is_empty()).then(|| Meters::new(builder, job.choice.entries[0])),
         bands: plan.banded.map(|header| Bands::new(builder, plan, header)),
         exits: EXITS.map(|name| builder.new_block(name)),
         errno: plan.tracks_errno.then(|| [word.vector(lanes), word].map(|ty| builder.slot(ty))),
@@ -194,6 +194,9 @@ pub fn fill(job: &Job, function: Function) {
     builder.jump(end);
 
     builder.move_to(end);
+    if let Some(meters) = frame.meters.as_ref().filter(|_| job.has_balance()) {
+        meters.settle(builder, *arguments.last().expect("the balance comes last"));
+    }
     block.inspect(|&block| emit::release(builder, block));
     let phis = Vec::from_iter((0..plan.recurrences.len()).map(|number| frame.total(number)));
     let result = |(result, &slot): (&Value, &Value)| match plan
@@ -296,6 +299,10 @@ impl<'f> Frame<'f> {
             };
             when(builder, is_wanted, || {
                 Group::emit(self, builder.index(0), Some(remainder));
+                self.meter(None, [remainder, builder.index(1)]);
+                self.meters
+                    .as_ref()
+                    .inspect(|meters| meters.end_first_group(builder, self.job.choice.entries[1]));
                 builder.store(remainder, done, None);
                 builder.store(
                     builder.arithmetic(Arithmetic::Sub, remainder, builder.index(1)),

@@ -3,8 +3,8 @@
 
 use std::collections::HashMap;
 
-use super::Job;
 use super::invariants::Invariants;
+use super::{Job, meters};
 use crate::contraction;
 use crate::llvm::{Builder, Function, Instruction, Value};
 use crate::loops::emit::{Indices, processor};
@@ -41,8 +41,14 @@ pub fn insert(job: &Job, vector_loop: Function) {
     if let Some(extension) = job.machine.extension {
         require(processor::has(&builder, processor::ask(&builder), extension), "processor");
     }
+    let balance = job.has_balance().then(|| meters::open_balance(&builder));
+    balance.inspect(|&balance| require(meters::is_in_credit(&builder, balance), "divergence"));
     let (call, done) = (builder.block(), builder.new_block("ferrite.done"));
-    let answer = builder.call(vector_loop, job.result_type(), &arguments);
+    let answer = builder.call(
+        vector_loop,
+        job.result_type(),
+        &Vec::from_iter(arguments.iter().copied().chain(balance)),
+    );
     let fields = Vec::from_iter(
         (0..=source.phis.len() + source.results.len()).map(|at| builder.field(answer, at)),
     );

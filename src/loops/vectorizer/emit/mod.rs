@@ -59,6 +59,11 @@ impl Job<'_> {
         self.trace.as_ref().inspect(|place| emit::trace(builder, &format!("{place}: {outcome}")));
     }
 
+    /// See [`meters`].
+    fn has_balance(&self) -> bool {
+        self.plan.iteration.source.is_nested && !self.choice.times.is_empty()
+    }
+
     /// Whether it has done all iterations, the next value of each phi, and the loop's results.
     fn result_type(&self) -> Type {
         let (source, module) =
@@ -73,6 +78,7 @@ pub fn emit(job: &Job) -> Result<()> {
     let (iteration, source) = (job.plan.iteration, job.plan.iteration.source);
     let (parent, types) =
         (source.analyses.function, iteration.arguments.iter().map(|each| each.ty()));
+    let types = types.chain(job.has_balance().then(|| parent.module().pointer_type()));
     let name = format!("{}.ferrite.lanes", parent.name());
     let function = parent.module().add_function(&name, job.result_type(), &Vec::from_iter(types));
     generated::inherit(function, parent);
