@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use crate::llvm::Function;
+use crate::llvm::{Function, Module, Type};
 
 const GENERATED: &str = "ferrite-generated";
 
@@ -126,4 +126,13 @@ fn shared_features(callers: &HashSet<Function>) -> Option<String> {
         lists.iter().flat_map(|list| list.split_terminator(',')).collect();
     let shared = features.into_iter().filter(|&each| each.starts_with('-') || all_have(each));
     Some(shared.collect::<Vec<_>>().join(","))
+}
+
+/// A struct that starts with these fields. x86-64 would return a third floating-point number on the x87
+/// stack, which is slow and raises `invalid` for a signalling NaN. Padding sends all through memory.
+pub fn result_type(module: Module, mut fields: Vec<Type>) -> Type {
+    if fields.iter().filter(|each| each.is_floating_point()).count() > 2 {
+        fields.push(module.integer_type(64).array(3));
+    }
+    module.struct_type(&fields)
 }

@@ -157,7 +157,8 @@ impl<'e> Emitter<'e> {
             (self.frame.indices.value(&header.first), self.frame.indices.value(&header.last));
         let (before, start, after) =
             (builder.block(), builder.new_block("loop"), builder.new_block("after"));
-        let runs = builder.at_most(first, last);
+        let is_sure = (header.last.clone() - header.first.clone()).as_constant() >= Some(0);
+        let runs = if is_sure { builder.boolean(true) } else { builder.at_most(first, last) };
         let form = Form::Branch(builder.branch(runs, start, after));
         self.frame.speculation.enter(Test { value: runs, form, subject: Subject::Counters }, true);
         self.frame.speculation.scopes.push(EnclosingLoop {

@@ -77,7 +77,7 @@ impl Interface {
             .chain(arena.into_iter().flatten())
             .chain(self.has_preload_flag.then(|| module.integer_type(1)))
             .collect();
-        let function = module.add_function(name, module.struct_type(&fields), &types);
+        let function = module.add_function(name, generated::result_type(module, fields), &types);
 
         let ending = ["willreturn", "mustprogress"].into_iter().filter(|_| !model.may_stall);
         ending.chain(["nounwind", "noinline"]).for_each(|name| function.add_attribute(name));

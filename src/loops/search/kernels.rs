@@ -142,9 +142,9 @@ impl Roles {
         };
         let along_lanes = shared(self.lane, self.jam);
         let along_rows = self.jam.map_or(Vec::new(), |jam| shared(jam, Some(self.lane)));
-        // The back end starts on the next vector before a value with two uses is dead.
+        // The back end starts on the next row before a value with two uses is dead.
         let is_squared = |step: &Step| step.operands.windows(2).any(|pair| pair[0] == pair[1]);
-        let temporaries = 1 + i64::from(work.steps.iter().any(is_squared));
+        let has_square = work.steps.iter().any(is_squared);
         let packs = may_pack && self.inner.len() == 1;
 
         let mut kernels = Vec::new();
@@ -157,7 +157,7 @@ impl Roles {
                 // One register for each operand of the row at hand.
                 let registers = (rows + along_lanes.len() as i64) * vectors
                     + along_rows.len() as i64
-                    + temporaries;
+                    + if has_square { 2 * vectors } else { 1 };
                 let axis = |dim, width, operands: &[NodeId], budget| Axis {
                     dim,
                     width,

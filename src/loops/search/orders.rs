@@ -12,7 +12,9 @@ use rustc_hash::FxHashMap;
 use super::components::{components, shared_scalars};
 use super::cost::profile::{Profile, ScalarUsers};
 use super::cost::scope::{Scope, is_legal};
-use super::cost::tuning::{EXPANSION_BYTES, MARGIN, ROW_STRIP, STRIPS, TIE, TILE_EDGE, TILES};
+use super::cost::tuning::{
+    EXPANSION_BYTES, LONG_STRIP, MARGIN, ROW_STRIP, STRIPS, TIE, TILE_EDGE, TILES,
+};
 use super::cost::work::{Stream, Work};
 use super::recipes::kinds;
 use super::setting::Setting;
@@ -316,11 +318,19 @@ impl<'a, 'c> Search<'a, 'c> {
                 free.iter().map(|&dim| Level { dim, step: scope.tile(dim).unwrap_or(strip) }),
             )
         };
-        let fits = |tiles: &Vec<Level>| {
-            taken + scalars.iter().map(|each| bytes_of(each.id, tiles)).sum::<i64>()
-                <= EXPANSION_BYTES
+        let fits = |(strip, most): (i64, i64)| {
+            let tiles = with_strip(strip);
+            let own: i64 = scalars.iter().map(|each| bytes_of(each.id, &tiles)).sum();
+            (taken + own <= most).then_some(tiles)
         };
-        let mut tiles = STRIPS.into_iter().map(with_strip).find(fits)?;
+        let is_streamed = |own: &Stream| {
+            own.strides.iter().all(|all| {
+                !all.contains(&0.0) && free.iter().all(|&dim| all[dim].abs() <= own.bytes)
+            })
+        };
+        let streams = group.iter().all(|&id| self.profile.work(id).streams().all(is_streamed));
+        let usual = STRIPS.map(|strip| (strip, EXPANSION_BYTES));
+        let mut tiles = streams.then_some(LONG_STRIP).into_iter().chain(usual).find_map(fits)?;
 
         let bands: Vec<_> = tiles.iter().map(|tile| tile.band(&work.indices)).collect();
         let expanded = |scalar: &&ScalarUsers| Mapping::Expanded {

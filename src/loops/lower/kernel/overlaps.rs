@@ -15,6 +15,9 @@ use crate::loops::lower::storage::Point;
 use crate::loops::lower::{clamps, runs};
 use crate::loops::rejection::Result;
 
+/// The fewest lanes that are worth a tile.
+const NARROWEST: i64 = 4;
+
 /// The loops over the coordinates that the accumulator does not depend on.
 type Steps = [(VariableId, Interval)];
 
@@ -64,13 +67,37 @@ impl Lowering<'_, '_, '_> {
         let tiles = Code::For(header(column, columns.clone(), kernel.lane.width), Box::new(tiles));
         let tiles = Code::For(header(row, rows.clone(), kernel.rows()), Box::new(tiles));
         let one = Code::Run(self.frame.instance(&self.at(&point, [row.into(), column.into()])));
-        let one_by_one = inside(&[(row, rows), (column, columns.clone())], inside(&steps, one));
+        let one_by_one = inside(&[(column, columns.clone())], inside(&steps, one));
+        let narrow = self.narrow_row(&point, &steps, row, &columns, one_by_one);
         let has_vector = (columns.last - columns.first + 1).at_least(lanes);
         // The accumulators may be touched only if there is a step.
         let has_steps = steps.into_iter().map(|(_, range)| range.first.at_most(range.last));
-        let all = Code::choice(has_vector, tiles, one_by_one);
+        let all = Code::choice(has_vector, tiles, inside(&[(row, rows)], narrow));
         block.push(Code::choice(Condition::all(has_steps), all, Code::nothing()));
         Ok(Some(Code::choice(holds(&context, &self.outside), Code::Block(block), Code::nothing())))
+    }
+
+    /// A row that is shorter than a vector takes a few narrower ones, if it fills one of those.
+    fn narrow_row(
+        &mut self,
+        point: &Point,
+        steps: &Steps,
+        row: VariableId,
+        columns: &Interval,
+        otherwise: Code,
+    ) -> Code {
+        let lanes = (self.kernel.lanes / 4).max(NARROWEST);
+        // The code of a deeper kernel leaves no room for it.
+        if lanes >= self.kernel.lanes || steps.len() > 1 {
+            return otherwise;
+        }
+        let [down, across] = [(); 2].map(|()| self.variable());
+        let latest = columns.last.clone() - i128::from(lanes - 1);
+        let start =
+            (columns.first.clone() + Expr::from(down) * i128::from(lanes)).lesser(latest.clone());
+        let spans = [(down, self.kernel.lanes / lanes), (across, lanes)];
+        let tile = self.tile(&self.at(point, [row.into(), start + across]), spans, steps);
+        Code::choice(columns.first.clone().at_most(latest), tile, otherwise)
     }
 
     fn at(&self, point: &Point, [row, column]: [Expr; 2]) -> Point {
@@ -119,7 +146,7 @@ impl Lowering<'_, '_, '_> {
 
     fn tile(&self, point: &Point, spans: [(VariableId, i64); 2], steps: &Steps) -> Code {
         let [rows, columns] = spans.map(|(variable, width)| Span { variable, width });
-        let (instance, lanes) = (self.frame.instance(point), self.kernel.lanes);
+        let (instance, lanes) = (self.frame.instance(point), self.kernel.lanes.min(columns.width));
         let ((step, range), outer) = steps.split_last().expect("a kernel has an inner loop");
         let reads = self.body.reads_of(&[self.body.stores[0].value], &[]);
         let count =

@@ -142,6 +142,10 @@ pub const SHARED_TILE: i64 = 128;
 /// Tile sizes for expanded scalars. Every register tile's extent divides them.
 pub const STRIPS: [i64; 3] = [576, 384, 192];
 
+/// Another for rows that are read once, which stream better in long pieces, and the most bytes that it may
+/// take of the first cache.
+pub const LONG_STRIP: (i64, i64) = (2304, 20 << 10);
+
 /// For all scalars that are expanded at one time.
 pub const EXPANSION_BYTES: i64 = 4 << 20;
 

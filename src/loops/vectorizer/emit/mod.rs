@@ -69,7 +69,7 @@ impl Job<'_> {
         let (source, module) =
             (self.plan.iteration.source, self.plan.iteration.analyses.function.module());
         let values = source.phis.iter().chain(&source.results).map(|each| each.ty());
-        module.struct_type(&Vec::from_iter([module.integer_type(1)].into_iter().chain(values)))
+        generated::result_type(module, [module.integer_type(1)].into_iter().chain(values).collect())
     }
 }
 
