@@ -18,6 +18,9 @@ pub const REWARDED_GROWTH: usize = 16;
 /// Nodes in a loop's body, for LLVM to be asked to vectorize or unroll it. That takes quadratic time.
 pub const WIDENED: usize = 1_500;
 
+/// Instructions in the original of a new version, for it to get a vector loop too.
+pub const CONTESTED: usize = 4_000;
+
 /// Nodes in a parallel loop's body once the short loops in it are unrolled, for that to be demanded.
 pub const UNROLLED_NODES: usize = 600;
 

@@ -28,7 +28,7 @@ use super::emit::is_fallback;
 use super::ir::{Extension, Machine};
 use super::pragmas::{Pragmas, Stage};
 use super::rejection::Reason;
-use super::{sanitizers, segments, target};
+use super::{limits, sanitizers, segments, target};
 use crate::contraction;
 use crate::llvm::{Analyses, Block, Instruction, Loop, LoopForest, Target};
 use crate::options::Options;
@@ -135,7 +135,10 @@ impl Vectorizer<'_> {
     fn contest(&self, own: Loop) -> Selection {
         let superseded = rivals::captures(self.analyses, own);
         let to_beat = superseded.first().map_or(f64::INFINITY, |&call| rivals::gain_of(call));
-        let selection = (to_beat < tuning::UNRIVALLED).then(|| self.select(own, true));
+        // A third copy of a large body would take too long to compile.
+        let size = self.forest.blocks(own).iter().flat_map(|block| block.instructions()).count();
+        let is_open = to_beat < tuning::UNRIVALLED && size <= limits::CONTESTED;
+        let selection = is_open.then(|| self.select(own, true));
         let Some(mut selection) = selection else { return Selection::default() };
         let best = selection.chosen.iter().max_by(|a, b| a.saving.total_cmp(&b.saving));
         tracing::debug!(to_beat, gain = best.map(|best| best.gain), "contested");

@@ -103,6 +103,10 @@ pub fn emit(job: &Job) -> Result<()> {
         .all()
         .for_each(|each| analyses.set_loop_property(each, c"llvm.loop.isvectorized", 1));
     source.analyses.set_loop_property(source.own, emit::FALLBACK, 1);
+    // LLVM has refused the original, but may take it once it starts elsewhere.
+    if job.plan.needed.len() > limits::WIDENED {
+        source.analyses.set_loop_property(source.own, c"llvm.loop.isvectorized", 1);
+    }
     guard::insert(job, function);
     if job.trace.is_some()
         || job.machine.extension.is_some()
