@@ -143,7 +143,7 @@ class Kernel:
 
     def supports(self, configuration: Configuration) -> bool:
         if configuration.uses_threads:
-            return self.group in COMPUTE_BOUND_GROUPS
+            return self.group in KERNEL_GROUPS
         return {
             Configuration.OPENBLAS: self.has_blas_version,
             Configuration.ISPC: self.ispc_port.exists(),

@@ -15,6 +15,14 @@ NOINLINE void factorize(int n, int m, double u[restrict n][m], double t[restrict
     }
 }
 
+// The chain starts in the middle of the sum, after a read of the row above.
+NOINLINE void relax(int n, int m, double u[n][m]) {
+  // CHECK: :[[@LINE+1]]:{{.*}} optimized: skewed
+  for (int i = 1; i < n - 1; i++)
+    for (int j = 1; j < m - 1; j++)
+      u[i][j] = (u[i - 1][j] + u[i + 1][j] + u[i][j - 1] + u[i][j + 1]) / 5;
+}
+
 // The slow operations only read the row above, so the chain along a row is one addition.
 NOINLINE void short_chain(int n, int m, double u[n][m]) {
   // CHECK-NOT: :[[@LINE+1]]:{{.*}} optimized: skewed
@@ -38,6 +46,8 @@ NOINLINE void transport(int n, int m, double *restrict west, double *restrict so
 int main(void) {
   // CHECK: ferrite: factorize:{{[0-9]+}}: optimized version ran
   COMPARE(factorize(131, 203, A, B, C));
+  // CHECK: ferrite: relax:{{[0-9]+}}: optimized version ran
+  COMPARE(relax(131, 203, A));
   COMPARE(short_chain(131, 203, A));
   // CHECK: ferrite: transport:{{[0-9]+}}: optimized version ran
   COMPARE(transport(131, 203, A, B, C));

@@ -8,7 +8,9 @@ use std::rc::Rc;
 
 use super::{Lowering, holds};
 use crate::loops::ir::Level;
-use crate::loops::ir::code::{Code, Coverage, Filler, Loop, Phase, RegisterTile, Role, Span};
+use crate::loops::ir::code::{
+    Code, Coverage, Filler, Instance, Loop, Phase, RegisterTile, Role, Span,
+};
 use crate::loops::ir::expr::{Condition, Expr, Interval, VariableId};
 use crate::loops::lower::bounds::{Quantifier, Window, coefficient};
 use crate::loops::lower::storage::Point;
@@ -87,17 +89,24 @@ impl Lowering<'_, '_, '_> {
         otherwise: Code,
     ) -> Code {
         let lanes = (self.kernel.lanes / 4).max(NARROWEST);
-        // The code of a deeper kernel leaves no room for it.
-        if lanes >= self.kernel.lanes || steps.len() > 1 {
-            return otherwise;
-        }
         let [down, across] = [(); 2].map(|()| self.variable());
         let latest = columns.last.clone() - i128::from(lanes - 1);
-        let start =
-            (columns.first.clone() + Expr::from(down) * i128::from(lanes)).lesser(latest.clone());
-        let spans = [(down, self.kernel.lanes / lanes), (across, lanes)];
-        let tile = self.tile(&self.at(point, [row.into(), start + across]), spans, steps);
+        let start = columns.first.clone() + Expr::from(down) * i128::from(lanes);
+        let point = self.at(point, [row.into(), start.lesser(latest.clone()) + across]);
+        // The code of a deeper kernel, or of one that transposes, leaves no room for it.
+        let whole = Span { variable: across, width: self.kernel.lanes };
+        let is_plain = matches!(steps, [(step, _)] if self.run_length(&self.frame.instance(&point), *step, whole).is_none());
+        if lanes >= self.kernel.lanes || !is_plain {
+            return otherwise;
+        }
+        let tile = self.tile(&point, [(down, self.kernel.lanes / lanes), (across, lanes)], steps);
         Code::choice(columns.first.clone().at_most(latest), tile, otherwise)
+    }
+
+    /// The steps that are taken at once, if some read is transposed.
+    fn run_length(&self, instance: &Instance, step: VariableId, lanes: Span) -> Option<i64> {
+        let reads = self.body.reads_of(&[self.body.stores[0].value], &[]);
+        runs::steps_for_reads(instance, &reads, step, lanes)
     }
 
     fn at(&self, point: &Point, [row, column]: [Expr; 2]) -> Point {
@@ -148,9 +157,7 @@ impl Lowering<'_, '_, '_> {
         let [rows, columns] = spans.map(|(variable, width)| Span { variable, width });
         let (instance, lanes) = (self.frame.instance(point), self.kernel.lanes.min(columns.width));
         let ((step, range), outer) = steps.split_last().expect("a kernel has an inner loop");
-        let reads = self.body.reads_of(&[self.body.stores[0].value], &[]);
-        let count =
-            runs::steps_for_reads(&instance, &reads, *step, Span { width: lanes, ..columns });
+        let count = self.run_length(&instance, *step, Span { width: lanes, ..columns });
         let tile = Rc::new(RegisterTile {
             interior: instance.clone(),
             instance,

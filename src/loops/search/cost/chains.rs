@@ -2,48 +2,43 @@
 //!
 //! It starts at a read of what an earlier iteration stored, and may pass through several pieces.
 
+use std::array::from_fn;
+
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::work::{Stream, Work};
 
-#[derive(Clone, Copy)]
-struct Chain {
-    cycles: f64,
-    /// The iterations that it spans.
-    distance: f64,
-}
+/// A chain that spans more iterations than this holds no loop up.
+const FARTHEST: usize = 8;
 
-impl Chain {
-    fn for_one_iteration(self) -> f64 {
-        self.cycles / self.distance
-    }
-}
+/// The cycles of the longest chain to a value that spans one iteration, two, and so on.
+type Chains = [Option<f64>; FARTHEST];
 
 /// For each piece in the body of the loop over `dim`: the cycles, for one iteration, of the longest chain
 /// that ends in its stores.
 pub fn latencies(body: &[&Work], dim: usize) -> Vec<f64> {
     let writes = body.iter().flat_map(|work| &work.writes).into_group_map_by(|write| write.array);
     let element = |stream: &Stream| (stream.array, stream.start.to_bits());
-    let mut stored = FxHashMap::<_, Option<Chain>>::default();
+    let mut stored = FxHashMap::<_, Chains>::default();
     let latency = |work: &&Work| {
-        let mut chains = Vec::<Option<Chain>>::new();
+        let mut chains = Vec::<Chains>::new();
         for step in &work.steps {
-            let read = step.read.map(|read| &work.reads[read]).and_then(|read| {
+            let read = step.read.map(|read| &work.reads[read]).map(|read| {
                 stored.get(&element(read)).copied().unwrap_or_else(|| {
-                    let all = writes.get(&read.array)?.iter();
+                    let all = writes.get(&read.array).into_iter().flatten();
                     let least = all.filter_map(|write| distance(write, read, dim)).reduce(f64::min);
-                    least.map(|distance| Chain { cycles: 0.0, distance })
+                    from_fn(|at| least.filter(|&own| own as usize == at + 1).map(|_| 0.0))
                 })
             });
-            let before = step.operands.iter().filter_map(|operand| chains[operand.0]).chain(read);
-            let longest =
-                before.max_by(|a, b| a.for_one_iteration().total_cmp(&b.for_one_iteration()));
-            chains.push(longest.map(|own| Chain { cycles: own.cycles + step.latency, ..own }));
+            let before = || step.operands.iter().map(|operand| &chains[operand.0]).chain(&read);
+            let longest = |at: usize| before().filter_map(|own| own[at]).reduce(f64::max);
+            chains.push(from_fn(|at| longest(at).map(|cycles| cycles + step.latency)));
         }
         let ends = work.values.iter().map(|value| chains[value.0]);
         stored.extend(work.writes.iter().map(element).zip(ends.clone()));
-        ends.flatten().map(Chain::for_one_iteration).fold(0.0, f64::max)
+        let each = ends.flat_map(|own| own.into_iter().zip(1..));
+        each.filter_map(|(cycles, span)| Some(cycles? / f64::from(span))).fold(0.0, f64::max)
     };
     body.iter().map(latency).collect()
 }
