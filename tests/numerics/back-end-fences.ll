@@ -40,6 +40,37 @@ outer:
 inner:
   %j = phi i64 [ 0, %outer ], [ %next.j, %inner ]
   %place = getelementptr [9 x i8], ptr %bytes, i64 %i, i64 %j
+  store <2 x i8> zeroinitializer, ptr %place
+  store <2 x i8> zeroinitializer, ptr %place
+  store <2 x i8> zeroinitializer, ptr %place
+  store <2 x i8> zeroinitializer, ptr %place
+  store <2 x i8> zeroinitializer, ptr %place
+  store <2 x i8> zeroinitializer, ptr %place
+  store <2 x i8> zeroinitializer, ptr %place
+  store <2 x i8> zeroinitializer, ptr %place
+  %next.j = add i64 %j, 1
+  %more.j = icmp ult i64 %j, 8
+  br i1 %more.j, label %inner, label %latch
+latch:
+  %next.i = add i64 %i, 1
+  %more.i = icmp ult i64 %i, 8
+  br i1 %more.i, label %outer, label %exit
+exit:
+  ret void
+}
+
+; A nest without a register tile keeps its counters.
+; CHECK-LABEL: @small_nest(
+; CHECK-NOT: freeze
+define void @small_nest(ptr %bytes) #0 {
+entry:
+  br label %outer
+outer:
+  %i = phi i64 [ 0, %entry ], [ %next.i, %latch ]
+  br label %inner
+inner:
+  %j = phi i64 [ 0, %outer ], [ %next.j, %inner ]
+  %place = getelementptr [9 x i8], ptr %bytes, i64 %i, i64 %j
   store i8 0, ptr %place
   %next.j = add i64 %j, 1
   %more.j = icmp ult i64 %j, 8
