@@ -24,6 +24,26 @@ NOINLINE void test(int n, int m, double a[restrict n][n], double x, double h) {
       if (x / h > 1) a[i][j] = -a[i][j];
 }
 
+// Each has `x / h` in a loop that does not run.
+#define LATER(name, ...)                                                                           \
+  NOINLINE void name(int n, int m, int p, double x, double h, double *a, double *b, double *c) {   \
+    for (int i = 0; i < n; i++)                                                                    \
+      for (int j = 0; j < m; j++) a[j * 40 + i] = -b[j * 40 + i];                                  \
+    double q = -1;                                                                                 \
+    int k = -1;                                                                                    \
+    for (int i = 0; i < p; i++) __VA_ARGS__;                                                       \
+    b[0] = k, b[1] = q;                                                                            \
+  }
+#define ADD c[j * 40 + i] += q * a[j * 40 + i]
+
+LATER(divisor, for (int j = 0; j < n / (int)(x / h); j++) ADD)
+LATER(wide, for (int j = 0; j < (int)((__int128)(x / h) & 31); j++) ADD)
+LATER(step, for (int j = 0; j < m; j += ((int)(x / h) & 31) + 1) ADD)
+LATER(result, {
+  q = x / h, k = (int)q & 31;
+  for (int j = 0; j < k; j++) ADD;
+})
+
 #define FLAGS(call)                                                                                \
   COMPARE(feclearexcept(FE_ALL_EXCEPT); call;                                                      \
           fprintf(stderr, "raised: %d\n", fetestexcept(FE_ALL_EXCEPT) != 0))
@@ -41,4 +61,9 @@ __attribute__((optnone)) int main(void) {
   // CHECK: ferrite: test:{{[0-9]+}}: optimized version ran
   // FLAGS: raised: 1
   FLAGS(test(150, 100, A, 100, 3));
+  // FLAGS-COUNT-4: raised: 0
+  FLAGS(divisor(32, 32, 0, 1, 0, C, C + 16000, D));
+  FLAGS(wide(32, 32, 0, 12, 2, C, C + 16000, D));
+  FLAGS(result(32, 32, 0, 1, 0, C, C + 16000, D));
+  FLAGS(step(32, 0, 32, 1, 0, C, C + 16000, D));
 }

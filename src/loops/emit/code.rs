@@ -155,15 +155,22 @@ impl<'e> Emitter<'e> {
         let builder = self.frame.indices.builder;
         let (first, last) =
             (self.frame.indices.value(&header.first), self.frame.indices.value(&header.last));
-        let (before, start, after) =
-            (builder.block(), builder.new_block("loop"), builder.new_block("after"));
+        let [before, start, after] =
+            ["entered", "loop", "after"].map(|name| builder.new_block(name));
         let is_sure = (header.last.clone() - header.first.clone()).as_constant() >= Some(0);
         let runs = if is_sure { builder.boolean(true) } else { builder.at_most(first, last) };
-        let form = Form::Branch(builder.branch(runs, start, after));
+        let form = Form::Branch(builder.branch(runs, before, after));
+        let slots = body.written_slots();
+        builder.move_to(before);
+        if !is_sure && !slots.is_empty() {
+            // LLVM may replace a loop that sets scalars by its last step. That must stay under the test.
+            builder.intrinsic("llvm.sideeffect", builder.module.void_type(), &[]);
+        }
+        builder.jump(start);
         self.frame.speculation.enter(Test { value: runs, form, subject: Subject::Counters }, true);
         self.frame.speculation.scopes.push(EnclosingLoop {
             variable: header.variable,
-            slots: body.written_slots(),
+            slots,
             may_be_vectorized: matches!(
                 header.role,
                 Role::Plain | Role::Parallel | Role::Vector(_)

@@ -5,7 +5,7 @@ use std::convert::Infallible;
 
 use super::indices::Indices;
 use super::scratch::Arena;
-use super::speculation::{Shield, Speculation};
+use super::speculation::Speculation;
 use crate::analysis::hoisting::{Derivation, Hoist, Hoisted, speculative_copy};
 use crate::llvm::{Arithmetic, Block, Builder, Instruction, Opcode, Value};
 use crate::loops::detect::Region;
@@ -156,7 +156,7 @@ impl<'b> Hoister<'b> {
         }
         if preload.is_masked() {
             let copy = |operands: &[Value]| speculative_copy(builder, first, operands);
-            let shield = Shield::on_data(may_load);
+            let shield = self.speculation.hidden_shield(builder, may_load);
             return self.speculation.silence(builder, shield, first, operands, copy);
         }
         let (before, loading, join) =

@@ -94,10 +94,6 @@ pub struct Speculation {
 }
 
 impl Shield {
-    pub fn on_data(test: Value) -> Self {
-        Self { tests: vec![(test, false)], is_on_data: true, avoids_nan: false }
-    }
-
     pub fn add_mask(&mut self, mask: Value, avoids_nan: bool) {
         self.tests.push((mask, false));
         self.avoids_nan = avoids_nan;
@@ -153,6 +149,12 @@ impl Speculation {
         shield
     }
 
+    /// The shield of one test, which LLVM cannot drop within a branch on the same.
+    pub fn hidden_shield(&self, builder: &Builder, test: Value) -> Shield {
+        let hidden = flipped(builder, test, self.never(builder, test));
+        Shield { tests: vec![(hidden, false)], is_on_data: true, avoids_nan: false }
+    }
+
     fn hide(&self, builder: &Builder, branch: Instruction) {
         if self.hidden.borrow_mut().insert(branch) {
             let test = branch.branch_condition().expect("the branch has a test");
@@ -191,8 +193,9 @@ impl Speculation {
         let variable = operands[..factors].iter().position(|each| !each.is_constant());
         let harmless = match instruction.opcode() {
             _ if uses_nan => f64::NAN,
-            // Before AVX-512, x86-64 subtracts 2^63 from the operand, which rounds any other.
-            Opcode::FpToUi => 0.0,
+            // Before AVX-512, x86-64 subtracts 2^63 from the operand, which rounds any other. The
+            // routines for 128 bits round too.
+            Opcode::FpToUi | Opcode::FpToSi => 0.0,
             _ => 1.0,
         };
         for (index, operand) in operands.iter_mut().enumerate() {

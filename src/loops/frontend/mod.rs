@@ -41,6 +41,7 @@ mod uses;
 mod verify;
 mod windows;
 
+use crate::llvm::Value;
 pub use arrays::{Array, ByteSpan, Rows, ScalarKind, Storage};
 pub use assumptions::is_small;
 pub use bindings::Bindings;
@@ -59,3 +60,8 @@ pub use uses::{Forwarded, OperandKind, OperandUse};
 
 use super::ir::{AccessKind, ArrayId, Extent, Location, LoopId, NodeId, common_depth};
 use assignment::{Access, Assignment, Node, value_type};
+
+/// Whether an invariant is of the kind that parameters and bases are.
+fn is_index(value: Value) -> bool {
+    value.ty().integer_bits().or(value.ty().address_space()).is_some()
+}

@@ -5,15 +5,15 @@ use std::collections::HashSet;
 use std::hash::{Hash, Hasher};
 use std::rc::Rc;
 
-use super::Invariants;
 use super::evolution::agreed;
+use super::{Invariants, is_index};
 use crate::exceptions::{Raises, raises};
 use crate::llvm::{Analyses, Block, Instruction, Opcode, Type, Value};
 use crate::loops::detect::{Subregion, is_hint};
 
 pub struct Enclosed {
     pub subregion: Rc<Subregion>,
-    /// The instructions to copy: all but hints and invariants.
+    /// The instructions to copy: all but hints, and invariants that raise no exception.
     pub copied: Vec<Instruction>,
     /// Those that may raise an exception, and that LLVM could take out of a test and a loop.
     pub hoistable: HashSet<Instruction>,
@@ -41,11 +41,22 @@ impl Hash for Enclosed {
 
 impl Enclosed {
     pub fn of(analyses: Analyses, invariants: &Invariants, subregion: Rc<Subregion>) -> Self {
-        let is_copied =
-            |each: &Instruction| !is_hint(*each) && !invariants.is_invariant(each.value());
+        // As an input, such an invariant would be computed outside its tests.
+        let mut raising = HashSet::new();
+        let mut may_raise = |each: Instruction| {
+            let follows = each.operands().iter().any(|operand| raising.contains(operand));
+            (follows || raises(each) != Raises::Never)
+                && !is_index(each.value())
+                && !invariants.is_preloaded(each)
+                && raising.insert(each.value())
+        };
+        let is_copied = |each: &Instruction| {
+            !is_hint(*each) && (!invariants.is_invariant(each.value()) || may_raise(*each))
+        };
         let copied: Vec<Instruction> = subregion.instructions().filter(is_copied).collect();
         let is_used_outside = |each: &&Instruction| {
-            each.value().users().into_iter().any(|user| !subregion.contains(user))
+            !invariants.is_invariant(each.value())
+                && each.value().users().into_iter().any(|user| !subregion.contains(user))
                 && always_runs(analyses, &subregion, each.block())
         };
         let mut outputs: Vec<Instruction> =

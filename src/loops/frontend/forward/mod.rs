@@ -23,6 +23,7 @@ use super::pending::{Pending, Phi, Scalar, Source};
 use super::scalars::AssignmentBuilder;
 use super::{
     Access, AccessKind, Forwarded, Node, NodeId, OperandKind, OperandUse, Purpose, common_depth,
+    is_index,
 };
 use crate::llvm::{Instruction, Opcode, Value};
 use crate::loops::detect::is_hint;
@@ -358,9 +359,4 @@ impl Forwarder<'_, '_, '_> {
         }
         Ok(is_foreign.into())
     }
-}
-
-/// Whether an invariant is of the kind that parameters and bases are.
-fn is_index(value: Value) -> bool {
-    value.ty().integer_bits().or(value.ty().address_space()).is_some()
 }
