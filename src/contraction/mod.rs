@@ -17,7 +17,7 @@ mod outcomes;
 
 use std::collections::HashSet;
 
-use crate::llvm::{Analyses, Block, Builder, Function, Instruction, Loop, Opcode, Value};
+use crate::llvm::{Analyses, Builder, Function, Instruction, Opcode, Value};
 use crate::panics::Checkpoint;
 use outcomes::Outcome;
 
@@ -26,9 +26,6 @@ pub use outcomes::{are_recorded, forget, record};
 
 /// For the remark of a pass that leaves code alone for this reason.
 pub const REASON: &str = "LLVM rounds a multiply-add in more than one way";
-
-/// The back edges of a loop that LLVM may unroll completely, roughly.
-const UNROLLED: i64 = 16;
 
 /// How an addition, or a call of `llvm.fmuladd`, is rounded.
 #[derive(Clone, Copy)]
@@ -68,8 +65,13 @@ pub fn pin(
         match (rounding(operation), needed(operation)) {
             (None, true) => return Err(operation),
             (None, false) if Outcome::of(operation).ever_fuses() => {
+                // What LLVM knows of a loop's pointers and bounds decides which iterations run in
+                // vectors, and a guard anywhere in the function may change that.
+                if home(operation).is_some() {
+                    return Err(operation);
+                }
                 if !fragile.contains(&operation) {
-                    let around = surroundings(analyses, operation);
+                    let around = surroundings(operation);
                     if around.iter().any(|&each| needed(each)) {
                         return Err(operation);
                     }
@@ -94,21 +96,10 @@ pub fn pin(
     Ok(true)
 }
 
-/// What decides which copies of an operation are fused: its loop, the loops that this may be unrolled
-/// into, and the arithmetic that leads there, which the SLP vectorizer weighs with it.
-fn surroundings(analyses: Analyses, operation: Instruction) -> HashSet<Instruction> {
-    let forest = analyses.loops();
-    let lasts = |&own: &Loop| {
-        analyses.constant_max_backedge_taken_count(own).is_none_or(|most| most > UNROLLED)
-    };
-    let blocks = match forest.around(operation.block()).find(lasts) {
-        Some(own) => forest.blocks(own).to_vec(),
-        None => forest
-            .around(operation.block())
-            .last()
-            .map_or(vec![operation.block()], |own| forest.blocks(own).to_vec()),
-    };
-    let mut pending = Vec::from_iter(blocks.into_iter().flat_map(Block::instructions));
+/// What decides which copies of an operation outside all loops are fused: its block, and the arithmetic
+/// that leads there, which the SLP vectorizer weighs with it.
+fn surroundings(operation: Instruction) -> HashSet<Instruction> {
+    let mut pending = Vec::from_iter(operation.block().instructions());
     let mut found = HashSet::from_iter(pending.iter().copied());
     while let Some(each) = pending.pop() {
         let is_number =
@@ -176,6 +167,12 @@ fn rounding(operation: Instruction) -> Option<Rounding> {
     if products.len() == 2 {
         products.retain(|(_, each)| Outcome::of(each.multiplication).is_absorbed());
     }
+    // Where `0 + x * x` is simplified, the next step of that sum has two products to choose from.
+    let is_displaced = |Product { multiplication, .. }: &Product| {
+        multiplication.value().users().len() == 1
+            && Outcome::of(*multiplication).ever_stands_alone()
+    };
+    products.retain(|(_, each)| !is_displaced(each));
     match products[..] {
         [(index, ref only)] if !gives_way(only.multiplication) => Some(Rounding::FusedWith(index)),
         _ => None,

@@ -56,6 +56,10 @@ impl Outcome {
         self.0 & (PRODUCT | MULTIPLY | ADD) == PRODUCT
     }
 
+    pub fn ever_stands_alone(self) -> bool {
+        self.0 & MULTIPLY != 0
+    }
+
     pub fn is_term(self) -> bool {
         self.0 & TERM != 0
     }

@@ -1,8 +1,9 @@
-! LLVM rounds the complex update in two ways, so it stays as it was. So does the product that it uses,
-! though a loop in the other branch is optimized.
+! LLVM rounds the complex update in two ways, so it stays as it was. So does the nest in the other
+! branch, whose guard could change how the first is vectorized. Another procedure's is optimized.
 !
 ! RUN: %same %s | FileCheck %s
-! CHECK: remark: loop {{nest optimized|vectorized}}
+! CHECK-DAG: :24:{{.*}} not optimized: LLVM rounds a multiply-add in more than one way (line 18)
+! CHECK-DAG: :34:{{.*}} loop {{nest optimized|vectorized}}
 
 subroutine update(is_plain, n, weight, a, c, x)
   logical :: is_plain
@@ -28,6 +29,15 @@ subroutine update(is_plain, n, weight, a, c, x)
   end if
 end
 
+subroutine apart(n, weight, x)
+  real(8) :: weight, x(n, n)
+  do i = 1, n
+    do j = 1, n
+      x(i, j) = weight * x(i, j) + 1
+    end do
+  end do
+end
+
 program main
   complex(8) :: a(40, 40), c(40, 40)
   real(8) :: x(40, 40) = 1
@@ -39,5 +49,7 @@ program main
     !dir$ noinline
     call update((is_plain), 40, 1.25d0, a, c, x)
   end do
+  !dir$ noinline
+  call apart(40, 1.25d0, x)
   print *, iparity(transfer(c, [0_8])), sum(x)
 end
