@@ -1,12 +1,9 @@
-//! Keeps the back end from adding floating-point operations to new code, from merging some, and from
-//! making comparisons signal.
+//! Keeps the back end from merging floating-point operations of new code, and from making its comparisons signal.
 
+use super::behind_fence;
 use crate::contraction::has_exact_result;
-use crate::exceptions::{Raises, is_float, raises};
+use crate::exceptions::is_float;
 use crate::llvm::{Analyses, Arithmetic, Builder, Instruction, Opcode, Target, Value};
-
-/// The narrowest vector register of x86-64.
-const REGISTER_BYTES: i64 = 16;
 
 /// The width at which AVX-512 can suppress exceptions, and the operand that asks for that.
 const SILENT_BYTES: i64 = 64;
@@ -17,8 +14,7 @@ const ORDERINGS: [&str; 8] = ["olt", "ole", "ogt", "oge", "ult", "ule", "ugt", "
 
 /// Returns whether the function changed.
 pub fn fence(analyses: Analyses) -> bool {
-    let target = analyses.target();
-    let (is_x86, mut changed) = (target.architecture() == "x86_64", false);
+    let (target, mut changed) = (analyses.target(), false);
     for select in analyses.function.instructions().collect::<Vec<_>>() {
         if let Some(extremum) = silent_extremum(&target, select) {
             select.replace(extremum);
@@ -31,67 +27,16 @@ pub fn fence(analyses: Analyses) -> bool {
         let would_fuse = operation.opcode() == Opcode::FMul
             && analyses.fuses_unflagged()
             && has_exact_result(operation);
-        let fenced = match lanes_to_compute(operation, is_x86) {
-            Some(lanes) => with_all_lanes(&builder, operation, &lanes),
-            None if let Some(quiet) = quiet_comparison(&builder, &target, operation) => quiet,
-            None if is_x86 && let Some(quiet) = quiet_selector(&builder, &target, operation) => {
-                quiet
-            }
-            None if would_fuse => behind_fence(
-                &builder,
-                builder.copy(operation, operation.ty(), &operation.operands()),
-            ),
-            None => continue,
-        };
-        operation.value().replace_all_uses_with(fenced);
-        operation.erase();
-        changed = true;
+        let copy = || builder.copy(operation, operation.ty(), &operation.operands());
+        let fenced = quiet_comparison(&builder, &target, operation)
+            .or_else(|| quiet_selector(&builder, &target, operation))
+            .or_else(|| would_fuse.then(|| behind_fence(&builder, copy())));
+        if let Some(fenced) = fenced {
+            operation.replace(fenced);
+            changed = true;
+        }
     }
     changed
-}
-
-fn behind_fence(builder: &Builder, value: Value) -> Value {
-    builder.intrinsic("llvm.arithmetic.fence", value.ty(), &[value])
-}
-
-/// For arithmetic on a vector that has undefined lanes, or on x86-64 fills only part of a register: the
-/// back end would compute the other lanes too, on whatever they hold. Returns, for each lane, the defined
-/// one that it is to compute instead.
-fn lanes_to_compute(operation: Instruction, is_x86: bool) -> Option<Vec<i64>> {
-    let (ty, module) = (operation.ty(), operation.block().function().module());
-    let own = ty.lanes().filter(|_| {
-        ty.scalar().is_float_or_double()
-            && raises(operation) != Raises::Never
-            && operation.operands().iter().all(|operand| operand.ty() == ty)
-            && (!operation.is_call()
-                || operation.is_multiply_add()
-                || operation.calls_intrinsic("llvm.sqrt"))
-            && operation.opcode() != Opcode::FRem
-    })?;
-    let is_defined = |&lane: &u32| {
-        lane < own && !operation.operands().iter().any(|each| each.is_lane_undefined(lane))
-    };
-    let all =
-        if is_x86 { own.max((REGISTER_BYTES / module.size_of(ty.scalar())) as u32) } else { own };
-    let defined: Vec<u32> = (0..own).filter(is_defined).collect();
-    let source =
-        |lane: u32| if is_defined(&lane) { lane } else { defined[lane as usize % defined.len()] };
-    (1..all as usize)
-        .contains(&defined.len())
-        .then(|| (0..all).map(|lane| source(lane).into()).collect())
-}
-
-/// The result is undefined in the same lanes as before, so the operations that follow see that.
-fn with_all_lanes(builder: &Builder, operation: Instruction, lanes: &[i64]) -> Value {
-    // Without its fence, the shuffle could be moved after the operation.
-    let fill = |operand: &Value| behind_fence(builder, builder.shuffle(*operand, *operand, lanes));
-    let operands: Vec<Value> = operation.operands().iter().map(fill).collect();
-    let whole = behind_fence(builder, builder.copy(operation, operands[0].ty(), &operands));
-    let own = i64::from(operation.ty().lanes().expect("it is a vector"));
-    let kept = (0..own)
-        .zip(lanes)
-        .map(|(lane, &source)| if lane == source { lane } else { lanes.len() as i64 });
-    builder.shuffle(whole, whole.ty().poison(), &kept.collect::<Vec<_>>())
 }
 
 /// A minimum or maximum whose comparison has other uses, and so will be a quiet one. As one instruction,
@@ -142,6 +87,7 @@ fn quiet_selector(builder: &Builder, target: &Target, test: Instruction) -> Opti
         user.opcode() == Opcode::Select && is_float(user.ty()) && !is_extremum(test, user)
     };
     if !ty.is_float_or_double()
+        || target.architecture() != "x86_64"
         || test.allows_reassociation()
         || !test.value().users().into_iter().any(chooses_numbers)
     {

@@ -2,10 +2,11 @@
 
 mod arithmetic;
 mod counters;
+mod lanes;
 
 use crate::generated::is_generated;
-use crate::llvm::Analyses;
 use crate::llvm::pipeline::{Pass, Run};
+use crate::llvm::{Analyses, Builder, Value};
 
 pub static FENCE: Pass = Pass {
     name: "ferrite-fence",
@@ -14,5 +15,10 @@ pub static FENCE: Pass = Pass {
 };
 
 fn fence(analyses: Analyses) -> bool {
-    is_generated(analyses.function) && arithmetic::fence(analyses) | counters::fence(analyses)
+    is_generated(analyses.function)
+        && lanes::fence(analyses) | arithmetic::fence(analyses) | counters::fence(analyses)
+}
+
+fn behind_fence(builder: &Builder, value: Value) -> Value {
+    builder.intrinsic("llvm.arithmetic.fence", value.ty(), &[value])
 }

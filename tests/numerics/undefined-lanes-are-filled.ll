@@ -30,3 +30,22 @@ define <2 x double> @original(double %x, <2 x double> %b) {
   %quotient = fdiv <2 x double> %a, %b
   ret <2 x double> %quotient
 }
+
+; Six lanes take a register of eight, whatever the operation.
+; CHECK-LABEL: @six_lanes
+; CHECK: shufflevector {{.*}} <i32 0, i32 1, i32 2, i32 3, i32 4, i32 5, i32 0, i32 1>
+; CHECK: sitofp <8 x i64>
+; CHECK: fdiv <8 x double>
+; CHECK: llvm.maxnum.v8f64
+; CHECK: fptrunc <8 x double>
+; CHECK: fptosi <8 x float>
+; CHECK: add <6 x i32>
+define <6 x i32> @six_lanes(<6 x i64> %a, <6 x double> %b) "ferrite-generated" {
+  %number = sitofp <6 x i64> %a to <6 x double>
+  %quotient = fdiv <6 x double> %number, %b
+  %greater = call <6 x double> @llvm.maxnum(<6 x double> %quotient, <6 x double> %b)
+  %narrow = fptrunc <6 x double> %greater to <6 x float>
+  %whole = fptosi <6 x float> %narrow to <6 x i32>
+  %twice = add <6 x i32> %whole, %whole
+  ret <6 x i32> %twice
+}

@@ -151,8 +151,16 @@ impl Speculation {
 
     /// The shield of one test, which LLVM cannot drop within a branch on the same.
     pub fn hidden_shield(&self, builder: &Builder, test: Value) -> Shield {
-        let hidden = flipped(builder, test, self.never(builder, test));
-        Shield { tests: vec![(hidden, false)], is_on_data: true, avoids_nan: false }
+        Shield {
+            tests: vec![(self.disguised(builder, test), false)],
+            is_on_data: true,
+            avoids_nan: false,
+        }
+    }
+
+    /// The same value, for all that LLVM knows another.
+    fn disguised(&self, builder: &Builder, test: Value) -> Value {
+        flipped(builder, test, self.never(builder, test))
     }
 
     fn hide(&self, builder: &Builder, branch: Instruction) {
@@ -166,10 +174,7 @@ impl Speculation {
     /// The test for a selection among arms that have been emitted. Under the test of a shield itself,
     /// LLVM would know that the condition holds, and drop the shield. The same goes for a branch.
     pub fn selector(&self, builder: &Builder, test: Value) -> Value {
-        if !self.shielding.borrow().contains(&test) {
-            return test;
-        }
-        flipped(builder, test, self.never(builder, test))
+        if self.shielding.borrow().contains(&test) { self.disguised(builder, test) } else { test }
     }
 
     /// Has `emit` copy an instruction, with operands that are harmless where the shield fails.

@@ -7,6 +7,7 @@
 use std::collections::{HashMap, HashSet};
 
 use crate::analysis::hoisting::relies_on_operands;
+use crate::exceptions::{Raises, raises};
 use crate::llvm::{Analyses, Block, Instruction, Module, Opcode, Value};
 use crate::loops::detect::{Region, is_hint, temporaries};
 use crate::loops::limits;
@@ -122,6 +123,17 @@ impl Invariants {
         })
     }
 
+    /// Whether it runs whenever the region is entered.
+    fn always_runs(&self, instruction: Instruction) -> bool {
+        instruction.block() == self.entry && self.stalls.is_empty()
+    }
+
+    /// Whether, before the region, it may raise a floating-point exception that the source does not.
+    /// Statements compute such an invariant themselves, but a parameter cannot.
+    pub fn may_raise_falsely(&self, instruction: Instruction) -> bool {
+        raises(instruction) != Raises::Never && !self.always_runs(instruction)
+    }
+
     pub fn overwriters(&self, load: Instruction) -> &[Instruction] {
         self.overwriters.get(&load).map_or(&[], Vec::as_slice)
     }
@@ -168,7 +180,7 @@ impl Invariants {
         let is_settled =
             operands.collect::<Option<Vec<_>>>()?.iter().all(|&o| o == Hoisting::Settled);
         let is_overwritten = opcode == Load && !self.find_overwriters(instruction)?.is_empty();
-        let runs_first = instruction.block() == self.entry && is_settled && self.stalls.is_empty();
+        let runs_first = is_settled && self.always_runs(instruction);
         let is_harmless =
             instruction.is_speculatable() && (is_settled || !relies_on_operands(instruction));
         Some(match (runs_first || is_harmless, is_overwritten, is_settled) {

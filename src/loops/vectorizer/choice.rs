@@ -98,7 +98,6 @@ pub fn choose(prices: &Prices, is_forced: bool) -> Result<Choice> {
     let may_be_short = prices.is_innermost() && known.is_none() && original < SHORT_BODY;
     let saving = if may_be_short { saving * INNERMOST_GAIN } else { saving };
     let times = if is_forced { FxHashMap::default() } else { prices.meters(choice.lanes) };
-    tracing::debug!(?times, ?choice.entries, "metered");
     Ok(Choice { gain, saving, times, is_gathering: prices.is_gathering(), ..choice })
 }
 

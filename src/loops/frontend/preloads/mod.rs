@@ -187,16 +187,12 @@ impl<'c> Planner<'_, 'c> {
         Ok(Interiors { polyhedra, evolution, domains, memory }.of_instruction(member)?)
     }
 
-    /// Before the region. Statements compute such an invariant themselves, but a parameter cannot.
-    fn may_raise_falsely(&self, instruction: Instruction) -> bool {
-        let invariants = self.evolution.invariants;
-        raises(instruction) != Raises::Never
-            && (instruction.block() != invariants.entry || !invariants.stalls.is_empty())
-    }
-
     fn is_harmless(&self, members: &[Instruction]) -> bool {
         members.iter().any(|member| match self.evolution.invariants.hoisting(member.value()) {
-            Some(kind) => kind != Hoisting::Conditional && !self.may_raise_falsely(*member),
+            Some(kind) => {
+                kind != Hoisting::Conditional
+                    && !self.evolution.invariants.may_raise_falsely(*member)
+            }
             // The first load of a swapped value.
             None => {
                 member.is_speculatable()
@@ -270,7 +266,7 @@ impl<'c> Planner<'_, 'c> {
                     None if let Some((table, row)) = progress.samples.get(&value).cloned() => {
                         self.sample(table, row, progress)?
                     }
-                    None if self.may_raise_falsely(instruction) => {
+                    None if self.evolution.invariants.may_raise_falsely(instruction) => {
                         self.preload(vec![instruction], progress)?
                     }
                     None => self.needs(instruction.operands(), progress)?,

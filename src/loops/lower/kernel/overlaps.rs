@@ -89,14 +89,14 @@ impl Lowering<'_, '_, '_> {
         otherwise: Code,
     ) -> Code {
         let lanes = (self.kernel.lanes / 4).max(NARROWEST);
+        // The code of a deeper kernel, or of one that transposes, leaves no room for it.
+        let ([(step, _)], true) = (steps, lanes < self.kernel.lanes) else { return otherwise };
         let [down, across] = [(); 2].map(|()| self.variable());
         let latest = columns.last.clone() - i128::from(lanes - 1);
         let start = columns.first.clone() + Expr::from(down) * i128::from(lanes);
         let point = self.at(point, [row.into(), start.lesser(latest.clone()) + across]);
-        // The code of a deeper kernel, or of one that transposes, leaves no room for it.
         let whole = Span { variable: across, width: self.kernel.lanes };
-        let is_plain = matches!(steps, [(step, _)] if self.run_length(&self.frame.instance(&point), *step, whole).is_none());
-        if lanes >= self.kernel.lanes || !is_plain {
+        if self.run_length(&self.frame.instance(&point), *step, whole).is_some() {
             return otherwise;
         }
         let tile = self.tile(&point, [(down, self.kernel.lanes / lanes), (across, lanes)], steps);

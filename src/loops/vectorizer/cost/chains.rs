@@ -38,3 +38,22 @@ pub fn cycles(plan: &Plan, links: &[[Instruction; 2]]) -> FxHashMap<Value, usize
         .map(|(node, number)| (graph[node], number))
         .collect()
 }
+
+/// When an operation's last operand is ready: since the step's start, and since a value of its own cycle
+/// from the step before.
+pub fn operands_ready(
+    plan: &Plan,
+    cycles: &FxHashMap<Value, usize>,
+    ready: &FxHashMap<Value, [f64; 2]>,
+    operation: Instruction,
+) -> [f64; 2] {
+    let (cycle, mut latest) = (cycles.get(&operation.value()), [0.0, f64::NEG_INFINITY]);
+    for input in plan.inputs(operation) {
+        let Some(&[path, chain]) = ready.get(&input) else { continue };
+        latest[0] = path.max(latest[0]);
+        if cycle.is_some() && cycles.get(&input) == cycle {
+            latest[1] = chain.max(latest[1]);
+        }
+    }
+    latest
+}

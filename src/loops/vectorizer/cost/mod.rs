@@ -317,22 +317,7 @@ impl<'p> Prices<'p> {
                 work.size += share
                     * (issue / ISSUE)
                         .min(lanes.map_or(1.0, |lanes| self.registers(each.ty(), lanes)));
-                // Since the iteration's start, and since a value from the one before it.
-                let cycle = self.cycles.get(&each.value());
-                let inputs = plan.inputs(each).into_iter().filter_map(|input| {
-                    let [path, chain] = *ready.get(&input)?;
-                    Some([
-                        path,
-                        if cycle.is_some() && self.cycles.get(&input) == cycle {
-                            chain
-                        } else {
-                            f64::NEG_INFINITY
-                        },
-                    ])
-                });
-                let mut times = inputs.fold([0.0, f64::NEG_INFINITY], |a: [f64; 2], b| {
-                    [a[0].max(b[0]), a[1].max(b[1])]
-                });
+                let mut times = chains::operands_ready(plan, &self.cycles, &ready, each);
                 if header == Some(at) && each.opcode() == Opcode::Phi
                     || each.opcode() == Opcode::Load && self.chained.contains(&each)
                 {
