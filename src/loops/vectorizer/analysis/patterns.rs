@@ -266,17 +266,19 @@ pub fn runs(plan: &Plan) -> Vec<Run> {
                     && (other.is_write || access.is_write)
                     && may_meet(other, access, false)
             };
-            // A store waits for the last of its run, and a load goes up to the first.
+            // A store waits for the last of its run, and a load goes up to the first. They must not cross.
             for (members, is_closed) in
                 open.iter_mut().filter(|(members, _)| all[members[0]].is_write)
             {
                 *is_closed |= members.iter().any(|&member| conflicts(&all[member]));
             }
-            let blocker = passed
-                .iter()
-                .rev()
-                .find(|&&other| !access.is_write && conflicts(&all[other]))
-                .copied();
+            let made_at = |&store: &usize| {
+                let own = open.iter().find(|(members, _)| members.contains(&store));
+                own.map_or(store, |(members, _)| members[members.len() - 1])
+            };
+            let blockers =
+                passed.iter().filter(|&&other| !access.is_write && conflicts(&all[other]));
+            let blocker = blockers.map(made_at).max();
             passed.extend(access.is_write.then_some(number));
             let pattern = &plan.patterns[number];
             if access.private.is_some()
