@@ -1,8 +1,9 @@
-//! Keeps the back end from harming new code. This runs after the vectorizers, which a fence would stop.
+//! Keeps the back end from harming new code, and the originals beside it. This runs after the vectorizers, which a fence would stop.
 
 mod arithmetic;
 mod counters;
 mod lanes;
+mod roots;
 
 use crate::generated::is_generated;
 use crate::llvm::pipeline::{Pass, Run};
@@ -15,8 +16,10 @@ pub static FENCE: Pass = Pass {
 };
 
 fn fence(analyses: Analyses) -> bool {
-    is_generated(analyses.function)
-        && lanes::fence(analyses) | arithmetic::fence(analyses) | counters::fence(analyses)
+    match is_generated(analyses.function) {
+        true => lanes::fence(analyses) | arithmetic::fence(analyses) | counters::fence(analyses),
+        false => roots::fence(analyses),
+    }
 }
 
 fn behind_fence(builder: &Builder, value: Value) -> Value {

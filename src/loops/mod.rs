@@ -41,6 +41,8 @@ mod walk;
 
 pub use frontend::is_context;
 
+pub use emit::is_fallback;
+
 use indexmap::IndexSet;
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::DiGraph;

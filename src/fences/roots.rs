@@ -1,0 +1,31 @@
+//! Keeps a guarded `sqrt` of the user's own code behind its test, once its function has changed.
+//!
+//! The back end makes an instruction of the call, and takes that out of a loop that does not change its
+//! operand, if it has a register to spare. Whether it has depends on all that stands around the loop.
+
+use crate::exceptions::is_library_root;
+use crate::llvm::{Analyses, Builder, Instruction, Loop};
+use crate::loops::is_fallback;
+
+/// Returns whether the function changed.
+pub fn fence(analyses: Analyses) -> bool {
+    let is_root = |each: &Instruction| each.is_call() && is_library_root(*each);
+    let mut roots = Vec::from_iter(analyses.function.instructions().filter(is_root));
+    if roots.is_empty() {
+        return false;
+    }
+    let forest = analyses.loops();
+    let has_changed = forest.all().any(|own| is_fallback(analyses, own));
+    roots.retain(|root| {
+        let operand = root.operand(0).as_instruction();
+        let stays = |own: Loop| operand.is_none_or(|each| !forest.contains(own, each.block()));
+        has_changed && forest.innermost(root.block()).is_some_and(stays)
+    });
+    for &root in &roots {
+        let (builder, operand) = (Builder::before(root), root.operand(0));
+        let slot = builder.slot(operand.ty());
+        builder.store(operand, slot, None);
+        root.set_operand(0, builder.load_volatile(operand.ty(), slot));
+    }
+    !roots.is_empty()
+}
