@@ -9,7 +9,7 @@
 using namespace llvm;
 
 namespace ferrite {
-enum class Memory : unsigned { Arguments, Allocator, Errno, All };
+enum class Memory : unsigned { Arguments, Allocator, Errno, Hidden, All };
 } // namespace ferrite
 
 using namespace ferrite;
@@ -28,6 +28,8 @@ extern "C" void ferrite_allow_memory(Function *F, Memory Which) {
     Added = MemoryEffects::inaccessibleMemOnly() | Errno;
   else if (Which == Memory::Errno)
     Added = Errno;
+  else if (Which == Memory::Hidden)
+    Added = MemoryEffects::inaccessibleMemOnly();
   MemoryEffects All = F->getMemoryEffects() | Added;
   if (All != F->getMemoryEffects())
     F->setMemoryEffects(All);

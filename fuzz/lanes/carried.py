@@ -32,6 +32,13 @@ def _reduction(scope: Scope) -> list[str]:
     ]
 
 
+def _total_in_memory(scope: Scope) -> list[str]:
+    type = scope.program.any_type()
+    total, place = outer_variable(scope, type), scope.program.new_array(type, "1", is_written=True)
+    update = f"{total} = {combined(total, scope.choices.pick('++-'), value(scope, type))}"
+    return [f"{_sometimes(scope, 0.5)}*{place} = {update};"]
+
+
 def _count(scope: Scope) -> list[str]:
     effect = scope.choices.pick(("++", " = 1"))
     return [f"if ({condition(scope)}) {outer_variable(scope, I32, '0')}{effect};"]
@@ -90,6 +97,8 @@ def carried(scope: Scope) -> list[str]:
     options = [(5, _reduction), (1, _count), (2.5, _extreme), (2, _last_value)]
     if scope.depth == 0:
         options += [(2.5, _recurrence), (1, _induction)]
+    if scope.trips > 1:
+        options += [(2, _total_in_memory)]
     if scope.trips <= 16:
         weight = 1 if scope.trips == 1 else 0.2
         options += [

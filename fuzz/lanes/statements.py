@@ -7,6 +7,7 @@ from . import assignments, branches, loops, privates
 from .accesses import written
 from .carried import carried
 from .helpers import helper_call
+from .rows import own_row
 from .scope import Scope
 
 _MOST_DEPTH = 4
@@ -29,6 +30,7 @@ def statement(scope: Scope) -> list[str]:
         (True, 2 if is_outermost else 0.7, privates.private_array),
         (True, 1.2 if is_outermost else 0.4, privates.private_record),
         (bool(scope.records), 3, privates.record_copy),
+        (scope.in_kernel and loops.has_room(scope), 0.8 if is_outermost else 0.2, own_row),
         (loops.has_room(scope), 0.3, privates.private_list),
         (nests, 8, partial(branches.if_else, block=block)),
         (nests, 1.3, partial(branches.switch, block=block)),

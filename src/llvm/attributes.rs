@@ -21,6 +21,8 @@ pub enum Memory {
     /// The state of an allocator or of a stream, and `errno`.
     Allocator,
     Errno,
+    /// What no load or store can reach.
+    Hidden,
     All,
 }
 

@@ -47,6 +47,7 @@ pub enum Arithmetic {
     And,
     Or,
     Xor,
+    FloatAdd,
 }
 
 /// An entry of a loop's `llvm.loop` metadata, with its number if it takes one.
@@ -154,6 +155,7 @@ impl Builder {
             Arithmetic::And => InstructionOpcode::And,
             Arithmetic::Or => InstructionOpcode::Or,
             Arithmetic::Xor => InstructionOpcode::Xor,
+            Arithmetic::FloatAdd => InstructionOpcode::FAdd,
         };
         built(self.inner.build_binop(opcode, basic(a), basic(b), ""))
     }

@@ -136,7 +136,7 @@ impl Instruction {
     fn add_scopes(accesses: &[Self], classes: &[usize], keeps_own: bool) {
         assert!(
             accesses.len() == classes.len()
-                && accesses.iter().all(|each| each.accessed().is_some())
+                && accesses.iter().all(|each| each.accessed().is_some() || each.is_call())
         );
         let Some(last) = classes.iter().max() else { return };
         // SAFETY: just checked, and `Instruction` is transparent.

@@ -143,6 +143,9 @@ pub const LANE_STACK: i128 = 16 << 10;
 /// Bytes of the undo log, for stores in inner loops.
 pub const LOG: i64 = 2 << 20;
 
+/// Additions to an ordered sum in one iteration, where data decides how many there are.
+pub const TERMS: i128 = 1024;
+
 /// Divisions of its counter in a loop that is cut into rows.
 pub const DIVISIONS: usize = 8;
 

@@ -33,7 +33,7 @@ pub struct Choice {
     pub pays_off: Condition,
     /// By their names in a trace.
     pub checks: Vec<(&'static str, Vec<Condition>)>,
-    /// For each private array its values and any marks, and then any log.
+    /// For each private array its values and any marks, then the list of each sum, and then any log.
     pub buffers: Vec<Buffer>,
     pub scratch_bytes: Expr,
     pub log_bytes: i64,
@@ -47,10 +47,14 @@ pub struct Choice {
     pub is_gathering: bool,
     /// Whether each lane has a line of its own for some access.
     pub is_spread: bool,
+    /// Of the original's time, that in nests which have a polyhedral version.
+    pub rival_share: f64,
     /// Over the original.
     pub gain: f64,
     /// Cycles for one run of the loop.
     pub saving: f64,
+    /// The same for the original.
+    pub time: f64,
 }
 
 /// `is_forced` takes any loop that is legal.
@@ -90,15 +94,18 @@ pub fn choose(prices: &Prices, is_forced: bool) -> Result<Choice> {
         }
     }
     let (total, choice) = best.ok_or(obstacle)?;
-    let saving = (trips * original - total) * known.unwrap_or(TRIPS).min(TRIPS) / trips;
-    let gain = trips * original / total;
+
+    let (gain, time) = (trips * original / total, known.unwrap_or(TRIPS).min(TRIPS) * original);
+    let saving = time - time / gain;
     if !is_forced && !prices.is_clear_gain(gain, choice.lanes) {
         return Err(Obstacle::Unprofitable(gain));
     }
+    // The terms of one result have less in common than neighbouring results do.
+    let is_total = plan.iteration.source.is_nested && plan.sums().next().is_some();
     let may_be_short = prices.is_innermost() && known.is_none() && original < SHORT_BODY;
-    let saving = if may_be_short { saving * INNERMOST_GAIN } else { saving };
+    let saving = if may_be_short || is_total { saving * INNERMOST_GAIN } else { saving };
     let times = if is_forced { FxHashMap::default() } else { prices.meters(choice.lanes) };
-    Ok(Choice { gain, saving, times, is_gathering: prices.is_gathering(), ..choice })
+    Ok(Choice { gain, saving, time, times, is_gathering: prices.is_gathering(), ..choice })
 }
 
 /// `least` iterations of the original take as long as the first group.
@@ -119,6 +126,10 @@ fn with_lanes(prices: &Prices, lanes: u32, least: u32, is_forced: bool) -> Resul
         let marks = private.scratch.as_ref().map(|_| private.bytes.clone().floor(private.granule));
         [private.bytes.clone()].into_iter().chain(marks).map(|bytes| bytes * i128::from(lanes))
     });
+    let sizes = sizes.chain(plan.sums().map(|(phi, sum)| {
+        let bytes = plan.iteration.analyses.function.module().size_of(plan.outputs.next[phi].ty());
+        sum.room() * (i128::from(bytes) * sum.factors() as i128 * i128::from(lanes))
+    }));
     let (mut stack, mut scratch_bytes) = (0, Expr::default());
     let place =
         |bytes: Expr| match bytes.as_constant().filter(|&own| stack + own <= limits::LANE_STACK) {
@@ -220,7 +231,9 @@ fn with_lanes(prices: &Prices, lanes: u32, least: u32, is_forced: bool) -> Resul
         ],
         is_gathering: false,
         is_spread: prices.has_far_accesses(),
+        rival_share: prices.rival_share(),
         gain: 1.0,
         saving: 0.0,
+        time: 0.0,
     })
 }

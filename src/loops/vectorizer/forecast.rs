@@ -2,14 +2,14 @@
 
 use std::ffi::CString;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use crate::llvm::{Analyses, Block, Opcode};
 
 const TAG: &str = "llvm.loop.ferrite.number.";
 
-/// Their headers.
-pub fn vectorized_loops(analyses: Analyses) -> FxHashSet<Block> {
+/// Their headers, each with whether it takes gathers or scatters.
+pub fn vectorized_loops(analyses: Analyses) -> FxHashMap<Block, bool> {
     let (end, blocks) = (analyses.function.module().end(), analyses.function.blocks());
     let copy = analyses.of(analyses.function.duplicate());
     for (number, header) in copy.function.blocks().into_iter().enumerate() {
@@ -31,10 +31,17 @@ pub fn vectorized_loops(analyses: Analyses) -> FxHashSet<Block> {
             && copy.loop_has_property(each, c"llvm.loop.isvectorized")
             && forest.blocks(each).iter().any(has_vectors)
     });
-    let names = vectorized.flat_map(|each| copy.loop_properties(each));
-    let found = names
-        .filter_map(|name| Some(blocks[name.strip_prefix(TAG)?.parse::<usize>().ok()?]))
-        .collect();
+    let mut found = FxHashMap::default();
+    for own in vectorized {
+        let has_gathers =
+            forest.blocks(own).iter().flat_map(|block| block.instructions()).any(|each| {
+                each.calls_intrinsic("llvm.masked.gather")
+                    || each.calls_intrinsic("llvm.masked.scatter")
+            });
+        let names = copy.loop_properties(own);
+        let numbers = names.iter().filter_map(|name| name.strip_prefix(TAG)?.parse::<usize>().ok());
+        numbers.for_each(|number| *found.entry(blocks[number]).or_default() |= has_gathers);
+    }
     copy.erase_function();
     end.erase_since();
     found

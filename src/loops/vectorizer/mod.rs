@@ -21,7 +21,7 @@ mod vector_forms;
 use std::cell::OnceCell;
 
 use itertools::Itertools;
-use rustc_hash::FxHashSet;
+use rustc_hash::FxHashMap;
 
 use super::detect::is_capture;
 use super::emit::is_fallback;
@@ -47,8 +47,8 @@ struct Vectorizer<'v> {
     machine: Machine,
     forest: LoopForest,
     pragmas: Pragmas,
-    /// The headers of the loops that LLVM will vectorize.
-    taken: OnceCell<FxHashSet<Block>>,
+    /// See [`forecast::vectorized_loops`].
+    taken: OnceCell<FxHashMap<Block, bool>>,
 }
 
 /// The best choice among a loop and those inside it.
@@ -77,6 +77,7 @@ struct Candidate {
     is_spread: bool,
     gain: f64,
     saving: f64,
+    time: f64,
 }
 
 /// Returns whether the function changed.
@@ -169,8 +170,10 @@ impl Vectorizer<'_> {
         let (within, own_gain) = (
             inner.gain.unwrap_or(0.0),
             match verdict {
-                Ok(Candidate { gain, .. }) => gain,
-                Err(Obstacle::Unprofitable(gain)) => gain.min(tuning::REFUSED_GAIN),
+                Ok(Candidate { gain, is_spread: false, .. }) => gain,
+                Ok(Candidate { gain, .. }) | Err(Obstacle::Unprofitable(gain)) => {
+                    gain.min(tuning::REFUSED_GAIN)
+                }
                 _ => 0.0,
             },
         );
@@ -182,6 +185,11 @@ impl Vectorizer<'_> {
             }
             _ => Ok(own),
         });
+        // Inner loops may stand behind branches, so they save no more than their share of the whole.
+        if let Ok(Candidate { time, .. }) = verdict {
+            let shares = inner.chosen.iter().map(|own| own.saving / own.time);
+            inner.saving = inner.saving.min(time * shares.fold(0.0, f64::max));
+        }
         match verdict {
             Ok(candidate @ Candidate { saving, .. })
                 if saving > inner.saving * tuning::OUTER_MARGIN || self.options.force =>
@@ -215,26 +223,26 @@ impl Vectorizer<'_> {
         }
         self.pragmas.check(inside.iter().copied())?;
         let source = Source::find(analyses, &self.forest, own)?;
-        let taken = || self.taken.get_or_init(|| forecast::vectorized_loops(analyses));
-        if inside.len() == 1
-            && !self.options.force
-            && !segments::is_too_delicate(analyses, own)
-            && taken().contains(&own.header())
-        {
+        let by_llvm = self.by_llvm(own);
+        if by_llvm == Some(false) {
             return Err(Obstacle::AlreadyDone);
         }
+        let has_gathers = by_llvm.is_some();
         let attempt = |may_assume_apart| {
             let iteration = Iteration::of(&source, may_assume_apart, None)?;
             let Iteration { assumes_apart, has_open_rounding, rival_gain, .. } = iteration;
             self.with_plan(
                 &iteration,
-                |plan, &Choice { gain, saving, is_gathering, is_spread, .. }| {
+                |plan, &Choice { gain, saving, time, is_gathering, is_spread, rival_share, .. }| {
                     // The polyhedral optimizer has priced the first for each shape, and needs no such check.
                     if is_contested && (is_gathering || plan.dependences.has_doubtful_check) {
                         return Err(Obstacle::AlreadyDone);
                     }
-                    let is_better =
-                        rival_gain == 1.0 || gain > rival_gain.powf(tuning::INNER_RIVAL);
+                    let rest =
+                        1.0 - rival_share + rival_share / rival_gain.powf(tuning::INNER_RIVAL);
+                    tracing::debug!(gain, rival_gain, rival_share, "weighed");
+                    let is_better = (rival_gain == 1.0 || gain * rest > 1.0)
+                        && !(has_gathers && plan.goes_one_by_one());
                     let candidate = Candidate {
                         own,
                         assumes_apart,
@@ -243,14 +251,25 @@ impl Vectorizer<'_> {
                         is_spread,
                         gain,
                         saving,
+                        time,
                     };
                     is_better.then_some(candidate).ok_or(Obstacle::AlreadyDone)
                 },
             )
         };
-        attempt(true).or_else(|why| {
+        let verdict = attempt(true).or_else(|why| {
             if matches!(why, Obstacle::MayOverlap) { attempt(false) } else { Err(why) }
-        })
+        });
+        verdict.map_err(|why| if has_gathers { Obstacle::AlreadyDone } else { why })
+    }
+
+    /// If LLVM will vectorize a loop, whether that takes gathers or scatters.
+    fn by_llvm(&self, own: Loop) -> Option<bool> {
+        let is_open = self.forest.children(Some(own)).is_empty()
+            && !self.options.force
+            && !segments::is_too_delicate(self.analyses, own);
+        let taken = || self.taken.get_or_init(|| forecast::vectorized_loops(self.analyses));
+        is_open.then(|| taken().get(&own.header()).copied())?
     }
 
     /// One version is enough: a processor without AVX2 runs the original.
@@ -286,13 +305,19 @@ impl Vectorizer<'_> {
         let taken = if is_asked {
             forecast::vectorized_loops(iteration.analyses)
         } else {
-            FxHashSet::default()
+            FxHashMap::default()
         };
-        let vectorized = flow.headers().filter(|&at| taken.contains(&flow.blocks[at])).collect();
+        let vectorized =
+            flow.headers().filter(|&at| taken.contains_key(&flow.blocks[at])).collect();
         let prices = Prices::new(&plan, machine, &target, vectorized);
         let mut choice = choice::choose(&prices, self.options.force)?;
         if !self.options.force {
-            let packed = forecast::packed_shares(iteration.analyses);
+            let packed = match self.by_llvm(iteration.source.own) {
+                Some(_) => {
+                    flow.blocks.iter().map(|&block| (block, tuning::LLVM_GATHERING)).collect()
+                }
+                None => forecast::packed_shares(iteration.analyses),
+            };
             if packed.values().any(|&share| share < 1.0) {
                 choice = choice::choose(&prices.with_packed(packed), false)?;
             }

@@ -1,8 +1,9 @@
 //! The nests that the polyhedral optimizer has captured. Until they are bound, the vectorizer may
 //! take one over, if it expects clearly more of it.
 
-use crate::llvm::{Analyses, Instruction, Loop};
-use crate::loops::emit::{EXPANDS, GAIN, VERSION};
+use super::source::Source;
+use crate::llvm::{Analyses, Block, Instruction, Loop};
+use crate::loops::emit::{EXPANDS, FALLBACK, GAIN, VERSION, is_fallback};
 
 /// Over the original, for the call of a new version.
 pub fn gain_of(capture: Instruction) -> f64 {
@@ -22,4 +23,16 @@ pub fn captures(analyses: Analyses, own: Loop) -> Vec<Instruction> {
 /// registers what the other version expands into buffers.
 pub fn may_give_way(capture: Instruction) -> bool {
     capture.callee().is_some_and(|callee| callee.setting(EXPANDS).is_some())
+}
+
+/// Tells the copies of a loop's blocks which inner loops have a version.
+pub fn mark_copies(source: &Source, iteration: Analyses, copies: &[Block]) {
+    for (&block, &copy) in source.blocks.iter().zip(copies).skip(1) {
+        let own = source.analyses.innermost_loop(block).filter(|own| own.header() == block);
+        if own.is_some_and(|own| is_fallback(source.analyses, own)) {
+            iteration
+                .innermost_loop(copy)
+                .inspect(|&own| iteration.set_loop_property(own, FALLBACK, 1));
+        }
+    }
 }

@@ -37,7 +37,7 @@ pub const OUTER_MARGIN: f64 = 1.1;
 /// How much more it must gain than they could, if its lanes are rows apart.
 pub const ACROSS_MARGIN: f64 = 1.25;
 
-/// The most that is believed of an inner loop that was refused.
+/// The most that is believed of an inner loop that was refused, or whose own lanes are rows apart.
 pub const REFUSED_GAIN: f64 = 1.5;
 
 /// How much faster more lanes must be than fewer. They take more code, and longer loops.
@@ -137,6 +137,10 @@ pub const MASKED_ADDRESS: f64 = 1.1;
 pub const LANE_LOAD: f64 = 0.7;
 pub const LANE_STORE: f64 = 1.1;
 
+/// From a vector of subscripts to the vector of their elements, and more under a mask.
+pub const GATHER_LATENCY: f64 = 24.0;
+pub const MASKED_GATHER_LATENCY: f64 = 12.0;
+
 /// One register, before AVX-512. Intel's processors take much less.
 pub const MASKED_STORE: f64 = 12.0;
 
@@ -157,6 +161,9 @@ pub const LANE_ENTRY: f64 = 1.0;
 /// Cycles of a loop's work for which the processor overlaps its chain with that of its next run.
 pub const OVERLAPPED: f64 = 32.0;
 
+/// One range of a lane's footprints, or one comparison of two.
+pub const INSPECTION: f64 = 3.0;
+
 /// One entry of the undo log.
 pub const LOGGED: f64 = 3.0;
 
@@ -175,6 +182,9 @@ pub const LLVM_EFFICIENCY: f64 = 0.8;
 pub const LLVM_INTERLEAVED: f64 = 0.4;
 pub const LLVM_SHORTEST: i128 = 8;
 pub const LLVM_LOOP_ENTRY: f64 = 10.0;
+
+/// The share of a loop's scalar work that is left if LLVM vectorizes it with gathers or scatters.
+pub const LLVM_GATHERING: f64 = 0.5;
 
 /// Before the first group: the call, one check, the test for traps, and a claim of scratch memory.
 pub const ENTRY: f64 = 55.0;

@@ -52,7 +52,7 @@ impl Atom {
         }
     }
 
-    fn any(&self, test: &impl Fn(&Self) -> bool) -> bool {
+    pub fn any(&self, test: &impl Fn(&Self) -> bool) -> bool {
         test(self) || self.operands().into_iter().any(|operand| operand.any(test))
     }
 

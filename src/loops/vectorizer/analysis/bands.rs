@@ -37,6 +37,7 @@ impl Plan<'_> {
             && self.outputs.results.iter().all(is_counter)
             && self.dependences.orders.is_empty()
             && self.dependences.watched.is_empty()
+            && self.footprints.pairs.is_empty()
             && self.privates.is_empty()
             && self.errno_calls.is_empty()
     }

@@ -1,8 +1,8 @@
 //! What keeps the lanes from each other's memory.
 //!
-//! For each store and each other access, that is one of four things: alias analysis; a check before the
-//! loop; a *watch*, which tests each address of a load whose range is not known; or an order, in which
-//! the two are made for all lanes.
+//! For each store and each other access, that is one of five things: alias analysis; a check before the
+//! loop; a *watch*, which tests each address of a load whose range is not known; a comparison of the lanes'
+//! [footprints](super::footprints); or an order, in which the two are made for all lanes.
 
 use indexmap::{IndexMap, IndexSet};
 use itertools::Itertools;
@@ -28,6 +28,8 @@ pub struct Dependences {
     pub orders: IndexSet<[usize; 2]>,
     /// For a load: the ranges that it must stay out of.
     pub watched: IndexMap<usize, IndexSet<Interval>>,
+    /// Those whose footprints are compared. No order would do, since an inner loop has one of them.
+    pub inspected: IndexSet<[usize; 2]>,
     pub checks: IndexSet<Condition>,
     /// Whether one of those takes two parts of one array for ranges, which fails if they interleave.
     pub has_doubtful_check: bool,
@@ -81,8 +83,12 @@ pub fn find(
             } else if is_private(a) || is_private(b) {
                 return Err(accesses.dependence(finder.forms, a.members[0], b.members[0]));
             }
+            let is_inspected = finder.may_inspect(&a.members) || finder.may_inspect(&b.members);
             for (&x, &y) in a.members.iter().cartesian_product(&b.members) {
-                finder.order([x, y], [true; 2], true);
+                match is_inspected {
+                    true => drop(finder.found.inspected.insert([x, y])),
+                    false => finder.order([x, y], [true; 2], true),
+                }
             }
         }
     }
@@ -111,6 +117,13 @@ impl Finder<'_, '_> {
         self.hull(members, |access, _| access.whole.clone())
     }
 
+    /// Where a pragma promises that iterations are independent, it is believed instead.
+    fn may_inspect(&self, members: &[usize]) -> bool {
+        let is_in_loop =
+            |&each: &usize| self.forms.flow.loops[self.accesses.all[each].at].is_some();
+        !self.forms.iteration.source.is_simd && members.iter().any(is_in_loop)
+    }
+
     /// Pair by pair, for the shared accesses to one root.
     fn within(&mut self, root: usize) -> Result<()> {
         let (all, flow) = (&self.accesses.all, self.forms.flow);
@@ -122,6 +135,10 @@ impl Finder<'_, '_> {
             alike.entry((family, offset, bytes, is_write)).or_default().push(each);
         }
         let mut known = FxHashMap::default();
+        let is_row = |members: &Vec<usize>| {
+            all[members[0]].is_write && self.may_inspect(members) && self.range(members).is_none()
+        };
+        let has_rows = alike.values().any(is_row);
         for writes in alike.values().filter(|members| all[members[0]].is_write) {
             for others in alike.values() {
                 let [write, other] = [writes[0], others[0]].map(|each| &all[each]);
@@ -130,7 +147,8 @@ impl Finder<'_, '_> {
                     [write, other].map(|each| (each.family, each.bytes)),
                     write.offset - other.offset,
                 );
-                if known.len() > limits::RELATIONS || self.found.orders.len() > limits::RELATIONS {
+                let pairs = self.found.orders.len() + self.found.inspected.len();
+                if known.len().max(pairs) > limits::RELATIONS {
                     return Err(Reason::TooLarge("dependences").into());
                 }
                 let &mut (orders, distance) = known.entry(key).or_insert_with(|| {
@@ -155,6 +173,13 @@ impl Finder<'_, '_> {
                     continue;
                 }
                 let is_unknown = orders == [true; 2] && self.range(writes).is_none();
+                let is_vague = is_unknown || orders == [true; 2] && self.range(others).is_none();
+                let is_in_loop = self.may_inspect(writes) || self.may_inspect(others);
+                if is_vague && (is_in_loop || has_rows) {
+                    let pairs = writes.iter().cartesian_product(others);
+                    self.found.inspected.extend(pairs.map(|(&x, &y)| [x, y]));
+                    continue;
+                }
                 for (&x, &y) in writes.iter().cartesian_product(others) {
                     // One store goes lane after lane, but only within one step of an inner loop.
                     if x != y || flow.loops[all[x].at].is_some() {

@@ -21,8 +21,10 @@ impl Plan<'_> {
             .iter()
             .zip(&self.recurrences)
             .filter(|(_, kind)| !matches!(kind, Recurrence::Induction(_)));
-        let handed_on =
-            Vec::from_iter(carried.map(|(next, _)| next).chain(&outputs.results).copied());
+        let is_listed = |total: &Value| self.sums().any(|(phi, _)| outputs.next[phi] == *total);
+        let handed_on = carried.map(|(next, _)| next).chain(&outputs.results).copied();
+        let handed_on = Vec::from_iter(handed_on.filter(|each| !is_listed(each)));
+        pending.extend(self.additions().map(|(each, _)| each.value()));
         pending.extend(&handed_on);
         let is_local = |value: &Value| {
             value.ty().address_space().is_some()

@@ -260,6 +260,11 @@ impl Graph {
                 }
             }
         }
+        for [(earlier, _), (later, _)] in
+            plan.sums().flat_map(|(_, own)| own.additions.array_windows())
+        {
+            self.connect(earlier.value(), self.values[&later.value()]);
+        }
         for [earlier, later] in
             plan.errno_calls.iter().array_windows().filter(|_| plan.tracks_errno)
         {

@@ -10,13 +10,16 @@ use super::accesses::Accesses;
 use super::covers;
 use super::dependences::{self, Dependences};
 use super::divergence::Divergence;
+use super::footprints::{self, Footprints};
 use super::forms::{Forms, Reading, variables};
+use super::mirrors::{self, Mirror};
 use super::patterns::{self, Pattern, Run};
 use super::phases::{self, Phases};
 use super::privates::{self, Private};
 use super::ramps::{self, Ramp};
 use super::recurrences::{self, Recurrence};
 use super::sinking;
+use super::sums::Sum;
 use super::watches::{self, Watch};
 use crate::analysis::calls::{CallSummary, is_hint};
 use crate::exceptions::{Raises, raises};
@@ -39,12 +42,14 @@ pub struct Plan<'i> {
     pub iterations: Expr,
     pub arms: FxHashMap<Instruction, Tests>,
     pub recurrences: Vec<Recurrence>,
+    pub mirrors: Vec<Mirror>,
     /// The loads that get what the iteration before has stored, each with that value.
     pub forwarded: IndexMap<Value, Value>,
     pub accesses: Accesses,
     pub privates: Vec<Private>,
     steady: Vec<bool>,
     pub dependences: Dependences,
+    pub footprints: Footprints,
     pub divergence: Divergence,
     pub errno_calls: Vec<Instruction>,
     /// Whether the order of those calls matters, so that each lane needs an `errno` of its own.
@@ -79,12 +84,14 @@ impl<'i> Plan<'i> {
         let mut forms = Forms::new(iteration, flow, outputs);
         let iterations = forms.last_iteration().ok_or(Obstacle::Uncountable)? + 1;
         rule_out_errors(&mut forms)?;
+        let mirrors = mirrors::detach(&forms);
         let recurrences = recurrences::classify(&mut forms);
         let mut accesses = Accesses::of(&mut forms)?;
         let privates =
             privates::find(&mut forms, &mut accesses, &Divergence::of(flow, iteration.phis()))?;
         let errno_calls = errno_calls(iteration, flow)?;
         let mut dependences = dependences::find(&mut forms, &accesses, &privates, &errno_calls)?;
+        let footprints = footprints::find(&mut forms, &accesses, &dependences)?;
         let forwarded = recurrences::forward(flow, &accesses, &mut dependences);
 
         let private = (0..accesses.all.len()).filter(|&each| accesses.all[each].private.is_some());
@@ -121,11 +128,13 @@ impl<'i> Plan<'i> {
             iterations,
             arms,
             recurrences,
+            mirrors,
             forwarded,
             accesses,
             privates,
             steady: Vec::new(),
             dependences,
+            footprints,
             divergence,
             errno_calls,
             needed: FxHashSet::default(),
@@ -137,6 +146,7 @@ impl<'i> Plan<'i> {
             runs: BTreeMap::new(),
             watches: FxHashMap::default(),
         };
+        mirrors::check(&plan)?;
         plan.steady = (0..plan.privates.len()).map(|each| plan.find_steady(each)).collect();
         plan.find_needed()?;
         plan.phases = phases::schedule(&plan)?;
@@ -162,6 +172,11 @@ impl<'i> Plan<'i> {
     /// The values that the new code needs for an instruction.
     pub fn inputs(&self, instruction: Instruction) -> Vec<Value> {
         let Some(&number) = self.accesses.numbers.get(&instruction) else {
+            if let Some(&(_, sum)) = self.additions().find(|(own, _)| *own == instruction) {
+                let mut terms = instruction.operands();
+                terms.remove(sum);
+                return terms;
+            }
             let tests = self.tests_of(instruction).iter().map(|&(test, _)| test);
             return instruction.operands().into_iter().chain(tests).collect();
         };
@@ -199,6 +214,16 @@ impl<'i> Plan<'i> {
         self.has(access.at, access.instruction)
     }
 
+    /// Whether each lane moves a single element for some access, as a gather or a scatter does, or waits for another lane.
+    pub fn goes_one_by_one(&self) -> bool {
+        let is_scattered = |each: usize| {
+            self.accesses.all[each].private.is_some() && self.patterns[each] != Pattern::Uniform
+        };
+        self.runs.values().any(|run| run.elements.len() == 1)
+            || !self.phases.all.iter().all(|&phase| phase == 0)
+            || (0..self.patterns.len()).any(is_scattered)
+    }
+
     /// Those of a block that the new loop has, phis included.
     pub fn instructions(&self, at: usize) -> impl Iterator<Item = Instruction> {
         self.flow.blocks[at].instructions().filter(move |&each| self.has(at, each))
@@ -224,6 +249,19 @@ impl<'i> Plan<'i> {
     pub fn extrema(&self) -> impl Iterator<Item = usize> {
         let is_key = |&number: &usize| matches!(&self.recurrences[number], Recurrence::Extremum(own) if own.phis[0] == number);
         (0..self.recurrences.len()).filter(is_key)
+    }
+
+    /// Those with lists of terms, each with the number of its phi.
+    pub fn sums(&self) -> impl Iterator<Item = (usize, &Sum)> {
+        self.recurrences.iter().enumerate().filter_map(|(number, kind)| match kind {
+            Recurrence::Sum(own) => Some((number, own)),
+            _ => None,
+        })
+    }
+
+    /// See [`Sum::additions`].
+    pub fn additions(&self) -> impl Iterator<Item = &(Instruction, usize)> {
+        self.sums().flat_map(|(_, own)| &own.additions)
     }
 
     pub fn has_all_lanes(&self, at: usize) -> bool {
@@ -260,6 +298,8 @@ impl<'i> Plan<'i> {
             self.phases.all.len() == 1
                 && self.banded.is_none()
                 && !self.iteration.assumes_apart
+                && self.footprints.pairs.is_empty()
+                && self.sums().all(|(_, own)| own.length.is_some())
                 && !self.accesses.all.iter().any(|each| each.is_tracked),
         );
         self.dependences

@@ -30,6 +30,8 @@ pub struct Private {
     /// The bytes of an element. Each access is to whole elements.
     pub granule: i64,
     pub scratch: Option<Scratch>,
+    /// The accesses whose ranges are not known. The new code tests that each is inside.
+    pub confined: Vec<usize>,
 }
 
 pub struct Scratch {
@@ -60,7 +62,17 @@ pub fn find(
 }
 
 fn granule(accesses: &Accesses, members: &[usize]) -> i64 {
-    let of = |access: &Access| access.bytes.min(access.instruction.alignment().into());
+    // A slot is aligned for its elements, whatever a `memset` says.
+    let is_whole = |Access { address, bytes, .. }: &Access| {
+        is_slot(address.base) && address.offset.divided((*bytes).into()).is_some()
+    };
+    let of = |access: &Access| {
+        if is_whole(access) {
+            access.bytes
+        } else {
+            access.bytes.min(access.instruction.alignment().into())
+        }
+    };
     members.iter().map(|&member| of(&accesses.all[member])).min().unwrap_or(1)
 }
 
@@ -80,7 +92,14 @@ fn slots(forms: &mut Forms, accesses: &Accesses, root: usize) -> Result<Private>
         bytes = bytes + forms.name(own.greater(1.into()).round_up(8));
     }
     let start = forms.number(root.objects[0], Reading::Signed);
-    Ok(Private { slots, start, bytes, granule: granule(accesses, &root.accesses), scratch: None })
+    Ok(Private {
+        slots,
+        start,
+        bytes,
+        granule: granule(accesses, &root.accesses),
+        scratch: None,
+        confined: Vec::new(),
+    })
 }
 
 fn scratch(
@@ -142,12 +161,17 @@ fn scratch(
     let object = object.and_then(|own| forms.iteration.source.analyses.object_bytes(own));
     let whole =
         object.filter(|&bytes| bytes <= WHOLE_OBJECT).map(|bytes| Interval::from(0.into(), bytes));
+    let is_bounded = |&each: &usize| whole.is_some() || forms.range(&all[each].whole).is_some();
+    let (bounded, confined): (Vec<usize>, Vec<usize>) =
+        members.iter().copied().partition(is_bounded);
     let mut hull = |members: &[usize]| {
         let offsets =
             members.iter().map(|&each| (all[each].whole.clone() - origin.clone(), all[each].bytes));
         super::hulls::of_ranges(forms, Vec::from_iter(offsets)).or(whole.clone())
     };
-    let (Interval { first, last }, written) = (hull(&members)?, hull(&stores)?);
+    let has_loose_store = confined.iter().any(|&each| all[each].is_write);
+    let (Interval { first, last }, written) =
+        (hull(&bounded)?, hull(if has_loose_store { &bounded } else { &stores })?);
     let granule = granule(accesses, &members);
     // The ends of a range may be rounded outwards, and so lie inside an element.
     let is_aligned = |offset: &Expr| offset.divided(granule.into()).is_some();
@@ -164,7 +188,10 @@ fn scratch(
     let scratch =
         (!is_dead).then(|| Scratch { address: Address { base, offset: start.clone() }, written });
     uncovered.iter().for_each(|&member| accesses.all[member].is_tracked = !is_dead);
-    Some((Private { slots: Vec::new(), start: origin + start, bytes, granule, scratch }, members))
+    Some((
+        Private { slots: Vec::new(), start: origin + start, bytes, granule, scratch, confined },
+        members,
+    ))
 }
 
 /// Whether a load gets to each element before a store of the same loop does.

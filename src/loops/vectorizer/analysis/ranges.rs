@@ -3,6 +3,8 @@
 //! Variables are eliminated from the last to the first, each by one of its own bounds. So the bounds of
 //! a triangle are exact.
 
+use itertools::Itertools;
+
 use super::forms::{Forms, ITERATION, Reading, Variable, is_invariant, low_half, wrapped};
 use crate::llvm::{Instruction, Opcode, Value};
 use crate::loops::ir::expr::{Atom, Expr, Interval, VariableId};
@@ -18,6 +20,12 @@ const DEPTH: usize = 8;
 pub enum End {
     Least,
     Greatest,
+}
+
+struct Search<'s> {
+    effort: usize,
+    /// Those variables stay.
+    is_known: &'s dyn Fn(Variable) -> bool,
 }
 
 impl End {
@@ -39,7 +47,17 @@ impl Forms<'_> {
     }
 
     pub fn bound(&mut self, form: &Expr, end: End) -> Option<Expr> {
-        self.eliminate(form, end, &mut { EFFORT })
+        self.eliminate(form, end, &mut Search { effort: EFFORT, is_known: &|_| false })
+    }
+
+    /// In terms of some variables too.
+    pub fn range_given(
+        &mut self,
+        form: &Expr,
+        is_known: &dyn Fn(Variable) -> bool,
+    ) -> Option<Interval> {
+        let mut bound = |end| self.eliminate(form, end, &mut Search { effort: EFFORT, is_known });
+        Some(Interval { first: bound(End::Least)?, last: bound(End::Greatest)? })
     }
 
     /// Assumes that a form is never below a number, if that can be checked.
@@ -85,10 +103,11 @@ impl Forms<'_> {
         self.assume_at_least(&magnitude, 0).then_some(is_positive)
     }
 
-    fn eliminate(&mut self, form: &Expr, end: End, effort: &mut usize) -> Option<Expr> {
-        *effort = effort.checked_sub(1)?;
+    fn eliminate(&mut self, form: &Expr, end: End, search: &mut Search) -> Option<Expr> {
+        search.effort = search.effort.checked_sub(1)?;
+        let is_open = |atom: &Atom| matches!(atom, Atom::Variable(id) if !(search.is_known)(self.variables[id.0]));
         let atoms =
-            form.terms().flat_map(|(monomial, _)| monomial).filter(|atom| !atom.is_invariant());
+            form.terms().flat_map(|(monomial, _)| monomial).filter(|atom| atom.any(&is_open));
         let Some(atom) = atoms.max_by_key(|atom| self.rank(atom)) else {
             return Some(form.clone());
         };
@@ -96,17 +115,17 @@ impl Forms<'_> {
         let with = |value: &Expr| form.replace(&|other| (other == atom).then(|| value.clone()));
         let Some(rises) = self.is_positive(&slope) else {
             let Interval { first, last } = self.range(&atom.clone().into())?;
-            let a = self.eliminate(&with(&first), end, effort)?;
-            return Some(end.pick(a, self.eliminate(&with(&last), end, effort)?));
+            let a = self.eliminate(&with(&first), end, search)?;
+            return Some(end.pick(a, self.eliminate(&with(&last), end, search)?));
         };
         let own = end.flipped_if(!rises);
         match atom {
             Atom::Variable(id) => {
                 let bound = self.own_range(*id)[own as usize].clone()?;
-                self.eliminate(&with(&bound), end, effort)
+                self.eliminate(&with(&bound), end, search)
             }
             Atom::Min(a, b) | Atom::Max(a, b) => {
-                let [a, b] = [a, b].map(|each| self.eliminate(&with(each), end, effort));
+                let [a, b] = [a, b].map(|each| self.eliminate(&with(each), end, search));
                 match (a, b, matches!(atom, Atom::Max(..)) == (own == End::Greatest)) {
                     (a, b, true) => Some(end.pick(a?, b?)),
                     (Some(a), Some(b), false) => Some(end.flipped_if(true).pick(a, b)),
@@ -117,9 +136,9 @@ impl Forms<'_> {
                 let slack = if own == End::Least { i128::from(divisor - 1) } else { 0 };
                 let next = match slope.divided((*divisor).into()) {
                     Some(share) => with(&0.into()) + share * (dividend.clone() - slack),
-                    None => with(&self.eliminate(dividend, own, effort)?.floor(*divisor)),
+                    None => with(&self.eliminate(dividend, own, search)?.floor(*divisor)),
                 };
-                self.eliminate(&next, end, effort)
+                self.eliminate(&next, end, search)
             }
             _ => None,
         }
@@ -197,8 +216,8 @@ impl Forms<'_> {
         let calls = |name| operation.calls_intrinsic(name);
         match operation.opcode() {
             Select => hull(forms(1)?),
-            Phi if operands.len() <= 4 => {
-                let all = forms(0);
+            Phi if operands.iter().unique().count() <= 4 => {
+                let all = forms(0).map(|all| all.into_iter().unique().collect());
                 let is_header = self.flow.is_header(self.flow.position(operation.block()));
                 hull(all.filter(|_| !is_header)?)
             }

@@ -9,6 +9,7 @@ use super::dependences::Dependences;
 use super::distances::{Shape, may_meet};
 use super::extrema::{self, Extremum};
 use super::forms::Forms;
+use super::sums::{self, Sum};
 use crate::llvm::{Instruction, Opcode, Value};
 use crate::loops::ir::expr::Expr;
 use crate::loops::vectorizer::flow::Flow;
@@ -20,6 +21,7 @@ pub enum Recurrence {
     /// Its terms may come in any order, so each lane has a total of its own.
     Reduction(Reduction),
     Extremum(Extremum),
+    Sum(Sum),
     /// Any other value, which each iteration needs from the one before it.
     Carried,
 }
@@ -42,7 +44,10 @@ pub fn classify(forms: &mut Forms) -> Vec<Recurrence> {
     let phis = forms.iteration.phis();
     let classify = |(number, phi): (usize, Value)| match forms.step_of(phi) {
         Some(step) => Recurrence::Induction(step),
-        None => reduction(forms, phi, number).map_or(Recurrence::Carried, Recurrence::Reduction),
+        None => reduction(forms, phi, number)
+            .map(Recurrence::Reduction)
+            .or_else(|| sums::find(forms, phi, number).map(Recurrence::Sum))
+            .unwrap_or(Recurrence::Carried),
     };
     let mut all = Vec::from_iter(phis.into_iter().enumerate().map(classify));
     for key in 0..all.len() {

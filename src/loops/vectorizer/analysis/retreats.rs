@@ -4,6 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::phases::{Mode, mode};
 use super::plan::Plan;
+use crate::llvm::Instruction;
 
 impl Plan<'_> {
     /// Whether the first group shows for all that some scratch is written before it is read.
@@ -20,7 +21,7 @@ impl Plan<'_> {
             && self.accesses.roots[root].accesses.iter().all(|&each| all[each].is_write)
     }
 
-    /// The shared stores that may come before a load at which a group gives up.
+    /// The shared stores that may come before a place at which a group gives up.
     pub fn logged_stores(&self, is_first: bool) -> FxHashSet<usize> {
         let (all, is_first) = (&self.accesses.all, is_first || !self.verifies_first());
         let made = || (0..all.len()).filter(|&number| self.is_made(number));
@@ -30,16 +31,18 @@ impl Plan<'_> {
                 || is_tracked
                     && all[number].private.is_some_and(|array| is_first || !self.is_steady(array))
         };
-        let phase = |number: usize| self.phases.of(all[number].instruction.value());
-        let Some(last) = made().filter(may_give_up).max_by_key(|&number| (phase(number), number))
-        else {
-            return FxHashSet::default();
-        };
-        let outermost = |number: usize| self.flow.around(all[number].at).last();
+        let place = |each: Instruction| (self.phases.of(each.value()), self.forms.order[&each]);
+        let unbounded = self.sums().filter(|(_, own)| own.length.is_none());
+        let exits = unbounded.flat_map(|(_, own)| &own.additions).map(|&(each, _)| each);
+        let exits = exits.chain(made().filter(may_give_up).map(|number| all[number].instruction));
+        let Some(last) = exits.max_by_key(|&each| place(each)) else { return FxHashSet::default() };
+        let outermost =
+            |each: Instruction| self.flow.around(self.flow.position(each.block())).last();
         let precedes = |&store: &usize| {
-            let repeats = mode(phase(last)) != Mode::Vector
+            let (store, phase) = (all[store].instruction, place(last).0);
+            let repeats = mode(phase) != Mode::Vector
                 || outermost(last).is_some() && outermost(last) == outermost(store);
-            (phase(store), store) < (phase(last), last) || phase(store) == phase(last) && repeats
+            place(store) < place(last) || place(store).0 == phase && repeats
         };
         made()
             .filter(|&number| all[number].is_write && all[number].private.is_none())

@@ -1,4 +1,4 @@
-//! The tests of loads whose addresses follow from data. If one fails, the group's stores are taken back,
+//! The tests of accesses whose addresses follow from data. If one fails, the group's stores are taken back,
 //! and the original goes on from the group's first iteration.
 
 use indexmap::IndexMap;
@@ -76,5 +76,20 @@ pub fn find(plan: &mut Plan) -> FxHashMap<usize, Watch> {
             }
         }
     }
-    watches.into_values().collect()
+    let confined =
+        plan.privates.iter().flat_map(|own| own.confined.iter().map(move |&each| (own, each)));
+    let confined = confined.filter(|&(_, each)| plan.is_made(each)).map(|(private, each)| {
+        let access = &plan.accesses.all[each];
+        let last = private.bytes.clone() - i128::from(access.bytes);
+        let subject = access.whole.clone() - private.start.clone();
+        (
+            each,
+            Watch {
+                subject,
+                allowed: Some(Interval { first: 0.into(), last }),
+                forbidden: Vec::new(),
+            },
+        )
+    });
+    watches.into_values().chain(confined).collect()
 }

@@ -284,6 +284,11 @@ impl<'p> Prices<'p> {
         }
         work.issue +=
             if has_arithmetic { UNSETTLED * f64::from(lanes.unwrap_or(1)).powi(2) } else { 0.0 };
+        if let (Some(lanes), None) = (lanes, header) {
+            work.issue += f64::from(lanes)
+                * plan.footprints.size() as f64
+                * (INSPECTION + self.registers_of(8, lanes));
+        }
         let spills = lanes.map_or(0.0, |lanes| self.spilled_share(header, lanes));
         for at in blocks.clone() {
             let share = if at == blocks.start { 1.0 } else { shares[at] };
@@ -301,6 +306,7 @@ impl<'p> Prices<'p> {
                         f64::from(lanes) * (self.scalar(each).0 + SERIAL_MOVE),
                         self.scalar(each).1,
                     ),
+                    Some(lanes) if let Some(time) = self.listed_term(each, lanes) => (time, 0.0),
                     Some(lanes) if plan.divergence.varies(each.value()) => {
                         let (issue, latency) = self.vector(each, lanes);
                         (issue + spills * SPILL * self.registers(each.ty(), lanes), latency)

@@ -3,6 +3,7 @@
 use super::Prices;
 use crate::exceptions::{Raises, raises};
 use crate::llvm::{Instruction, Opcode, Value};
+use crate::loops::vectorizer::analysis::{Pattern, Sum};
 use crate::loops::vectorizer::tuning::*;
 use crate::loops::vectorizer::vector_forms::{self, VectorForm};
 
@@ -45,10 +46,14 @@ impl Prices<'_> {
         let is_masked =
             self.is_first || !plan.has_all_lanes(at) || !plan.tests_of(operation).is_empty();
         if let Some(&number) = plan.accesses.numbers.get(&operation) {
-            return (
-                self.access(number, lanes, is_masked),
-                if operation.opcode() == Load { 8.0 } else { 0.0 },
-            );
+            let latency = match plan.patterns[number] {
+                _ if operation.opcode() != Load => 0.0,
+                Pattern::Scattered => {
+                    GATHER_LATENCY + if is_masked { MASKED_GATHER_LATENCY } else { 0.0 }
+                }
+                _ => 8.0,
+            };
+            return (self.access(number, lanes, is_masked), latency);
         }
         let ((issue, latency), form) =
             (self.scalar(operation), vector_forms::of(operation, self.target));
@@ -99,6 +104,18 @@ impl Prices<'_> {
             _ => issue.clamp(0.33, 0.5) * registers,
         };
         (own + fills, latency + if fills > 0.0 { 0.5 } else { 0.0 })
+    }
+
+    /// To list the terms of an addition, if it is one of an ordered sum, and to add them later.
+    pub(super) fn listed_term(&self, addition: Instruction, lanes: u32) -> Option<f64> {
+        let has = |(_, sum): &(usize, &Sum)| sum.additions.iter().any(|&(own, _)| own == addition);
+        let factors = self.plan.sums().find(has)?.1.factors() as f64;
+        let each =
+            (self.scalar(addition).1 / self.plan.sums().count() as f64).max(factors * LOAD + FLOAT);
+        Some(
+            f64::from(lanes) * each
+                + factors * (STORE + self.blend()) * self.registers(addition.ty(), lanes),
+        )
     }
 
     fn lacks_sse4(&self) -> bool {

@@ -4,6 +4,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::Prices;
+use crate::loops::emit::is_fallback;
 use crate::loops::ir::expr::Condition;
 use crate::loops::vectorizer::analysis::forms::is_invariant;
 use crate::loops::vectorizer::analysis::{Access, Mode, Pattern, mode};
@@ -94,6 +95,25 @@ impl Prices<'_> {
             }
         }
         most.values().sum()
+    }
+
+    pub fn rival_share(&self) -> f64 {
+        let (flow, analyses) = (self.plan.flow, self.plan.iteration.analyses);
+        let has_version = |header: usize| {
+            analyses
+                .innermost_loop(flow.blocks[header])
+                .is_some_and(|own| is_fallback(analyses, own))
+        };
+        let time = |header: usize| {
+            let runs =
+                flow.around(header).map(|own| self.frequencies.scalar[own] * self.trips(own));
+            runs.product::<f64>() / self.trips(header) * self.loop_time(header, None)
+        };
+        let outermost = flow
+            .headers()
+            .filter(|&own| flow.around(own).filter(|&each| has_version(each)).eq([own]));
+        // A nest that has been unrolled is no longer found.
+        outermost.map(time).reduce(|a, b| a + b).map_or(1.0, |all| (all / self.original()).min(1.0))
     }
 
     pub fn has_far_accesses(&self) -> bool {

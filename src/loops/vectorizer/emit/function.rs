@@ -12,6 +12,7 @@ use super::group::Group;
 use super::invariants::Invariants;
 use super::meters::Meters;
 use super::private::Copies;
+use super::sums::List;
 use super::totals;
 use super::undo::Log;
 use crate::exceptions::{Raises, raises};
@@ -39,11 +40,12 @@ pub struct Frame<'f> {
     /// For the phi of each extremum, a slot with the iteration in which each lane has found its own.
     pub positions: HashMap<usize, Value>,
     pub copies: Vec<Copies>,
+    pub lists: Vec<List<'f>>,
     pub log: Option<Log>,
     pub meters: Option<Meters>,
     pub bands: Option<Bands>,
     /// Where a group gives up: if a watch fails, if it reads scratch that it has not written, and if the
-    /// log is full.
+    /// log or a list is full.
     pub exits: [Block; 3],
     /// Slots for each lane's `errno`, and for the real one before the group.
     pub errno: Option<[Value; 2]>,
@@ -169,6 +171,11 @@ pub fn fill(job: &Job, function: Function) {
             })
             .collect(),
         copies,
+        lists: plan
+            .sums()
+            .zip(&mut buffers)
+            .map(|((phi, sum), start)| List::new(builder, phi, sum, start))
+            .collect(),
         log: buffers.next().map(|start| Log::new(builder, start, job.choice.log_bytes)),
         meters: (!job.choice.times.is_empty()).then(|| Meters::new(builder, job.choice.entries[0])),
         bands: plan.banded.map(|header| Bands::new(builder, plan, header)),
@@ -199,6 +206,7 @@ pub fn fill(job: &Job, function: Function) {
     }
     block.inspect(|&block| emit::release(builder, block));
     let phis = Vec::from_iter((0..plan.recurrences.len()).map(|number| frame.total(number)));
+    frame.store_mirrors(&arguments, &phis);
     let result = |(result, &slot): (&Value, &Value)| match plan
         .outputs
         .next
@@ -266,6 +274,17 @@ impl<'f> Frame<'f> {
 
     pub fn word(&self) -> Type {
         self.builder.module.integer_type(64)
+    }
+
+    /// An induction's value, some iterations after the group's first.
+    pub fn advanced(&self, phi: usize, step: &Expr, iterations: Value) -> Value {
+        let (builder, ty) = (self.builder, self.plan.outputs.next[phi].ty());
+        let before = builder.load(ty, self.phis[phi], None);
+        let gain = builder.arithmetic(Arithmetic::Mul, self.index(step), iterations);
+        match ty.address_space() {
+            Some(_) => builder.offset(before, gain),
+            None => builder.arithmetic(Arithmetic::Add, before, builder.resize(gain, ty)),
+        }
     }
 
     /// Leaves the group unless a test holds.

@@ -96,6 +96,7 @@ impl<'g> Group<'g> {
         let count = active.unwrap_or(builder.index(lanes.into()));
         let mask = active.map(|active| group.first_lanes(active));
         group.start();
+        group.inspect(count);
         let delay = |[own, next]: [Value; 2]| {
             let slot = match plan.forwarded.get_index_of(&own) {
                 Some(number) => frame.forwarded[number],
@@ -195,7 +196,7 @@ impl<'g> Group<'g> {
             Recurrence::Reduction(_) | Recurrence::Extremum(_) => {
                 self.masked(self.frame.lanes_of(number))
             }
-            Recurrence::Carried => return,
+            Recurrence::Carried | Recurrence::Sum(_) => return,
         };
         self.define(phi, lanes);
     }
@@ -211,20 +212,8 @@ impl<'g> Group<'g> {
         for (number, phi) in plan.iteration.phis().into_iter().enumerate() {
             let (slot, next) = (frame.phis[number], plan.outputs.next[number]);
             let value = match &plan.recurrences[number] {
-                Recurrence::Induction(step) => {
-                    let (before, gain) = (
-                        builder.load(phi.ty(), slot, None),
-                        builder.arithmetic(Arithmetic::Mul, frame.index(step), count),
-                    );
-                    match phi.ty().address_space() {
-                        Some(_) => builder.offset(before, gain),
-                        None => builder.arithmetic(
-                            Arithmetic::Add,
-                            before,
-                            builder.resize(gain, phi.ty()),
-                        ),
-                    }
-                }
+                Recurrence::Induction(step) => frame.advanced(number, step, count),
+                Recurrence::Sum(_) => continue,
                 Recurrence::Reduction(_) | Recurrence::Extremum(_) => {
                     self.keep_lanes(number, mask);
                     continue;
@@ -262,6 +251,7 @@ impl<'g> Group<'g> {
                 );
             });
         }
+        self.add_terms(count);
         frame.copy_back_unsteady();
     }
 }

@@ -16,6 +16,7 @@ mod control;
 mod function;
 mod group;
 mod guard;
+mod inspector;
 mod invariants;
 mod masks;
 mod memory;
@@ -23,6 +24,7 @@ mod meters;
 mod private;
 mod recurrences;
 mod scattered;
+mod sums;
 mod totals;
 mod undo;
 mod values;
@@ -112,6 +114,7 @@ pub fn emit(job: &Job) -> Result<()> {
         || job.machine.extension.is_some()
         || !job.plan.privates.is_empty()
         || !job.plan.watches.is_empty()
+        || !job.choice.scratch_bytes.is_zero()
     {
         parent.allow_memory(Memory::Allocator);
         parent.remove_attribute("nosync");

@@ -1,6 +1,6 @@
 //! The phis of which each lane has a copy of its own: reductions and extrema.
 
-use super::function::{Frame, variable};
+use super::function::{Frame, variable, when};
 use super::group::Group;
 use super::masks::Mask;
 use crate::llvm::{Arithmetic, Builder, Type, Value};
@@ -38,6 +38,21 @@ impl Frame<'_> {
             }
             Recurrence::Extremum(extremum) => self.at_best(extremum, self.lanes_of(number)),
             _ => builder.load(ty, self.phis[number], None),
+        }
+    }
+
+    /// Given the phis before the first group, and after the last.
+    pub fn store_mirrors(&self, first: &[Value], last: &[Value]) {
+        let builder = self.builder;
+        for mirror in &self.plan.mirrors {
+            let (store, total) = (mirror.stores[0], last[mirror.phi]);
+            let bits = builder.module.integer_type(8 * builder.module.size_of(total.ty()) as u32);
+            let [a, b] = [first[mirror.phi], total]
+                .map(|own| builder.freeze(builder.reinterpret(own, bits)));
+            let address = self.invariants.borrow_mut().get(store.operand(1));
+            when(builder, builder.not(builder.equal(a, b)), || {
+                builder.store(total, address, Some(store.alignment()))
+            });
         }
     }
 

@@ -131,6 +131,8 @@ impl Group<'_> {
         let (builder, source) = (self.builder, instruction.value());
         let value = if let Some(&access) = self.plan.accesses.numbers.get(&instruction) {
             return self.access(access, mask);
+        } else if self.list_term(instruction, mask) {
+            return;
         } else if instruction.opcode() == Opcode::Phi {
             let ty = if self.lane.is_some() { source.ty() } else { self.type_of(source) };
             builder.load(ty, self.incoming[&source], None)

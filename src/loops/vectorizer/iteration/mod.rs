@@ -18,6 +18,7 @@ mod inputs;
 mod nans;
 mod narrowing;
 mod preloads;
+mod reloads;
 mod selections;
 mod strides;
 mod sums;
@@ -91,7 +92,7 @@ impl<'s> Iteration<'s> {
         generated::mark(function);
         let marker = module.add_function("ferrite.marker", module.void_type(), &[]);
         marker.forbid_memory();
-        marker.allow_memory(Memory::Allocator);
+        marker.allow_memory(Memory::Hidden);
         ["nounwind", "willreturn"].into_iter().for_each(|name| marker.add_attribute(name));
         let mut iteration = Self {
             source,
@@ -155,6 +156,8 @@ impl<'s> Iteration<'s> {
         self.mark(&builder, &Vec::from_iter(outputs.map(own)));
         builder.return_nothing();
         self.cut_off_errors(&blocks, &blocks.iter().copied().collect());
+        rivals::mark_copies(source, self.analyses, &blocks);
+        self.analyses.fold_branches();
     }
 
     /// Leads the edges that leave some blocks to a trap. The new version runs only if none is taken.
@@ -174,7 +177,6 @@ impl<'s> Iteration<'s> {
                 block.terminator().change_to_call();
             }
         }
-        self.analyses.fold_branches();
     }
 
     fn prepare(&mut self, pinning: Option<&Checkpoint>) -> Result<()> {
@@ -183,6 +185,7 @@ impl<'s> Iteration<'s> {
         if has_changed {
             let live = leading_to(self.marks().map(Instruction::block));
             self.cut_off_errors(&function.blocks(), &live);
+            analyses.fold_branches();
         }
         for call in Vec::from_iter(function.instructions().filter(|&each| is_capture(each))) {
             self.rival_gain = self.rival_gain.max(rivals::gain_of(call));
@@ -197,6 +200,7 @@ impl<'s> Iteration<'s> {
             has_changed.then(|| analyses.run_passes_quietly(SIMPLIFY))
         };
         simplify_if(has_changed);
+        reloads::across_errno(self, &Flow::of(analyses)?);
         selections::form(analyses);
         simplify_if(expansion::expand_block_operations(analyses)?);
         expansion::split_vectors(analyses);

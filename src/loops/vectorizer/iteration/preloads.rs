@@ -7,14 +7,14 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{Iteration, nans};
+use super::{Iteration, nans, reloads};
 use crate::analysis::hoisting::{is_copyable_anywhere, relies_on_operands};
 use crate::analysis::pointer_uses::PointerUses;
 use crate::exceptions::is_float;
 use crate::generated::is_generated;
 use crate::llvm::{Arithmetic, Block, Builder, Instruction, Module, Opcode, Value};
 use crate::loops::vectorizer::flow::Flow;
-use crate::loops::vectorizer::obstacle::{Obstacle, Result};
+use crate::loops::vectorizer::obstacle::Result;
 use crate::loops::vectorizer::source::is_arithmetic_call;
 use crate::loops::{limits, sanitizers};
 
@@ -37,9 +37,9 @@ pub fn hoist(iteration: &Iteration) -> Result<()> {
     slots.into_iter().for_each(|slot| slot.move_before(jump));
     for _ in 0..ROUNDS {
         analyses.forget();
-        analyses.run_passes_quietly("early-cse,loop-simplify");
+        analyses.run_passes_quietly("early-cse<memssa>,loop-simplify");
         let flow = Flow::of(analyses)?;
-        if !(hoist_once(iteration, &flow) | merge_reloads(iteration, &flow)?) {
+        if !(hoist_once(iteration, &flow) | reloads::merge(iteration, &flow)?) {
             break;
         }
     }
@@ -89,6 +89,7 @@ fn hoist_once(iteration: &Iteration, flow: &Flow) -> bool {
                     }
                     has_loaded = true;
                     each.move_before(end);
+
                     if is_doubtful {
                         iteration.equate(&Builder::before(end), [each.value(); 2]);
                         known.doubtful.insert(each.value());
@@ -247,57 +248,4 @@ fn neighbour(iteration: &Iteration, base: Value) -> Option<i64> {
         }
         (!between.into_iter().flat_map(Block::instructions).any(may_free)).then_some(offset)
     })
-}
-
-/// After a store that may alias a variable, LLVM loads it again, and a phi joins that with what it had
-/// before. Takes the two to be equal, and returns whether there was such a phi.
-fn merge_reloads(iteration: &Iteration, flow: &Flow) -> Result<bool> {
-    let builder = Builder::before(flow.blocks[0].terminator());
-    let as_load = |value: Value| {
-        let value = iteration.in_source(value).unwrap_or(value);
-        value.as_instruction().filter(|each| each.opcode() == Opcode::Load)
-    };
-    let is_preload = |value: &Value| {
-        value.as_instruction().is_some_and(|each| each.opcode() == Opcode::Load)
-            && iteration.is_invariant(*value)
-    };
-    let merge = |phi: Value, reloaded: Value, others: &[Value]| {
-        others.iter().for_each(|&other| iteration.equate(&builder, [reloaded, other]));
-        phi.replace_all_uses_with(reloaded);
-    };
-    let (outputs, mut has_merged) = (iteration.outputs().ok_or(Obstacle::Uncountable)?, false);
-    for (number, phi) in iteration.phis().into_iter().enumerate() {
-        let (next, initial) = (outputs.next[number], outputs.initial[number]);
-        // The value for the next iteration may itself be a join of the phi and the reload.
-        let sources = next.as_instruction().filter(|each| each.opcode() == Opcode::Phi);
-        let mut sources = sources.map_or(vec![next], Instruction::operands);
-        sources.retain(|&each| each != phi);
-        sources.dedup();
-        if let [reloaded] = sources[..]
-            && is_preload(&reloaded)
-            && iteration.is_invariant(initial)
-            && !initial.is_constant()
-            && !phi.users().is_empty()
-        {
-            merge(phi, reloaded, &[initial]);
-            has_merged = true;
-        }
-    }
-    for phi in flow.blocks.iter().flat_map(|block| block.phis()) {
-        let mut values = phi.operands();
-        values.retain(|&each| each != phi.value());
-        let Some(reloaded) = values.iter().copied().find(is_preload) else { continue };
-        values.retain(|&each| each != reloaded);
-        let tag = |value| as_load(value).map(Instruction::type_tag);
-        let is_earlier_load = |&other: &Value| {
-            iteration.is_invariant(other)
-                && other.as_instruction().is_none()
-                && tag(other) == tag(reloaded)
-        };
-        if values.iter().all(is_earlier_load) && !phi.value().users().is_empty() {
-            merge(phi.value(), reloaded, &values);
-            has_merged = true;
-        }
-    }
-    Ok(has_merged)
 }

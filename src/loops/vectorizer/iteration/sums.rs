@@ -9,17 +9,24 @@ use rustc_hash::FxHashSet;
 
 use super::Iteration;
 use crate::llvm::{Builder, Instruction, Opcode, Value};
+use crate::loops::vectorizer::analysis::adds_to;
 use crate::loops::vectorizer::flow::Flow;
 
 pub fn make_unconditional(iteration: &Iteration, flow: &Flow) {
-    let outermost = (0..flow.blocks.len()).filter(|&at| flow.is_outermost(at));
-    let blocks = Vec::from_iter(outermost.map(|at| flow.blocks[at]));
     let Some(outputs) = iteration.outputs() else { return };
     for (phi, initial) in iteration.phis().into_iter().zip(outputs.initial) {
         let (mut sums, mut has_moved) = (FxHashSet::from_iter([phi]), false);
-        for each in Vec::from_iter(blocks.iter().flat_map(|block| block.instructions())) {
-            let arms = arms(each);
-            if !arms.is_empty() && arms.iter().all(|&at| sums.contains(&each.operand(at))) {
+        for each in Vec::from_iter(flow.instructions()) {
+            let (arms, at) = (arms(each), flow.position(each.block()));
+            let is_inner = !flow.is_outermost(at);
+            if is_inner && (!phi.ty().is_floating_point() || each.allows_reassociation()) {
+                continue;
+            }
+            let is_sum = |&arm: &usize| sums.contains(&each.operand(arm));
+            if is_inner && each.opcode() == Opcode::Phi {
+                // There a branch keeps terms from their list, and masked lanes add a zero.
+                has_moved |= arms.iter().any(is_sum) && sums.insert(each.value());
+            } else if !arms.is_empty() && arms.iter().all(is_sum) {
                 sums.insert(each.value());
                 while pull_out(each, &mut sums) {
                     has_moved = true;
@@ -52,15 +59,9 @@ fn arms(choice: Instruction) -> Vec<usize> {
 
 /// The one operand of an addition that is a sum.
 fn accumulator(addition: Instruction, sums: &FxHashSet<Value>) -> Option<usize> {
-    let places: &[usize] = match addition.opcode() {
-        Opcode::FAdd | Opcode::Add => &[0, 1],
-        Opcode::FSub | Opcode::Sub => &[0],
-        _ if addition.calls_intrinsic("llvm.fma") => &[2],
-        _ => return None,
-    };
     let operands = addition.operands();
     let mut found = (0..operands.len()).filter(|&at| sums.contains(&operands[at]));
-    found.next().filter(|at| places.contains(at) && found.next().is_none())
+    found.next().filter(|&at| adds_to(addition, at) && found.next().is_none())
 }
 
 /// Moves the last addition of one arm after the choice.
