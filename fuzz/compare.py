@@ -26,6 +26,8 @@ class Build(Enum):
     # The plain build's optimized IR, compiled as it stands. It raises all that LLVM has taken out
     # of a test, which the back end may or may not move back.
     SPECULATED = "speculated"
+    # Without vectors, and without flang's runtime, whose compensated sums raise flags of their own.
+    SCALAR = "scalar"
 
 
 @dataclass(frozen=True)
@@ -102,11 +104,13 @@ class Comparer:
             logs = re.split(r"^flags \d+$", result.stderr, flags=re.MULTILINE)
             for call, (mine, first, second) in enumerate(zip(own, plain, source, strict=True)):
                 false = mine & ~(first | second)
-                if false and "original ran" in logs[call]:
+                is_new = "version ran" in logs[call] or build is not Build.FORCED
+                if false and ("original ran" in logs[call] or not is_new):
                     false &= ~self._reference_flags(Build.SPECULATED, name)[call]
                 if false:
                     return "a false exception flag"
-                if first & second & ~mine and DEAD_CODE not in text:
+                lost = 0 if DEAD_CODE in text else first & second & ~mine
+                if lost and lost & self._reference_flags(Build.SCALAR, name)[call]:
                     return "a lost exception flag"
 
         def with_traps(raised: list[int]) -> str | None:
@@ -136,7 +140,7 @@ class Comparer:
             return run([optimize[0], "-O0", "plain.ll", *link, "-o", build.value], self.folder)
         steps: list[Finished] = []
         for part in reversed(range(len(parts))):
-            own = build if parts[part] or build is Build.UNOPTIMIZED else Build.PLAIN
+            own = build if parts[part] or build in (Build.UNOPTIMIZED, Build.SCALAR) else Build.PLAIN
             command = self._compiler(own) + ([f"-DPART={part}"] if len(parts) > 1 else [])
             if part == 0:
                 steps.append(run([*command, *link, "-o", build.value], self.folder))
@@ -164,6 +168,8 @@ class Comparer:
         command += [f"cases{suffix}", *self.settings.flags, *toolchain.flags]
         if build is Build.UNOPTIMIZED:
             command += ["-O0"]
+        elif build is Build.SCALAR:
+            command += ["-O1"]
         elif build is not Build.PLAIN:
             command += [f"-fpass-plugin={toolchain.plugin}", f"-Rpass={self.kind.remarks}"]
             forcing = ["-ferrite-force", "-ferrite-trace"] if build is Build.FORCED else []

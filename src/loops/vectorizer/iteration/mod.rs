@@ -179,13 +179,20 @@ impl<'s> Iteration<'s> {
         }
     }
 
+    /// Inlining and simplification may leave blocks from which the iteration never ends.
+    fn drop_dead_ends(&self) {
+        let blocks = self.analyses.function.blocks();
+        let ends = blocks.iter().filter(|block| block.terminator().opcode() == Opcode::Return);
+        let live = leading_to(ends.copied());
+        self.cut_off_errors(&blocks, &live);
+        self.analyses.fold_branches();
+    }
+
     fn prepare(&mut self, pinning: Option<&Checkpoint>) -> Result<()> {
         let (analyses, function) = (self.analyses, self.analyses.function);
         let mut has_changed = inlining::inline_calls(analyses)?;
         if has_changed {
-            let live = leading_to(self.marks().map(Instruction::block));
-            self.cut_off_errors(&function.blocks(), &live);
-            analyses.fold_branches();
+            self.drop_dead_ends();
         }
         for call in Vec::from_iter(function.instructions().filter(|&each| is_capture(each))) {
             self.rival_gain = self.rival_gain.max(rivals::gain_of(call));
@@ -221,6 +228,7 @@ impl<'s> Iteration<'s> {
         if self.assumes_apart {
             preloads::hoist(self)?;
         }
+        self.drop_dead_ends();
         let flow = Flow::of(analyses)?;
         sums::make_unconditional(self, &flow);
         narrowing::narrow(self, &flow);
