@@ -4,7 +4,7 @@
 
 #include "../loops/Inputs/arrays.h"
 
-enum { N = 75, M = 9 };
+enum { N = 96, M = 9 };
 
 NOINLINE void by_table(int n, int m, double **out, double **in) {
   // CHECK: :[[@LINE+1]]:{{.*}} loop vectorized: {{.*}} 1 inner loop
@@ -71,7 +71,7 @@ __attribute__((optnone)) int main(void) {
   COMPARE(by_offsets(N, offsets, A));
   // CHECK: ferrite: by_lengths:{{[0-9]+}}: optimized version ran
   // CHECK-NEXT: original ran; failed check: overlap
-  rows[66] = &lengths[N - 5], lengths[N - 5] = 1 << 30;
+  rows[81] = &lengths[N - 5], lengths[N - 5] = 1 << 30;
   by_lengths(N, lengths, rows);
   show("cells", cells, sizeof cells);
   COMPARE(one_row(N, lengths, A));

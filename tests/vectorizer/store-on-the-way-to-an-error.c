@@ -1,30 +1,27 @@
-// LLVM moves an inner loop's store to its exits, and one of those leads to an error. The loop is refused
-// with a remark, unless a check can rule the error out.
+// LLVM moves an inner loop's store to its exits, and one of those leaves the loop around it too. That
+// loop is refused with a remark, and the outermost one is taken.
 //
-// RUN: %same %s %force %trace %disable=scops | FileCheck %s --implicit-check-not="internal error"
+// RUN: %same %s %force %trace %disable=scops -march=x86-64-v3 | FileCheck %s --implicit-check-not="internal error"
+// REQUIRES: avx2
 
 #include "../loops/Inputs/arrays.h"
+#include <math.h>
 
-NOINLINE void on_data(int n, int m, double *y, const double *x) {
-  // CHECK: :[[@LINE+1]]:{{.*}} loop not vectorized: it may end early
-  for (int i = 0; i < n; i++)
-    for (int k = 0; k < m; k++) {
-      y[i] = y[i] / 3 + x[k];
-      if (x[k] > 1e9) abort();
+NOINLINE void search(size_t n, size_t m, double *y, const double *x, const double *z) {
+  for (size_t i = 0; i < n; i++) {
+    double first = x[i], guess = first * 3;
+    for (int step = 0; fabs(guess - x[i]) > 0.01 && step++ < 16;) {
+      guess = (guess + x[i]) * 0.5;
+      for (size_t k = 0; k < m; k += 2) {
+        y[i] = x[i] * first;
+        if (z[i * m + k] < z[k * n + i]) goto next;
+      }
     }
-}
-
-NOINLINE void on_counter(int n, int m, int limit, double *y, const double *x) {
-  // CHECK: :[[@LINE+1]]:{{.*}} loop vectorized
-  for (int i = 0; i < n; i++)
-    for (int k = 0; k < m; k++) {
-      y[i] = y[i] / 3 + x[k];
-      if (i + k > limit) abort();
-    }
+  next:;
+  }
 }
 
 int main(void) {
-  COMPARE(on_data(203, opaque(9), A, B));
-  // CHECK: ferrite: on_counter:{{[0-9]+}}: optimized version ran
-  COMPARE(on_counter(203, opaque(9), opaque(300), A, B));
+  // CHECK: ferrite: search:{{[0-9]+}}: optimized version ran
+  COMPARE(search(203, opaque(9), A, B, C));
 }

@@ -75,6 +75,8 @@ struct Candidate {
     /// Whether a polyhedral version gives way to it.
     supersedes: bool,
     is_spread: bool,
+    /// Whether its lanes compare their footprints, which may well meet.
+    is_inspected: bool,
     gain: f64,
     saving: f64,
     time: f64,
@@ -195,7 +197,7 @@ impl Vectorizer<'_> {
                 if saving > inner.saving * tuning::OUTER_MARGIN || self.options.force =>
             {
                 // Where its checks fail, the original has the inner ones.
-                if inner.saving <= tuning::SECOND_CHOICE * saving {
+                if inner.saving <= tuning::SECOND_CHOICE * saving && !candidate.is_inspected {
                     inner = Selection::default();
                 }
                 inner.chosen.insert(0, candidate);
@@ -234,8 +236,11 @@ impl Vectorizer<'_> {
             self.with_plan(
                 &iteration,
                 |plan, &Choice { gain, saving, time, is_gathering, is_spread, rival_share, .. }| {
+                    let is_inspected = !plan.footprints.pairs.is_empty();
                     // The polyhedral optimizer has priced the first for each shape, and needs no such check.
-                    if is_contested && (is_gathering || plan.dependences.has_doubtful_check) {
+                    if is_contested
+                        && (is_gathering || is_inspected || plan.dependences.has_doubtful_check)
+                    {
                         return Err(Obstacle::AlreadyDone);
                     }
                     let rest =
@@ -249,6 +254,7 @@ impl Vectorizer<'_> {
                         has_open_rounding,
                         supersedes: rival_gain > 1.0,
                         is_spread,
+                        is_inspected,
                         gain,
                         saving,
                         time,

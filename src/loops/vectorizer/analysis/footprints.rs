@@ -9,6 +9,7 @@
 //! "Run-time parallelization and scheduling of loops", 1991.
 
 use indexmap::{IndexMap, IndexSet};
+use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 use super::accesses::{Access, Accesses};
@@ -59,7 +60,9 @@ pub fn find(
         return Ok(Footprints::default());
     }
     let (steady, outputs) = (steady_loads(forms, accesses, dependences), forms.outputs);
-    let mut phis = Vec::from_iter(0..outputs.next.len());
+    // Rows that change places are sure to meet.
+    let mut phis =
+        Vec::from_iter(outputs.next.iter().positions(|own| own.as_instruction().is_some()));
     let early = loop {
         let (early, count) = (Early::of(forms, &phis, &steady), phis.len());
         let is_known = |&each: &usize| {
@@ -73,7 +76,9 @@ pub fn find(
     };
     let (mut classes, mut pairs) = (IndexMap::<_, IndexSet<usize>>::new(), IndexMap::new());
     for &pair in inspected {
-        let is_foreign = all[pair[0]].root != all[pair[1]].root;
+        // A preload does not see what its own lane stores either.
+        let is_foreign =
+            all[pair[0]].root != all[pair[1]].root || pair.iter().any(|&each| all[each].at == 0);
         let mut numbers = pair.map(|each| {
             let is_fixed = is_foreign && forms.range(&all[each].whole).is_some();
             let class = classes.entry((all[each].root, all[each].is_write, is_fixed));

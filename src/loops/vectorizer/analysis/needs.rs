@@ -26,6 +26,7 @@ impl Plan<'_> {
         let handed_on = Vec::from_iter(handed_on.filter(|each| !is_listed(each)));
         pending.extend(self.additions().map(|(each, _)| each.value()));
         pending.extend(&handed_on);
+        pending.extend(self.iteration.kept().into_iter().map(|(_, load)| load));
         let is_local = |value: &Value| {
             value.ty().address_space().is_some()
                 && self.iteration.objects(outputs, *value).into_iter().any(is_slot)

@@ -9,7 +9,7 @@
 use indexmap::IndexSet;
 use itertools::Itertools;
 
-use super::Iteration;
+use super::{Iteration, reloads};
 use crate::llvm::{Instruction, Opcode, Value};
 use crate::loops::vectorizer::flow::Flow;
 
@@ -51,10 +51,7 @@ pub fn assume_apart(iteration: &Iteration, flow: &Flow) -> bool {
     if is_worth {
         let classes = objects.iter().filter_map(|object| arrays.get_index_of(object)).collect_vec();
         Instruction::keep_apart(&known, &classes);
-        iteration.analyses.forget();
-        iteration
-            .analyses
-            .run_passes_quietly("gvn,loop-mssa(licm<no-allowspeculation>),gvn,dse,adce");
+        reloads::forward(iteration, "gvn,loop-mssa(licm<no-allowspeculation>),gvn,dse");
     }
     is_worth
 }

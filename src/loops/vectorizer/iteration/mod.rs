@@ -251,7 +251,7 @@ impl<'s> Iteration<'s> {
 
     /// `None` if every iteration turns out to end in an error.
     pub fn outputs(&self) -> Option<Outputs> {
-        let call = self.marks().filter(|&call| !self.is_equality(call)).exactly_one().ok()?;
+        let call = self.marks().filter(|call| call.operand(0) != self.zeros).exactly_one().ok()?;
         let (values, phis) = (call.operands(), self.source.phis.len());
         Some(Outputs {
             call,
@@ -295,7 +295,25 @@ impl<'s> Iteration<'s> {
     }
 
     fn is_equality(&self, instruction: Instruction) -> bool {
-        self.is_mark(instruction) && instruction.operand(0) == self.zeros
+        self.is_mark(instruction)
+            && matches!(instruction.operands()[..], [first, _, _] if first == self.zeros)
+    }
+
+    /// Keeps a load, although nothing may use its value.
+    fn keep(&self, load: Instruction) {
+        self.mark(
+            &Builder::before(load.next().expect("a load ends no block")),
+            &[self.zeros, load.value()],
+        );
+    }
+
+    /// The calls that do that, each with its value.
+    pub fn kept(&self) -> Vec<(Instruction, Value)> {
+        let own = |call: Instruction| match call.operands()[..] {
+            [first, value] if self.is_mark(call) && first == self.zeros => Some((call, value)),
+            _ => None,
+        };
+        self.analyses.function.instructions().filter_map(own).collect()
     }
 
     pub fn equalities(&self) -> Vec<[Value; 2]> {

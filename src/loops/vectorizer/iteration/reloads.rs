@@ -2,6 +2,7 @@
 //! it had before. This takes the two to be equal. The checks will show that they are.
 
 use indexmap::IndexSet;
+use itertools::Itertools;
 
 use super::Iteration;
 use crate::llvm::{Block, Builder, Instruction, Opcode, Value};
@@ -28,8 +29,7 @@ pub fn across_errno(iteration: &Iteration, flow: &Flow) {
     }
     let classes = [vec![0; calls.len()], vec![1; loads.len()]].concat();
     Instruction::also_keep_apart(&[calls, loads].concat(), &classes);
-    analyses.forget();
-    analyses.run_passes_quietly("gvn,loop-mssa(licm<no-allowspeculation>),instsimplify");
+    forward(iteration, "gvn,loop-mssa(licm<no-allowspeculation>),instsimplify");
     for phi in Vec::from_iter(analyses.function.blocks().into_iter().flat_map(Block::phis)) {
         if let Some(&[only]) = sources(phi.value()).as_deref()
             && phi.ty().integer_bits().is_some()
@@ -41,6 +41,32 @@ pub fn across_errno(iteration: &Iteration, flow: &Flow) {
     let calls = Vec::from_iter(analyses.function.instructions().filter(sets_errno));
     Instruction::keep_apart(&calls, &vec![0; calls.len()]);
     analyses.forget();
+}
+
+/// Runs passes on what is yet to be checked. A load that they take for several stays, even if the
+/// comparison of those folds: the checks are made for the loads that are left.
+pub fn forward(iteration: &Iteration, passes: &str) {
+    let (analyses, is_load) =
+        (iteration.analyses, |each: &Instruction| each.opcode() == Opcode::Load);
+    Vec::from_iter(analyses.function.instructions().filter(is_load))
+        .into_iter()
+        .for_each(|load| iteration.keep(load));
+    analyses.forget();
+    analyses.run_passes_quietly(passes);
+    let (all, mut merged) = (iteration.kept(), IndexSet::new());
+    let counts = all.iter().map(|&(_, value)| value).counts();
+    for (call, value) in all {
+        let is_alone =
+            |own: Instruction| is_load(&own) && own.block() == call.block() && counts[&value] == 1;
+        if !value.as_instruction().is_some_and(is_alone) {
+            let Some(values) = sources(value) else { continue };
+            merged.extend(values.into_iter().filter_map(Value::as_instruction).filter(is_load));
+        }
+        call.erase();
+    }
+    merged.into_iter().for_each(|load| iteration.keep(load));
+    analyses.forget();
+    analyses.run_passes_quietly("adce");
 }
 
 /// What a value may be, looking through phis and `freeze`.
