@@ -71,7 +71,7 @@ __attribute__((optnone)) int main(void) {
   COMPARE(by_offsets(N, offsets, A));
   // CHECK: ferrite: by_lengths:{{[0-9]+}}: optimized version ran
   // CHECK-NEXT: original ran; failed check: overlap
-  rows[81] = &lengths[N - 5], lengths[N - 5] = 1 << 30;
+  rows[86] = &lengths[N - 5], lengths[N - 5] = 1 << 30;
   by_lengths(N, lengths, rows);
   show("cells", cells, sizeof cells);
   COMPARE(one_row(N, lengths, A));

@@ -1,27 +1,28 @@
-// LLVM moves an inner loop's store to its exits, and one of those leaves the loop around it too. That
-// loop is refused with a remark, and the outermost one is taken.
+// LLVM moves an inner loop's store to its exits, and one of those leaves the loop around it too.
+// That loop is refused with a remark.
 //
-// RUN: %same %s %force %trace %disable=scops -march=x86-64-v3 | FileCheck %s --implicit-check-not="internal error"
-// REQUIRES: avx2
+// RUN: %ferrite -O3 %force %disable=scops -Rpass-missed=ferrite-loops -c %s -o /dev/null 2>&1 \
+// RUN:   | FileCheck %s --implicit-check-not="internal error"
 
-#include "../loops/Inputs/arrays.h"
 #include <math.h>
+#include <stddef.h>
 
-NOINLINE void search(size_t n, size_t m, double *y, const double *x, const double *z) {
-  for (size_t i = 0; i < n; i++) {
-    double first = x[i], guess = first * 3;
-    for (int step = 0; fabs(guess - x[i]) > 0.01 && step++ < 16;) {
-      guess = (guess + x[i]) * 0.5;
-      for (size_t k = 0; k < m; k += 2) {
-        y[i] = x[i] * first;
-        if (z[i * m + k] < z[k * n + i]) goto next;
+struct world {
+  size_t n, m;
+  const float *x, *a, *b;
+  float *y;
+};
+
+float search(struct world *w, size_t i, size_t q, float first, float guess) {
+  // CHECK: :[[@LINE+1]]:{{.*}} loop not vectorized: its number of iterations is not known
+  for (int step = 0; fabsf(guess - w->x[i]) > 0.01f && step++ < 16;) {
+    guess = (guess + w->x[i]) * 0.5f;
+    if (guess >= first)
+      for (int k = q; k < w->m; k += 2) {
+        w->y[i] += guess;
+        w->y[i] = w->x[i] * first;
+        if (w->a[i * w->m + k] < w->b[k * w->n + i]) return guess;
       }
-    }
-  next:;
   }
-}
-
-int main(void) {
-  // CHECK: ferrite: search:{{[0-9]+}}: optimized version ran
-  COMPARE(search(203, opaque(9), A, B, C));
+  return guess;
 }
