@@ -41,6 +41,8 @@ pub struct Choice {
     pub logged: [FxHashSet<usize>; 2],
     /// See [`Prices::meters`].
     pub times: FxHashMap<Option<usize>, [i64; 2]>,
+    /// See [`Prices::overlaps`].
+    pub overlaps: FxHashMap<usize, [i64; 2]>,
     /// Cycles that those do not count: before the first group, and more for that one under its mask.
     pub entries: [f64; 2],
     /// See [`Prices::is_gathering`].
@@ -105,7 +107,15 @@ pub fn choose(prices: &Prices, is_forced: bool) -> Result<Choice> {
     let may_be_short = prices.is_innermost() && known.is_none() && original < SHORT_BODY;
     let saving = if may_be_short || is_total { saving * INNERMOST_GAIN } else { saving };
     let times = if is_forced { FxHashMap::default() } else { prices.meters(choice.lanes) };
-    Ok(Choice { gain, saving, time, times, is_gathering: prices.is_gathering(), ..choice })
+    Ok(Choice {
+        gain,
+        saving,
+        time,
+        times,
+        overlaps: prices.overlaps(),
+        is_gathering: prices.is_gathering(),
+        ..choice
+    })
 }
 
 /// `least` iterations of the original take as long as the first group.
@@ -225,6 +235,7 @@ fn with_lanes(prices: &Prices, lanes: u32, least: u32, is_forced: bool) -> Resul
         log_bytes,
         logged,
         times: FxHashMap::default(),
+        overlaps: FxHashMap::default(),
         entries: [
             entry,
             (prices.of_first_group().own_time(lanes) - prices.own_time(lanes)).max(0.0),

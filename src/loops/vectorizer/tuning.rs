@@ -161,8 +161,14 @@ pub const LANE_ENTRY: f64 = 1.0;
 /// Cycles of a loop's work for which the processor overlaps its chain with that of its next run.
 pub const OVERLAPPED: f64 = 32.0;
 
+/// The same where the groups are metered against it. Several short runs fit into the processor's window.
+pub const METERED_OVERLAP: f64 = 96.0;
+
 /// One range of a lane's footprints, or one comparison of two.
 pub const INSPECTION: f64 = 3.0;
+
+/// To read one lane's factor from the list of a sum, which is seldom in the first cache.
+pub const LISTED: f64 = 1.2;
 
 /// One entry of the undo log.
 pub const LOGGED: f64 = 3.0;

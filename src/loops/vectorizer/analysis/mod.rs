@@ -35,5 +35,5 @@ pub use plan::Plan;
 pub use privates::Private;
 pub use ramps::Ramp;
 pub use recurrences::Recurrence;
-pub use sums::{Sum, adds_to};
+pub use sums::{Sum, adds_to, neutral};
 pub use watches::Watch;

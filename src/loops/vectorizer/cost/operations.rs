@@ -110,8 +110,8 @@ impl Prices<'_> {
     pub(super) fn listed_term(&self, addition: Instruction, lanes: u32) -> Option<f64> {
         let has = |(_, sum): &(usize, &Sum)| sum.additions.iter().any(|&(own, _)| own == addition);
         let factors = self.plan.sums().find(has)?.1.factors() as f64;
-        let each =
-            (self.scalar(addition).1 / self.plan.sums().count() as f64).max(factors * LOAD + FLOAT);
+        let each = (self.scalar(addition).1 / self.plan.sums().count() as f64)
+            .max(factors * LISTED + FLOAT);
         Some(
             f64::from(lanes) * each
                 + factors * (STORE + self.blend()) * self.registers(addition.ty(), lanes),

@@ -162,6 +162,25 @@ impl Prices<'_> {
         (self.plan.iterations.clone() * gain).at_least(first + (SIXTEENTHS * entry * width) as i128)
     }
 
+    /// For each innermost loop inside: the first steps of a run, whose chain the processor overlaps with
+    /// other runs, and what each of them then takes less.
+    pub fn overlaps(&self) -> FxHashMap<usize, [i64; 2]> {
+        let (flow, free) = (self.plan.flow, Self { waits: false, ..self.clone() });
+        let is_leaf = |&header: &usize| !flow.subtree(header).skip(1).any(|at| flow.is_header(at));
+        let own = |header: usize| {
+            let [whole, free] = [self, &free].map(|each| each.times(Some(header), None)[0]);
+            (
+                header,
+                [
+                    METERED_OVERLAP / free.max(1.0),
+                    SIXTEENTHS * (whole - free) / self.speedup(header),
+                ]
+                .map(|each| each as i64),
+            )
+        };
+        flow.headers().filter(is_leaf).map(own).collect()
+    }
+
     /// What [`Self::steps`] gives, if lanes may wait for each other, or guess.
     pub fn meters(&self, lanes: u32) -> FxHashMap<Option<usize>, [i64; 2]> {
         let plan = self.plan;

@@ -179,6 +179,7 @@ impl Group<'_> {
             false => builder.arithmetic(Arithmetic::Mul, self.count_lanes(outer), steps),
         };
         self.frame.meter(Some(header), [lane_steps, steps]);
+        self.frame.discount(header, self.count_lanes(outer), lane_steps);
         for (_, exit) in flow.exits(header).filter(|_| flow.loops[flow.parents[header]].is_none()) {
             let Some(&slot) = self.departures.get(&exit).filter(|_| !flow.is_certain[exit]) else {
                 continue;

@@ -140,7 +140,9 @@ impl<'g> Group<'g> {
                         group.serially(&own, active);
                     });
                 }
-                Mode::Serial => group.serially(&own, active),
+                Mode::Serial => {
+                    when(builder, group.has_terms(&own), || group.serially(&own, active))
+                }
             }
         }
         group.commit(&delays, count, mask);

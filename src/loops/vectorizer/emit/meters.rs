@@ -95,6 +95,22 @@ impl Frame<'_> {
         }
     }
 
+    /// Takes off the original's time what the processor overlaps in some runs of an inner loop.
+    pub fn discount(&self, header: usize, runs: Value, steps: Value) {
+        let (builder, overlap) = (self.builder, self.job.choice.overlaps.get(&header));
+        if let (Some(meters), Some(&[first, less])) =
+            (&self.meters, overlap.filter(|own| own[1] > 0))
+        {
+            let most = builder.arithmetic(Arithmetic::Mul, runs, builder.index(first));
+            let steps = builder.intrinsic("llvm.umin", steps.ty(), &[steps, most]);
+            add(
+                builder,
+                meters.running[0],
+                builder.arithmetic(Arithmetic::Mul, steps, builder.index(-less)),
+            );
+        }
+    }
+
     /// Leaves the groups once they have lost a share of what the whole loop is likely to take.
     pub fn stop_if_behind(&self, done: Value, count: Value, stop: impl FnOnce(Value)) {
         let (builder, Some(Meters { running: slots, .. })) = (self.builder, &self.meters) else {

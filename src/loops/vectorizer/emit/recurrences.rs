@@ -134,6 +134,22 @@ impl Group<'_> {
         is_wrong
     }
 
+    /// False if a serial phase only adds to conditional sums, and no lane has a term for any.
+    pub(super) fn has_terms(&self, delays: &[Delay]) -> Value {
+        let builder = self.builder;
+        let differs = |(term, neutral): (Value, Value)| {
+            let [a, b] = [self.wide(term), self.splat(neutral)].map(|own| self.as_integer(own));
+            builder.not(builder.equal(builder.freeze(a), b))
+        };
+        let terms = self.plan.conditional_terms(self.phase, delays.iter().map(|each| each.own));
+        let any = terms
+            .into_iter()
+            .flatten()
+            .map(differs)
+            .reduce(|a, b| builder.arithmetic(Arithmetic::Or, a, b));
+        any.map_or(builder.boolean(true), |lanes| builder.any(lanes))
+    }
+
     pub(super) fn serially(&mut self, delays: &[Delay], active: Option<Value>) {
         let builder = self.builder;
         for lane in 0..self.lanes {

@@ -9,7 +9,7 @@ use rustc_hash::FxHashSet;
 
 use super::Iteration;
 use crate::llvm::{Builder, Instruction, Opcode, Value};
-use crate::loops::vectorizer::analysis::adds_to;
+use crate::loops::vectorizer::analysis::{adds_to, neutral};
 use crate::loops::vectorizer::flow::Flow;
 
 pub fn make_unconditional(iteration: &Iteration, flow: &Flow) {
@@ -76,11 +76,8 @@ fn pull_out(choice: Instruction, sums: &mut FxHashSet<Value>) -> bool {
     };
     let (ty, builder, mut operands) = (choice.ty(), Builder::before(choice), addition.operands());
     for (index, operand) in operands.iter_mut().enumerate().filter(|(index, _)| *index != at) {
-        // Adding -0.0 changes no number, not even a zero. Of two factors, one has the sign.
-        let is_negative = addition.opcode() == Opcode::FAdd || addition.is_call() && index == 0;
-        let neutral = if is_negative { ty.float(-0.0) } else { ty.zero() };
         let mut terms = choice.operands();
-        arms(choice).into_iter().for_each(|each| terms[each] = neutral);
+        arms(choice).into_iter().for_each(|each| terms[each] = neutral(addition, index));
         terms[arm] = *operand;
         *operand = builder.copy(choice, ty, &terms);
     }
