@@ -140,7 +140,9 @@ class Comparer:
             return run([optimize[0], "-O0", "plain.ll", *link, "-o", build.value], self.folder)
         steps: list[Finished] = []
         for part in reversed(range(len(parts))):
-            own = build if parts[part] or build in (Build.UNOPTIMIZED, Build.SCALAR) else Build.PLAIN
+            own = (
+                build if parts[part] or build in (Build.UNOPTIMIZED, Build.SCALAR) else Build.PLAIN
+            )
             command = self._compiler(own) + ([f"-DPART={part}"] if len(parts) > 1 else [])
             if part == 0:
                 steps.append(run([*command, *link, "-o", build.value], self.folder))
