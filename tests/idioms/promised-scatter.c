@@ -1,7 +1,9 @@
-// The vectorizer believes `omp simd` of rows that data picks. Without it, they could be the same.
+// The vectorizer believes `omp simd` of rows that data picks. Without it, it compares them first.
 //
-// RUN: %same %s -fopenmp-simd -Wno-pass-failed %trace %force %disable=scops | FileCheck %s
-// RUN: %same %s %force %disable=scops | not grep "inner loop"
+// RUN: %same %s -DROWS=101 -fopenmp-simd -Wno-pass-failed %trace %force %disable=scops | FileCheck %s
+// RUN: %same %s -DROWS=3 %trace %force %disable=scops | FileCheck %s --check-prefix=UNPROMISED
+//
+// UNPROMISED: ferrite: filter:{{[0-9]+}}: original ran; failed check: overlap
 
 #include "../loops/Inputs/arrays.h"
 
@@ -16,7 +18,7 @@ NOINLINE void filter(int n, int m, double *rows, const int *picked, const double
 
 __attribute__((optnone)) int main(void) {
   int picked[101];
-  for (int i = 0; i < 101; i++) picked[i] = i * 37 % 101;
+  for (int i = 0; i < 101; i++) picked[i] = i * 37 % ROWS;
   // CHECK: ferrite: filter:{{[0-9]+}}: optimized version ran
   COMPARE(filter(101, 50, A, picked, B));
 }
