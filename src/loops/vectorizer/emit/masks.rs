@@ -33,7 +33,8 @@ impl Group<'_> {
 
     pub fn mask_of(&self, tests: Value) -> Value {
         let mask = self.builder.resize(tests, self.mask_type());
-        if mask == tests || tests.is_constant() { mask } else { self.hidden(mask) }
+        // A constant is hidden too, as the first group's is in a loop of known length.
+        if mask == tests { mask } else { self.hidden(mask) }
     }
 
     pub fn first_lanes(&self, count: Value) -> Value {
