@@ -7,13 +7,14 @@ use crate::llvm::{Analyses, CallEffects, Instruction, Touch, Value};
 
 /// Intrinsics that compute nothing and change no memory. Their attributes claim side effects, but
 /// only so that LLVM keeps them in place.
-const HINTS: [&str; 7] = [
+const HINTS: [&str; 8] = [
     "llvm.assume",
     "llvm.donothing",
     "llvm.experimental.noalias.scope.decl",
     "llvm.fake.use",
     "llvm.prefetch",
     "llvm.pseudoprobe",
+    "llvm.sideeffect",
     "llvm.var.annotation",
 ];
 

@@ -13,6 +13,7 @@
 mod addresses;
 mod contents;
 mod flow;
+mod guards;
 mod limits;
 mod memory;
 mod order;
@@ -85,7 +86,14 @@ fn run_rounds(analyses: Analyses, checkpoint: &Checkpoint, budget: &Budget, is_l
                 rewrite::known_loads(slots.get(id), facts) > 0
                     || may_promote && table::can_promote(analyses, &slots, id, facts, budget)
             };
-            if !is_pinned && let Some(id) = slots.ids().find(is_useful) {
+            let useful = Vec::from_iter(slots.ids().filter(is_useful));
+            let exposed =
+                guards::exposed(analyses, &slots, useful.iter().map(|&id| slots.get(id)), facts);
+            // LLVM may yet remove those stores itself, and then vectorize their loop.
+            if !exposed.is_empty() && !is_last {
+                return changed;
+            }
+            if !is_pinned && let Some(&id) = useful.first() {
                 is_pinned = true;
                 match contraction::pin(analyses, checkpoint, |_| true) {
                     Ok(false) => {}
@@ -102,6 +110,10 @@ fn run_rounds(analyses: Analyses, checkpoint: &Checkpoint, budget: &Budget, is_l
                         return changed;
                     }
                 }
+            }
+            for arm in exposed {
+                checkpoint.save();
+                guards::keep(arm);
             }
             progressed = rewrite::forward(analyses, checkpoint, &slots, facts)
                 || may_promote && table::promote(analyses, checkpoint, &slots, facts, budget);

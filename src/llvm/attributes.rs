@@ -4,7 +4,7 @@ use llvm_sys::LLVMAttributeFunctionIndex as ON_FUNCTION;
 use llvm_sys::core::*;
 use llvm_sys::prelude::LLVMAttributeRef;
 
-use super::{Function, Value, copy_string};
+use super::{Function, Instruction, Value, copy_string};
 
 unsafe extern "C" {
     fn ferrite_forbid_capture(parameter: Value);
@@ -35,6 +35,21 @@ fn kind(name: &str) -> u32 {
     let kind = unsafe { LLVMGetEnumAttributeKindForName(name.as_ptr().cast(), name.len()) };
     assert!(kind != 0 || RECENT.contains(&name), "LLVM has the attribute {name}");
     kind
+}
+
+impl Instruction {
+    pub fn add_call_attribute(self, name: &str) {
+        assert!(self.is_call());
+        let context = self.block().function().module().context();
+        // SAFETY: it is a call, and the attribute is made in its context.
+        unsafe {
+            LLVMAddCallSiteAttribute(
+                self.0,
+                ON_FUNCTION,
+                LLVMCreateEnumAttribute(context, kind(name), 0),
+            )
+        }
+    }
 }
 
 impl Function {

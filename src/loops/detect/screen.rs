@@ -40,7 +40,6 @@ pub fn is_hint(instruction: Instruction) -> bool {
         || temporaries::released(instruction).is_some()
         || calls::is_hint(instruction)
         || instruction.is_lifetime_marker()
-        || instruction.calls_intrinsic("llvm.sideeffect")
 }
 
 /// Whether this calls an inner nest's new version. The model takes that to fail, and sees the
