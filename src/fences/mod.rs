@@ -3,6 +3,7 @@
 mod arithmetic;
 mod counters;
 mod lanes;
+mod registers;
 mod roots;
 
 use crate::generated::is_generated;
@@ -17,7 +18,13 @@ pub static FENCE: Pass = Pass {
 
 fn fence(analyses: Analyses) -> bool {
     match is_generated(analyses.function) {
-        true => lanes::fence(analyses) | arithmetic::fence(analyses) | counters::fence(analyses),
+        true => {
+            [lanes::fence, arithmetic::fence, counters::fence, registers::fence]
+                .into_iter()
+                .filter(|fence| fence(analyses))
+                .count()
+                > 0
+        }
         false => roots::fence(analyses),
     }
 }

@@ -8,6 +8,7 @@ use inkwell::types::BasicTypeEnum;
 use inkwell::values::{
     AsValueRef, BasicValue, BasicValueEnum, InstructionOpcode, IntValue, PointerValue,
 };
+use llvm_sys::LLVMInlineAsmDialect;
 use llvm_sys::core::*;
 use llvm_sys::debuginfo::{LLVMMetadataReplaceAllUsesWith, LLVMTemporaryMDNode};
 use llvm_sys::prelude::{LLVMBuilderRef, LLVMMetadataRef};
@@ -444,6 +445,17 @@ impl Builder {
         let ty = signature(result, &types);
         // SAFETY: the signature matches the arguments, which LLVM only reads.
         Value(unsafe { LLVMBuildCall2(self.raw(), ty, callee.0, data, count, c"".as_ptr()) })
+    }
+
+    /// Inline assembly with side effects, and without operands.
+    pub fn assembly(&self, text: &str, clobbers: &str) {
+        let void = self.module.void_type();
+        let (ty, dialect) = (signature(void, &[]), LLVMInlineAsmDialect::LLVMInlineAsmDialectATT);
+        let [(text, length), (clobbers, count)] =
+            [text, clobbers].map(|each| (each.as_ptr().cast(), each.len()));
+        // SAFETY: both strings come with their lengths.
+        let code = unsafe { LLVMGetInlineAsm(ty, text, length, clobbers, count, 1, 0, dialect, 0) };
+        self.call_pointer(Value(code), void, &[]);
     }
 
     /// Calls a function of the C library, and declares it if need be.
