@@ -3,8 +3,10 @@
 //! LLVM has turned `d != 0 ? x / d : 0` into a division and a selection, and the back end would turn it
 //! back. In new code, the division must raise no exception where it is not selected.
 
+use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::exceptions::{Raises, raises};
 use crate::llvm::{Block, Instruction, Opcode, Value};
 
 /// The most tests for one operation.
@@ -68,6 +70,24 @@ pub fn sink(
     }
     raise_tests(block, &all);
     all
+}
+
+/// The selection into whose arm the back end may move a slow operation, although LLVM has hoisted that out
+/// of a loop.
+pub fn late_user(operation: Instruction) -> Option<Instruction> {
+    let is_slow = match operation.opcode() {
+        Opcode::FDiv | Opcode::FRem => true,
+        Opcode::Call => {
+            raises(operation) == Raises::UnlessNan
+                && operation.is_pure()
+                && !operation.is_multiply_add()
+        }
+        _ => false,
+    };
+    let (user, operand) =
+        is_slow.then(|| operation.value().uses())?.into_iter().exactly_one().ok()?;
+    (user.opcode() == Opcode::Select && operand > 0 && user.block() != operation.block())
+        .then_some(user)
 }
 
 /// A test may have moved too, and past an operation that needs it.

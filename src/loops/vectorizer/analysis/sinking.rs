@@ -9,6 +9,9 @@ use crate::loops::vectorizer::flow::Flow;
 
 /// Returns the tests under which results are used.
 pub fn sink(flow: &Flow) -> FxHashMap<Instruction, Tests> {
+    for operation in Vec::from_iter(flow.instructions()) {
+        arms::late_user(operation).inspect(|&select| operation.move_before(select));
+    }
     sink_into_branches(flow);
     let blocks = flow.blocks.iter().enumerate().skip(1);
     let in_block = |(at, &block)| {

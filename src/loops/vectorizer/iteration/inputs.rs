@@ -6,6 +6,7 @@ use rustc_hash::FxHashSet;
 use super::Iteration;
 use crate::analysis::pointer_uses::{PointerUses, UseKind};
 use crate::llvm::{Block, Instruction, Opcode, Value};
+use crate::loops::arms::late_user;
 use crate::loops::vectorizer::source::Source;
 
 /// Operations before the loop that are looked through, to find how its addresses are related.
@@ -41,6 +42,7 @@ impl Inputs {
             Alloca => is_scoped(source, *each),
             GetElementPtr => depth < DEPTH || is_on_stack(value),
             Add | Sub | Mul | Shl | ICmp | SExt | ZExt | Trunc => depth < DEPTH,
+            _ if late_user(*each).is_some() => true,
             _ => depth < DEPTH && each.is_disjoint_or(),
         };
         let copied = definition.filter(|each| each.ty().is_element()).filter(is_copied);
