@@ -49,13 +49,12 @@ pub struct Choice {
     pub is_gathering: bool,
     /// Whether each lane has a line of its own for some access.
     pub is_spread: bool,
-    /// Of the original's time, that in nests which have a polyhedral version.
+    /// See [`Prices::rival_share`].
     pub rival_share: f64,
     /// Over the original.
     pub gain: f64,
-    /// Cycles for one run of the loop.
+    /// The cycles that one run of the loop is likely to save, and those that the original takes for it.
     pub saving: f64,
-    /// The same for the original.
     pub time: f64,
 }
 
@@ -107,13 +106,16 @@ pub fn choose(prices: &Prices, is_forced: bool) -> Result<Choice> {
     let may_be_short = prices.is_innermost() && known.is_none() && original < SHORT_BODY;
     let saving = if may_be_short || is_total { saving * INNERMOST_GAIN } else { saving };
     let times = if is_forced { FxHashMap::default() } else { prices.meters(choice.lanes) };
-    Ok(Choice {
+    let overlaps = if times.is_empty() { FxHashMap::default() } else { prices.overlaps() };
+Ok(Choice {
         gain,
         saving,
         time,
         times,
-        overlaps: prices.overlaps(),
-        is_gathering: prices.is_gathering(),
+        overlaps,
+is_gathering: prices.is_gathering(),
+is_spread: prices.has_far_accesses(),
+rival_share: prices.rival_share(),
         ..choice
     })
 }
@@ -240,9 +242,7 @@ fn with_lanes(prices: &Prices, lanes: u32, least: u32, is_forced: bool) -> Resul
             entry,
             (prices.of_first_group().own_time(lanes) - prices.own_time(lanes)).max(0.0),
         ],
-        is_gathering: false,
-        is_spread: prices.has_far_accesses(),
-        rival_share: prices.rival_share(),
+        is_gathering: false, is_spread: false, rival_share: 0.0,
         gain: 1.0,
         saving: 0.0,
         time: 0.0,

@@ -10,7 +10,7 @@ use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::obstacle::{Obstacle, Result};
-use super::source::leading_to;
+use super::source::returning_blocks;
 use crate::llvm::{Analyses, Block, Instruction, Opcode, Value};
 use crate::loops::limits;
 use crate::loops::rejection::Reason;
@@ -32,8 +32,7 @@ pub struct Flow {
 impl Flow {
     pub fn of(analyses: Analyses) -> Result<Self> {
         let (function, forest) = (analyses.function, analyses.loops());
-        let returns = function.blocks().into_iter();
-        let live = leading_to(returns.filter(|each| each.terminator().opcode() == Opcode::Return));
+        let live = returning_blocks(function);
         if !live.contains(&function.entry()) {
             return Err(Obstacle::Uncountable);
         } else if live.len() > limits::BLOCKS {
@@ -114,6 +113,11 @@ impl Flow {
 
     pub fn headers(&self) -> impl Iterator<Item = usize> {
         (0..self.blocks.len()).filter(|&at| self.is_header(at))
+    }
+
+    /// Whether a loop has none inside.
+    pub fn is_leaf(&self, header: usize) -> bool {
+        !self.subtree(header).skip(1).any(|at| self.is_header(at))
     }
 
     /// The headers of the loops around a block, from the innermost.

@@ -101,9 +101,10 @@ pub fn body_of(analyses: Analyses, call: Instruction) -> Option<Function> {
     })
 }
 
-/// The blocks from which one of some others can be reached.
-pub fn leading_to(ends: impl IntoIterator<Item = Block>) -> FxHashSet<Block> {
-    let (mut pending, mut found) = (Vec::from_iter(ends), FxHashSet::default());
+/// The blocks from which a function can still return.
+pub fn returning_blocks(function: Function) -> FxHashSet<Block> {
+    let (mut pending, mut found) = (function.blocks(), FxHashSet::default());
+    pending.retain(|block| block.terminator().opcode() == Opcode::Return);
     while let Some(block) = pending.pop() {
         if found.insert(block) {
             pending.extend(block.predecessors());
@@ -164,9 +165,7 @@ fn screen_call(
     let is_new =
         |callee: &Function| !callers.contains(callee) && callers.len() < limits::CALL_DEPTH;
     if let Some(callee) = body_of(analyses, call).filter(is_new) {
-        let mut blocks = callee.blocks();
-        let ends = blocks.iter().filter(|block| block.terminator().opcode() == Opcode::Return);
-        let live = leading_to(ends.copied());
+        let (mut blocks, live) = (callee.blocks(), returning_blocks(callee));
         blocks.retain(|block| live.contains(block));
         callers.push(callee);
         screen(analyses.of(callee), &blocks, callers, allowance)?;

@@ -3,6 +3,7 @@
 mod accesses;
 mod alternatives;
 mod bands;
+mod conditional_terms;
 mod covers;
 mod dependences;
 mod distances;

@@ -25,6 +25,13 @@ impl Prices<'_> {
             * apart.filter(|each| !self.followers.contains(each)).count() as f64
     }
 
+    /// The processor overlaps the chain of a loop's first steps with its other runs, for some cycles of
+    /// work. Returns how many steps those are, and what each of them takes less.
+    pub(super) fn overlap(&self, header: usize, cycles: f64) -> (i64, f64) {
+        let free = Self { waits: false, ..self.clone() }.times(Some(header), None)[0];
+        ((cycles / free.max(1.0)) as i64, self.times(Some(header), None)[0] - free)
+    }
+
     /// Of the original, or of a whole group.
     pub fn formula(&self, header: Option<usize>, lanes: Option<u32>) -> Formula {
         let flow = self.plan.flow;
@@ -39,11 +46,9 @@ impl Prices<'_> {
             let speedup = if lanes.is_none() { self.speedup(inner) } else { 1.0 };
             if let Some(lanes) = lanes {
                 terms.push((shares[inner] * self.inner_entry(inner, lanes), 1.into()));
-            } else if speedup == 1.0 && !flow.subtree(inner).skip(1).any(|at| flow.is_header(at)) {
-                // The processor overlaps a short chain with the next.
-                let free = Self { waits: false, ..self.clone() }.times(Some(inner), None)[0];
-                let steps = trips.clone().lesser(((OVERLAPPED / free.max(1.0)) as i128).into());
-                terms.push((shares[inner] * (free - self.times(Some(inner), None)[0]), steps));
+            } else if speedup == 1.0 && flow.is_leaf(inner) {
+                let (steps, less) = self.overlap(inner, OVERLAPPED);
+                terms.push((-shares[inner] * less, trips.clone().lesser(i128::from(steps).into())));
             }
             let mut lengths = vec![(1.0 / speedup, trips.clone())];
             if speedup > 1.0 {

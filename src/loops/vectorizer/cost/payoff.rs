@@ -26,8 +26,7 @@ impl Prices<'_> {
         let flow = self.plan.flow;
         let shortness =
             if self.is_innermost() { (SHORT_BODY / self.original()).min(1.0) } else { 0.0 };
-        let is_leaf = |&header: &usize| !flow.subtree(header).skip(1).any(|at| flow.is_header(at));
-        let mut leaves = flow.headers().filter(is_leaf).peekable();
+        let mut leaves = flow.headers().filter(|&own| flow.is_leaf(own)).peekable();
         let is_served = leaves.peek().is_some()
             && leaves.all(|own| self.vectorized.contains(&own) && !self.interleaved.contains(&own));
         1.0 + SERVED_MARGIN * f64::from(is_served)
@@ -97,6 +96,7 @@ impl Prices<'_> {
         most.values().sum()
     }
 
+    /// Of the original's time, that in nests which have a polyhedral version.
     pub fn rival_share(&self) -> f64 {
         let (flow, analyses) = (self.plan.flow, self.plan.iteration.analyses);
         let has_version = |header: usize| {
@@ -124,7 +124,7 @@ impl Prices<'_> {
         let (plan, flow) = (self.plan, self.plan.flow);
         let is_list = |header: usize| {
             plan.divergence.has_own_mask[header]
-                && !flow.subtree(header).skip(1).any(|at| flow.is_header(at))
+                && flow.is_leaf(header)
         };
         let wanders = |(access, pattern): (&Access, &Pattern)| {
             *pattern == Pattern::Scattered
@@ -162,23 +162,14 @@ impl Prices<'_> {
         (self.plan.iterations.clone() * gain).at_least(first + (SIXTEENTHS * entry * width) as i128)
     }
 
-    /// For each innermost loop inside: the first steps of a run, whose chain the processor overlaps with
-    /// other runs, and what each of them then takes less.
+    /// See [`Self::overlap`], for each innermost loop inside.
     pub fn overlaps(&self) -> FxHashMap<usize, [i64; 2]> {
-        let (flow, free) = (self.plan.flow, Self { waits: false, ..self.clone() });
-        let is_leaf = |&header: &usize| !flow.subtree(header).skip(1).any(|at| flow.is_header(at));
+        let flow = self.plan.flow;
         let own = |header: usize| {
-            let [whole, free] = [self, &free].map(|each| each.times(Some(header), None)[0]);
-            (
-                header,
-                [
-                    METERED_OVERLAP / free.max(1.0),
-                    SIXTEENTHS * (whole - free) / self.speedup(header),
-                ]
-                .map(|each| each as i64),
-            )
+            let (steps, less) = self.overlap(header, METERED_OVERLAP);
+            (header, [steps, (SIXTEENTHS * less / self.speedup(header)) as i64])
         };
-        flow.headers().filter(is_leaf).map(own).collect()
+        flow.headers().filter(|&header| flow.is_leaf(header)).map(own).collect()
     }
 
     /// What [`Self::steps`] gives, if lanes may wait for each other, or guess.

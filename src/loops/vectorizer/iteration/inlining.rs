@@ -6,7 +6,7 @@ use crate::llvm::{Analyses, Builder, Instruction};
 use crate::loops::limits;
 use crate::loops::rejection::Reason;
 use crate::loops::vectorizer::obstacle::Result;
-use crate::loops::vectorizer::source::{body_of, leading_to};
+use crate::loops::vectorizer::source::{body_of, returning_blocks};
 use crate::loops::vectorizer::vector_forms::is_exact_intrinsic;
 use crate::panics::Checkpoint;
 
@@ -14,9 +14,7 @@ use crate::panics::Checkpoint;
 pub fn inline_calls(analyses: Analyses) -> Result<bool> {
     let (function, mut has_inlined) = (analyses.function, false);
     for _ in 0..limits::CALL_DEPTH {
-        let mut ends = function.blocks();
-        ends.retain(|block| block.terminator().opcode() == crate::llvm::Opcode::Return);
-        let live = leading_to(ends);
+        let live = returning_blocks(function);
         let has_body = |call: &Instruction| {
             call.is_call() && live.contains(&call.block()) && body_of(analyses, *call).is_some()
         };

@@ -29,7 +29,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::flow::Flow;
 use super::obstacle::Result;
 use super::rivals;
-use super::source::{Source, leading_to};
+use super::source::{Source, returning_blocks};
 use crate::analysis::pointer_uses;
 use crate::llvm::{
     Analyses, Block, Builder, End, Function, Instruction, Lines, Memory, Opcode, Value,
@@ -181,10 +181,8 @@ impl<'s> Iteration<'s> {
 
     /// Inlining and simplification may leave blocks from which the iteration never ends.
     fn drop_dead_ends(&self) {
-        let blocks = self.analyses.function.blocks();
-        let ends = blocks.iter().filter(|block| block.terminator().opcode() == Opcode::Return);
-        let live = leading_to(ends.copied());
-        self.cut_off_errors(&blocks, &live);
+        let function = self.analyses.function;
+self.cut_off_errors(&function.blocks(), &returning_blocks(function));
         self.analyses.fold_branches();
     }
 
