@@ -11,6 +11,7 @@ use itertools::Itertools;
 
 use super::flow::Facts;
 use super::slots::{Role, Slot, Slots};
+use crate::analysis::hoisting::may_divide_by_zero;
 use crate::exceptions::{Raises, raises};
 use crate::llvm::{Analyses, Block, Builder, Instruction, Opcode};
 
@@ -43,12 +44,17 @@ pub fn exposed<'s>(
             let compares = test.as_instruction().is_some_and(|own| own.opcode() == Opcode::FCmp);
             facts.constant(test).is_none()
                 && all.into_iter().map(|to| forest.innermost(to)).all_equal()
-                && (compares || arm.instructions().any(|each| raises(each) != Raises::Never))
+                && (compares || arm.instructions().any(is_delicate))
                 && !arm.instructions().any(|each| each.calls_intrinsic(SIDE_EFFECT))
         })
     };
     let arms = beside.flat_map(|branch| branch.block().successors()).chain(around);
     arms.unique().filter(is_exposed).collect()
+}
+
+/// For a division of integers, see `loops::guarded_divisions`.
+fn is_delicate(operation: Instruction) -> bool {
+    raises(operation) != Raises::Never || may_divide_by_zero(operation)
 }
 
 /// The branch or the switch that alone leads to a block.

@@ -30,6 +30,7 @@ pub fn fence(analyses: Analyses) -> bool {
         let copy = || builder.copy(operation, operation.ty(), &operation.operands());
         let fenced = quiet_comparison(&builder, &target, operation)
             .or_else(|| quiet_selector(&builder, &target, operation))
+            .or_else(|| quiet_term(&builder, &target, operation))
             .or_else(|| would_fuse.then(|| behind_fence(&builder, copy())));
         if let Some(fenced) = fenced {
             operation.replace(fenced);
@@ -103,6 +104,18 @@ fn quiet_selector(builder: &Builder, target: &Target, test: Instruction) -> Opti
         builder.select(is_unordered, ty.float(u8::from(is_greater).into()), operands[index])
     });
     Some(builder.copy(test, test.ty(), &numbers))
+}
+
+/// x86-64 combines two scalar comparisons as whole registers, which signal, and hold anything in their
+/// other lanes.
+fn quiet_term(builder: &Builder, target: &Target, test: Instruction) -> Option<Value> {
+    let predicate = test.float_predicate().filter(|own| !["true", "false"].contains(&&**own))?;
+    let is_logic = |user: Instruction| user.ty() == test.ty() && user.opcode() != Opcode::Phi;
+    (test.operand(0).ty().is_float_or_double()
+        && target.architecture() == "x86_64"
+        && !test.allows_reassociation()
+        && test.value().users().into_iter().any(is_logic))
+    .then(|| constrained(builder, test, &predicate))
 }
 
 fn constrained(builder: &Builder, test: Instruction, predicate: &str) -> Value {

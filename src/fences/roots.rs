@@ -22,10 +22,7 @@ pub fn fence(analyses: Analyses) -> bool {
         has_changed && forest.innermost(root.block()).is_some_and(stays)
     });
     for &root in &roots {
-        let (builder, operand) = (Builder::before(root), root.operand(0));
-        let slot = builder.slot(operand.ty());
-        builder.store(operand, slot, None);
-        root.set_operand(0, builder.load_volatile(operand.ty(), slot));
+        root.set_operand(0, Builder::before(root).pinned(root.operand(0)));
     }
     !roots.is_empty()
 }

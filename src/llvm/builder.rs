@@ -328,6 +328,13 @@ impl Builder {
         early.load_volatile(constant.ty(), slot)
     }
 
+    /// The same value, for operations that must not be moved before this point.
+    pub fn pinned(&self, value: Value) -> Value {
+        let slot = self.slot(value.ty());
+        self.store(value, slot, None);
+        self.load_volatile(value.ty(), slot)
+    }
+
     /// A load that LLVM neither drops, moves nor vectorizes.
     pub fn load_volatile(&self, ty: Type, address: Value) -> Value {
         let load = self.load(ty, address, None);

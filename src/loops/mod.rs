@@ -16,6 +16,7 @@ mod detect;
 mod dot;
 mod emit;
 mod frontend;
+mod guarded_divisions;
 mod guards;
 mod ir;
 mod limits;
@@ -151,6 +152,7 @@ fn capture_and_bind(functions: &[Analyses], stage: Stage, is_due: fn(Function) -
     let protected = defined.filter(|&each| segments::protect(each)).count();
     let has_changed = emit::bind(&all()) || captured + vectorized + protected > 0;
     if has_changed {
+        all().into_iter().for_each(|each| _ = guarded_divisions::protect(each));
         module.functions().into_iter().for_each(|function| pointers.annotate(function));
         emit::link_runtime(module);
     }

@@ -83,6 +83,22 @@ exit:
   ret void
 }
 
+; Two scalar comparisons are not combined as registers. One that only a branch uses stays.
+; CHECK-LABEL: @both(
+; CHECK-COUNT-2: constrained.fcmp.f32
+; CHECK: fcmp olt float %x, %y
+define i1 @both(float %x, float %y) #0 {
+  %above = fcmp ogt float %x, -1.0
+  %same = fcmp oeq float %y, 2.0
+  %both = and i1 %above, %same
+  %less = fcmp olt float %x, %y
+  br i1 %less, label %yes, label %no
+yes:
+  ret i1 %both
+no:
+  ret i1 false
+}
+
 ; CHECK-LABEL: @users_own(
 ; CHECK-NOT: {{call|freeze}}
 ; CHECK: ret

@@ -21,6 +21,7 @@ mod rows;
 mod runtime;
 mod scratch;
 pub mod shape_test;
+mod short_circuits;
 pub mod shuffles;
 mod size;
 mod speculation;

@@ -10,6 +10,7 @@ use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 
 use super::frame::{Element, Frame, Mask, Position};
+use super::short_circuits;
 use super::speculation::{Form, Shield, Subject, Test};
 use super::subregions;
 use crate::exceptions::Raises;
@@ -41,6 +42,8 @@ pub struct Operands<'e> {
     /// The operations of reductions, and the reads that are their accumulators or any other store's.
     steps: HashMap<NodeId, Operator>,
     accumulators: Vec<usize>,
+    /// See [`short_circuits::find`].
+    short_circuits: FxHashMap<NodeId, [NodeId; 3]>,
     emitted: IndexMap<Key, Value>,
     moves: FxHashMap<(NodeId, VariableId), bool>,
     /// The same for the loops around, which also change what they store.
@@ -71,6 +74,7 @@ impl<'e> Operands<'e> {
                 .flat_map(|each| each.chain.iter().map(|&id| (id, each.operator)))
                 .collect(),
             accumulators: body.stores.iter().filter_map(|store| body.accumulator(store)).collect(),
+            short_circuits: short_circuits::find(body, bindings),
             emitted: IndexMap::new(),
             moves: FxHashMap::default(),
             changes: FxHashMap::default(),
@@ -225,6 +229,10 @@ impl<'e> Operands<'e> {
             [test, yes, no] if instruction.opcode() == Opcode::Select => {
                 self.arms([test, yes, no], at, emit).into()
             }
+            _ if let Some(&selection) = self.short_circuits.get(&id) => {
+                let [first, yes, no] = self.arms(selection, at, emit);
+                vec![first, if instruction.opcode() == Opcode::And { yes } else { no }]
+            }
             _ => {
                 let operand = |(index, &operand): (usize, &NodeId)| {
                     let stays_scalar = instruction.operand_stays_scalar(index);
@@ -336,6 +344,11 @@ impl<'e> Operands<'e> {
             Node::Choice { .. } | Node::ShortCircuit { .. } => &node.operands()[..1],
             Node::Operation(each, operands) if matches!(each.kind, OperationKind::Select) => {
                 &operands[..1]
+            }
+            Node::Operation(_, operands)
+                if let Some([first, ..]) = self.short_circuits.get(&id) =>
+            {
+                if operands[0] == *first { &operands[..1] } else { &operands[1..] }
             }
             _ => node.operands(),
         })

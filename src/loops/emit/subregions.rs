@@ -95,9 +95,7 @@ fn confine_arms(frame: &Frame, block: Block) {
 /// that the subregion performs only under a test, and they would raise exceptions of their own.
 fn anchored(frame: &Frame, inputs: &[Value], is_number: fn(Type) -> bool) -> Vec<Value> {
     let builder = frame.builder();
-    let (always, slot) = (builder.boolean(true), builder.slot(builder.module.integer_type(1)));
-    builder.store(always, slot, None);
-    let always = builder.load_volatile(always.ty(), slot);
+    let always = builder.pinned(builder.boolean(true));
     let anchor = |&input: &Value| match is_number(input.ty()) && !input.is_constant() {
         // With a constant, LLVM would move an operation into the arms.
         true => builder.select(always, input, frame.speculation.opaque(builder, input.ty().zero())),

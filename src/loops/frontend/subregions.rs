@@ -105,15 +105,16 @@ fn hoistable(
 ) -> HashSet<Instruction> {
     let (forest, mut found) = (LazyCell::new(|| analyses.loops()), HashSet::new());
     for &own in &subregion.loops {
-        let mut latches = own.header().predecessors();
-        latches.retain(|&from| forest.contains(own, from));
+        let latches =
+            own.header().predecessors().into_iter().filter(|&from| forest.contains(own, from));
+        let ends = Vec::from_iter(latches.chain(forest.exits(own).map(|(from, _)| from)));
         let mut staying = HashSet::new();
         for &each in copied.iter().filter(|each| forest.contains(own, each.block())) {
             let stays = each.opcode() == Opcode::Phi
                 || found.contains(&each)
                 || each.operands().iter().any(|operand| staying.contains(operand));
             let is_optional =
-                || !latches.iter().all(|&end| analyses.block_dominates(each.block(), end));
+                || !ends.iter().all(|&end| analyses.block_dominates(each.block(), end));
             if stays || raises(each) != Raises::Never && is_optional() && found.insert(each) {
                 staying.insert(each.value());
             }

@@ -107,15 +107,15 @@ pub fn choose(prices: &Prices, is_forced: bool) -> Result<Choice> {
     let saving = if may_be_short || is_total { saving * INNERMOST_GAIN } else { saving };
     let times = if is_forced { FxHashMap::default() } else { prices.meters(choice.lanes) };
     let overlaps = if times.is_empty() { FxHashMap::default() } else { prices.overlaps() };
-Ok(Choice {
+    Ok(Choice {
         gain,
         saving,
         time,
         times,
         overlaps,
-is_gathering: prices.is_gathering(),
-is_spread: prices.has_far_accesses(),
-rival_share: prices.rival_share(),
+        is_gathering: prices.is_gathering(),
+        is_spread: prices.has_far_accesses(),
+        rival_share: prices.rival_share(),
         ..choice
     })
 }
@@ -242,7 +242,9 @@ fn with_lanes(prices: &Prices, lanes: u32, least: u32, is_forced: bool) -> Resul
             entry,
             (prices.of_first_group().own_time(lanes) - prices.own_time(lanes)).max(0.0),
         ],
-        is_gathering: false, is_spread: false, rival_share: 0.0,
+        is_gathering: false,
+        is_spread: false,
+        rival_share: 0.0,
         gain: 1.0,
         saving: 0.0,
         time: 0.0,

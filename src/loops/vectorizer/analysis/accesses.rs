@@ -57,7 +57,8 @@ impl Accesses {
             let ty = instruction.accessed().expect("it has an address").1;
             let module = iteration.analyses.function.module();
             let bytes = module.size_of(ty);
-            if !ty.is_element() || !module.fills_its_bytes(ty) || bytes > 8 {
+            let is_whole = module.fills_its_bytes(ty) && module.store_size_of(ty) == bytes;
+            if !ty.is_element() || !is_whole || bytes > 8 {
                 return Err(Obstacle::unsupported(instruction));
             } else if all.len() == limits::LANE_ACCESSES {
                 return Err(Reason::TooLarge("loads and stores").into());

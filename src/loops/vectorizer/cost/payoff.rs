@@ -122,10 +122,7 @@ impl Prices<'_> {
 
     fn margin(&self) -> f64 {
         let (plan, flow) = (self.plan, self.plan.flow);
-        let is_list = |header: usize| {
-            plan.divergence.has_own_mask[header]
-                && flow.is_leaf(header)
-        };
+        let is_list = |header: usize| plan.divergence.has_own_mask[header] && flow.is_leaf(header);
         let wanders = |(access, pattern): (&Access, &Pattern)| {
             *pattern == Pattern::Scattered
                 && access.private.is_none()

@@ -27,11 +27,7 @@ impl Group<'_> {
         let (builder, word) = (self.builder, self.builder.module.integer_type(32));
         let ([codes, _], errno) = (self.frame.errno.expect("it is tracked"), emit::errno(builder));
         builder.store(word.zero(), errno, None);
-        let result = builder.copy(
-            call,
-            call.ty(),
-            &Vec::from_iter(call.operands().into_iter().map(|each| self.get(each))),
-        );
+        let result = builder.copy(call, call.ty(), &self.scalar_operands(call));
         let (code, before) =
             (builder.load(word, errno, None), builder.load(word.vector(self.lanes), codes, None));
         let lanes = self.narrowed(mask, builder.not(builder.is_null(code)));

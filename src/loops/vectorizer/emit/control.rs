@@ -81,7 +81,7 @@ impl Group<'_> {
         }
         let own = self.own_instructions(at);
         let may_raise =
-            |each: &Instruction| raises(*each) != Raises::Never && !is_comparison(*each);
+            |each: &Instruction| raises(*each) != Raises::Never && each.opcode() != Opcode::FCmp;
         // A branch compares quietly, and the back end's selection would not.
         let test = flow.tested(flow.parents[at]).and_then(Value::as_instruction);
         let is_fragile = own.iter().any(may_raise) || test.is_some_and(is_comparison);

@@ -161,16 +161,20 @@ impl Group<'_> {
         if outcome { holds } else { self.builder.not(holds) }
     }
 
-    fn scalar(&mut self, operation: Instruction, mask: Mask) -> Value {
-        let (builder, tests) = (self.builder, self.plan.tests_of(operation));
+    /// Those of an operation that runs once for all lanes, or for one.
+    pub(super) fn scalar_operands(&self, operation: Instruction) -> Vec<Value> {
         let mut operands =
             Vec::from_iter(operation.operands().into_iter().map(|each| self.get(each)));
         if self.could_be_hoisted(operation) {
             let pinned = operands.iter_mut().find(|each| !each.is_constant());
-            pinned.into_iter().for_each(|each| {
-                *each = builder.load_volatile(each.ty(), variable(builder, *each))
-            });
+            pinned.into_iter().for_each(|each| *each = self.builder.pinned(*each));
         }
+        operands
+    }
+
+    fn scalar(&mut self, operation: Instruction, mask: Mask) -> Value {
+        let (builder, tests) = (self.builder, self.plan.tests_of(operation));
+        let operands = self.scalar_operands(operation);
         let lane = builder.index(self.lane.unwrap_or(0).into());
         let emit = || self.in_lane(operation, lane, &operands);
         let holds = match self.lane {

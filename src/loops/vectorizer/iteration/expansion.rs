@@ -112,6 +112,41 @@ pub fn expand_block_operations(analyses: Analyses) -> Result<bool> {
     Ok(has_changed)
 }
 
+/// An integer of 3, 5, 6 or 7 bytes, as for a pixel or a packed field, is accessed byte by byte. In a vector,
+/// it would lie elsewhere than in an array.
+pub fn split_odd_integers(analyses: Analyses) {
+    use Arithmetic::*;
+    let module = analyses.function.module();
+    for access in Vec::from_iter(analyses.function.instructions()) {
+        let Some((pointer, ty)) = access.accessed() else { continue };
+        let Some(bits @ (24 | 40 | 48 | 56)) = ty.integer_bits() else { continue };
+        let (builder, byte) = (Builder::before(access), module.integer_type(8));
+        let parts = (0..i64::from(bits / 8))
+            .map(|at| (builder.offset(pointer, builder.index(at)), ty.constant(8 * at)));
+        if access.opcode() == Opcode::Load {
+            let read = |(from, shift)| {
+                builder.arithmetic(
+                    ShiftLeft,
+                    builder.zero_extend(builder.load(byte, from, None), ty),
+                    shift,
+                )
+            };
+            let whole = parts.map(read).reduce(|a, b| builder.arithmetic(Or, a, b));
+            access.replace(whole.expect("it has bytes"));
+        } else {
+            for (to, shift) in parts {
+                builder.store(
+                    builder.resize(builder.arithmetic(ShiftRight, access.operand(0), shift), byte),
+                    to,
+                    None,
+                );
+            }
+            access.erase();
+        }
+        analyses.forget();
+    }
+}
+
 /// A pair of floats is passed and returned as a vector.
 pub fn split_vectors(analyses: Analyses) {
     let (module, all) =

@@ -2,7 +2,7 @@
 
 use crate::contraction;
 use crate::exceptions::is_float;
-use crate::llvm::{Analyses, Builder, Instruction};
+use crate::llvm::{Analyses, Builder, Instruction, Opcode, Value};
 use crate::loops::limits;
 use crate::loops::rejection::Reason;
 use crate::loops::vectorizer::obstacle::Result;
@@ -23,7 +23,16 @@ pub fn inline_calls(analyses: Analyses) -> Result<bool> {
             for (index, argument) in call.operands().into_iter().enumerate() {
                 if argument.is_constant() && argument.ty().is_plain_data() {
                     call.set_operand(index, Builder::before(call).freeze(argument));
+                } else if argument.as_instruction().is_some_and(is_choice_of_constant) {
+                    call.set_operand(index, hidden(call, argument));
                 }
+            }
+            if let [(user, operand)] = call.value().uses()[..]
+                && user.block() != call.block()
+                && user.opcode() != Opcode::Phi
+                && call.ty().is_float_or_double()
+            {
+                user.set_operand(operand, hidden(user, call.value()));
             }
             has_inlined |= analyses.inline(call);
         }
@@ -32,6 +41,18 @@ pub fn inline_calls(analyses: Analyses) -> Result<bool> {
         Some(_) => Err(Reason::TooLarge("instructions").into()),
         None => Ok(has_inlined),
     }
+}
+
+/// LLVM moves the one operation on such a phi to where its other value comes from, and so out of its own
+/// tests. The plain build does not, if a call or a return lies between them.
+fn is_choice_of_constant(phi: Instruction) -> bool {
+    phi.opcode() == Opcode::Phi
+        && phi.ty().is_float_or_double()
+        && phi.operands().iter().any(|each| each.is_constant())
+}
+
+fn hidden(user: Instruction, number: Value) -> Value {
+    Builder::before(user).intrinsic("llvm.arithmetic.fence", number.ty(), &[number])
 }
 
 /// Leaves LLVM no choice of how to round, whatever it learns of the operands.
@@ -57,9 +78,7 @@ pub fn keep_bits(
         } else if has_inlined && is_float(call.ty()) && !is_exact_intrinsic(call) {
             for (index, operand) in operands.into_iter().enumerate() {
                 if is_float(operand.ty()) {
-                    let hidden =
-                        builder.intrinsic("llvm.arithmetic.fence", operand.ty(), &[operand]);
-                    call.set_operand(index, hidden);
+                    call.set_operand(index, hidden(call, operand));
                 }
             }
         }

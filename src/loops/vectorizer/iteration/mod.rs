@@ -182,7 +182,7 @@ impl<'s> Iteration<'s> {
     /// Inlining and simplification may leave blocks from which the iteration never ends.
     fn drop_dead_ends(&self) {
         let function = self.analyses.function;
-self.cut_off_errors(&function.blocks(), &returning_blocks(function));
+        self.cut_off_errors(&function.blocks(), &returning_blocks(function));
         self.analyses.fold_branches();
     }
 
@@ -226,12 +226,13 @@ self.cut_off_errors(&function.blocks(), &returning_blocks(function));
         if self.assumes_apart {
             preloads::hoist(self)?;
         }
+        expansion::split_odd_integers(analyses);
         self.drop_dead_ends();
         let flow = Flow::of(analyses)?;
         sums::make_unconditional(self, &flow);
         narrowing::narrow(self, &flow);
         analyses.forget();
-        analyses.run_passes_quietly("early-cse,loop-simplify,lcssa");
+        analyses.run_passes_quietly("early-cse,dce,loop-simplify,lcssa");
         Ok(())
     }
 
