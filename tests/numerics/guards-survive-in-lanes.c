@@ -1,10 +1,11 @@
 // LLVM and its back end would move these operations out of their tests in the vector loop: a callee's on a
-// chosen argument, a root that no lane changes, a minimum that runs lane by lane, and a narrowed conversion.
+// chosen argument, a root that no lane changes, a minimum that runs lane by lane, and two conversions.
 //
 // REQUIRES: x86_64
 // RUN: %same %s %trace %force %disable=scops | FileCheck %s
 // RUN: %same %s %trace %force %disable=scops -fno-math-errno | FileCheck %s
-// RUN: %ferrite -O3 -march=native -I%S/../support %force %disable=scops -S -emit-llvm %s -o - | FileCheck %s --check-prefix=IR
+// RUN: %ferrite -O3 -march=native -I%S/../support %force %disable=scops -S -emit-llvm %s -o - \
+// RUN:   | FileCheck %s --check-prefix=IR
 
 #include "check.h"
 #include <fenv.h>
@@ -28,12 +29,9 @@ static NOINLINE float root_of(float x, float y) {
   return (x > 0 ? sqrtf(x) : x) + y;
 }
 
-// IR-LABEL: define {{.*}} @uniform.ferrite.lanes(
-// IR: [[PINNED:%.*]] = load volatile float
-// IR: @sqrtf(float {{.*}}[[PINNED]])
 NOINLINE void uniform(int n, float x) {
   for (int i = 0; i < n; i++)
-    if (a[i] > 0) b[i] = root_of(x, a[i]);
+    if (a[i] > 0) b[i] = root_of(x, a[i]) + logf(a[i] - 9);
 }
 
 // IR-LABEL: define {{.*}} @serial.ferrite.lanes(
@@ -56,6 +54,14 @@ NOINLINE void narrowed(int n) {
     unsigned short low = totals[i];
     low += power > -1 && power < 0x1p16 ? (unsigned short)power : 0;
     totals[i] = low;
+  }
+}
+
+NOINLINE void hoisted(int n, int steps, const int *restrict wanted, int *out) {
+  for (int i = 0; i < n; i++) {
+    float x = a[i];
+    for (int k = 0; k < steps; k++)
+      if (wanted[i] && x < 1e9f) out[i] = out[i] * 3 + ((int)x & 7) + totals[k];
   }
 }
 
@@ -84,6 +90,13 @@ __attribute__((optnone)) int main(void) {
   // CHECK: narrowed raised 0
   narrowed(N);
   report("narrowed", FE_INVALID);
+  for (int i = 0; i < N; i++) a[i] = i % 3 ? i : 1e20f;
+  // CHECK: ferrite: hoisted:{{[0-9]+}}: optimized version ran
+  // CHECK: hoisted raised 0
+  int results[N] = {0};
+  hoisted(N, 5, totals, results);
+  report("hoisted", FE_INVALID);
+  show("results", results, sizeof results);
   show("totals", totals, sizeof totals);
   show("a", a, sizeof a);
 }

@@ -1,9 +1,10 @@
 //! Takes back LLVM's speculation: each operation goes where its result is wanted.
 
+use indexmap::IndexSet;
 use rustc_hash::FxHashMap;
 
 use crate::exceptions::is_float;
-use crate::llvm::{Instruction, Opcode};
+use crate::llvm::{Instruction, Opcode, Value};
 use crate::loops::arms::{self, Tests};
 use crate::loops::vectorizer::flow::Flow;
 
@@ -20,18 +21,23 @@ pub fn sink(flow: &Flow) -> FxHashMap<Instruction, Tests> {
     blocks.flat_map(in_block).collect()
 }
 
-/// Moves floating-point operations into the branch that has all their uses, as the back end will.
+/// Moves floating-point operations, and what follows from them, into the branch that has all their uses, as
+/// the back end will.
 fn sink_into_branches(flow: &Flow) {
     for (at, block) in flow.blocks.iter().enumerate().skip(1).rev() {
-        for operation in Vec::from_iter(block.instructions()).into_iter().rev() {
-            let has_floats = operation
-                .operands()
-                .iter()
-                .chain([&operation.value()])
-                .any(|each| is_float(each.ty()));
-            if !has_floats || !operation.is_pure() || operation.opcode() == Opcode::Phi {
-                continue;
+        let mut movable = IndexSet::<Instruction>::new();
+        for each in
+            block.instructions().filter(|each| each.is_pure() && each.opcode() != Opcode::Phi)
+        {
+            let follows = |value: Value| {
+                is_float(value.ty())
+                    || value.as_instruction().is_some_and(|own| movable.contains(&own))
+            };
+            if each.operands().into_iter().chain([each.value()]).any(follows) {
+                movable.insert(each);
             }
+        }
+        for operation in movable.into_iter().rev() {
             let place = |(user, operand): (Instruction, usize)| match user.opcode() {
                 Opcode::Phi => flow.position(user.incoming()[operand].1),
                 _ => flow.position(user.block()),
