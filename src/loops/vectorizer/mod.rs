@@ -91,8 +91,11 @@ impl Vectorizer<'_> {
         let is_open = self.forest.children(Some(own)).is_empty()
             && !self.options.force
             && !segments::is_too_delicate(self.analyses, own);
-        let taken = || self.taken.get_or_init(|| forecast::vectorized_loops(self.analyses));
-        is_open.then(|| taken().get(&own.header()).copied())?
+        is_open.then(|| self.taken().get(&own.header()).copied())?
+    }
+
+    fn taken(&self) -> &FxHashMap<Block, bool> {
+        self.taken.get_or_init(|| forecast::vectorized_loops(self.analyses))
     }
 
     /// One version is enough: a processor without AVX2 runs the original.
@@ -151,6 +154,8 @@ impl Vectorizer<'_> {
     fn apply(&self, candidate: Candidate, checkpoint: &Checkpoint) -> Result<()> {
         let Candidate { own, assumes_apart, has_open_rounding, .. } = candidate;
         let (analyses, forest) = (self.analyses, self.analyses.loops());
+        let is_left_scalar =
+            forest.children(Some(own)).is_empty() && !self.taken().contains_key(&own.header());
         checkpoint.save();
         if has_open_rounding || contraction::is_open(analyses) {
             contraction::record(analyses);
@@ -163,7 +168,7 @@ impl Vectorizer<'_> {
         self.with_plan(&iteration, |plan, choice| {
             let trace = self.options.trace.then(|| super::report::place(analyses, own));
             let (machine, target) = self.machine_for(&iteration);
-            emit::emit(&emit::Job { plan, choice, machine, target, trace })?;
+            emit::emit(&emit::Job { plan, choice, machine, target, is_left_scalar, trace })?;
             report::vectorized(plan, choice, candidate.supersedes);
             Ok(())
         })

@@ -33,6 +33,7 @@ mod watches;
 use super::analysis::Plan;
 use super::choice::Choice;
 use super::obstacle::Result;
+use crate::exceptions::{Raises, raises};
 use crate::generated;
 use crate::llvm::{Builder, Memory, Target, Type};
 use crate::loops::ir::Machine;
@@ -52,6 +53,8 @@ pub struct Job<'j> {
     pub choice: &'j Choice,
     pub machine: Machine,
     pub target: Target,
+    /// Whether it is an innermost loop that the plain build does not vectorize.
+    pub is_left_scalar: bool,
     /// What the program calls the loop when it traces it.
     pub trace: Option<String>,
 }
@@ -105,8 +108,10 @@ pub fn emit(job: &Job) -> Result<()> {
         .all()
         .for_each(|each| analyses.set_loop_property(each, c"llvm.loop.isvectorized", 1));
     source.analyses.set_loop_property(source.own, emit::FALLBACK, 1);
-    // LLVM has refused the original, but may take it once it starts elsewhere.
-    if job.plan.needed.len() > limits::WIDENED {
+    // LLVM has refused the original, but may take it once it starts elsewhere. That would take long for a
+    // large body, and raise exceptions in masked lanes.
+    let may_raise = || source.instructions().any(|each| raises(each) != Raises::Never);
+    if job.plan.needed.len() > limits::WIDENED || job.is_left_scalar && may_raise() {
         source.analyses.set_loop_property(source.own, c"llvm.loop.isvectorized", 1);
     }
     guard::insert(job, function);
