@@ -7,6 +7,7 @@ mod contraction;
 mod exceptions;
 mod fences;
 mod generated;
+mod guarded_divisions;
 mod isl;
 mod llvm;
 mod logging;

@@ -120,12 +120,6 @@ pub fn relies_on_operands(instruction: Instruction) -> bool {
     }
 }
 
-pub fn may_divide_by_zero(instruction: Instruction) -> bool {
-    use Opcode::*;
-    matches!(instruction.opcode(), UDiv | SDiv | URem | SRem)
-        && !instruction.operand(1).is_constant()
-}
-
 /// Emits a copy without the attributes and metadata that hold only where the original runs.
 pub fn speculative_copy(builder: &Builder, original: Instruction, operands: &[Value]) -> Value {
     let copy = builder.copy(original, original.ty(), operands);

@@ -3,6 +3,7 @@
 
 pub mod allocators;
 pub mod calls;
+pub mod forecast;
 pub mod hoisting;
 pub mod loop_copies;
 pub mod pointer_uses;

@@ -1,4 +1,4 @@
-//! Keeps the tests around floating-point operations when the stores of a slot go.
+//! Keeps the tests around floating-point operations when the stores of a slot go, or a loop gets simpler.
 //!
 //! ```text
 //! if (d != 0) s.q = x / d, s.found = 1;
@@ -7,65 +7,57 @@
 //! Such stores keep LLVM from turning a branch into a selection, and from vectorizing its loop. Without
 //! them it would divide before the test, which raises an exception that the plain build does not.
 
+use std::cell::LazyCell;
+
 use itertools::Itertools;
 
 use super::flow::Facts;
 use super::slots::{Role, Slot, Slots};
-use crate::analysis::hoisting::may_divide_by_zero;
+use crate::analysis::forecast;
 use crate::exceptions::{Raises, raises};
-use crate::llvm::{Analyses, Block, Builder, Instruction, Opcode};
+use crate::llvm::{Analyses, Block, Opcode, Value};
 
-const SIDE_EFFECT: &str = "llvm.sideeffect";
-
-/// The arms of the branches beside or around the stores of some slots that could then run too early.
-pub fn exposed<'s>(
-    analyses: Analyses,
-    slots: &Slots,
-    changing: impl Iterator<Item = &'s Slot>,
-    facts: &Facts,
-) -> Vec<Block> {
-    if analyses.target().is_gpu() {
+/// The arms that could run too early once some slots have changed.
+pub fn exposed(analyses: Analyses, slots: &Slots, changing: &[&Slot], facts: &Facts) -> Vec<Block> {
+    if changing.is_empty() || analyses.target().is_gpu() {
         return Vec::new();
     }
     let forest = analyses.loops();
-    let writes = changing.flat_map(|slot| slot.with_role(Role::Write)).filter(|write| {
-        !write.user.is_lifetime_marker() && slots.is_fixed_field(write.user.operand(write.operand))
-    });
-    let homes = writes.map(|write| write.user.block()).unique().collect_vec();
-    let loops = homes.iter().filter_map(|&home| forest.innermost(home)).unique();
-    let leaves = loops.filter(|&own| forest.children(Some(own)).is_empty());
-    let around = leaves.flat_map(|own| forest.blocks(own).to_vec());
-    let beside = homes.iter().filter_map(|&home| branch_to(home));
     let is_exposed = |&arm: &Block| {
-        branch_to(arm).is_some_and(|branch| {
-            let (test, all) = (branch.operand(0), branch.block().successors());
-            let test = branch.branch_condition().unwrap_or(test);
+        branch_to(arm).is_some_and(|(from, test)| {
             // A selection by such a test may signal for a NaN.
             let compares = test.as_instruction().is_some_and(|own| own.opcode() == Opcode::FCmp);
             facts.constant(test).is_none()
-                && all.into_iter().map(|to| forest.innermost(to)).all_equal()
-                && (compares || arm.instructions().any(is_delicate))
-                && !arm.instructions().any(|each| each.calls_intrinsic(SIDE_EFFECT))
+                && from.successors().into_iter().map(|to| forest.innermost(to)).all_equal()
+                && (compares || arm.instructions().any(|each| raises(each) != Raises::Never))
+                && !arm.is_kept_behind_branch()
         })
     };
-    let arms = beside.flat_map(|branch| branch.block().successors()).chain(around);
-    arms.unique().filter(is_exposed).collect()
+    let writes = changing.iter().flat_map(|slot| slot.with_role(Role::Write)).filter(|write| {
+        !write.user.is_lifetime_marker() && slots.is_fixed_field(write.user.operand(write.operand))
+    });
+    let homes = writes.map(|write| write.user.block()).unique().collect_vec();
+    let beside =
+        homes.iter().filter_map(|&home| branch_to(home)).flat_map(|(from, _)| from.successors());
+    let mut folding = analyses.function.blocks();
+    let is_forwarded = |value: Value| !value.is_constant() && facts.constant(value).is_some();
+    folding.retain(|block| block.instructions().flat_map(|each| each.operands()).any(is_forwarded));
+    let loops = homes.iter().chain(&folding).filter_map(|&block| forest.innermost(block)).unique();
+    let leaves = loops.filter(|&own| forest.children(Some(own)).is_empty());
+    let arms = beside.chain(leaves.flat_map(|own| forest.blocks(own).to_vec()));
+    let vectorized = LazyCell::new(|| forecast::vectorized_loops(analyses));
+    let is_masked_anyway =
+        |arm| forest.innermost(arm).is_some_and(|own| vectorized.contains_key(&own.header()));
+    arms.unique().filter(is_exposed).filter(|&arm| !is_masked_anyway(arm)).collect()
 }
 
-/// For a division of integers, see `loops::guarded_divisions`.
-fn is_delicate(operation: Instruction) -> bool {
-    raises(operation) != Raises::Never || may_divide_by_zero(operation)
+fn tested(block: Block) -> Option<Value> {
+    let end = block.terminator();
+    end.branch_condition().or_else(|| (end.opcode() == Opcode::Switch).then(|| end.operand(0)))
 }
 
-/// The branch or the switch that alone leads to a block.
-fn branch_to(arm: Block) -> Option<Instruction> {
-    let from = arm.predecessors().into_iter().unique().exactly_one().ok()?.terminator();
-    (from.branch_condition().is_some() || from.opcode() == Opcode::Switch).then_some(from)
-}
-
-pub fn keep(arm: Block) {
-    let builder = Builder::before(arm.start());
-    let effect = builder.intrinsic(SIDE_EFFECT, builder.module.void_type(), &[]);
-    // LLVM would hoist those of two arms as one.
-    effect.as_instruction().expect("it is a call").add_call_attribute("nomerge");
+/// The block whose test alone leads to another, with that test.
+fn branch_to(arm: Block) -> Option<(Block, Value)> {
+    let from = arm.predecessors().into_iter().unique().exactly_one().ok()?;
+    Some((from, tested(from)?))
 }

@@ -24,12 +24,12 @@ mod slots;
 mod split;
 mod table;
 
-use crate::contraction;
 use crate::generated::is_generated;
 use crate::llvm::Analyses;
 use crate::llvm::pipeline::{Pass, Run};
 use crate::options::{Feature, Options};
 use crate::panics::{self, Checkpoint};
+use crate::{contraction, guarded_divisions};
 use limits::Budget;
 use rejection::{Reason, SlotRejection};
 use slots::{SlotId, Slots};
@@ -61,7 +61,14 @@ fn forward(analyses: Analyses, is_last: bool) -> bool {
         return false;
     }
     let budget = Budget::new(options.constants_limit);
-    let work = |checkpoint: &_| run_rounds(analyses, checkpoint, &budget, is_last);
+    let work = |checkpoint: &Checkpoint| {
+        let is_touched = run_rounds(analyses, checkpoint, &budget, is_last);
+        if checkpoint.is_saved() {
+            analyses.forget();
+            guarded_divisions::protect(analyses);
+        }
+        is_touched
+    };
     panics::transact(analyses, NAME, work).unwrap_or(true)
 }
 
@@ -87,8 +94,8 @@ fn run_rounds(analyses: Analyses, checkpoint: &Checkpoint, budget: &Budget, is_l
                     || may_promote && table::can_promote(analyses, &slots, id, facts, budget)
             };
             let useful = Vec::from_iter(slots.ids().filter(is_useful));
-            let exposed =
-                guards::exposed(analyses, &slots, useful.iter().map(|&id| slots.get(id)), facts);
+            let changing = Vec::from_iter(useful.iter().map(|&id| slots.get(id)));
+            let exposed = guards::exposed(analyses, &slots, &changing, facts);
             // LLVM may yet remove those stores itself, and then vectorize their loop.
             if !exposed.is_empty() && !is_last {
                 return changed;
@@ -113,7 +120,7 @@ fn run_rounds(analyses: Analyses, checkpoint: &Checkpoint, budget: &Budget, is_l
             }
             for arm in exposed {
                 checkpoint.save();
-                guards::keep(arm);
+                arm.keep_behind_branch();
             }
             progressed = rewrite::forward(analyses, checkpoint, &slots, facts)
                 || may_promote && table::promote(analyses, checkpoint, &slots, facts, budget);

@@ -2,7 +2,9 @@
 
 use std::ffi::c_char;
 
-use super::{Analyses, Block, Function, Instruction, Opcode, Value, c_string};
+use super::{Analyses, Block, Builder, Function, Instruction, Opcode, Value, c_string};
+
+const SIDE_EFFECT: &str = "llvm.sideeffect";
 
 unsafe extern "C" {
     fn ferrite_split_predecessors(
@@ -87,5 +89,21 @@ impl Instruction {
         assert_eq!(self.ty(), other.ty());
         // SAFETY: the types are equal.
         unsafe { ferrite_add_definition(self, block, other) }
+    }
+}
+
+impl Block {
+    /// Keeps LLVM from turning the branch to it into a selection or a mask.
+    pub fn keep_behind_branch(self) {
+        if !self.is_kept_behind_branch() {
+            let builder = Builder::before(self.start());
+            let effect = builder.intrinsic(SIDE_EFFECT, builder.module.void_type(), &[]);
+            // LLVM would hoist those of two arms as one.
+            effect.as_instruction().expect("it is a call").add_call_attribute("nomerge");
+        }
+    }
+
+    pub fn is_kept_behind_branch(self) -> bool {
+        self.instructions().any(|each| each.calls_intrinsic(SIDE_EFFECT))
     }
 }

@@ -16,10 +16,11 @@ const TESTS: usize = 4;
 pub type Tests = Vec<(Value, bool)>;
 
 /// Those of a block's operations, each of which is also moved after its tests. `test_for` gives the test
-/// under which the block goes on to another.
+/// under which the block goes on to another, and `way_to` the successor that dominates a later one.
 pub fn sink(
     block: Block,
     test_for: impl Fn(Block) -> Option<(Value, bool)>,
+    way_to: impl Fn(Block) -> Option<Block>,
 ) -> FxHashMap<Instruction, Tests> {
     let mut all = FxHashMap::<Instruction, Tests>::default();
     let instructions = Vec::from_iter(block.instructions());
@@ -32,18 +33,20 @@ pub fn sink(
             operation.is_pure() && operation.opcode() != Opcode::Phi && !operation.ty().is_void();
         let uses = if is_movable { operation.value().uses() } else { Vec::new() };
         let tests_of = |&(user, operand): &(Instruction, usize)| -> Tests {
-            if user.opcode() == Opcode::Phi {
-                let is_direct = user.incoming()[operand].1 == block;
-                return Vec::from_iter(is_direct.then(|| test_for(user.block())).flatten());
-            } else if user.block() != block {
-                return Vec::new();
-            }
             let is_earlier = |other: Value| {
                 other
                     .as_instruction()
                     .and_then(|each| original.get(&each))
                     .is_none_or(|own| own.0 < index)
             };
+            let is_phi = user.opcode() == Opcode::Phi;
+            let home = if is_phi { user.incoming()[operand].1 } else { user.block() };
+            if home != block {
+                let parts = way_to(home).and_then(&test_for).map(implied).unwrap_or_default();
+                return parts.into_iter().filter(|part| is_earlier(part.0)).collect();
+            } else if is_phi {
+                return Vec::from_iter(test_for(user.block()));
+            }
             let own = match user.opcode() {
                 Opcode::Select if operand > 0 => Some((user.operand(0), operand == 1)),
                 opcode @ (Opcode::And | Opcode::Or) if user.ty().integer_bits() == Some(1) => {
@@ -59,9 +62,9 @@ pub fn sink(
             a
         });
         let Some(tests) = shared.filter(|tests| !tests.is_empty()) else { continue };
-        let place = |(user, _): &(Instruction, usize)| match user.opcode() {
-            Opcode::Phi => instructions.len() - 1,
-            _ => order[user].0,
+        let place = |(user, _): &(Instruction, usize)| match order.get(user) {
+            Some(own) if user.opcode() != Opcode::Phi => own.0,
+            _ => instructions.len() - 1,
         };
         let first = uses.iter().map(place).min().expect("it has a use");
         operation.move_before(moves.insert(first, operation).unwrap_or(instructions[first]));
@@ -70,6 +73,14 @@ pub fn sink(
     }
     raise_tests(block, &all);
     all
+}
+
+/// Both sides of an `&&` that holds, or of an `||` that fails.
+fn implied((test, outcome): (Value, bool)) -> Tests {
+    let joint = if outcome { Opcode::And } else { Opcode::Or };
+    let sides =
+        test.as_instruction().filter(|own| own.opcode() == joint).map(Instruction::operands);
+    sides.into_iter().flatten().map(|side| (side, outcome)).collect()
 }
 
 /// The selection into whose arm the back end may move a slow operation, although LLVM has hoisted that out

@@ -16,7 +16,7 @@ mod detect;
 mod dot;
 mod emit;
 mod frontend;
-mod guarded_divisions;
+
 mod guards;
 mod ir;
 mod limits;
@@ -49,6 +49,7 @@ use petgraph::algo::kosaraju_scc;
 use petgraph::graph::DiGraph;
 
 use crate::generated::is_generated;
+use crate::guarded_divisions;
 use crate::llvm::pipeline::{Pass, Run};
 use crate::llvm::{Analyses, Function, Module};
 use crate::options::{Feature, Options};
@@ -152,11 +153,17 @@ fn capture_and_bind(functions: &[Analyses], stage: Stage, is_due: fn(Function) -
     let protected = defined.filter(|&each| segments::protect(each)).count();
     let has_changed = emit::bind(&all()) || captured + vectorized + protected > 0;
     if has_changed {
-        all().into_iter().for_each(|each| _ = guarded_divisions::protect(each));
+        all().into_iter().filter(|&each| is_touched(each)).for_each(guarded_divisions::protect);
         module.functions().into_iter().for_each(|function| pointers.annotate(function));
         emit::link_runtime(module);
     }
     has_changed
+}
+
+fn is_touched(analyses: Analyses) -> bool {
+    let is_marked = |own| is_fallback(analyses, own) || segments::is_wrapper(analyses, own);
+    !analyses.function.is_declaration()
+        && (is_generated(analyses.function) || analyses.loops().all().any(is_marked))
 }
 
 /// A loop is vectorized with its callees, unless they have vector loops of their own by then.

@@ -1,5 +1,5 @@
 // LLVM and its back end would move these operations out of their tests in the vector loop: a callee's on a
-// chosen argument, a root that no lane changes, a minimum that runs lane by lane, and two conversions.
+// chosen argument, a root that no lane changes, a minimum that runs lane by lane, two conversions, and a root behind `||`.
 //
 // REQUIRES: x86_64
 // RUN: %same %s %trace %force %disable=scops | FileCheck %s
@@ -65,6 +65,15 @@ NOINLINE void hoisted(int n, int steps, const int *restrict wanted, int *out) {
   }
 }
 
+NOINLINE void shared(int n) {
+  for (int i = 0; i < n; i++) {
+    float x = a[i];
+    if (!(x > 0) || sqrtf(x) > 9) continue;
+    b[i] = x > 0 ? sqrtf(x) : 0;
+    while (totals[i] > 5) totals[i] /= 2;
+  }
+}
+
 static void report(const char *name, int flags) {
   fprintf(stderr, "%s raised %d\n", name, fetestexcept(flags));
   feclearexcept(FE_ALL_EXCEPT);
@@ -97,6 +106,12 @@ __attribute__((optnone)) int main(void) {
   hoisted(N, 5, totals, results);
   report("hoisted", FE_INVALID);
   show("results", results, sizeof results);
+  for (int i = 0; i < N; i++) a[i] = i % 3 ? i : -i;
+  // CHECK: ferrite: shared:{{[0-9]+}}: optimized version ran
+  // CHECK: shared raised 0
+  shared(N);
+  report("shared", FE_INVALID);
+  show("b", b, sizeof b);
   show("totals", totals, sizeof totals);
   show("a", a, sizeof a);
 }

@@ -44,6 +44,12 @@ LATER(result, {
   for (int j = 0; j < k; j++) ADD;
 })
 
+// The nest runs, but the source does not take that arm.
+LATER(arm, for (int j = 0; j < n; j++) {
+  double y = h + 0;
+  if (y + (h != 0 ? y / y : 0) <= 0) c[j * 40 + i] = a[j * 40 + i];
+})
+
 #define FLAGS(call)                                                                                \
   COMPARE(feclearexcept(FE_ALL_EXCEPT); call;                                                      \
           fprintf(stderr, "raised: %d\n", fetestexcept(FE_ALL_EXCEPT) != 0))
@@ -61,9 +67,11 @@ __attribute__((optnone)) int main(void) {
   // CHECK: ferrite: test:{{[0-9]+}}: optimized version ran
   // FLAGS: raised: 1
   FLAGS(test(150, 100, A, 100, 3));
-  // FLAGS-COUNT-4: raised: 0
+  // FLAGS-COUNT-5: raised: 0
   FLAGS(divisor(32, 32, 0, 1, 0, C, C + 16000, D));
   FLAGS(wide(32, 32, 0, 12, 2, C, C + 16000, D));
   FLAGS(result(32, 32, 0, 1, 0, C, C + 16000, D));
   FLAGS(step(32, 0, 32, 1, 0, C, C + 16000, D));
+  
+  FLAGS(arm(32, 32, 32, 1, 0, C, C + 16000, D));
 }

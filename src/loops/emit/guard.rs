@@ -97,6 +97,7 @@ pub fn insert(
     hoisted.into_iter().for_each(|(inside, before)| inside.replace_all_uses_with(before));
     lifetimes.mark(guard, original, join);
     let appended = analyses.function.blocks().split_off(old_blocks);
+    appended.iter().chain([&guard]).for_each(|&block| hoister.confine_arms(block));
     appended.into_iter().chain([guard, join]).flat_map(Block::instructions).count()
         + arguments.len()
 }

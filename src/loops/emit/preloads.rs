@@ -7,7 +7,9 @@ use super::indices::Indices;
 use super::scratch::Arena;
 use super::speculation::Speculation;
 use crate::analysis::hoisting::{Derivation, Hoist, Hoisted, speculative_copy};
+use crate::exceptions::{Raises, raises};
 use crate::llvm::{Arithmetic, Block, Builder, Instruction, Opcode, Value};
+use crate::loops::arms;
 use crate::loops::detect::Region;
 use crate::loops::frontend::{ByteSpan, Hazard, Model, Parameter, Part, Preload};
 use crate::loops::ir::expr::{Expr, ParameterId};
@@ -73,6 +75,13 @@ impl<'b> Hoister<'b> {
     pub fn value(&mut self, root: Value) -> Value {
         let Ok(copy) = self.hoist(root);
         copy
+    }
+
+    /// Keeps the copies in a finished block silent where a selection does not take them.
+    pub fn confine_arms(&self, block: Block) {
+        if block.instructions().any(|each| raises(each) != Raises::Never) {
+            self.speculation.confine(block, &arms::sink(block, |_| None, |_| None));
+        }
     }
 
     pub fn parameter(&mut self, parameter: &Parameter) -> Value {

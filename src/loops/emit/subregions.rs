@@ -85,9 +85,10 @@ pub fn copy(frame: &Frame, enclosed: &Enclosed, inputs: &[Value], fuses: bool) -
 /// Keeps silent what LLVM has already taken out of a test.
 fn confine_arms(frame: &Frame, block: Block) {
     let (condition, targets) = (block.terminator().branch_condition(), block.successors());
-    let tests = arms::sink(block, |to| {
-        condition.filter(|_| targets[0] != targets[1]).map(|test| (test, to == targets[0]))
-    });
+    let test_for =
+        |to| condition.filter(|_| targets[0] != targets[1]).map(|test| (test, to == targets[0]));
+    let tests =
+        arms::sink(block, test_for, |later| (later.predecessors() == [block]).then_some(later));
     frame.speculation.confine(block, &tests);
 }
 

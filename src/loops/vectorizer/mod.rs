@@ -9,7 +9,7 @@ mod choice;
 mod cost;
 mod emit;
 mod flow;
-mod forecast;
+
 mod iteration;
 mod obstacle;
 mod report;
@@ -28,6 +28,7 @@ use super::ir::{Extension, Machine};
 use super::pragmas::{Pragmas, Stage};
 use super::rejection::Reason;
 use super::{sanitizers, segments, target};
+use crate::analysis::forecast;
 use crate::contraction;
 use crate::llvm::{Analyses, Block, Loop, LoopForest, Target};
 use crate::options::Options;

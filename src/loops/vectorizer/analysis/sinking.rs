@@ -4,7 +4,7 @@ use indexmap::IndexSet;
 use rustc_hash::FxHashMap;
 
 use crate::exceptions::is_float;
-use crate::llvm::{Instruction, Opcode, Value};
+use crate::llvm::{Block, Instruction, Opcode, Value};
 use crate::loops::arms::{self, Tests};
 use crate::loops::vectorizer::flow::Flow;
 
@@ -16,7 +16,14 @@ pub fn sink(flow: &Flow) -> FxHashMap<Instruction, Tests> {
     sink_into_branches(flow);
     let blocks = flow.blocks.iter().enumerate().skip(1);
     let in_block = |(at, &block)| {
-        arms::sink(block, |to| flow.tested(at).and_then(|_| flow.test_for(at, flow.position(to))))
+        let test_for = |to| flow.tested(at).and_then(|_| flow.test_for(at, flow.position(to)));
+        let way_to = |later: Block| {
+            let mut arms =
+                flow.successors[at].iter().filter(|&&own| flow.predecessors[own] == [at]);
+            arms.find(|&&own| flow.blocks[flow.subtree(own)].contains(&later))
+                .map(|&own| flow.blocks[own])
+        };
+        arms::sink(block, test_for, way_to)
     };
     blocks.flat_map(in_block).collect()
 }
