@@ -84,6 +84,8 @@ class Tracker {
     /// As the last pass on each function has left them.
     std::map<const Function *, std::vector<std::pair<WeakVH, unsigned>>> Instances;
   } Sums, Products;
+  /// Before the SLP vectorizer.
+  std::vector<std::pair<WeakVH, unsigned>> MultiplyAdds;
 
   Kind *kindOf(const Value &V) {
     const auto *I = dyn_cast<Instruction>(&V);
@@ -184,10 +186,17 @@ public:
     for (Instruction &I : tracked(F)) {
       MDNode *Own = MDNode::get(Context, {nameFor(Context, numberOf(I)), Domain});
       I.setMetadata(LLVMContext::MD_alias_scope, MDNode::get(Context, Own));
+      if (isa<CallInst>(I) && kindOf(I))
+        MultiplyAdds.emplace_back(&I, numberOf(I));
     }
   }
 
+  /// A call gets no metadata from its lanes, so a new multiply-add stands for all that are gone.
   void afterSLP(const Function &F) {
+    Labels Packed;
+    for (const auto &[Instance, Number] : std::exchange(MultiplyAdds, {}))
+      if (!Instance)
+        add(Packed, Number);
     for (Instruction &I : tracked(F))
       if (const MDNode *Scopes = I.getMetadata(LLVMContext::MD_alias_scope)) {
         Labels All;
@@ -197,6 +206,8 @@ public:
         mark(I, All);
       } else if (!kindOf(I)) {
         forget(I);
+      } else if (isa<CallInst>(I)) {
+        mark(I, Packed);
       }
   }
 

@@ -2,8 +2,8 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::analysis::Pattern;
 use super::analysis::forms::LANES;
+use super::analysis::{Mode, Pattern};
 use super::cost::Prices;
 use super::obstacle::{Obstacle, Result};
 use super::tuning::*;
@@ -62,7 +62,10 @@ pub struct Choice {
 pub fn choose(prices: &Prices, is_forced: bool) -> Result<Choice> {
     let (plan, original) = (prices.plan, prices.original());
     let known = plan.iterations.as_constant().map(|count| count as f64);
-    let trips = known.unwrap_or(4.0 * TRIPS).min(4.0 * TRIPS);
+    let source = plan.iteration.source;
+    let bound = source.analyses.constant_max_backedge_taken_count(source.own);
+    let usual = if source.is_nested { NESTED_TRIPS } else { OUTERMOST_TRIPS };
+    let trips = known.or(bound.map(|most| most as f64 / 2.0 + 1.0)).unwrap_or(usual).min(usual);
     let fewest = (prices.machine.vector_bytes / prices.element_bytes() as u32).max(4);
     let is_scalar = |&each: &usize| {
         plan.is_made(each)
@@ -83,7 +86,8 @@ pub fn choose(prices: &Prices, is_forced: bool) -> Result<Choice> {
     for lanes in (2..=6).map(|power| 1 << power).filter(|lanes| (fewest / 2..=most).contains(lanes))
     {
         let each = prices.in_lanes(lanes);
-        let rest = known.map_or(f64::from(lanes) / 2.0, |count| count % f64::from(lanes));
+        let rest =
+            known.map_or(trips.min(f64::from(lanes) / 2.0), |count| count % f64::from(lanes));
         let group = masked.in_lanes(lanes) * f64::from(lanes);
         let first = if plan.verifies_first() { group } else { group.min(rest * original) };
         let total = (trips - rest) * each + first;
@@ -96,13 +100,13 @@ pub fn choose(prices: &Prices, is_forced: bool) -> Result<Choice> {
     }
     let (total, choice) = best.ok_or(obstacle)?;
 
-    let (gain, time) = (trips * original / total, known.unwrap_or(TRIPS).min(TRIPS) * original);
+    let (gain, time) = (trips * original / total, trips.min(TRIPS) * original);
     let saving = time - time / gain;
     if !is_forced && !prices.is_clear_gain(gain, choice.lanes) {
         return Err(Obstacle::Unprofitable(gain));
     }
     // The terms of one result have less in common than neighbouring results do.
-    let is_total = plan.iteration.source.is_nested && plan.sums().next().is_some();
+    let is_total = source.is_nested && plan.sums().next().is_some();
     let may_be_short = prices.is_innermost() && known.is_none() && original < SHORT_BODY;
     let saving = if may_be_short || is_total { saving * INNERMOST_GAIN } else { saving };
     let times = if is_forced { FxHashMap::default() } else { prices.meters(choice.lanes) };
@@ -182,6 +186,7 @@ fn with_lanes(prices: &Prices, lanes: u32, least: u32, is_forced: bool) -> Resul
     let entry = ENTRY
         + TRAP_TEST
         + LAST_EXTREMUM * plan.extrema().count() as f64
+        + if prices.is_innermost() && plan.phases.has(Mode::Serial) { DRAIN } else { 0.0 }
         + CHECK * (overlap.len() + overflow.len()) as f64
         + if scratch_bytes.is_zero() { 0.0 } else { CLAIM };
     let least = match least_lanes {

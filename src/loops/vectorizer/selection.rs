@@ -41,6 +41,14 @@ pub struct Candidate {
     time: f64,
 }
 
+impl Candidate {
+    /// Whether it is clearly better than the loops inside it, which save some of its time.
+    fn beats(&self, saving: f64) -> bool {
+        self.saving > saving * tuning::OUTER_MARGIN
+            || (self.time - self.saving) * tuning::OUTER_LEAD < self.time - saving
+    }
+}
+
 impl Vectorizer<'_> {
     /// `is_contested` says that the parent is the original of a version that may give way.
     pub(super) fn among(&self, parent: Option<Loop>, is_contested: bool) -> Selection {
@@ -119,7 +127,7 @@ impl Vectorizer<'_> {
         }
         match verdict {
             Ok(candidate @ Candidate { saving, .. })
-                if saving > inner.saving * tuning::OUTER_MARGIN || self.options.force =>
+                if candidate.beats(inner.saving) || self.options.force =>
             {
                 // Where its checks fail, the original has the inner ones.
                 if inner.saving <= tuning::SECOND_CHOICE * saving && !candidate.is_inspected {

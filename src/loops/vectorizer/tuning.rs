@@ -28,11 +28,17 @@ pub const ADVANCE: f64 = 4000.0;
 /// What an innermost loop with a long body must keep on the data that suits the original best.
 pub const WORST_GAIN: f64 = 0.8;
 
-/// The share of their modelled gain that such loops keep. Many are much shorter than `TRIPS`.
+/// The share of its margin that a loop must keep on data for which guarded code hardly ever runs.
+pub const RARE_SLACK: f64 = 0.92;
+
+/// The share of their modelled gain that innermost loops keep. Many are much shorter than `TRIPS`.
 pub const INNERMOST_GAIN: f64 = 0.5;
 
 /// How much more an outer loop must save than those inside it, whose lanes have more in common.
 pub const OUTER_MARGIN: f64 = 1.1;
+
+/// Where both save most of the time, how much faster it must be than they are.
+pub const OUTER_LEAD: f64 = 1.25;
 
 /// How much more it must gain than they could, if its lanes are rows apart.
 pub const ACROSS_MARGIN: f64 = 1.25;
@@ -85,6 +91,10 @@ pub const PRIVATE_BYTES: i128 = 1 << 20;
 /// Of a loop whose length is not known.
 pub const TRIPS: f64 = 48.0;
 
+/// Of such a loop, when its own lanes are chosen. A shorter one still has the test of its size.
+pub const NESTED_TRIPS: f64 = 192.0;
+pub const OUTERMOST_TRIPS: f64 = 512.0;
+
 /// How many more steps a divergent loop takes than its average lane needs. Where it is much worse, the
 /// groups stop at run time.
 pub const DIVERGENT_TRIPS: f64 = 1.1;
@@ -110,6 +120,9 @@ pub const ROOT: f64 = 8.0;
 pub const CALL: f64 = 22.0;
 pub const CALL_LATENCY: f64 = 55.0;
 pub const LOOP_STEP: f64 = 0.5;
+
+/// The processors that divide 64 bytes as fast as one number. Others are taken to do 32.
+pub const WIDE_DIVIDERS: [&str; 1] = ["znver5"];
 
 /// Operations after which the processor overlaps only half of an iteration's chain with the next.
 pub const WINDOW: f64 = 120.0;
@@ -197,6 +210,9 @@ pub const ENTRY: f64 = 55.0;
 pub const CHECK: f64 = 3.0;
 pub const TRAP_TEST: f64 = 20.0;
 pub const CLAIM: f64 = 60.0;
+
+/// Through the last group of an innermost loop with a serial phase. Nothing overlaps that.
+pub const DRAIN: f64 = 80.0;
 
 /// To find the best of the lanes' extrema.
 pub const LAST_EXTREMUM: f64 = 70.0;

@@ -52,6 +52,10 @@ pub struct Phases {
 }
 
 impl Phases {
+    pub fn has(&self, wanted: Mode) -> bool {
+        self.all.iter().any(|&phase| mode(phase) == wanted)
+    }
+
     pub fn of(&self, value: Value) -> usize {
         self.values.get(&value).copied().unwrap_or(0)
     }

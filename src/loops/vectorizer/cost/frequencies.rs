@@ -31,8 +31,10 @@ impl Frequencies {
             let above = base(&scalar, parent);
             let own: f64 = if flow.is_certain[at] { above } else { earlier.map(arrives).sum() };
             let share = (own / above).min(1.0);
-            let is_masked = plan.divergence.has_own_mask[at];
-            let any = if is_masked { 1.0 - (1.0 - share).powi(deciders) } else { share };
+            // Where lanes disagree about a loop, the meters will tell.
+            let is_mixed = plan.divergence.has_own_mask[at]
+                && !flow.subtree(at).any(|each| flow.is_header(each));
+            let any = if is_mixed { 1.0 - (1.0 - share).powi(deciders) } else { share };
             scalar.push((above * share).max(f64::MIN_POSITIVE));
             group.push((base(&group, parent) * any).max(f64::MIN_POSITIVE));
         }

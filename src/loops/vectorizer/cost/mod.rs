@@ -19,7 +19,7 @@ use crate::llvm::{Block, Instruction, Opcode, Target, Type, Value};
 use crate::loops::ir::Machine;
 use crate::loops::ir::expr::{Atom, Expr};
 use crate::loops::vectorizer::analysis::forms::{ITERATION, Variable, partition, variables};
-use crate::loops::vectorizer::analysis::{Access, Mode, Plan, Recurrence, mode, varies};
+use crate::loops::vectorizer::analysis::{Access, Mode, Pattern, Plan, Recurrence, mode, varies};
 use crate::loops::vectorizer::tuning::*;
 use frequencies::Frequencies;
 
@@ -84,7 +84,7 @@ impl<'p> Prices<'p> {
         plan: &'p Plan<'p>,
         machine: Machine,
         target: &'p Target,
-        vectorized: FxHashSet<usize>,
+        mut vectorized: FxHashSet<usize>,
     ) -> Self {
         let (all, loops) = (&plan.accesses.all, &plan.flow.loops);
         let steps = Vec::from_iter(all.iter().map(|access| step(plan, access)));
@@ -103,7 +103,12 @@ impl<'p> Prices<'p> {
             let line = (loops[access.at], access.family, access.offset.div_euclid(LINE.into()));
             access.private.is_none() && step.as_ref().is_some_and(is_far) && lines.insert(line)
         });
-        let (walks, links) = (walks.collect(), Vec::from_iter(chained));
+        let (walks, links) = (Vec::from_iter(walks), Vec::from_iter(chained));
+        // Gathers down a column miss the cache as often as scalar loads.
+        let walking = all.iter().zip(&walks).filter(|own| *own.1);
+        for header in walking.filter_map(|(access, _)| loops[access.at]) {
+            vectorized.remove(&header);
+        }
         let (cycles, chained) =
             (chains::cycles(plan, &links), links.into_iter().flatten().collect());
         let skips = |(access, step): &(&Access, &Option<Expr>)| {
@@ -150,7 +155,7 @@ impl<'p> Prices<'p> {
     /// Whether the lanes keep up if all branches are predicted: as they are usually taken, and if guarded
     /// code hardly ever runs.
     fn is_robust(&self, lanes: u32, margin: f64) -> bool {
-        [GUARDED, RARE].into_iter().all(|guarded| {
+        [(GUARDED, margin), (RARE, margin * RARE_SLACK)].into_iter().all(|(guarded, margin)| {
             let frequencies = Frequencies::of(self.plan, guarded);
             let walks = if self.is_gathering() {
                 vec![false; self.walks.len()]
@@ -320,9 +325,7 @@ impl<'p> Prices<'p> {
                 let issue = if is_guessed(each.value()) { passes * issue } else { issue };
                 tracing::trace!(lanes, "{:.2} {}", share * issue, each.value());
                 work.issue += share * issue;
-                work.size += share
-                    * (issue / ISSUE)
-                        .min(lanes.map_or(1.0, |lanes| self.registers(each.ty(), lanes)));
+                work.size += share * (issue / ISSUE).min(self.most_instructions(each, lanes));
                 let mut times = chains::operands_ready(plan, &self.cycles, &ready, each);
                 if header == Some(at) && each.opcode() == Opcode::Phi
                     || each.opcode() == Opcode::Load && self.chained.contains(&each)
@@ -385,6 +388,17 @@ impl<'p> Prices<'p> {
             + OVERLAP * work.issue.min(cycle.max(overlapped));
         tracing::trace!(lanes, header, work.issue, cycle, overlapped, inner, "body");
         [own, inner]
+    }
+
+    /// That an operation may take in the processor's window.
+    fn most_instructions(&self, operation: Instruction, lanes: Option<u32>) -> f64 {
+        let pattern =
+            self.plan.accesses.numbers.get(&operation).map(|&own| &self.plan.patterns[own]);
+        match lanes {
+            Some(_) if pattern == Some(&Pattern::Scattered) => f64::INFINITY,
+            Some(lanes) => self.registers(operation.ty(), lanes),
+            None => 1.0,
+        }
     }
 
     fn loop_time(&self, header: usize, lanes: Option<u32>) -> f64 {

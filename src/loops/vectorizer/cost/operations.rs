@@ -59,7 +59,8 @@ impl Prices<'_> {
             (self.scalar(operation), vector_forms::of(operation, self.target));
         let types = operation.operands().into_iter().chain([operation.value()]).map(Value::ty);
         let registers = types.map(|ty| self.registers(ty, lanes)).fold(1.0, f64::max);
-        let divider = registers * (f64::from(self.machine.vector_bytes) / 32.0).max(1.0);
+        let divider =
+            registers * (f64::from(self.machine.vector_bytes) / self.divider_bytes()).max(1.0);
         let is_long =
             operation.ty().integer_bits() == Some(64) && !self.target.has_x86_feature("avx512dq");
         let fills =
@@ -116,6 +117,11 @@ impl Prices<'_> {
             f64::from(lanes) * each
                 + factors * (STORE + self.blend()) * self.registers(addition.ty(), lanes),
         )
+    }
+
+    fn divider_bytes(&self) -> f64 {
+        let processor = self.plan.iteration.analyses.function.setting("target-cpu");
+        if processor.is_some_and(|own| WIDE_DIVIDERS.contains(&&*own)) { 64.0 } else { 32.0 }
     }
 
     fn lacks_sse4(&self) -> bool {

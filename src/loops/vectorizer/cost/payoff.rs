@@ -7,7 +7,7 @@ use super::Prices;
 use crate::loops::emit::is_fallback;
 use crate::loops::ir::expr::Condition;
 use crate::loops::vectorizer::analysis::forms::is_invariant;
-use crate::loops::vectorizer::analysis::{Access, Mode, Pattern, mode};
+use crate::loops::vectorizer::analysis::{Access, Mode, Pattern};
 use crate::loops::vectorizer::tuning::*;
 
 /// The program counts cycles in such parts.
@@ -172,7 +172,7 @@ impl Prices<'_> {
     /// What [`Self::steps`] gives, if lanes may wait for each other, or guess.
     pub fn meters(&self, lanes: u32) -> FxHashMap<Option<usize>, [i64; 2]> {
         let plan = self.plan;
-        let guesses = plan.phases.all.iter().any(|&phase| mode(phase) == Mode::Speculative)
+        let guesses = plan.phases.has(Mode::Speculative)
             || plan.patterns.iter().any(|own| own.follows_table(&plan.forms));
         if !guesses && plan.flow.headers().all(|header| plan.has_all_lanes(header)) {
             return FxHashMap::default();

@@ -15,6 +15,7 @@ mod expansion;
 mod guards;
 mod inlining;
 mod inputs;
+mod joins;
 mod nans;
 mod narrowing;
 mod preloads;
@@ -229,6 +230,7 @@ impl<'s> Iteration<'s> {
         expansion::split_odd_integers(analyses);
         self.drop_dead_ends();
         let flow = Flow::of(analyses)?;
+        joins::merge_copies(&flow);
         sums::make_unconditional(self, &flow);
         narrowing::narrow(self, &flow);
         analyses.forget();
