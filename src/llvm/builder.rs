@@ -433,6 +433,12 @@ impl Builder {
         built(self.inner.build_unreachable());
     }
 
+    /// Ends the block.
+    pub fn trap(&self) {
+        self.intrinsic("llvm.trap", self.module.void_type(), &[]);
+        self.unreachable();
+    }
+
     pub fn return_nothing(&self) {
         built(self.inner.build_return(None));
     }

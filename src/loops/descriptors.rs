@@ -10,8 +10,13 @@ use crate::llvm::{Instruction, Module, Opcode, Predicate, Value};
 use crate::loops::limits;
 
 /// The layout of `CFI_cdesc_t`, in bytes.
-const FIRST_STRIDE: i64 = 40;
-const DIMENSION: i64 = 24;
+pub const ELEMENT_BYTES: i64 = 8;
+pub const RANK: i64 = 20;
+pub const TYPE: i64 = 21;
+pub const EXTRA: i64 = 23;
+pub const FIRST_EXTENT: i64 = 32;
+pub const FIRST_STRIDE: i64 = 40;
+pub const DIMENSION: i64 = 24;
 const MAX_RANK: i64 = 15;
 
 /// Operations between a stride and the `getelementptr` that it feeds.
@@ -32,6 +37,25 @@ pub struct Descriptors {
     module: Option<Module>,
     /// The element's size for the start of each descriptor, and whether flang's own code says so.
     elements: HashMap<Field, (bool, i64)>,
+}
+
+/// Whether this is flang's call that assigns one array to another.
+pub fn is_assignment(call: Instruction) -> bool {
+    call.callee()
+        .is_some_and(|callee| callee.is_declaration() && callee.name() == "_FortranAAssign")
+        && matches!(call.operands()[..], [to, from, _, _] if [to, from].iter().all(|each| each.ty().address_space() == Some(0)))
+        && call.ty().is_void()
+}
+
+/// Whether this is a call of flang's runtime that keeps the address of no descriptor.
+pub fn takes_descriptors(call: Instruction) -> bool {
+    const STEMS: [&str; 4] = ["Allocatable", "Assign", "CopyInAssign", "CopyOutAssign"];
+    call.callee().filter(|callee| callee.is_declaration()).is_some_and(|callee| {
+        callee
+            .name()
+            .strip_prefix("_FortranA")
+            .is_some_and(|name| STEMS.iter().any(|stem| name.starts_with(stem)))
+    })
 }
 
 impl Descriptors {

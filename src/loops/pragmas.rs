@@ -65,6 +65,10 @@ impl Pragmas {
         !self.0.contains_key(&source)
     }
 
+    pub fn steers_vectors(&self, source: Loop) -> bool {
+        matches!(self.0.get(&source), Some(Reason::Pragma("vectorize")))
+    }
+
     /// Whether a steered loop inside or around one has a sum. How LLVM reorders it depends on the whole nest.
     pub fn has_steered_sum(&self, forest: &LoopForest, nest: Loop) -> bool {
         self.0.keys().any(|&other| forest.are_nested(nest, other) && has_exact_sum(forest, other))

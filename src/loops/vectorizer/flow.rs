@@ -10,7 +10,7 @@ use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::obstacle::{Obstacle, Result};
-use super::source::returning_blocks;
+use super::screen::returning_blocks;
 use crate::llvm::{Analyses, Block, Instruction, Opcode, Value};
 use crate::loops::limits;
 use crate::loops::rejection::Reason;

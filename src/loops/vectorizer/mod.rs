@@ -14,6 +14,7 @@ mod iteration;
 mod obstacle;
 mod report;
 mod rivals;
+mod screen;
 mod selection;
 mod source;
 mod tuning;
@@ -167,10 +168,11 @@ impl Vectorizer<'_> {
         let mut iteration = Iteration::of(&source, assumes_apart, Some(checkpoint))?;
         iteration.keep_additions();
         self.with_plan(&iteration, |plan, choice| {
+            let start = super::report::start(analyses, own);
             let trace = self.options.trace.then(|| super::report::place(analyses, own));
             let (machine, target) = self.machine_for(&iteration);
             emit::emit(&emit::Job { plan, choice, machine, target, is_left_scalar, trace })?;
-            report::vectorized(plan, choice, candidate.supersedes);
+            report::vectorized(plan, choice, start, candidate.supersedes);
             Ok(())
         })
     }

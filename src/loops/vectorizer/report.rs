@@ -3,11 +3,12 @@
 use super::analysis::{Mode, Plan, mode};
 use super::choice::Choice;
 use super::obstacle::Obstacle;
-use crate::llvm::{Analyses, Loop, Message, RemarkKind};
+use crate::llvm::{Analyses, Loop, Message, Place, RemarkKind};
 use crate::loops::report::{REMARKS, start};
 
-pub fn vectorized(plan: &Plan, choice: &Choice, supersedes: bool) {
-    let (source, privates) = (plan.iteration.source, plan.privates.len());
+/// `start` is that of the loop, from before it got a guard.
+pub fn vectorized(plan: &Plan, choice: &Choice, start: Place, supersedes: bool) {
+    let privates = plan.privates.len();
     let mut message =
         Message::new("loop vectorized: ").count("Lanes", choice.lanes as usize, "lane");
     let inner = plan.flow.headers().count();
@@ -27,7 +28,7 @@ pub fn vectorized(plan: &Plan, choice: &Choice, supersedes: bool) {
     if supersedes {
         message = message.words(", in place of the nest's other version");
     }
-    REMARKS.emit(RemarkKind::Passed, "Vectorized", start(source.analyses, source.own), message);
+    REMARKS.emit(RemarkKind::Passed, "Vectorized", start, message);
 }
 
 pub fn missed(analyses: Analyses, own: Loop, why: &Obstacle) {

@@ -4,7 +4,7 @@ use super::choice::Choice;
 use super::iteration::Iteration;
 use super::obstacle::{Obstacle, Result};
 use super::source::Source;
-use super::{Vectorizer, cost, rivals, tuning};
+use super::{Vectorizer, cost, rivals, screen, tuning};
 use crate::llvm::{Block, Instruction, Loop};
 use crate::loops::detect::is_capture;
 use crate::loops::emit::is_fallback;
@@ -34,8 +34,8 @@ pub struct Candidate {
     /// Whether a polyhedral version gives way to it.
     pub supersedes: bool,
     is_spread: bool,
-    /// Whether its lanes compare their footprints, which may well meet.
-    is_inspected: bool,
+    /// Whether its checks may well fail: the lanes' footprints may meet, or a call may be needed.
+    is_doubtful: bool,
     gain: f64,
     saving: f64,
     time: f64,
@@ -130,7 +130,7 @@ impl Vectorizer<'_> {
                 if candidate.beats(inner.saving) || self.options.force =>
             {
                 // Where its checks fail, the original has the inner ones.
-                if inner.saving <= tuning::SECOND_CHOICE * saving && !candidate.is_inspected {
+                if inner.saving <= tuning::SECOND_CHOICE * saving && !candidate.is_doubtful {
                     inner = Selection::default();
                 }
                 inner.chosen.insert(0, candidate);
@@ -156,8 +156,20 @@ impl Vectorizer<'_> {
         if inside.iter().any(|&each| analyses.loop_has_property(each, c"llvm.loop.isvectorized")) {
             return Err(Obstacle::AlreadyDone);
         }
-        self.pragmas.check(inside.iter().copied())?;
+        // flang's copy of an argument with gaps has a pragma. The iteration must turn out to do without it.
+        let is_copy = |each: Loop| {
+            each != own
+                && self.pragmas.steers_vectors(each)
+                && analyses
+                    .dominators(each.header())
+                    .nth(1)
+                    .is_some_and(|before| screen::is_optional(analyses, blocks, before))
+        };
+        let (copies, others): (Vec<Loop>, Vec<Loop>) =
+            inside.iter().partition(|&&each| is_copy(each));
+        self.pragmas.check(others)?;
         let source = Source::find(analyses, &self.forest, own)?;
+        self.pragmas.check(copies.into_iter().filter(|_| source.avoided.is_none()))?;
         let by_llvm = self.by_llvm(own);
         if by_llvm == Some(false) {
             return Err(Obstacle::AlreadyDone);
@@ -187,7 +199,7 @@ impl Vectorizer<'_> {
                         has_open_rounding,
                         supersedes: rival_gain > 1.0,
                         is_spread,
-                        is_inspected,
+                        is_doubtful: is_inspected || source.avoided.is_some(),
                         gain,
                         saving,
                         time,
@@ -199,6 +211,12 @@ impl Vectorizer<'_> {
         let verdict = attempt(true).or_else(|why| {
             if matches!(why, Obstacle::MayOverlap) { attempt(false) } else { Err(why) }
         });
-        verdict.map_err(|why| if has_gathers { Obstacle::AlreadyDone } else { why })
+        verdict.map_err(|why| match (why, source.avoided) {
+            _ if has_gathers => Obstacle::AlreadyDone,
+            (Obstacle::EarlyExit(_) | Obstacle::Uncountable, Some(call)) => {
+                Obstacle::unsupported(call)
+            }
+            (why, _) => why,
+        })
     }
 }

@@ -1,15 +1,11 @@
-//! A loop of the user's function, and a quick test of what it holds.
+//! A loop of the user's function.
 
 use rustc_hash::FxHashSet;
 
 use super::obstacle::{Obstacle, Result};
-use crate::analysis::calls::{CallKind, CallSummary};
-use crate::generated::is_generated;
-use crate::llvm::{Analyses, Block, Function, Instruction, Loop, LoopForest, Opcode};
-use crate::loops::detect::{is_capture, may_change_its_bits};
-use crate::loops::limits;
+use super::screen;
+use crate::llvm::{Analyses, Block, Instruction, Loop, LoopForest};
 use crate::loops::rejection::Reason;
-use crate::opt_out;
 
 /// A rotated loop with one way in.
 pub struct Source {
@@ -29,6 +25,8 @@ pub struct Source {
     pub is_simd: bool,
     /// Whether it is inside another loop.
     pub is_nested: bool,
+    /// A call with unknown effects. The vector loop runs only if it needs no such call.
+    pub avoided: Option<Instruction>,
 }
 
 impl Source {
@@ -36,7 +34,7 @@ impl Source {
         let header = own.header();
         let others = forest.blocks(own).iter().copied().filter(|&block| block != header);
         let blocks: Vec<Block> = [header].into_iter().chain(others).collect();
-        screen(analyses, &blocks, &mut Vec::new(), &mut { limits::INSTRUCTIONS })?;
+        let avoided = screen::check(analyses, &blocks)?;
         let members: FxHashSet<Block> = blocks.iter().copied().collect();
         let (latches, entering): (Vec<Block>, Vec<Block>) =
             header.predecessors().into_iter().partition(|from| members.contains(from));
@@ -63,6 +61,7 @@ impl Source {
             results: results.collect(),
             is_simd: analyses.is_annotated_parallel(own),
             is_nested: forest.parent(own).is_some(),
+            avoided,
             blocks,
             members,
         })
@@ -74,110 +73,5 @@ impl Source {
 
     pub fn instructions(&self) -> impl Iterator<Item = Instruction> {
         self.blocks.iter().flat_map(|block| block.instructions())
-    }
-}
-
-/// Whether a call computes a number from numbers, and at most sets `errno`.
-pub fn is_arithmetic_call(analyses: Analyses, call: Instruction) -> bool {
-    let is_number = |ty: crate::llvm::Type| ty.is_element() && ty.address_space().is_none();
-    let effects = analyses.call_effects(call);
-    // `lgamma` sets a global too.
-    let is_of_libm = |callee: Function| {
-        callee.is_declaration() && !callee.is_intrinsic() && !callee.name().contains("lgamma")
-    };
-    let is_library_function = effects.is_library
-        && call.callee().is_some_and(is_of_libm)
-        && call.ty().is_float_or_double()
-        && call.operands().iter().any(|operand| operand.ty().is_float_or_double());
-    effects.is_plain
-        && call.operands().iter().all(|operand| is_number(operand.ty()))
-        && (call.is_pure() || is_library_function)
-}
-
-/// The function whose body is to stand for a call.
-pub fn body_of(analyses: Analyses, call: Instruction) -> Option<Function> {
-    call.callee().filter(|_| CallKind::of(analyses, call) == CallKind::Other).filter(|callee| {
-        !callee.is_declaration() && callee.wants_speed() && analyses.can_inline(call)
-    })
-}
-
-/// The blocks from which a function can still return.
-pub fn returning_blocks(function: Function) -> FxHashSet<Block> {
-    let (mut pending, mut found) = (function.blocks(), FxHashSet::default());
-    pending.retain(|block| block.terminator().opcode() == Opcode::Return);
-    while let Some(block) = pending.pop() {
-        if found.insert(block) {
-            pending.extend(block.predecessors());
-        }
-    }
-    found
-}
-
-/// Looks into callees too, but not at their paths that abort or throw.
-fn screen(
-    analyses: Analyses,
-    blocks: &[Block],
-    callers: &mut Vec<Function>,
-    allowance: &mut usize,
-) -> Result<()> {
-    use Opcode::*;
-    for instruction in blocks.iter().flat_map(|block| block.instructions()) {
-        *allowance = allowance.checked_sub(1).ok_or(Reason::TooLarge("instructions"))?;
-        if instruction.is_volatile_or_atomic() {
-            return Err(Reason::VolatileOrAtomic.at(instruction).into());
-        }
-        if opt_out::covers_instruction(instruction) {
-            return Err(Reason::OptedOut.into());
-        }
-        let is_known = match instruction.opcode() {
-            Call | Invoke => {
-                screen_call(analyses, instruction, callers, allowance)?;
-                true
-            }
-            Br | Switch | Return | Load | Store | Alloca => true,
-            _ => instruction.is_pure() && instruction != instruction.block().terminator(),
-        };
-        // Wider vectors are the author's own. Narrow ones are how small structs are passed.
-        let is_wide = |value: crate::llvm::Value| {
-            value.ty().lanes().is_some() && analyses.function.module().size_of(value.ty()) > 8
-        };
-        if !is_known || is_wide(instruction.value()) {
-            return Err(Obstacle::unsupported(instruction));
-        }
-    }
-    Ok(())
-}
-
-fn screen_call(
-    analyses: Analyses,
-    call: Instruction,
-    callers: &mut Vec<Function>,
-    allowance: &mut usize,
-) -> Result<()> {
-    if is_capture(call) {
-        return Ok(());
-    } else if call
-        .callee()
-        .is_some_and(|callee| is_generated(callee) || callee.name().starts_with("ferrite_"))
-    {
-        return Err(Obstacle::AlreadyDone);
-    }
-    let is_new =
-        |callee: &Function| !callers.contains(callee) && callers.len() < limits::CALL_DEPTH;
-    if let Some(callee) = body_of(analyses, call).filter(is_new) {
-        let (mut blocks, live) = (callee.blocks(), returning_blocks(callee));
-        blocks.retain(|block| live.contains(block));
-        callers.push(callee);
-        screen(analyses.of(callee), &blocks, callers, allowance)?;
-        callers.pop();
-        return Ok(());
-    }
-    match CallSummary::of(analyses, call).kind {
-        CallKind::FreeWithResult => Err(Obstacle::unsupported(call)),
-        CallKind::Other if !is_arithmetic_call(analyses, call) => Err(Obstacle::unsupported(call)),
-        CallKind::Other if may_change_its_bits(analyses, call) => {
-            Err(Reason::VectorLibrary(call.callee_description()).at(call).into())
-        }
-        _ => Ok(()),
     }
 }

@@ -5,11 +5,12 @@ use petgraph::unionfind::UnionFind;
 use rustc_hash::FxHashMap;
 
 use super::forms::{Address, Forms, is_invariant};
-use crate::llvm::{Instruction, Opcode, Type, Value};
+use crate::llvm::{Instruction, Opcode, Place, Type, Value};
 use crate::loops::ir::expr::Expr;
 use crate::loops::limits;
 use crate::loops::rejection::Reason;
 use crate::loops::vectorizer::obstacle::{Obstacle, Result};
+use crate::loops::vectorizer::source::Source;
 
 pub struct Access {
     pub instruction: Instruction,
@@ -115,11 +116,30 @@ impl Accesses {
         Obstacle::Dependence {
             variable: iteration
                 .in_source(object)
-                .and_then(|own| own.underlying_object().source_path(user)),
+                .and_then(|own| own.underlying_object().source_path(user))
+                .or_else(|| stored_variable(iteration.source, write.instruction.place())),
             write: write.instruction.place(),
             other: other.instruction.place(),
         }
     }
+}
+
+/// The name of what the user's own store on some line writes.
+fn stored_variable(source: &Source, place: Place) -> Option<String> {
+    let target = |each: Instruction| match each.opcode() {
+        _ if each.place().line() != place.line() => None,
+        Opcode::Store => Some((each, each.operand(1))),
+        _ => each.block_length().map(|_| (each, each.operand(0))),
+    };
+    let (store, pointer) =
+        source.instructions().filter(|_| place.line().is_some()).find_map(target)?;
+    let earlier = |object: &Value| {
+        let phi = object.as_instruction().filter(|own| own.opcode() == Opcode::Phi)?;
+        Some(phi.operand(0).underlying_object())
+    };
+    std::iter::successors(Some(pointer.underlying_object()), earlier)
+        .take(4)
+        .find_map(|own| own.source_path(store))
 }
 
 pub fn is_slot(object: Value) -> bool {

@@ -31,7 +31,7 @@ use crate::loops::rejection::Reason;
 use crate::loops::vectorizer::flow::Flow;
 use crate::loops::vectorizer::iteration::{Iteration, Outputs};
 use crate::loops::vectorizer::obstacle::{Obstacle, Result};
-use crate::loops::vectorizer::source::is_arithmetic_call;
+use crate::loops::vectorizer::screen::is_arithmetic_call;
 use crate::loops::vectorizer::vector_forms::extremum_test;
 
 pub struct Plan<'i> {

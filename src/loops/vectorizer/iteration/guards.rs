@@ -42,6 +42,19 @@ pub fn assume_entered(iteration: &Iteration, flow: &Flow, doubtful: &FxHashSet<V
     !guards.is_empty()
 }
 
+/// The same for the invariant tests that lead to an error, so that other branches on them fold.
+pub fn assume_no_error(iteration: &Iteration, flow: &Flow, doubtful: &FxHashSet<Value>) -> bool {
+    let tests = (0..flow.blocks.len()).filter_map(|at| flow.error_test(at));
+    let is_open = |test: Value| {
+        iteration.is_invariant(test) && !test.is_constant() && !doubtful.contains(&test)
+    };
+    let tests = Vec::from_iter(tests.filter(|own| is_open(own.0)).unique_by(|own| own.0));
+    tests
+        .iter()
+        .for_each(|&(test, outcome)| iteration.assume(test, test.ty().constant(outcome.into())));
+    !tests.is_empty()
+}
+
 /// What a test shows not to be zero or very small.
 fn length(test: Value, outcome: bool) -> Option<Value> {
     let (a, predicate, b) = test.as_instruction()?.comparison()?;

@@ -6,7 +6,7 @@ use crate::llvm::{Analyses, Builder, Instruction, Opcode, Value};
 use crate::loops::limits;
 use crate::loops::rejection::Reason;
 use crate::loops::vectorizer::obstacle::Result;
-use crate::loops::vectorizer::source::{body_of, returning_blocks};
+use crate::loops::vectorizer::screen::{body_of, returning_blocks};
 use crate::loops::vectorizer::vector_forms::is_exact_intrinsic;
 use crate::panics::Checkpoint;
 

@@ -4,13 +4,18 @@ use indexmap::IndexMap;
 use rustc_hash::FxHashSet;
 
 use super::Iteration;
-use crate::analysis::pointer_uses::{PointerUses, UseKind};
+use crate::analysis::pointer_uses::{PointerUse, PointerUses, UseKind};
 use crate::llvm::{Block, Instruction, Opcode, Value};
 use crate::loops::arms::late_user;
+use crate::loops::descriptors::takes_descriptors;
 use crate::loops::vectorizer::source::Source;
 
 /// Operations before the loop that are looked through, to find how its addresses are related.
 const DEPTH: usize = 8;
+
+/// The most bytes and uses of a slot that is tested for holding temporary descriptors.
+const DESCRIPTOR_BYTES: i64 = 128;
+const DESCRIPTOR_USES: usize = 200;
 
 #[derive(PartialEq)]
 pub enum Import {
@@ -39,7 +44,9 @@ impl Inputs {
             return;
         }
         let is_copied = |each: &Instruction| match each.opcode() {
-            Alloca => is_scoped(source, *each),
+            Alloca => {
+                is_scoped(source, *each) || source.avoided.is_some() && is_refilled(source, *each)
+            }
             GetElementPtr => depth < DEPTH || is_on_stack(value),
             Add | Sub | Mul | Shl | ICmp | SExt | ZExt | Trunc => depth < DEPTH,
             _ if late_user(*each).is_some() => true,
@@ -101,6 +108,47 @@ fn is_scoped(source: &Source, slot: Instruction) -> bool {
     !is_hidden && users.iter().any(|user| source.contains(user.block()))
 }
 
+/// Whether each read of a slot, in the loop or after it, follows new stores to all its bytes. flang passes
+/// descriptors in such slots, without marking their lifetimes. The iteration is taken to make no call that
+/// changes one.
+fn is_refilled(source: &Source, slot: Instruction) -> bool {
+    let (analyses, header) = (source.analyses, source.blocks[0]);
+    let Some(bytes) = slot.slot_bytes().filter(|&own| own <= DESCRIPTOR_BYTES) else {
+        return false;
+    };
+    let all = PointerUses::of(analyses, slot.value());
+    let Some(all) = all.filter(|all| all.uses.len() <= DESCRIPTOR_USES) else { return false };
+    let (mut stores, mut reads) = (Vec::new(), Vec::new());
+    for each in &all.uses {
+        let bytes = match each.kind {
+            UseKind::Store => {
+                each.user.accessed().map(|(_, ty)| analyses.function.module().store_size_of(ty))
+            }
+            UseKind::MemTarget => each.user.block_length().and_then(Value::as_integer),
+            UseKind::Load | UseKind::MemSource => None,
+            UseKind::Argument { .. } if takes_descriptors(each.user) => None,
+            _ => return false,
+        };
+        match (each.offset, bytes) {
+            (Some(offset), Some(bytes)) => {
+                stores.push((each.user, offset..offset.saturating_add(bytes)))
+            }
+            (Some(_), None) if each.kind != UseKind::MemTarget => reads.push(each.user),
+            _ => return false,
+        }
+    }
+    let is_fresh = |&read: &Instruction| {
+        let is_new = |store: Instruction| {
+            let is_early =
+                !source.contains(store.block()) && analyses.block_dominates(store.block(), header);
+            !is_early && analyses.dominates(store, read)
+        };
+        let new = Vec::from_iter(stores.iter().filter(|own| is_new(own.0)).map(|own| &own.1));
+        (0..bytes).all(|byte| new.iter().any(|own| own.contains(&byte)))
+    };
+    reads.iter().all(is_fresh)
+}
+
 /// Tells LLVM of the parameters whose objects nothing else reaches.
 pub fn mark_unaliased(iteration: &Iteration) {
     let (parent, arguments) = (iteration.source.analyses, &iteration.arguments);
@@ -109,7 +157,14 @@ pub fn mark_unaliased(iteration: &Iteration) {
         let is_own = parent.function.is_restrict_parameter(argument)
             || argument.as_instruction().is_some_and(|each| each.opcode() == Opcode::Alloca);
         let is_apart = |other| other == argument || parent.objects_always_disjoint(argument, other);
-        if is_own && !argument.may_be_captured() && pointers().all(is_apart) {
+        let stays = |each: &PointerUse| !each.kind.may_capture() || takes_descriptors(each.user);
+        let is_hidden = || {
+            !argument.may_be_captured()
+                || iteration.source.avoided.is_some()
+                    && PointerUses::of(parent, argument)
+                        .is_some_and(|all| all.uses.iter().all(stays))
+        };
+        if is_own && is_hidden() && pointers().all(is_apart) {
             iteration.analyses.function.add_parameter_attribute(number, "noalias");
         }
     }

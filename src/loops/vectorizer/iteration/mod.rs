@@ -11,6 +11,7 @@
 //! for the loop's phis. Its entry block has the integers and pointers that no iteration changes.
 
 mod aliases;
+mod assignments;
 mod expansion;
 mod guards;
 mod inlining;
@@ -30,12 +31,14 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::flow::Flow;
 use super::obstacle::Result;
 use super::rivals;
-use super::source::{Source, returning_blocks};
+use super::screen::{is_unknown, returning_blocks};
+use super::source::Source;
 use crate::analysis::pointer_uses;
 use crate::llvm::{
     Analyses, Block, Builder, End, Function, Instruction, Lines, Memory, Opcode, Value,
 };
 use crate::loops::detect::is_capture;
+use crate::loops::pragmas::{Pragmas, Stage};
 use crate::options::{Feature, Options};
 use crate::panics::Checkpoint;
 use crate::{contraction, generated};
@@ -165,9 +168,7 @@ impl<'s> Iteration<'s> {
     fn cut_off_errors(&self, blocks: &[Block], live: &FxHashSet<Block>) {
         let function = self.analyses.function;
         let [trap, nowhere] = ["error", "nowhere"].map(|name| function.append_block(name));
-        let builder = Builder::at_end_of(trap);
-        builder.intrinsic("llvm.trap", builder.module.void_type(), &[]);
-        builder.unreachable();
+        Builder::at_end_of(trap).trap();
         Builder::at_end_of(nowhere).unreachable();
         for block in blocks.iter().filter(|block| live.contains(block)) {
             for to in block.successors().into_iter().filter(|to| !live.contains(to)) {
@@ -187,6 +188,26 @@ impl<'s> Iteration<'s> {
         self.analyses.fold_branches();
     }
 
+    /// Takes each call with unknown effects for an error.
+    fn cut_off_calls(&self) {
+        let (analyses, blocks) = (self.analyses, self.analyses.function.blocks());
+        let is_cut =
+            |each: Instruction| each.is_call() && !self.is_mark(each) && is_unknown(analyses, each);
+        let live = blocks.iter().copied().filter(|block| !block.instructions().any(is_cut));
+        self.cut_off_errors(&blocks, &live.collect());
+        analyses.fold_branches();
+        self.drop_dead_ends();
+    }
+
+    /// Those that only a call could have changed. Returns whether there were any.
+    fn replace_steady_phis(&self) -> bool {
+        let Some(outputs) = self.outputs() else { return false };
+        let all = self.phis().into_iter().zip(outputs.next).zip(outputs.initial);
+        let steady = Vec::from_iter(all.filter(|((phi, next), _)| phi == next));
+        steady.iter().for_each(|&((phi, _), initial)| phi.replace_all_uses_with(initial));
+        !steady.is_empty()
+    }
+
     fn prepare(&mut self, pinning: Option<&Checkpoint>) -> Result<()> {
         let (analyses, function) = (self.analyses, self.analyses.function);
         let mut has_changed = inlining::inline_calls(analyses)?;
@@ -198,6 +219,12 @@ impl<'s> Iteration<'s> {
             call.replace(call.ty().zero());
             has_changed = true;
         }
+        let avoids_calls = self.source.avoided.is_some();
+        if avoids_calls {
+            assignments::expand(self);
+            self.cut_off_calls();
+            has_changed = true;
+        }
         self.has_open_rounding = contraction::is_open(analyses);
         inlining::keep_bits(analyses, pinning, has_changed)?;
         has_changed |= expansion::replace_allocations(analyses);
@@ -206,6 +233,7 @@ impl<'s> Iteration<'s> {
             has_changed.then(|| analyses.run_passes_quietly(SIMPLIFY))
         };
         simplify_if(has_changed);
+        simplify_if(avoids_calls && self.replace_steady_phis());
         reloads::across_errno(self, &Flow::of(analyses)?);
         selections::form(analyses);
         simplify_if(expansion::expand_block_operations(analyses)?);
@@ -216,6 +244,7 @@ impl<'s> Iteration<'s> {
         let is_entered = guards::assume_entered(self, &Flow::of(analyses)?, &doubtful);
         let finds_descriptors = Options::from_command_line().allows(Feature::Descriptors);
         if has_numbers
+            | (avoids_calls && guards::assume_no_error(self, &Flow::of(analyses)?, &doubtful))
             | is_entered
             | (finds_descriptors && strides::assume_contiguous(self, &doubtful))
         {
@@ -235,7 +264,9 @@ impl<'s> Iteration<'s> {
         narrowing::narrow(self, &flow);
         analyses.forget();
         analyses.run_passes_quietly("early-cse,dce,loop-simplify,lcssa");
-        Ok(())
+        let forest = analyses.loops();
+        let pragmas = Pragmas::of(analyses, &forest, Stage::Unknown);
+        Ok(pragmas.check(forest.all().filter(|&own| pragmas.steers_vectors(own)))?)
     }
 
     fn mark(&self, builder: &Builder, values: &[Value]) {

@@ -15,7 +15,7 @@ use crate::generated::is_generated;
 use crate::llvm::{Arithmetic, Block, Builder, Instruction, Module, Opcode, Value};
 use crate::loops::vectorizer::flow::Flow;
 use crate::loops::vectorizer::obstacle::Result;
-use crate::loops::vectorizer::source::is_arithmetic_call;
+use crate::loops::vectorizer::screen::is_arithmetic_call;
 use crate::loops::{limits, sanitizers};
 
 /// Each makes the loads through the pointers of the one before it one.

@@ -8,7 +8,7 @@ use super::Iteration;
 use crate::llvm::{Block, Builder, Instruction, Opcode, Value};
 use crate::loops::vectorizer::flow::Flow;
 use crate::loops::vectorizer::obstacle::{Obstacle, Result};
-use crate::loops::vectorizer::source::is_arithmetic_call;
+use crate::loops::vectorizer::screen::is_arithmetic_call;
 
 /// The most values in a web of phis.
 const WEB: usize = 64;
