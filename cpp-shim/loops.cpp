@@ -62,6 +62,14 @@ extern "C" void ferrite_loop_range(Analyses Of, BasicBlock *Header, const DILoca
   Loop::LocRange Range = loopOf(Of, Header)->getLocRange();
   Ends[0] = Range.getStart().get();
   Ends[1] = Range.getEnd().get();
+  // flang gives a loop no range. LLVM then guesses, and may find a line of the body or of a callee.
+  const BasicBlock *Latch = loopOf(Of, Header)->getLoopLatch();
+  const DILocation *Back = Latch ? Latch->getTerminator()->getDebugLoc().get() : nullptr;
+  if (Ends[0] != Ends[1] || !Back || !Back->getLine())
+    return;
+  if (!Ends[0] || !Ends[0]->getLine() || Ends[0]->getInlinedAt() != Back->getInlinedAt() ||
+      Back->getLine() < Ends[0]->getLine())
+    Ends[0] = Ends[1] = Back;
 }
 
 /// Says that no load or store from the header to the function's end depends on one of another

@@ -40,7 +40,7 @@ class Nests:
         self._is_square = choices.chance(0.4)
 
     def nest(self) -> list[str]:
-        forms = (4, self._product), (3, self._stencil), (3, self._mixture)
+        forms = (4, self._product), (3, self._stencil), (3, self._mixture), (2, self._columns)
         return self._choices.weighted(*forms)()
 
     def _axes(self, count: int, margin: int) -> list[Axis]:
@@ -164,6 +164,22 @@ class Nests:
         if new is not old:
             body += sweep(old, new, choices.pick([1, 3]))
         return ["do t = 1, steps", *_indent(body), "end do"]
+
+    def _columns(self) -> list[str]:
+        """Assigns to whole arrays, for which flang calls its runtime."""
+        choices = self._choices
+        i, j = self._axes(2, 0)
+        column = i.as_section()
+        body: list[str] = []
+        for _ in range(choices.between(1, 2)):
+            whole = self._array([column], 0.3)
+            simple = (
+                self._element([column, j], 0.5),
+                f"{whole}({whole.lower - 1}+n:{whole.lower}:-1)",
+            )
+            body.append(f"{whole} = {choices.pick([self._expression([column, j]), *simple])}")
+        chain = self._loop(i, [j], [f"total = 1 / (3 + total + {self._at(whole, [i])})"])
+        return self._loops([j], [*body, "total = 0", *chain, f"{self._element([j], 0.2)} = total"])
 
     def _mixture(self) -> list[str]:
         choices = self._choices

@@ -33,6 +33,15 @@ def jump(scope: Scope) -> list[str]:
     return [f"if ({condition(scope)}) {scope.choices.pick(scope.jumps[::-1])}"]
 
 
+def optional_call(scope: Scope) -> list[str]:
+    """Its effects are not known, and most calls of the kernel skip it."""
+    test = scope.choices.pick(("q == 1", "m > 2 * q + 3", "(u & 3) == 0", "!q && i == 5"))
+    call = f"keep_integer({key(scope)});"
+    if scope.choices.chance(0.3):
+        call = f"if ({condition(scope)}) {call}"
+    return braced(f"if ({test})", [call])
+
+
 def forward_goto(scope: Scope, block: Block) -> list[str]:
     """No jump enters the scope of a declaration, since each block has its own braces."""
     label = scope.program.fresh("label")

@@ -27,6 +27,7 @@ def statement(scope: Scope) -> list[str]:
         (scope.in_kernel, 4, assignments.store),
         (scope.in_kernel, 4 if is_outermost else 2, carried),
         (bool(scope.jumps), 0.7 if is_outermost else 2, branches.jump),
+        (scope.in_kernel, 0.6, branches.optional_call),
         (True, 2 if is_outermost else 0.7, privates.private_array),
         (True, 1.2 if is_outermost else 0.4, privates.private_record),
         (bool(scope.records), 3, privates.record_copy),

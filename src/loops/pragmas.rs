@@ -55,8 +55,9 @@ impl Pragmas {
             if opt_out::covers_loop(analyses, *source) {
                 return Some((*source, Reason::OptedOut));
             }
-            let mut pragmas = names.iter().filter(|name| is_pragma(*source, name, names));
-            Some((*source, Reason::Pragma(pragmas.find_map(|name| kind(name))?)))
+            let pragmas = names.iter().filter(|name| is_pragma(*source, name, names));
+            let kinds = pragmas.filter_map(|name| kind(name));
+            Some((*source, Reason::Pragma(kinds.min_by_key(|&own| own != "vectorize")?)))
         };
         Self(loops.iter().filter_map(steered).collect())
     }

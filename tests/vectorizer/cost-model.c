@@ -28,6 +28,20 @@ NOINLINE void potential(int n, int m, float *y, const float *x, const float *sou
   }
 }
 
+// Both loops would save nearly all the time, but the outer one leaves less.
+NOINLINE void nearest(int n, int m, float *y, const float *x, const float *source) {
+  // CHECK: :[[#NEAREST:@LINE+1]]:{{.*}} loop vectorized:
+  for (int i = 0; i < n; i++) {
+    float best = 9;
+    for (int k = 0; k < m; k++) {
+      float t = source[k];
+      for (int step = 0; step < n; step++) t = t * t * 0.25f + x[i] * 0.125f;
+      if (t < best) best = t;
+    }
+    y[i] = best;
+  }
+}
+
 NOINLINE void prefix_sums(int n, float *y) {
   float sum = 0;
   // CHECK: :[[@LINE+1]]:{{.*}} loop not vectorized: the cost model
@@ -44,6 +58,8 @@ int main(void) {
   COMPARE(mandelbrot(2003, 50, A, B, C));
   // CHECK: ferrite: potential:[[#POTENTIAL]]: optimized version ran
   COMPARE(potential(2003, 50, A, B, C));
+  // CHECK: ferrite: nearest:[[#NEAREST]]: optimized version ran
+  COMPARE(nearest(203, 5, A, B, C));
   COMPARE(prefix_sums(2003, A));
   COMPARE(scale(2003, A));
 }

@@ -24,3 +24,16 @@ void dependent(int n) {
     level[i] = v;
   }
 }
+
+struct row {
+  int length;
+  float *cells;
+};
+
+void through_pointer(int n, struct row *rows) {
+  // CHECK: remarks.c:[[@LINE+1]]:3: remark: loop not vectorized: one iteration writes 'cells'
+  for (int i = 0; i < n; i++) {
+    float *cells = rows[i].cells;
+    for (int k = 0; cells[k] > 0; k++) cells[k] = -cells[k];
+  }
+}

@@ -118,6 +118,7 @@ pub const STORE: f64 = 0.8;
 pub const DIVISION: f64 = 4.5;
 pub const ROOT: f64 = 8.0;
 pub const CALL: f64 = 22.0;
+pub const SINGLE_CALL: f64 = 14.0;
 pub const CALL_LATENCY: f64 = 55.0;
 pub const LOOP_STEP: f64 = 0.5;
 

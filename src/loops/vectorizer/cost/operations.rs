@@ -27,6 +27,9 @@ impl Prices<'_> {
             FRem | Call => match vector_forms::of(operation, self.target) {
                 VectorForm::Saturating => (2.0, 9.0),
                 VectorForm::Root => (ROOT, 20.0),
+                VectorForm::LaneByLane if self.bytes(operation.ty()) <= 4 => {
+                    (SINGLE_CALL, CALL_LATENCY)
+                }
                 VectorForm::LaneByLane => (CALL, CALL_LATENCY),
                 VectorForm::Whole if operation.is_multiply_add() => (0.5, 4.0),
                 VectorForm::Whole if operation.ty().is_floating_point() => (0.5, 2.0),

@@ -1,7 +1,7 @@
 //! What an iteration takes from outside its loop.
 
 use indexmap::IndexMap;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Iteration;
 use crate::analysis::pointer_uses::{PointerUse, PointerUses, UseKind};
@@ -12,10 +12,6 @@ use crate::loops::vectorizer::source::Source;
 
 /// Operations before the loop that are looked through, to find how its addresses are related.
 const DEPTH: usize = 8;
-
-/// The most bytes and uses of a slot that is tested for holding temporary descriptors.
-const DESCRIPTOR_BYTES: i64 = 128;
-const DESCRIPTOR_USES: usize = 200;
 
 #[derive(PartialEq)]
 pub enum Import {
@@ -109,44 +105,48 @@ fn is_scoped(source: &Source, slot: Instruction) -> bool {
 }
 
 /// Whether each read of a slot, in the loop or after it, follows new stores to all its bytes. flang passes
-/// descriptors in such slots, without marking their lifetimes. The iteration is taken to make no call that
-/// changes one.
+/// descriptors in such slots, without marking their lifetimes. The iteration makes no call that changes one.
 fn is_refilled(source: &Source, slot: Instruction) -> bool {
-    let (analyses, header) = (source.analyses, source.blocks[0]);
-    let Some(bytes) = slot.slot_bytes().filter(|&own| own <= DESCRIPTOR_BYTES) else {
+    let module = source.analyses.function.module();
+    let bytes = slot.slot_bytes().filter(|own| (1..=i64::from(u128::BITS)).contains(own));
+    let (Some(bytes), Some(all)) = (bytes, PointerUses::of(source.analyses, slot.value())) else {
         return false;
     };
-    let all = PointerUses::of(analyses, slot.value());
-    let Some(all) = all.filter(|all| all.uses.len() <= DESCRIPTOR_USES) else { return false };
-    let (mut stores, mut reads) = (Vec::new(), Vec::new());
+    let bits =
+        |from: i64, to: i64| (from.max(0)..to.min(bytes)).map(|byte| 1 << byte).sum::<u128>();
+    // For each user, the bytes that it writes, or `None` if it reads.
+    let mut users = FxHashMap::default();
     for each in &all.uses {
-        let bytes = match each.kind {
-            UseKind::Store => {
-                each.user.accessed().map(|(_, ty)| analyses.function.module().store_size_of(ty))
-            }
+        let Some(offset) = each.offset else { return false };
+        let length = match each.kind {
+            UseKind::Store => each.user.accessed().map(|(_, ty)| module.store_size_of(ty)),
             UseKind::MemTarget => each.user.block_length().and_then(Value::as_integer),
             UseKind::Load | UseKind::MemSource => None,
             UseKind::Argument { .. } if takes_descriptors(each.user) => None,
             _ => return false,
         };
-        match (each.offset, bytes) {
-            (Some(offset), Some(bytes)) => {
-                stores.push((each.user, offset..offset.saturating_add(bytes)))
-            }
-            (Some(_), None) if each.kind != UseKind::MemTarget => reads.push(each.user),
-            _ => return false,
+        if users
+            .insert(each.user, length.map(|own| bits(offset, offset.saturating_add(own))))
+            .is_some()
+        {
+            return false;
         }
     }
-    let is_fresh = |&read: &Instruction| {
-        let is_new = |store: Instruction| {
-            let is_early =
-                !source.contains(store.block()) && analyses.block_dominates(store.block(), header);
-            !is_early && analyses.dominates(store, read)
-        };
-        let new = Vec::from_iter(stores.iter().filter(|own| is_new(own.0)).map(|own| &own.1));
-        (0..bytes).all(|byte| new.iter().any(|own| own.contains(&byte)))
-    };
-    reads.iter().all(is_fresh)
+    let (mut pending, mut seen) = (vec![source.blocks[0], source.exit], FxHashSet::default());
+    while let Some(block) = pending.pop() {
+        if !seen.insert(block) {
+            continue;
+        }
+        let own = Vec::from_iter(block.instructions().filter_map(|each| users.get(&each).copied()));
+        let written = own.iter().map_while(|&each| each).fold(0, |a, b| a | b);
+        if written != bits(0, bytes) {
+            if own.contains(&None) {
+                return false;
+            }
+            pending.extend(block.successors());
+        }
+    }
+    true
 }
 
 /// Tells LLVM of the parameters whose objects nothing else reaches.
