@@ -28,6 +28,18 @@ class Build(Enum):
     SPECULATED = "speculated"
     # Without vectors, and without flang's runtime, whose compensated sums raise flags of their own.
     SCALAR = "scalar"
+    # Without contraction, these two must print the same.
+    UNFUSED = "unfused"
+    UNFUSED_UNOPTIMIZED = "unfused-unoptimized"
+
+
+# The builds without the plugin that a difference is judged by, with their own flags.
+REFERENCES = {
+    Build.UNOPTIMIZED: ["-O0"],
+    Build.SCALAR: ["-O1"],
+    Build.UNFUSED: ["-ffp-contract=off"],
+    Build.UNFUSED_UNOPTIMIZED: ["-ffp-contract=off", "-O0"],
+}
 
 
 @dataclass(frozen=True)
@@ -45,6 +57,8 @@ class Comparison:
     # The cases that have a remark, and those whose new code ran.
     transformed: dict[Build, set[str]] = field(default_factory=dict)
     ran: set[str] = field(default_factory=set)
+    # The cases that LLVM gets wrong without the plugin.
+    miscompiled: set[str] = field(default_factory=set)
 
 
 def program(kind: Kind, cases: Mapping[str, str]) -> str:
@@ -61,7 +75,7 @@ class Comparer:
 
     def compare(self, cases: Mapping[str, str], builds: Sequence[Build]) -> Comparison:
         (self.folder / f"cases{self.kind.suffix}").write_text(program(self.kind, cases))
-        for reference in (Build.UNOPTIMIZED, Build.SPECULATED):
+        for reference in (*REFERENCES, Build.SPECULATED):
             (self.folder / reference.value).unlink(missing_ok=True)
         comparison = Comparison()
         expected: dict[str, Finished] = {}
@@ -77,6 +91,9 @@ class Comparer:
             for name in cases:
                 result = run([self.folder / build.value, name], self.folder, RUN_SECONDS)
                 summary = _disagreement(expected.setdefault(name, result), result)
+                if summary and self._is_miscompiled(name):
+                    comparison.miscompiled.add(name)
+                    continue
                 if not summary and build is not Build.PLAIN and _flags(result):
                     summary = self._false_exception(
                         build, name, cases[name], expected[name], result
@@ -122,10 +139,20 @@ class Comparer:
         )
         return summary and f"{summary} with traps"
 
-    def _reference_flags(self, build: Build, name: str) -> list[int]:
+    def _is_miscompiled(self, name: str) -> bool:
+        """flang's sums are compensated at -O0, so Fortran has no such reference."""
+        if self.kind.suffix == ".F90" or len(self.settings.parts) > 1:
+            return False
+        source = self._reference(Build.UNFUSED_UNOPTIMIZED, name)
+        return source.status == 0 and self._reference(Build.UNFUSED, name).stdout != source.stdout
+
+    def _reference(self, build: Build, name: str) -> Finished:
         if not (self.folder / build.value).exists():
             self._build(build)
-        return _flags(run([self.folder / build.value, name], self.folder, RUN_SECONDS))
+        return run([self.folder / build.value, name], self.folder, RUN_SECONDS)
+
+    def _reference_flags(self, build: Build, name: str) -> list[int]:
+        return _flags(self._reference(build, name))
 
     def _build(self, build: Build) -> Finished:
         """Has the commands and the diagnostics of all parts, and stops at the first that fails."""
@@ -140,9 +167,7 @@ class Comparer:
             return run([optimize[0], "-O0", "plain.ll", *link, "-o", build.value], self.folder)
         steps: list[Finished] = []
         for part in reversed(range(len(parts))):
-            own = (
-                build if parts[part] or build in (Build.UNOPTIMIZED, Build.SCALAR) else Build.PLAIN
-            )
+            own = build if parts[part] or build in REFERENCES else Build.PLAIN
             command = self._compiler(own) + ([f"-DPART={part}"] if len(parts) > 1 else [])
             if part == 0:
                 steps.append(run([*command, *link, "-o", build.value], self.folder))
@@ -168,10 +193,8 @@ class Comparer:
         command: list[str | Path] = [toolchain.bindir / COMPILERS[suffix], "-O3"]
         command += [f"-I{INCLUDE}", f"-I{ROOT / 'tests' / 'support'}"]
         command += [f"cases{suffix}", *self.settings.flags, *toolchain.flags]
-        if build is Build.UNOPTIMIZED:
-            command += ["-O0"]
-        elif build is Build.SCALAR:
-            command += ["-O1"]
+        if build in REFERENCES:
+            command += REFERENCES[build]
         elif build is not Build.PLAIN:
             command += [f"-fpass-plugin={toolchain.plugin}", f"-Rpass={self.kind.remarks}"]
             forcing = ["-ferrite-force", "-ferrite-trace"] if build is Build.FORCED else []

@@ -33,7 +33,7 @@ class Differential:
         builds = [Build.DEFAULT, Build.FORCED] if settings.builds_default else [Build.FORCED]
         comparison = comparer.compare(cases, builds)
 
-        tally = Tally(count)
+        tally = Tally(count, miscompiled=sorted(comparison.miscompiled))
         transformed = comparison.transformed
         forced = transformed.get(Build.FORCED, set())
         tally.shares["transformed"] = len(transformed.get(Build.DEFAULT, ()))

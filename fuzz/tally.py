@@ -20,12 +20,15 @@ class Tally:
     # How many cases were not tried for a share, and so do not count towards it.
     untried: Counter[str] = field(default_factory=Counter)
     failures: list[Failure] = field(default_factory=list)
+    # The cases that say nothing, since LLVM gets them wrong without the plugin.
+    miscompiled: list[str] = field(default_factory=list)
 
     def add(self, other: "Tally") -> None:
         self.cases += other.cases
         self.shares.update(other.shares)
         self.untried.update(other.untried)
         self.failures += other.failures
+        self.miscompiled += other.miscompiled
 
     def __str__(self) -> str:
         shares = [
@@ -33,6 +36,7 @@ class Tally:
             for what, count in self.shares.items()
             if (tried := self.cases - self.untried[what])
         ]
+        shares += [f"{name} is miscompiled without the plugin" for name in self.miscompiled]
         return ", ".join([f"{self.cases} cases", *shares, f"{len(self.failures)} failures"])
 
 

@@ -1,7 +1,7 @@
 ! flang calls its runtime to assign to a whole allocatable, and to pass a section with gaps. The lanes
 ! run where neither allocates.
 !
-! RUN: %same %s %force %trace %disable=scops | FileCheck %s
+! RUN: %same %s -mllvm -unswitch-threshold=0 %force %trace %disable=scops | FileCheck %s
 
 module columns
   real(8), allocatable :: kept(:)
