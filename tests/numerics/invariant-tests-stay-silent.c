@@ -50,6 +50,18 @@ LATER(arm, for (int j = 0; j < n; j++) {
   if (y + (h != 0 ? y / y : 0) <= 0) c[j * 40 + i] = a[j * 40 + i];
 })
 
+// The test is outside the nest, and the back end divides only if its first side holds.
+NOINLINE double circuit(int n, double x, double *out, const double *h, const double *a, const int *keys) {
+  double least = 1;
+  for (int i = 0; i < n; i++) {
+    double d = h[i];
+    int k = 0;
+    while (d != 0 && x / d > 1 && ++k < 4) least = __builtin_fmin(least, a[(unsigned)keys[i] % n]);
+    out[i] = k;
+  }
+  return least;
+}
+
 #define FLAGS(call)                                                                                \
   COMPARE(feclearexcept(FE_ALL_EXCEPT); call;                                                      \
           fprintf(stderr, "raised: %d\n", fetestexcept(FE_ALL_EXCEPT) != 0))
@@ -67,11 +79,13 @@ __attribute__((optnone)) int main(void) {
   // CHECK: ferrite: test:{{[0-9]+}}: optimized version ran
   // FLAGS: raised: 1
   FLAGS(test(150, 100, A, 100, 3));
-  // FLAGS-COUNT-5: raised: 0
+  // FLAGS-COUNT-6: raised: 0
   FLAGS(divisor(32, 32, 0, 1, 0, C, C + 16000, D));
   FLAGS(wide(32, 32, 0, 12, 2, C, C + 16000, D));
   FLAGS(result(32, 32, 0, 1, 0, C, C + 16000, D));
   FLAGS(step(32, 0, 32, 1, 0, C, C + 16000, D));
-  
   FLAGS(arm(32, 32, 32, 1, 0, C, C + 16000, D));
+  static const double zeros[8];
+  static const int keys[8];
+  FLAGS(circuit(8, 1, B, zeros, A, keys));
 }

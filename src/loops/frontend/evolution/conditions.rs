@@ -4,6 +4,7 @@ use itertools::Itertools;
 
 use super::integers::TRUSTED_BITS;
 use super::{Evolution, Given, Integer};
+use crate::exceptions::{Raises, raises};
 use crate::llvm::{Block, Instruction, Opcode, Predicate, Value};
 use crate::loops::detect::is_capture_flag;
 use crate::loops::frontend::obligation::{Obligation, Risk};
@@ -131,8 +132,8 @@ impl Evolution<'_> {
             return Some(Given::plainly(false.into()));
         }
         let is_invariant = self.invariants.is_invariant(value);
-        let described =
-            value.as_instruction().and_then(|i| self.describe_condition(i, user, search));
+        let parts = value.as_instruction().filter(|&own| !is_invariant || !may_short_circuit(own));
+        let described = parts.and_then(|own| self.describe_condition(own, user, search));
         // Any other invariant flag is a parameter. As a signed integer, true is -1.
         described
             .filter(|condition| {
@@ -269,4 +270,20 @@ fn unsigned_less(a: Integer, b: Integer, or_equal: bool) -> Given<Condition> {
         let a = a.signed().within(Some(0), None);
         a.zip(b.signed(), |a, b| Condition::any([b.clone().below(0), less(a, b)]))
     }
+}
+
+/// Whether the back end may skip an operation that raises exceptions, as in `d != 0 && x / d > 1`. It would
+/// not, once either side had another user.
+fn may_short_circuit(test: Instruction) -> bool {
+    let mut pending = vec![test];
+    for _ in 0..limits::EXPRESSION_SIZE {
+        let Some(each) = pending.pop() else { break };
+        let mut operands = each.operands().into_iter().filter_map(Value::as_instruction);
+        match each.opcode() {
+            Opcode::And | Opcode::Or | Opcode::Select => pending.extend(operands),
+            Opcode::FCmp if operands.any(|own| raises(own) != Raises::Never) => return true,
+            _ => {}
+        }
+    }
+    false
 }
