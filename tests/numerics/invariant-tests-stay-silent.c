@@ -51,15 +51,20 @@ LATER(arm, for (int j = 0; j < n; j++) {
 })
 
 // The test is outside the nest, and the back end divides only if its first side holds.
-NOINLINE double circuit(int n, double x, double *out, const double *h, const double *a, const int *keys) {
+NOINLINE void circuit(int n, int u, double x, const double *h, const double *g, const int *a,
+                      const int *b, const int *keys, const int *c, int *out) {
   double least = 1;
   for (int i = 0; i < n; i++) {
     double d = h[i];
-    int k = 0;
-    while (d != 0 && x / d > 1 && ++k < 4) least = __builtin_fmin(least, a[(unsigned)keys[i] % n]);
-    out[i] = k;
+    if (u <= 2) {
+      int k = 0;
+      while (d != 0 && x / d > 1 && ++k < 4) least = __builtin_fmin(least, g[i]);
+    }
+    int j = 0;
+    while (d < 0 && ++j < 4)
+      out[i] = (a[i] > b[keys[i]] ? a[i] : b[keys[i]]) | (j <= x ? a[i] : c[i]);
   }
-  return least;
+  *(volatile double *)out = least;
 }
 
 #define FLAGS(call)                                                                                \
@@ -87,5 +92,5 @@ __attribute__((optnone)) int main(void) {
   FLAGS(arm(32, 32, 32, 1, 0, C, C + 16000, D));
   static const double zeros[8];
   static const int keys[8];
-  FLAGS(circuit(8, 1, B, zeros, A, keys));
+  FLAGS(circuit(8, 0, 1, zeros, zeros, keys, keys, keys, keys, B));
 }
