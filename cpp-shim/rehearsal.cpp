@@ -5,6 +5,8 @@
 #include "shim.h"
 #include "versions.h"
 
+#include "llvm/ADT/SetOperations.h"
+#include "llvm/ADT/SetVector.h"
 #include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/Bitcode/BitcodeWriter.h"
 #include "llvm/CodeGen/MachineFunctionPass.h"
@@ -28,7 +30,8 @@ using namespace ferrite;
 
 namespace ferrite {
 /// Takes a label, and the name of a machine instruction that was selected for it, or `fmul` for a
-/// product that was still there before selection, or `term` if a sum takes it.
+/// product that was still there before selection, or `term` if a sum takes it. A sum that has
+/// become a constant is `folded`.
 struct SelectionSink {
   void *State;
   void (*Take)(void *State, unsigned Label, Text Opcode);
@@ -74,18 +77,28 @@ namespace {
 class Tracker {
   using Labels = std::set<unsigned>;
   LLVMContext &Context;
+  DIBuilder Builder;
   DISubprogram *Scope;
   std::vector<Labels> Sets{{}};
   std::map<Labels, unsigned> Numbers{{{}, 0}};
   Labels ZeroAtFirst;
 
+  struct Instance {
+    WeakVH Own;
+    /// Itself, or what has taken its uses.
+    WeakTrackingVH Heir;
+    unsigned Number;
+  };
+
   struct Kind {
     Labels AtFirst;
     /// As the last pass on each function has left them.
-    std::map<const Function *, std::vector<std::pair<WeakVH, unsigned>>> Instances;
+    std::map<const Function *, std::vector<Instance>> Instances;
   } Sums, Products;
-  /// Before the SLP vectorizer.
-  std::vector<std::pair<WeakVH, unsigned>> MultiplyAdds;
+  /// The sums of which some copy has become a constant.
+  Labels Folded;
+  /// Before the SLP vectorizer, each with its sort and its number.
+  std::vector<std::tuple<WeakVH, unsigned, unsigned>> Scalars;
 
   Kind *kindOf(const Value &V) {
     const auto *I = dyn_cast<Instruction>(&V);
@@ -94,6 +107,10 @@ class Tracker {
     if (I && (I->getOpcode() == Instruction::FAdd || I->getOpcode() == Instruction::FSub))
       return &Sums;
     return I && I->getOpcode() == Instruction::FMul ? &Products : nullptr;
+  }
+
+  static unsigned sortOf(const Instruction &I) {
+    return I.getOpcode() == Instruction::FSub ? unsigned{Instruction::FAdd} : I.getOpcode();
   }
 
   static bool meet(const Labels &Few, const Labels &Many) {
@@ -136,6 +153,14 @@ class Tracker {
     return match(Term, m_c_FMul(m_Value(), m_AnyZeroFP())) ? cast<Instruction>(Term) : nullptr;
   }
 
+  static bool hasProduct(const Instruction &Sum) {
+    using namespace PatternMatch;
+    auto Product = m_FMul(m_Value(), m_Value());
+    return any_of(Sum.operands(), [&](const Value *Term) {
+      return match(Term, m_CombineOr(Product, m_FNeg(Product)));
+    });
+  }
+
   /// For a sum of no terms, LLVM makes a copy of `x * sum + y * z` with a zero in it. That has one
   /// value however it is fused, and says nothing of the others.
   void forgetEmptySums(const Function &F) {
@@ -157,15 +182,49 @@ class Tracker {
       forget(*I);
   }
 
+  /// Gives labels to the operations of a kind whose lanes make up a value.
+  void bequeath(Value *Heir, const Labels &Given, Kind *Of, unsigned Depth = 4) {
+    auto *I = dyn_cast_or_null<Instruction>(Heir);
+    if (I && kindOf(*I) == Of) {
+      Labels All = Given;
+      add(All, numberOf(*I));
+      mark(*I, All);
+    } else if (I && Depth && isa<ShuffleVectorInst, InsertElementInst, ExtractElementInst>(I)) {
+      for (Value *Operand : I->operands())
+        bequeath(Operand, Given, Of, Depth - 1);
+    }
+  }
+
+  /// A copy that folds leaves no instruction, and may not outlive the pass that makes it. A debug
+  /// record is copied with it, follows it into the constant, and sways no pass.
+  void watch(Instruction &I) {
+    if (kindOf(I) != &Sums || !isa<BinaryOperator>(I) || !hasProduct(I) || !numberOf(I) ||
+        I.isUsedByMetadata())
+      return;
+    auto *Variable = Builder.createAutoVariable(Scope, "", Scope->getFile(), numberOf(I), nullptr);
+    auto *Record = new DbgVariableRecord(ValueAsMetadata::get(&I), Variable,
+                                         Builder.createExpression(), I.getDebugLoc().get());
+    I.getParent()->insertDbgRecordAfter(Record, &I);
+  }
+
+  void noteFolded(const Function &F) {
+    auto IsNumber = [](const Value *Each) { return isa<Constant>(Each) && !isa<UndefValue>(Each); };
+    for (const Instruction &I : instructions(F))
+      for (const DbgVariableRecord &Record : filterDbgVars(I.getDbgRecordRange()))
+        for (const Value *Sum : Record.location_ops())
+          if (IsNumber(Sum) ||
+              (isa<PHINode, SelectInst>(Sum) && any_of(cast<User>(Sum)->operands(), IsNumber)))
+            add(Folded, Record.getVariable()->getLine());
+  }
+
   static void forget(Instruction &I) {
     ferrite_set_label(&I, 0);
     I.setDebugLoc({});
   }
 
 public:
-  explicit Tracker(Module &M) : Context(M.getContext()) {
+  explicit Tracker(Module &M) : Context(M.getContext()), Builder(M) {
     StripDebugInfo(M);
-    DIBuilder Builder(M);
     DIFile *File = Builder.createFile("", "");
     Scope = Builder.createFunction(File, "", "", File, 0, nullptr, 0);
     for (Function &F : M)
@@ -176,8 +235,11 @@ public:
             Own->AtFirst.insert(Label);
           if (productOfZero(&I))
             ZeroAtFirst.insert(Label);
+          watch(I);
         }
   }
+
+  const Labels &folded() const { return Folded; }
 
   const Labels &labelsAt(const DebugLoc &Place) const { return Sets[Place ? Place.getLine() : 0]; }
 
@@ -186,17 +248,19 @@ public:
     for (Instruction &I : tracked(F)) {
       MDNode *Own = MDNode::get(Context, {nameFor(Context, numberOf(I)), Domain});
       I.setMetadata(LLVMContext::MD_alias_scope, MDNode::get(Context, Own));
-      if (isa<CallInst>(I) && kindOf(I))
-        MultiplyAdds.emplace_back(&I, numberOf(I));
+      if (kindOf(I))
+        Scalars.emplace_back(&I, sortOf(I), numberOf(I));
     }
   }
 
-  /// A call gets no metadata from its lanes, so a new multiply-add stands for all that are gone.
+  /// A call gets no metadata from its lanes, nor does an operation with a lane that was made up.
+  /// Each stands for all of its sort that are gone.
   void afterSLP(const Function &F) {
-    Labels Packed;
-    for (const auto &[Instance, Number] : std::exchange(MultiplyAdds, {}))
-      if (!Instance)
-        add(Packed, Number);
+    std::map<unsigned, Labels> Gone;
+    for (const auto &[Own, Sort, Number] : std::exchange(Scalars, {}))
+      if (!Own)
+        add(Gone[Sort], Number);
+    SmallSetVector<Instruction *, 8> Unknown;
     for (Instruction &I : tracked(F))
       if (const MDNode *Scopes = I.getMetadata(LLVMContext::MD_alias_scope)) {
         Labels All;
@@ -204,38 +268,54 @@ public:
           add(All, numberIn(cast<MDNode>(Each)->getOperand(0)));
         I.setMetadata(LLVMContext::MD_alias_scope, nullptr);
         mark(I, All);
-      } else if (!kindOf(I)) {
+        // Where lanes alternate between two operations, only their blend gets metadata.
+        for (Value *Operand : I.operands())
+          if (auto *Own = dyn_cast<Instruction>(Operand);
+              isa<ShuffleVectorInst>(I) && Unknown.remove(Own))
+            bequeath(Own, set_intersection(All, kindOf(*Own)->AtFirst), kindOf(*Own));
+      } else if (kindOf(I)) {
+        Unknown.insert(&I);
+      } else {
         forget(I);
-      } else if (isa<CallInst>(I)) {
-        mark(I, Packed);
       }
+    for (Instruction *I : Unknown)
+      mark(*I, Gone[sortOf(*I)]);
   }
 
   /// A rewritten sum or product may have the label of a shuffle or a choice, or none. It then
-  /// stands for any of its kind that the pass has erased.
-  void afterPass(const Function &F) {
+  /// stands for any of its kind that the pass has erased. A sum also stands for those it replaces.
+  void afterPass(const Function &F, bool Packs) {
+    noteFolded(F);
     for (Kind *Each : {&Sums, &Products}) {
       Labels Erased;
-      for (const auto &[Instance, Number] : std::exchange(Each->Instances[&F], {}))
-        if (!Instance)
-          add(Erased, Number);
-      for (Instruction &I : tracked(F)) {
-        if (kindOf(I) != Each)
-          continue;
-        if (Labels Own = Sets[numberOf(I)]; !meet(Own, Each->AtFirst)) {
+      const auto Before = std::exchange(Each->Instances[&F], {});
+      for (const Instance &Old : Before)
+        if (!Old.Own)
+          add(Erased, Old.Number);
+      for (Instruction &I : tracked(F))
+        if (Labels Own = Sets[numberOf(I)]; kindOf(I) == Each && !meet(Own, Each->AtFirst)) {
           Own.insert(Erased.begin(), Erased.end());
           mark(I, Own);
         }
-        Each->Instances[&F].emplace_back(&I, numberOf(I));
-      }
+      for (const Instance &Old : Before)
+        if (Each == &Sums && !Packs && Old.Heir != Old.Own)
+          bequeath(Old.Heir, Labels(Sets[Old.Number]), Each);
+      for (Instruction &I : tracked(F))
+        if (kindOf(I) == Each)
+          Each->Instances[&F].push_back({&I, &I, numberOf(I)});
     }
-    for (Instruction &I : tracked(F))
+    for (Instruction &I : tracked(F)) {
       mark(I, numberOf(I));
+      watch(I);
+    }
   }
 
   /// A blend, a negation or a move of lanes may be selected as one with its operands, and then
   /// gives the machine instruction its own line. Returns whether the function has any label.
-  bool beforeSelection(const Function &F) {
+  bool beforeSelection(Function &F) {
+    noteFolded(F);
+    for (Instruction &I : instructions(F))
+      I.dropDbgRecords();
     forgetEmptySums(F);
     bool HasLabel = false;
     for (Instruction &I : tracked(F)) {
@@ -319,7 +399,7 @@ void optimizeCopy(Module &Copy, Analyses Of, TargetMachine &Machine, bool Vector
     if (Pass == SLP)
       Labels.afterSLP(**F);
     if (F && !Kept.areAllPreserved())
-      Labels.afterPass(**F);
+      Labels.afterPass(**F, Pass == SLP);
   });
   PipelineTuningOptions Tuning = Running->In->Tuning;
   Tuning.LoopVectorization &= Vectorizes;
@@ -363,6 +443,8 @@ void selectInstructions(Module &Copy, versions::CodeGenerator &Machine, Tracker 
         for (unsigned Label : Labels.labelsAt(I.getDebugLoc()))
           Sink.Take(Sink.State, Label, Text::of(isTerm(I) ? "term" : "fmul"));
   }
+  for (unsigned Label : Labels.folded())
+    Sink.Take(Sink.State, Label, Text::of("folded"));
   legacy::PassManager Passes;
   TargetPassConfig *Config = Machine.createPassConfig(Passes);
   auto *Info = new MachineModuleInfoWrapperPass(&Machine);

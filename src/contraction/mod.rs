@@ -64,7 +64,7 @@ pub fn pin(
     for &operation in &open {
         match (rounding(operation), needed(operation)) {
             (None, true) => return Err(operation),
-            (None, false) if Outcome::of(operation).ever_fuses() => {
+            (None, false) if Outcome::of(operation).may_fuse() => {
                 // What LLVM knows of a loop's pointers and bounds decides which iterations run in
                 // vectors, and a guard anywhere in the function may change that.
                 if home(operation).is_some() {
@@ -92,7 +92,11 @@ pub fn pin(
     }
     checkpoint.save();
     analyses.forget();
+    let is_apart =
+        |own: &&(Instruction, Rounding)| matches!(own.1, Rounding::Apart) && !own.0.is_call();
+    let apart = Vec::from_iter(pins.iter().filter(is_apart).map(|own| own.0));
     pins.into_iter().for_each(|(operation, rounding)| rewrite(operation, rounding));
+    apart.into_iter().filter(|_| analyses.fuses_unflagged()).for_each(fence_products);
     Ok(true)
 }
 
@@ -168,11 +172,8 @@ fn rounding(operation: Instruction) -> Option<Rounding> {
         products.retain(|(_, each)| Outcome::of(each.multiplication).is_absorbed());
     }
     // Where `0 + x * x` is simplified, the next step of that sum has two products to choose from.
-    let is_displaced = |Product { multiplication, .. }: &Product| {
-        multiplication.value().users().len() == 1
-            && Outcome::of(*multiplication).ever_stands_alone()
-    };
-    products.retain(|(_, each)| !is_displaced(each));
+    // The SLP vectorizer also makes up products, to fill its lanes.
+    products.retain(|(_, each)| !Outcome::of(each.multiplication).ever_stands_alone());
     match products[..] {
         [(index, ref only)] if !gives_way(only.multiplication) => Some(Rounding::FusedWith(index)),
         _ => None,
@@ -225,6 +226,21 @@ fn rewrite(operation: Instruction, rounding: Rounding) {
     pinned.as_instruction().into_iter().for_each(|each| Outcome::PINNED.set(each));
     operation.value().replace_all_uses_with(pinned);
     erase_with_products(operation);
+}
+
+/// Under clang's `-ffp-contract=fast`, no flag keeps the back end from fusing a product with its only user.
+/// A fence stops LLVM's vectorizers too, so other products get none.
+fn fence_products(addition: Instruction) {
+    for (index, term) in addition.operands().into_iter().enumerate() {
+        let is_private = |Product { multiplication: own, .. }: Product| {
+            own.block() == addition.block() && own.value().users().len() == 1
+        };
+        if product(term).is_some_and(is_private) {
+            let builder = Builder::before(addition);
+            addition
+                .set_operand(index, builder.intrinsic("llvm.arithmetic.fence", term.ty(), &[term]));
+        }
+    }
 }
 
 /// A product that stayed behind would raise the flags of its own rounding.

@@ -51,6 +51,11 @@ impl Outcome {
         self.0 & MULTIPLY_ADD != 0
     }
 
+    /// The same, unless it is sure not to: the rehearsal may have lost sight of it.
+    pub fn may_fuse(self) -> bool {
+        self.fuses() != Some(false)
+    }
+
     /// Whether a product is never computed by itself. A doubling would be an addition.
     pub fn is_absorbed(self) -> bool {
         self.0 & (PRODUCT | MULTIPLY | ADD) == PRODUCT
@@ -134,7 +139,7 @@ fn is_arithmetic(instruction: Instruction) -> bool {
 fn kind_of(opcode: &str) -> u32 {
     let kinds = [
         (&["MADD", "MSUB", "MLA", "MLS", "MAD_", "MSB_"][..], MULTIPLY_ADD),
-        (&["ADD", "SUB", "FABD"], ADD),
+        (&["ADD", "SUB", "FABD", "folded"], ADD),
         (&["MUL"], MULTIPLY),
         (&["fmul"], PRODUCT),
         (&["term"], PRODUCT | TERM),
