@@ -30,8 +30,8 @@ using namespace ferrite;
 
 namespace ferrite {
 /// Takes a label, and the name of a machine instruction that was selected for it, or `fmul` for a
-/// product that was still there before selection, or `term` if a sum takes it. A sum that has
-/// become a constant is `folded`.
+/// product that was still there before selection, or `term` if a sum takes it. A copy that has
+/// become a constant is an `ADD` or a `MUL`.
 struct SelectionSink {
   void *State;
   void (*Take)(void *State, unsigned Label, Text Opcode);
@@ -95,7 +95,7 @@ class Tracker {
     /// As the last pass on each function has left them.
     std::map<const Function *, std::vector<Instance>> Instances;
   } Sums, Products;
-  /// The sums of which some copy has become a constant.
+  /// The sums and products of which some copy has become a constant.
   Labels Folded;
   /// Before the SLP vectorizer, each with its sort and its number.
   std::vector<std::tuple<WeakVH, unsigned, unsigned>> Scalars;
@@ -198,8 +198,8 @@ class Tracker {
   /// A copy that folds leaves no instruction, and may not outlive the pass that makes it. A debug
   /// record is copied with it, follows it into the constant, and sways no pass.
   void watch(Instruction &I) {
-    if (kindOf(I) != &Sums || !isa<BinaryOperator>(I) || !hasProduct(I) || !numberOf(I) ||
-        I.isUsedByMetadata())
+    bool MayFuse = kindOf(I) == &Products || (kindOf(I) && !isa<CallInst>(I) && hasProduct(I));
+    if (!MayFuse || !numberOf(I) || I.isUsedByMetadata())
       return;
     auto *Variable = Builder.createAutoVariable(Scope, "", Scope->getFile(), numberOf(I), nullptr);
     auto *Record = new DbgVariableRecord(ValueAsMetadata::get(&I), Variable,
@@ -211,9 +211,9 @@ class Tracker {
     auto IsNumber = [](const Value *Each) { return isa<Constant>(Each) && !isa<UndefValue>(Each); };
     for (const Instruction &I : instructions(F))
       for (const DbgVariableRecord &Record : filterDbgVars(I.getDbgRecordRange()))
-        for (const Value *Sum : Record.location_ops())
-          if (IsNumber(Sum) ||
-              (isa<PHINode, SelectInst>(Sum) && any_of(cast<User>(Sum)->operands(), IsNumber)))
+        for (const Value *Own : Record.location_ops())
+          if (IsNumber(Own) ||
+              (isa<PHINode, SelectInst>(Own) && any_of(cast<User>(Own)->operands(), IsNumber)))
             add(Folded, Record.getVariable()->getLine());
   }
 
@@ -239,7 +239,10 @@ public:
         }
   }
 
-  const Labels &folded() const { return Folded; }
+  void reportFolded(SelectionSink Sink) const {
+    for (unsigned Label : Folded)
+      Sink.Take(Sink.State, Label, Text::of(Products.AtFirst.count(Label) ? "MUL" : "ADD"));
+  }
 
   const Labels &labelsAt(const DebugLoc &Place) const { return Sets[Place ? Place.getLine() : 0]; }
 
@@ -283,7 +286,7 @@ public:
   }
 
   /// A rewritten sum or product may have the label of a shuffle or a choice, or none. It then
-  /// stands for any of its kind that the pass has erased. A sum also stands for those it replaces.
+  /// stands for any of its kind that the pass has erased. It also stands for those it replaces.
   void afterPass(const Function &F, bool Packs) {
     noteFolded(F);
     for (Kind *Each : {&Sums, &Products}) {
@@ -298,7 +301,7 @@ public:
           mark(I, Own);
         }
       for (const Instance &Old : Before)
-        if (Each == &Sums && !Packs && Old.Heir != Old.Own)
+        if (!Packs && Old.Heir != Old.Own)
           bequeath(Old.Heir, Labels(Sets[Old.Number]), Each);
       for (Instruction &I : tracked(F))
         if (kindOf(I) == Each)
@@ -443,8 +446,7 @@ void selectInstructions(Module &Copy, versions::CodeGenerator &Machine, Tracker 
         for (unsigned Label : Labels.labelsAt(I.getDebugLoc()))
           Sink.Take(Sink.State, Label, Text::of(isTerm(I) ? "term" : "fmul"));
   }
-  for (unsigned Label : Labels.folded())
-    Sink.Take(Sink.State, Label, Text::of("folded"));
+  Labels.reportFolded(Sink);
   legacy::PassManager Passes;
   TargetPassConfig *Config = Machine.createPassConfig(Passes);
   auto *Info = new MachineModuleInfoWrapperPass(&Machine);
@@ -499,4 +501,11 @@ extern "C" bool ferrite_allows_contraction(const Instruction *I) {
   return isa<FPMathOperator>(I) && I->hasAllowContract();
 }
 
-extern "C" void ferrite_forbid_contraction(Instruction *I) { I->setHasAllowContract(false); }
+/// A back end that ignores the flag will need a fence. `afn` means nothing on a sum, and marks it
+/// for that.
+extern "C" void ferrite_forbid_contraction(Instruction *I) {
+  I->setHasAllowContract(false);
+  if (ferrite_fuses_unflagged() &&
+      is_contained({Instruction::FAdd, Instruction::FSub}, I->getOpcode()))
+    I->setHasApproxFunc(true);
+}

@@ -72,7 +72,13 @@ pub fn pin(
                 }
                 if !fragile.contains(&operation) {
                     let around = surroundings(operation);
-                    if around.iter().any(|&each| needed(each)) {
+                    // The SLP vectorizer grows its trees from the users.
+                    let feeds = |each: Instruction| {
+                        each.ty().is_floating_point()
+                            && each.opcode() != Opcode::Load
+                            && each.value().users().into_iter().any(&needed)
+                    };
+                    if around.iter().any(|&each| needed(each) || feeds(each)) {
                         return Err(operation);
                     }
                     fragile.extend(around);
@@ -92,11 +98,7 @@ pub fn pin(
     }
     checkpoint.save();
     analyses.forget();
-    let is_apart =
-        |own: &&(Instruction, Rounding)| matches!(own.1, Rounding::Apart) && !own.0.is_call();
-    let apart = Vec::from_iter(pins.iter().filter(is_apart).map(|own| own.0));
     pins.into_iter().for_each(|(operation, rounding)| rewrite(operation, rounding));
-    apart.into_iter().filter(|_| analyses.fuses_unflagged()).for_each(fence_products);
     Ok(true)
 }
 
@@ -226,21 +228,6 @@ fn rewrite(operation: Instruction, rounding: Rounding) {
     pinned.as_instruction().into_iter().for_each(|each| Outcome::PINNED.set(each));
     operation.value().replace_all_uses_with(pinned);
     erase_with_products(operation);
-}
-
-/// Under clang's `-ffp-contract=fast`, no flag keeps the back end from fusing a product with its only user.
-/// A fence stops LLVM's vectorizers too, so other products get none.
-fn fence_products(addition: Instruction) {
-    for (index, term) in addition.operands().into_iter().enumerate() {
-        let is_private = |Product { multiplication: own, .. }: Product| {
-            own.block() == addition.block() && own.value().users().len() == 1
-        };
-        if product(term).is_some_and(is_private) {
-            let builder = Builder::before(addition);
-            addition
-                .set_operand(index, builder.intrinsic("llvm.arithmetic.fence", term.ty(), &[term]));
-        }
-    }
 }
 
 /// A product that stayed behind would raise the flags of its own rounding.

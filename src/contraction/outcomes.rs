@@ -13,7 +13,7 @@ const REHEARSED: &str = "ferrite-rehearsed";
 #[derive(Clone, Copy, Default)]
 pub struct Outcome(u32);
 
-/// It is still a product when instructions are selected, and was not merged into an equal one.
+/// It is still a product when instructions are selected.
 const PRODUCT: u32 = 1;
 const MULTIPLY_ADD: u32 = 2;
 const ADD: u32 = 4;
@@ -139,7 +139,7 @@ fn is_arithmetic(instruction: Instruction) -> bool {
 fn kind_of(opcode: &str) -> u32 {
     let kinds = [
         (&["MADD", "MSUB", "MLA", "MLS", "MAD_", "MSB_"][..], MULTIPLY_ADD),
-        (&["ADD", "SUB", "FABD", "folded"], ADD),
+        (&["ADD", "SUB", "FABD"], ADD),
         (&["MUL"], MULTIPLY),
         (&["fmul"], PRODUCT),
         (&["term"], PRODUCT | TERM),

@@ -5,6 +5,7 @@ mod counters;
 mod lanes;
 mod registers;
 mod roots;
+mod sums;
 
 use crate::generated::is_generated;
 use crate::llvm::pipeline::{Pass, Run};
@@ -25,7 +26,7 @@ fn fence(analyses: Analyses) -> bool {
                 .count()
                 > 0
         }
-        false => roots::fence(analyses),
+        false => roots::fence(analyses) | sums::fence(analyses),
     }
 }
 
