@@ -171,7 +171,11 @@ fn rounding(operation: Instruction) -> Option<Rounding> {
         return Some(Rounding::Apart);
     }
     if products.len() == 2 {
-        products.retain(|(_, each)| Outcome::of(each.multiplication).is_absorbed());
+        // Where one is hoisted or folded, that copy of the sum fuses the other.
+        let outcomes = [0, 1].map(|index| Outcome::of(products[index].1.multiplication));
+        products.retain(|&(index, _)| {
+            outcomes[index].is_absorbed() && !outcomes[1 - index].is_ever_sole()
+        });
     }
     // Where `0 + x * x` is simplified, the next step of that sum has two products to choose from.
     // The SLP vectorizer also makes up products, to fill its lanes.

@@ -21,6 +21,8 @@ const MULTIPLY: u32 = 8;
 const UNVECTORIZED: u32 = 16;
 /// It is then an operand of an addition.
 const TERM: u32 = 64;
+/// That addition can fuse no other product.
+const SOLE: u32 = 128;
 
 impl Outcome {
     /// LLVM has no choice left.
@@ -63,6 +65,10 @@ impl Outcome {
 
     pub fn ever_stands_alone(self) -> bool {
         self.0 & MULTIPLY != 0
+    }
+
+    pub fn is_ever_sole(self) -> bool {
+        self.0 & SOLE != 0
     }
 
     pub fn is_term(self) -> bool {
@@ -143,6 +149,7 @@ fn kind_of(opcode: &str) -> u32 {
         (&["MUL"], MULTIPLY),
         (&["fmul"], PRODUCT),
         (&["term"], PRODUCT | TERM),
+        (&["sole"], PRODUCT | TERM | SOLE),
     ];
     let found = kinds.iter().find(|(parts, _)| parts.iter().any(|part| opcode.contains(part)));
     found.map_or(0, |&(_, kind)| kind)

@@ -34,7 +34,23 @@ NOINLINE void packed(int n, int m, double s, double (*restrict y)[2], const doub
   }
 }
 
+// In the first step, one product is a constant or is hoisted, so the other one is fused.
+#define TWO_PRODUCTS(name, factor)                                                                 \
+  NOINLINE void name(int n, int m, double s, double *restrict y, const double *x) {                \
+    for (int i = 0; i < n; i++) {                                                                  \
+      double w = 0.59, v = 0.13, own = x[i], total = s * 0.59;                                     \
+      for (int k = 0; k < 1 + (i & 1); k++) v = w * factor + own * v, w = v * 0.37;                \
+      for (int k = 0; k < m; k++) v = 1 / (total + v);                                             \
+      y[i] = v;                                                                                    \
+    }                                                                                              \
+  }
+
+TWO_PRODUCTS(one_folds, 0.13)
+TWO_PRODUCTS(one_is_hoisted, s)
+
 int main(void) {
+  COMPARE(one_folds(203, 0, 0.43, A, B));
+  COMPARE(one_is_hoisted(203, 0, 0.43, A, B));
   COMPARE(from_constant(203, 0, A, B));
   // CHECK: ferrite: from_data:[[#DATA]]: optimized version ran
   COMPARE(from_data(203, 2, A, B));
