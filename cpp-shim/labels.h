@@ -1,6 +1,7 @@
 // Labels on floating-point instructions, and their way through the passes of a rehearsal.
 
-#pragma once
+#ifndef FERRITE_LABELS_H
+#define FERRITE_LABELS_H
 
 #include "shim.h"
 
@@ -319,3 +320,5 @@ public:
 };
 
 } // namespace ferrite
+
+#endif

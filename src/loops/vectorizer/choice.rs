@@ -200,6 +200,7 @@ fn with_lanes(prices: &Prices, lanes: u32, least: u32, is_forced: bool) -> Resul
         Condition::all(size.iter().cloned().chain([is_long]).chain(prices.avoids_conflicts(lanes)))
     });
     let pays_off = pays_off.unwrap_or_else(|| size[0].clone());
+    tracing::trace!("pays off if {pays_off}");
     if pays_off == false.into() {
         return Err(Reason::TooSmall.into());
     }

@@ -136,7 +136,7 @@ impl Vectorizer<'_> {
             FxHashMap::default()
         };
         let vectorized =
-            flow.headers().filter(|&at| taken.contains_key(&flow.blocks[at])).collect();
+            flow.headers().filter_map(|at| Some((at, *taken.get(&flow.blocks[at])?))).collect();
         let prices = Prices::new(&plan, machine, &target, vectorized);
         let mut choice = choice::choose(&prices, self.options.force)?;
         if !self.options.force {

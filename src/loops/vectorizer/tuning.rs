@@ -28,7 +28,7 @@ pub const ADVANCE: f64 = 4000.0;
 /// What an innermost loop with a long body must keep on the data that suits the original best.
 pub const WORST_GAIN: f64 = 0.8;
 
-/// The share of its margin that a loop must keep on data for which guarded code hardly ever runs.
+/// The share of its margin that an innermost loop must keep on data for which guarded code hardly ever runs.
 pub const RARE_SLACK: f64 = 0.92;
 
 /// The share of their modelled gain that innermost loops keep. Many are much shorter than `TRIPS`.
@@ -41,7 +41,7 @@ pub const OUTER_MARGIN: f64 = 1.1;
 pub const OUTER_LEAD: f64 = 1.25;
 
 /// How much more it must gain than they could, if its lanes are rows apart.
-pub const ACROSS_MARGIN: f64 = 1.25;
+pub const ACROSS_MARGIN: f64 = 1.35;
 
 /// The most that is believed of an inner loop that was refused, or whose own lanes are rows apart.
 pub const REFUSED_GAIN: f64 = 1.5;
@@ -120,6 +120,7 @@ pub const ROOT: f64 = 8.0;
 pub const CALL: f64 = 22.0;
 pub const SINGLE_CALL: f64 = 14.0;
 pub const CALL_LATENCY: f64 = 55.0;
+pub const SINGLE_CALL_LATENCY: f64 = 30.0;
 pub const LOOP_STEP: f64 = 0.5;
 
 /// The processors that divide 64 bytes as fast as one number. Others are taken to do 32.

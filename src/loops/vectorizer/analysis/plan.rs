@@ -147,6 +147,10 @@ impl<'i> Plan<'i> {
             watches: FxHashMap::default(),
         };
         mirrors::check(&plan)?;
+        // The test of the size needs the lengths of those too in which no address moves.
+        for header in flow.headers().filter(|&own| flow.exits(own).count() == 1) {
+            plan.forms.find_trips(header);
+        }
         plan.steady = (0..plan.privates.len()).map(|each| plan.find_steady(each)).collect();
         plan.find_needed()?;
         plan.phases = phases::schedule(&plan)?;

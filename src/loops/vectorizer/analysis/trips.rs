@@ -83,6 +83,11 @@ impl Forms<'_> {
             && flow.test_for(from, to).is_some_and(|(test, leaves)| conjuncts(test, !leaves).len() == 1))
     }
 
+    pub(super) fn find_trips(&mut self, header: usize) {
+        let counter = self.variable(Variable::Counter(header));
+        self.own_range(counter);
+    }
+
     /// The steps of an inner loop, if they have been found to be invariant.
     pub fn known_trips(&self, header: usize) -> Option<Expr> {
         let counter = VariableId(self.variables.get_index_of(&Variable::Counter(header))?);

@@ -105,7 +105,12 @@ impl Prices<'_> {
         };
         let is_behind =
             |&[store, load]: &[usize; 2]| load == number && plan.accesses.all[store].is_write;
-        let stalls = !access.is_write && plan.dependences.orders.iter().any(is_behind);
+        // The processor forwards nothing from a masked store to the next step's load.
+        let is_unforwarded = is_masked
+            && self.chained.contains(&access.instruction)
+            && super::step(plan, access).is_some_and(|own| !own.is_zero());
+        let stalls =
+            !access.is_write && (is_unforwarded || plan.dependences.orders.iter().any(is_behind));
         let entries = if pattern.direction(access.bytes).is_some() { 1.0 } else { count };
         let log = if self.logged.contains(&number) { LOGGED * entries } else { 0.0 };
         let is_evicted = self.conflicts

@@ -29,7 +29,7 @@ impl Prices<'_> {
     /// work. Returns how many steps those are, and what each of them takes less.
     pub(super) fn overlap(&self, header: usize, cycles: f64) -> (i64, f64) {
         let free = Self { waits: false, ..self.clone() }.times(Some(header), None)[0];
-        ((cycles / free.max(1.0)) as i64, self.times(Some(header), None)[0] - free)
+        ((cycles / free.max(1.0)).max(2.0) as i64, self.times(Some(header), None)[0] - free)
     }
 
     /// Of the original, or of a whole group.

@@ -80,11 +80,12 @@ struct Work {
 }
 
 impl<'p> Prices<'p> {
+    /// `vectorized` has the inner loops that LLVM takes, each with whether it needs gathers for that.
     pub fn new(
         plan: &'p Plan<'p>,
         machine: Machine,
         target: &'p Target,
-        mut vectorized: FxHashSet<usize>,
+        mut vectorized: FxHashMap<usize, bool>,
     ) -> Self {
         let (all, loops) = (&plan.accesses.all, &plan.flow.loops);
         let steps = Vec::from_iter(all.iter().map(|access| step(plan, access)));
@@ -107,7 +108,7 @@ impl<'p> Prices<'p> {
         // Gathers down a column miss the cache as often as scalar loads.
         let walking = all.iter().zip(&walks).filter(|own| *own.1);
         for header in walking.filter_map(|(access, _)| loops[access.at]) {
-            vectorized.remove(&header);
+            vectorized.retain(|&own, &mut gathers| own != header || !gathers);
         }
         let (cycles, chained) =
             (chains::cycles(plan, &links), links.into_iter().flatten().collect());
@@ -135,7 +136,7 @@ impl<'p> Prices<'p> {
             plan,
             machine,
             target,
-            vectorized,
+            vectorized: vectorized.into_keys().collect(),
             packed,
             frequencies,
             mispredicts: true,
@@ -155,7 +156,8 @@ impl<'p> Prices<'p> {
     /// Whether the lanes keep up if all branches are predicted: as they are usually taken, and if guarded
     /// code hardly ever runs.
     fn is_robust(&self, lanes: u32, margin: f64) -> bool {
-        [(GUARDED, margin), (RARE, margin * RARE_SLACK)].into_iter().all(|(guarded, margin)| {
+        let slack = if self.is_innermost() { RARE_SLACK } else { 1.0 };
+        [(GUARDED, margin), (RARE, margin * slack)].into_iter().all(|(guarded, margin)| {
             let frequencies = Frequencies::of(self.plan, guarded);
             let walks = if self.is_gathering() {
                 vec![false; self.walks.len()]

@@ -28,7 +28,7 @@ impl Prices<'_> {
                 VectorForm::Saturating => (2.0, 9.0),
                 VectorForm::Root => (ROOT, 20.0),
                 VectorForm::LaneByLane if self.bytes(operation.ty()) <= 4 => {
-                    (SINGLE_CALL, CALL_LATENCY)
+                    (SINGLE_CALL, SINGLE_CALL_LATENCY)
                 }
                 VectorForm::LaneByLane => (CALL, CALL_LATENCY),
                 VectorForm::Whole if operation.is_multiply_add() => (0.5, 4.0),

@@ -132,14 +132,23 @@ impl Prices<'_> {
         self.doubt() - 1.0 + if is_gathering { GATHERING_MARGIN } else { MARGIN }
     }
 
+    /// Whether the lanes gather in an inner loop for which LLVM has whole vectors.
+    fn gathers_rows(&self) -> bool {
+        let (all, loops) = (&self.plan.accesses.all, &self.plan.flow.loops);
+        let mut headers = self.far_accesses().filter_map(|each| loops[all[each].at]);
+        headers.any(|own| self.vectorized.contains(&own) && !self.interleaved.contains(&own))
+    }
+
     pub fn is_clear_gain(&self, gain: f64, lanes: u32) -> bool {
         let least = if self.original() < SHORT_BODY || !self.is_innermost() {
             self.doubt()
         } else {
             WORST_GAIN
         };
+        // LLVM deletes an empty loop.
         gain >= self.margin()
-            && (!self.is_innermost() && self.far_share() <= MOSTLY_FAR
+            && self.original() > LOOP_STEP
+            && (!self.is_innermost() && self.far_share() <= MOSTLY_FAR && !self.gathers_rows()
                 || self.is_robust(lanes, least))
     }
 
