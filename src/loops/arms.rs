@@ -50,8 +50,13 @@ pub fn sink(
             let own = match user.opcode() {
                 Opcode::Select if operand > 0 => Some((user.operand(0), operand == 1)),
                 opcode @ (Opcode::And | Opcode::Or) if user.ty().integer_bits() == Some(1) => {
+                    // The back end tests the first side first, even if LLVM has made that anew.
+                    let is_guard = |test: Value| match is_bare_comparison(user.operand(0), block) {
+                        true => operand == 1,
+                        false => is_earlier(test),
+                    };
                     Some((user.operand(1 - operand), opcode == Opcode::And))
-                        .filter(|test| is_earlier(test.0))
+                        .filter(|test| is_guard(test.0))
                 }
                 _ => None,
             };
@@ -73,6 +78,17 @@ pub fn sink(
     }
     raise_tests(block, &all);
     all
+}
+
+/// Whether a test compares what a block has not computed, so that none of its operations waits for another test.
+fn is_bare_comparison(test: Value, block: Block) -> bool {
+    let is_computed = |own: Instruction| {
+        own.block() == block && !matches!(own.opcode(), Opcode::Load | Opcode::Phi)
+    };
+    test.as_instruction().is_some_and(|own| {
+        matches!(own.opcode(), Opcode::FCmp | Opcode::ICmp)
+            && !own.operands().into_iter().filter_map(Value::as_instruction).any(is_computed)
+    })
 }
 
 /// Both sides of an `&&` that holds, or of an `||` that fails.
