@@ -20,8 +20,9 @@ namespace ferrite {
 using namespace llvm;
 
 /// Takes a label, and the name of a machine instruction that was selected for it. A copy that has
-/// become a constant is an `ADD` or a `MUL`. A product that was still there before selection is
-/// also an `fmul`, or a `term` if a sum takes it, or `sole` if that sum can fuse no other.
+/// become a constant is an `ADD`, a `MUL` or a `MADD`. A product that was still there before
+/// selection is also an `fmul`, or a `term` if a sum takes it, or `sole` if that sum can fuse no
+/// other.
 struct SelectionSink {
   void *State;
   void (*Take)(void *State, unsigned Label, Text Opcode);
@@ -80,6 +81,8 @@ class Tracker {
   } Sums, Products;
   /// The sums and products of which some copy has become a constant.
   Labels Folded;
+  /// The calls of `llvm.fmuladd` that have, in one step and so with one rounding.
+  Labels FoldedWhole;
   /// Before the SLP vectorizer, each with its sort and its number.
   std::vector<std::tuple<WeakVH, unsigned, unsigned>> Scalars;
 
@@ -178,14 +181,19 @@ class Tracker {
     }
   }
 
+  /// That of a call has a name.
+  DILocalVariable *variableFor(const Value &Watched, unsigned Number) {
+    StringRef Name = isa<CallInst>(Watched) ? "call" : "";
+    return Builder.createAutoVariable(Scope, Name, Scope->getFile(), Number, nullptr);
+  }
+
   /// A copy that folds leaves no instruction, and may not outlive the pass that makes it. A debug
   /// record is copied with it, follows it into the constant, and sways no pass.
   void watch(Instruction &I) {
-    bool MayFuse = kindOf(I) == &Products || (kindOf(I) && !isa<CallInst>(I) && hasProduct(I));
+    bool MayFuse = kindOf(I) == &Products || (kindOf(I) && (isa<CallInst>(I) || hasProduct(I)));
     if (!MayFuse || !numberOf(I) || I.isUsedByMetadata())
       return;
-    auto *Variable = Builder.createAutoVariable(Scope, "", Scope->getFile(), numberOf(I), nullptr);
-    auto *Record = new DbgVariableRecord(ValueAsMetadata::get(&I), Variable,
+    auto *Record = new DbgVariableRecord(ValueAsMetadata::get(&I), variableFor(I, numberOf(I)),
                                          Builder.createExpression(), I.getDebugLoc().get());
     I.getParent()->insertDbgRecordAfter(Record, &I);
   }
@@ -193,11 +201,16 @@ class Tracker {
   void noteFolded(const Function &F) {
     auto IsNumber = [](const Value *Each) { return isa<Constant>(Each) && !isa<UndefValue>(Each); };
     for (const Instruction &I : instructions(F))
-      for (const DbgVariableRecord &Record : filterDbgVars(I.getDbgRecordRange()))
+      for (DbgVariableRecord &Record : filterDbgVars(I.getDbgRecordRange())) {
+        bool WasCall = !Record.getVariable()->getName().empty();
+        unsigned Number = Record.getVariable()->getLine();
         for (const Value *Own : Record.location_ops())
           if (IsNumber(Own) ||
               (isa<PHINode, SelectInst>(Own) && any_of(cast<User>(Own)->operands(), IsNumber)))
-            add(Folded, Record.getVariable()->getLine());
+            add(WasCall ? FoldedWhole : Folded, Number);
+          else if (WasCall && isa<BinaryOperator>(Own))
+            Record.setVariable(variableFor(*Own, Number));
+      }
   }
 
   static void forget(Instruction &I) {
@@ -225,6 +238,8 @@ public:
   void reportFolded(SelectionSink Sink) const {
     for (unsigned Label : Folded)
       Sink.Take(Sink.State, Label, Text::of(Products.AtFirst.count(Label) ? "MUL" : "ADD"));
+    for (unsigned Label : FoldedWhole)
+      Sink.Take(Sink.State, Label, Text::of("MADD"));
   }
 
   const Labels &labelsAt(const DebugLoc &Place) const { return Sets[Place ? Place.getLine() : 0]; }

@@ -21,7 +21,16 @@ from tally import Tally
 from toolchain import ROOT, Toolchain
 
 # Each is a module that has a KIND, and an underscore for the hyphen.
-GENERATORS = ("nests", "lanes", "fortran", "classes", "offload", "offload-fortran", "structs")
+GENERATORS = (
+    "nests",
+    "lanes",
+    "roundings",
+    "fortran",
+    "classes",
+    "offload",
+    "offload-fortran",
+    "structs",
+)
 BY_NAME = "function(ferrite-constants),ferrite-transfers,ferrite-loops"
 STRESSES = {
     "csmith": (stress.csmith, ["default<O3>"]),

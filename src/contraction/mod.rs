@@ -14,10 +14,11 @@
 
 mod folding;
 mod outcomes;
+pub mod unfused;
 
 use std::collections::HashSet;
 
-use crate::llvm::{Analyses, Builder, Function, Instruction, Opcode, Value};
+use crate::llvm::{Analyses, Block, Builder, Function, Instruction, Opcode, Value};
 use crate::panics::Checkpoint;
 use outcomes::Outcome;
 
@@ -78,10 +79,11 @@ pub fn pin(
                             && each.opcode() != Opcode::Load
                             && each.value().users().into_iter().any(&needed)
                     };
-                    if around.iter().any(|&each| needed(each) || feeds(each)) {
+                    let mut next = operation.block().successors().into_iter().map(Block::start);
+                    if around.iter().any(|&each| needed(each) || feeds(each)) || next.any(&needed) {
                         return Err(operation);
                     }
-                    fragile.extend(around);
+                    fragile.extend(with_users(around, |user| home(user).is_none()));
                 }
             }
             (Some(_), true) => {}
@@ -113,6 +115,21 @@ fn surroundings(operation: Instruction) -> HashSet<Instruction> {
         let operands =
             each.operands().into_iter().filter(is_number).filter_map(Value::as_instruction);
         pending.extend(operands.filter(|&own| found.insert(own)));
+    }
+    found
+}
+
+/// Adds what uses the numbers of some operations, directly or not.
+fn with_users(
+    mut found: HashSet<Instruction>,
+    is_near: impl Fn(Instruction) -> bool,
+) -> HashSet<Instruction> {
+    let mut pending = Vec::from_iter(found.iter().copied());
+    while let Some(each) = pending.pop() {
+        if each.ty().scalar().is_floating_point() {
+            let users = each.value().users().into_iter();
+            pending.extend(users.filter(|&user| is_near(user) && found.insert(user)));
+        }
     }
     found
 }

@@ -3,6 +3,7 @@
 //! They are observed, once for a module, in a rehearsal of the rest of its compilation. Each
 //! operation keeps its outcome as a label, which follows it into the functions that inline it.
 
+use super::unfused;
 use crate::generated::is_generated;
 use crate::llvm::{Analyses, Function, Instruction, Module, Opcode};
 
@@ -115,12 +116,15 @@ pub fn record(analyses: Analyses) {
             *outcome = Outcome(scalar.0 | if outcome.0 == scalar.0 { 0 } else { UNVECTORIZED });
         }
     }
-    outcomes.into_iter().zip(operations).for_each(|(outcome, operation)| outcome.set(operation));
+    for (outcome, operation) in outcomes.into_iter().zip(operations) {
+        if unfused::is_noted(operation) { Outcome::PINNED } else { outcome }.set(operation);
+    }
 }
 
 /// Removes the labels, also from the copies in new code.
 pub fn forget(module: Module) {
     for function in module.functions() {
+        unfused::note(function);
         function.remove_setting(REHEARSED);
         let labelled = function.instructions().filter(|each| each.label().is_some());
         labelled.for_each(|each| each.set_label(None));

@@ -2,19 +2,12 @@
 //! clang's `-ffp-contract=fast`, it ignores their flags.
 
 use super::behind_fence;
+use crate::contraction::unfused;
 use crate::llvm::{Analyses, Builder, Instruction, Opcode};
 
 /// Returns whether the function changed.
 pub fn fence(analyses: Analyses) -> bool {
-    if !analyses.fuses_unflagged() {
-        return false;
-    }
-    let is_pinned = |each: &Instruction| {
-        matches!(each.opcode(), Opcode::FAdd | Opcode::FSub)
-            && each.allows_approximation()
-            && !each.allows_contraction()
-    };
-    let sums = Vec::from_iter(analyses.function.instructions().filter(is_pinned));
+    let sums = unfused::take(analyses.function);
     for &sum in &sums {
         for (index, term) in sum.operands().into_iter().enumerate() {
             let may_be_product =

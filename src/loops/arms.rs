@@ -12,15 +12,19 @@ use crate::llvm::{Block, Instruction, Opcode, Value};
 /// The most tests for one operation.
 const TESTS: usize = 4;
 
+/// The most parts that a test is split into.
+const CONJUNCTS: usize = 16;
+
 /// Tests, each with the outcome that it must have.
 pub type Tests = Vec<(Value, bool)>;
 
 /// Those of a block's operations, each of which is also moved after its tests. `test_for` gives the test
-/// under which the block goes on to another, and `way_to` the successor that dominates a later one.
+/// under which the block goes on to another, and `in_later` those of a use in a later block, given
+/// its own, as far as they are known by the end of this block.
 pub fn sink(
     block: Block,
     test_for: impl Fn(Block) -> Option<(Value, bool)>,
-    way_to: impl Fn(Block) -> Option<Block>,
+    in_later: impl Fn(Instruction, Block, Option<(Value, bool)>) -> Tests,
 ) -> FxHashMap<Instruction, Tests> {
     let mut all = FxHashMap::<Instruction, Tests>::default();
     let instructions = Vec::from_iter(block.instructions());
@@ -41,14 +45,15 @@ pub fn sink(
             };
             let is_phi = user.opcode() == Opcode::Phi;
             let home = if is_phi { user.incoming()[operand].1 } else { user.block() };
+            let arm = (user.opcode() == Opcode::Select && operand > 0)
+                .then(|| (user.operand(0), operand == 1));
             if home != block {
-                let parts = way_to(home).and_then(&test_for).map(implied).unwrap_or_default();
-                return parts.into_iter().filter(|part| is_earlier(part.0)).collect();
+                let parts = in_later(user, home, arm).into_iter();
+                return parts.filter(|part| is_earlier(part.0)).take(TESTS).collect();
             } else if is_phi {
                 return Vec::from_iter(test_for(user.block()));
             }
             let own = match user.opcode() {
-                Opcode::Select if operand > 0 => Some((user.operand(0), operand == 1)),
                 opcode @ (Opcode::And | Opcode::Or) if user.ty().integer_bits() == Some(1) => {
                     // The back end tests the first side first, even if LLVM has made that anew.
                     let is_guard = |test: Value| match is_bare_comparison(user.operand(0), block) {
@@ -58,7 +63,7 @@ pub fn sink(
                     Some((user.operand(1 - operand), opcode == Opcode::And))
                         .filter(|test| is_guard(test.0))
                 }
-                _ => None,
+                _ => arm,
             };
             all.get(&user).into_iter().flatten().copied().chain(own).take(TESTS).collect()
         };
@@ -91,12 +96,25 @@ fn is_bare_comparison(test: Value, block: Block) -> bool {
     })
 }
 
-/// Both sides of an `&&` that holds, or of an `||` that fails.
-fn implied((test, outcome): (Value, bool)) -> Tests {
-    let joint = if outcome { Opcode::And } else { Opcode::Or };
-    let sides =
-        test.as_instruction().filter(|own| own.opcode() == joint).map(Instruction::operands);
-    sides.into_iter().flatten().map(|side| (side, outcome)).collect()
+/// Tests whose outcomes together make that of another.
+pub fn conjuncts(test: Value, outcome: bool) -> Tests {
+    let (mut pending, mut found) = (vec![test], Vec::new());
+    while let Some(test) = pending.pop() {
+        let parts = test.as_instruction().and_then(|each| match (each.opcode(), outcome) {
+            (Opcode::And, true) | (Opcode::Or, false) => Some([each.operand(0), each.operand(1)]),
+            (Opcode::Select, _) => {
+                let [kept, other] =
+                    if outcome { [1, 2] } else { [2, 1] }.map(|index| each.operand(index));
+                (other.as_integer() == Some(-i64::from(!outcome))).then(|| [each.operand(0), kept])
+            }
+            _ => None,
+        });
+        match parts.filter(|_| found.len() + pending.len() < CONJUNCTS) {
+            Some(parts) => pending.extend(parts),
+            None => found.push((test, outcome)),
+        }
+    }
+    found
 }
 
 /// The selection into whose arm the back end may move a slow operation, although LLVM has hoisted that out

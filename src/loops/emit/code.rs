@@ -162,8 +162,8 @@ impl<'e> Emitter<'e> {
         let form = Form::Branch(builder.branch(runs, before, after));
         let slots = body.written_slots();
         builder.move_to(before);
-        if !is_sure && !slots.is_empty() {
-            // LLVM may replace a loop that sets scalars by its last step. That must stay under the test.
+        if !is_sure && (!slots.is_empty() || body.writes_in_place(header.variable)) {
+            // LLVM may replace such a loop by its last step. That must stay under the test.
             builder.intrinsic("llvm.sideeffect", builder.module.void_type(), &[]);
         }
         builder.jump(start);

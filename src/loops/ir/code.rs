@@ -427,6 +427,11 @@ impl Code {
         self.instances().into_iter().flat_map(|each| &each.writes).filter_map(slot).collect()
     }
 
+    /// Whether each step of a loop around it writes the same elements.
+    pub fn writes_in_place(&self, variable: VariableId) -> bool {
+        self.instances().iter().flat_map(|each| &each.writes).all(|to| !to.moves_with(variable))
+    }
+
     /// Whether LLVM may be told that a loop around it is parallel. It then computes no dependences at
     /// all, and moves strided accesses to their neighbours, even past a store to the same element.
     pub fn survives_interleaving(&self, variable: VariableId) -> bool {

@@ -14,18 +14,32 @@ pub fn sink(flow: &Flow) -> FxHashMap<Instruction, Tests> {
         arms::late_user(operation).inspect(|&select| operation.move_before(select));
     }
     sink_into_branches(flow);
-    let blocks = flow.blocks.iter().enumerate().skip(1);
-    let in_block = |(at, &block)| {
-        let test_for = |to| flow.tested(at).and_then(|_| flow.test_for(at, flow.position(to)));
-        let way_to = |later: Block| {
-            let mut arms =
-                flow.successors[at].iter().filter(|&&own| flow.predecessors[own] == [at]);
-            arms.find(|&&own| flow.blocks[flow.subtree(own)].contains(&later))
-                .map(|&own| flow.blocks[own])
+    let mut all = FxHashMap::<Instruction, Tests>::default();
+    for (at, &block) in flow.blocks.iter().enumerate().skip(1).rev() {
+        // LLVM may have taken both an operation and its test out of an inner loop.
+        let in_later = |user, home, arm| {
+            let own = all.get(&user).into_iter().flatten().copied().chain(arm);
+            let tests = tests_between(flow, at, home).chain(own);
+            let is_known = |test: Instruction| flow.blocks[..=at].contains(&test.block());
+            let parts = tests.flat_map(|(test, outcome)| arms::conjuncts(test, outcome));
+            parts.filter(|(test, _)| test.as_instruction().is_none_or(is_known)).collect()
         };
-        arms::sink(block, test_for, way_to)
-    };
-    blocks.flat_map(in_block).collect()
+        let own = arms::sink(block, |to| test_for(flow, at, flow.position(to)), in_later);
+        all.extend(own);
+    }
+    all
+}
+
+fn test_for(flow: &Flow, from: usize, to: usize) -> Option<(Value, bool)> {
+    flow.tested(from).and_then(|_| flow.test_for(from, to))
+}
+
+/// The tests on the way from a block to one that it dominates.
+fn tests_between(flow: &Flow, first: usize, later: Block) -> impl Iterator<Item = (Value, bool)> {
+    let last = flow.subtree(first).find(|&at| flow.blocks[at] == later);
+    let way = std::iter::successors(last, move |&at| (at > first).then(|| flow.parents[at]));
+    way.filter(move |&at| at > first && flow.predecessors[at] == [flow.parents[at]])
+        .filter_map(|at| test_for(flow, flow.parents[at], at))
 }
 
 /// Moves floating-point operations, and what follows from them, into the branch that has all their uses, as

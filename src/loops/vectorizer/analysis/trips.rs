@@ -2,7 +2,8 @@
 
 use super::forms::{Forms, ITERATION, Reading, Variable, is_invariant, variables};
 use super::ranges::End;
-use crate::llvm::{Opcode, Predicate, Value};
+use crate::llvm::{Predicate, Value};
+use crate::loops::arms::conjuncts;
 use crate::loops::ir::expr::{Atom, Condition, Expr, VariableId};
 
 /// An outcome of a comparison of integers or pointers.
@@ -211,25 +212,4 @@ fn approach(comparison: &Comparison, counter: VariableId) -> Option<(Expr, i64)>
     let start = comparison.margin.clone() - Expr::from(counter) * slope;
     let step = i64::try_from(slope.abs()).ok().filter(|&step| step > 0)?;
     (slope < 0 || !comparison.is_inequality).then(|| (start * -slope.signum(), step))
-}
-
-/// Tests whose outcomes together make that of another.
-fn conjuncts(test: Value, outcome: bool) -> Vec<(Value, bool)> {
-    let (mut pending, mut found) = (vec![test], Vec::new());
-    while let Some(test) = pending.pop() {
-        let parts = test.as_instruction().and_then(|each| match (each.opcode(), outcome) {
-            (Opcode::And, true) | (Opcode::Or, false) => Some([each.operand(0), each.operand(1)]),
-            (Opcode::Select, _) => {
-                let [kept, other] =
-                    if outcome { [1, 2] } else { [2, 1] }.map(|index| each.operand(index));
-                (other.as_integer() == Some(-i64::from(!outcome))).then(|| [each.operand(0), kept])
-            }
-            _ => None,
-        });
-        match parts.filter(|_| found.len() + pending.len() < 16) {
-            Some(parts) => pending.extend(parts),
-            None => found.push((test, outcome)),
-        }
-    }
-    found
 }

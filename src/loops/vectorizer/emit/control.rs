@@ -80,8 +80,6 @@ impl Group<'_> {
             }
         }
         let own = self.own_instructions(at);
-        let may_raise =
-            |each: &Instruction| raises(*each) != Raises::Never && each.opcode() != Opcode::FCmp;
         // A branch compares quietly, and the back end's selection would not.
         let test = flow.tested(flow.parents[at]).and_then(Value::as_instruction);
         let is_fragile = own.iter().any(may_raise) || test.is_some_and(is_comparison);
@@ -112,7 +110,17 @@ impl Group<'_> {
         if self.has_own_mask(at) && self.is_harmless(at) {
             return self.block(at, mask);
         }
-        super::function::when(builder, runs, || self.block(at, mask));
+        super::function::when(builder, runs, || {
+            self.forbid_speculation(self.lane.is_none() && self.relies_on_branch(at));
+            self.block(at, mask);
+        });
+    }
+
+    /// Whether a subtree has an operation that may raise an exception, and that its mask does not silence.
+    fn relies_on_branch(&self, root: usize) -> bool {
+        let mut operations = self.plan.flow.subtree(root).flat_map(|at| self.own_instructions(at));
+        let is_masked = |each: Instruction| self.has_own_mask(root) && self.is_wide(each.value());
+        operations.any(|each| may_raise(&each) && !is_masked(each))
     }
 
     /// Whether a subtree is cheap, and may run with no lane.
@@ -264,4 +272,8 @@ impl Group<'_> {
             builder.store(value, slot, None);
         }
     }
+}
+
+fn may_raise(operation: &Instruction) -> bool {
+    raises(*operation) != Raises::Never && operation.opcode() != Opcode::FCmp
 }
