@@ -42,6 +42,10 @@ NOINLINE void small_constant(int n, double *to) {
   for (int i = 0; i < n; i++) to[i] = to[n + i % 3];
 }
 
+NOINLINE void few_steps(int first, int n, double *to) {
+  for (int i = 0; i < 3; i++) to[(first + i) % n] += i;
+}
+
 NOINLINE void divisor_changes(int count, int *n, int *to) {
   for (int i = 0; i < count; i++) to[i / *n] += 1;
 }
@@ -71,6 +75,7 @@ __attribute__((optnone)) int main(void) {
   int numbers[50] = {2};
   COMPARE(row_sums(5000, 500, A, B));
   COMPARE(small_constant(100, A));
+  COMPARE(few_steps(99, 100, A));
   divisor_changes(90, numbers, numbers), only_reports(5, 2);
   show("numbers", numbers, sizeof numbers);
 }

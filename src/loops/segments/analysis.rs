@@ -8,8 +8,8 @@ use crate::loops::detect::may_change_its_bits;
 use crate::loops::emit::is_fallback;
 use crate::loops::limits;
 
-/// A constant divisor below this costs little, and makes rows that are too short.
-const LEAST_DIVISOR: i64 = 16;
+/// Shorter rows do not pay. So small a constant divisor costs little, and LLVM may unroll so short a loop.
+const LEAST_ROW: i64 = 16;
 
 /// Operands from a dividend or a divisor to the farthest leaf.
 const DEPTH: usize = 8;
@@ -39,7 +39,7 @@ pub fn is_division(instruction: Instruction) -> bool {
     use Opcode::*;
     matches!(instruction.opcode(), SDiv | UDiv | SRem | URem)
         && is_word(instruction)
-        && instruction.operand(1).as_integer().is_none_or(|by| by >= LEAST_DIVISOR)
+        && instruction.operand(1).as_integer().is_none_or(|by| by >= LEAST_ROW)
 }
 
 impl Divided {
@@ -66,6 +66,7 @@ impl Divided {
             || forest.around(header).count() + 2 > limits::DEPTH
             || instructions().nth(limits::INSTRUCTIONS).is_some()
             || !instructions().any(is_division)
+            || analyses.constant_max_backedge_taken_count(own).is_some_and(|most| most < LEAST_ROW)
             || !instructions().all(|each| is_harmless(analyses, each))
         {
             return None;
