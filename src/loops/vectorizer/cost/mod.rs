@@ -107,9 +107,8 @@ impl<'p> Prices<'p> {
         let (walks, links) = (Vec::from_iter(walks), Vec::from_iter(chained));
         // Gathers down a column miss the cache as often as scalar loads.
         let walking = all.iter().zip(&walks).filter(|own| *own.1);
-        for header in walking.filter_map(|(access, _)| loops[access.at]) {
-            vectorized.retain(|&own, &mut gathers| own != header || !gathers);
-        }
+        let walking = FxHashSet::from_iter(walking.filter_map(|(access, _)| loops[access.at]));
+        vectorized.retain(|own, &mut gathers| !gathers || !walking.contains(own));
         let (cycles, chained) =
             (chains::cycles(plan, &links), links.into_iter().flatten().collect());
         let skips = |(access, step): &(&Access, &Option<Expr>)| {

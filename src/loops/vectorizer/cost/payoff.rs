@@ -27,8 +27,7 @@ impl Prices<'_> {
         let shortness =
             if self.is_innermost() { (SHORT_BODY / self.original()).min(1.0) } else { 0.0 };
         let mut leaves = flow.headers().filter(|&own| flow.is_leaf(own)).peekable();
-        let is_served = leaves.peek().is_some()
-            && leaves.all(|own| self.vectorized.contains(&own) && !self.interleaved.contains(&own));
+        let is_served = leaves.peek().is_some() && leaves.all(|own| self.is_served(own));
         1.0 + SERVED_MARGIN * f64::from(is_served)
             + SHORT_MARGIN * shortness
             + FAR_MARGIN * self.far_share()
@@ -136,7 +135,12 @@ impl Prices<'_> {
     fn gathers_rows(&self) -> bool {
         let (all, loops) = (&self.plan.accesses.all, &self.plan.flow.loops);
         let mut headers = self.far_accesses().filter_map(|each| loops[all[each].at]);
-        headers.any(|own| self.vectorized.contains(&own) && !self.interleaved.contains(&own))
+        headers.any(|own| self.is_served(own))
+    }
+
+    /// Whether LLVM has whole vectors for an inner loop.
+    fn is_served(&self, header: usize) -> bool {
+        self.vectorized.contains(&header) && !self.interleaved.contains(&header)
     }
 
     pub fn is_clear_gain(&self, gain: f64, lanes: u32) -> bool {

@@ -35,11 +35,7 @@ pub fn assume_entered(iteration: &Iteration, flow: &Flow, doubtful: &FxHashSet<V
         // A loop that some option switches on may well be empty.
         above.filter(is_fixed).map(guard).collect::<Option<Vec<_>>>()
     };
-    let guards = Vec::from_iter(flow.headers().filter_map(guards).flatten().unique_by(|own| own.0));
-    guards
-        .iter()
-        .for_each(|&(test, outcome)| iteration.assume(test, test.ty().constant(outcome.into())));
-    !guards.is_empty()
+    assume_all(iteration, flow.headers().filter_map(guards).flatten())
 }
 
 /// The same for the invariant tests that lead to an error, so that other branches on them fold.
@@ -48,10 +44,15 @@ pub fn assume_no_error(iteration: &Iteration, flow: &Flow, doubtful: &FxHashSet<
     let is_open = |test: Value| {
         iteration.is_invariant(test) && !test.is_constant() && !doubtful.contains(&test)
     };
-    let tests = Vec::from_iter(tests.filter(|own| is_open(own.0)).unique_by(|own| own.0));
-    tests
-        .iter()
-        .for_each(|&(test, outcome)| iteration.assume(test, test.ty().constant(outcome.into())));
+    assume_all(iteration, tests.filter(|own| is_open(own.0)))
+}
+
+/// Returns whether there was any test.
+fn assume_all(iteration: &Iteration, tests: impl Iterator<Item = (Value, bool)>) -> bool {
+    let tests = Vec::from_iter(tests.unique_by(|own| own.0));
+    for &(test, outcome) in &tests {
+        iteration.assume(test, test.ty().constant(outcome.into()));
+    }
     !tests.is_empty()
 }
 
