@@ -213,6 +213,21 @@ class Tracker {
       }
   }
 
+  /// Selection makes one instruction of equal products in a block, with the line of either.
+  void mergeEqualProducts(BasicBlock &Block) {
+    std::map<std::pair<const Value *, const Value *>, SmallVector<Instruction *>> Equal;
+    for (Instruction &I : Block)
+      if (kindOf(I) == &Products)
+        Equal[std::minmax({I.getOperand(0), I.getOperand(1)})].push_back(&I);
+    for (const auto &Same : make_second_range(Equal)) {
+      Labels All;
+      for (const Instruction *I : Same)
+        add(All, numberOf(*I));
+      for (Instruction *I : Same)
+        mark(*I, All);
+    }
+  }
+
   static void forget(Instruction &I) {
     setLabel(&I, 0);
     I.setDebugLoc({});
@@ -318,6 +333,8 @@ public:
     for (Instruction &I : instructions(F))
       I.dropDbgRecords();
     forgetEmptySums(F);
+    for (BasicBlock &Block : F)
+      mergeEqualProducts(Block);
     bool HasLabel = false;
     for (Instruction &I : tracked(F)) {
       Labels All = Sets[numberOf(I)];

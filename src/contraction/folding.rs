@@ -1,6 +1,6 @@
 //! Finds the calls of `llvm.fmuladd` whose two factors may yet become constants, through inlining,
-//! unrolling, peeling or forwarding. LLVM then rounds the product by itself. It likewise turns a `pow`
-//! with a constant operand into a product, a root or an `exp2`.
+//! unrolling, peeling or forwarding. LLVM then rounds the product by itself. With three constants it
+//! fuses, even for a target that cannot. It likewise turns a `pow` with a constant operand into a product, a root or an `exp2`.
 //!
 //! The answer only says where to look closer, so it errs towards yes.
 
@@ -20,10 +20,12 @@ struct Rules {
     stored: HashMap<Function, HashMap<Value, Vec<Value>>>,
 }
 
-pub fn with_constant_factors(mut multiply_adds: Vec<Instruction>) -> Vec<Instruction> {
-    let factors = |call: &Instruction| [call.operand(0), call.operand(1)];
-    let constants = possible_constants(multiply_adds.iter().flat_map(factors).collect());
-    multiply_adds.retain(|call| factors(call).iter().all(|factor| constants.contains(factor)));
+/// Those that folding may round in another way than the target does.
+pub fn foldable(mut multiply_adds: Vec<Instruction>, target_fuses: bool) -> Vec<Instruction> {
+    let count = if target_fuses { 2 } else { 3 };
+    let operands = |call: &Instruction| call.operands().into_iter().take(count);
+    let constants = possible_constants(multiply_adds.iter().flat_map(operands).collect());
+    multiply_adds.retain(|call| operands(call).all(|operand| constants.contains(&operand)));
     multiply_adds
 }
 

@@ -13,12 +13,13 @@
 //! then say the same, in all versions.
 
 mod folding;
+mod fragile;
 mod outcomes;
 pub mod unfused;
 
 use std::collections::HashSet;
 
-use crate::llvm::{Analyses, Block, Builder, Function, Instruction, Opcode, Value};
+use crate::llvm::{Analyses, Builder, Function, Instruction, Opcode, Value};
 use crate::panics::Checkpoint;
 use outcomes::Outcome;
 
@@ -60,6 +61,9 @@ pub fn pin(
         return Ok(false);
     }
     outcomes::record(analyses);
+    // Without an instruction for it, a fused multiply-add would be a call of the library.
+    let can_fuse = analyses.target().fuses != Some(false);
+    let rounding = |each| rounding(each).filter(|own| can_fuse || matches!(own, Rounding::Apart));
     let home = |operation: Instruction| analyses.innermost_loop(operation.block());
     let (mut unsettled, mut fragile) = (HashSet::new(), HashSet::new());
     for &operation in &open {
@@ -72,18 +76,9 @@ pub fn pin(
                     return Err(operation);
                 }
                 if !fragile.contains(&operation) {
-                    let around = surroundings(operation);
-                    // The SLP vectorizer grows its trees from the users.
-                    let feeds = |each: Instruction| {
-                        each.ty().is_floating_point()
-                            && each.opcode() != Opcode::Load
-                            && each.value().users().into_iter().any(&needed)
-                    };
-                    let mut next = operation.block().successors().into_iter().map(Block::start);
-                    if around.iter().any(|&each| needed(each) || feeds(each)) || next.any(&needed) {
-                        return Err(operation);
-                    }
-                    fragile.extend(with_users(around, |user| home(user).is_none()));
+                    fragile.extend(
+                        fragile::surroundings(analyses, operation, &needed).ok_or(operation)?,
+                    );
                 }
             }
             (Some(_), true) => {}
@@ -102,36 +97,6 @@ pub fn pin(
     analyses.forget();
     pins.into_iter().for_each(|(operation, rounding)| rewrite(operation, rounding));
     Ok(true)
-}
-
-/// What decides which copies of an operation outside all loops are fused: its block, and the arithmetic
-/// that leads there, which the SLP vectorizer weighs with it.
-fn surroundings(operation: Instruction) -> HashSet<Instruction> {
-    let mut pending = Vec::from_iter(operation.block().instructions());
-    let mut found = HashSet::from_iter(pending.iter().copied());
-    while let Some(each) = pending.pop() {
-        let is_number =
-            |own: &Value| own.ty().scalar().is_floating_point() || own.ty().is_aggregate();
-        let operands =
-            each.operands().into_iter().filter(is_number).filter_map(Value::as_instruction);
-        pending.extend(operands.filter(|&own| found.insert(own)));
-    }
-    found
-}
-
-/// Adds what uses the numbers of some operations, directly or not.
-fn with_users(
-    mut found: HashSet<Instruction>,
-    is_near: impl Fn(Instruction) -> bool,
-) -> HashSet<Instruction> {
-    let mut pending = Vec::from_iter(found.iter().copied());
-    while let Some(each) = pending.pop() {
-        if each.ty().scalar().is_floating_point() {
-            let users = each.value().users().into_iter();
-            pending.extend(users.filter(|&user| is_near(user) && found.insert(user)));
-        }
-    }
-    found
 }
 
 /// Whether LLVM has yet to choose how to round some operation of a function.
@@ -158,8 +123,14 @@ pub fn has_exact_result(operation: Instruction) -> bool {
 /// The operations whose rounding LLVM has yet to choose.
 fn open_operations(analyses: Analyses, function: Function) -> Vec<Instruction> {
     // A GPU's own compiler has the last word, and cannot be observed.
-    if analyses.target().fuses == Some(false) || analyses.target().is_gpu() {
+    if analyses.target().is_gpu() {
         return Vec::new();
+    }
+    let target_fuses = analyses.target().fuses != Some(false);
+    let multiply_adds = function.instructions().filter(|&each| is_multiply_add(each));
+    let mut open = folding::foldable(multiply_adds.collect(), target_fuses);
+    if !target_fuses {
+        return open;
     }
     let fuses_unflagged = analyses.fuses_unflagged();
     let multiplies = function.instructions().any(|each| each.opcode() == Opcode::FMul);
@@ -170,8 +141,6 @@ fn open_operations(analyses: Analyses, function: Function) -> Vec<Instruction> {
             && has_exact_result(*addition)
     };
     let is_open = |each: &Instruction| !Outcome::of(*each).is_pinned();
-    let multiply_adds = function.instructions().filter(|&each| is_multiply_add(each));
-    let mut open = folding::with_constant_factors(multiply_adds.collect());
     open.extend(function.instructions().filter(may_fuse).filter(is_open));
     open
 }

@@ -4,7 +4,7 @@
 //! Such a sum has `afn` in place of `contract`. The SLP vectorizer drops all flags of an operation for
 //! which it makes up a lane, so the function says whether it has any other sums.
 
-use super::outcomes::Outcome;
+use super::outcomes::{Outcome, are_recorded};
 use crate::llvm::{Block, Function, Instruction, Opcode};
 
 const SETTING: &str = "ferrite-unfused-sums";
@@ -12,8 +12,9 @@ const ALL: &str = "all";
 
 /// Notes them on the function. Its operations must still have their outcomes.
 pub fn note(function: Function) {
-    let is_pinned = |sum: Instruction| is_marked(sum) && Outcome::of(sum).is_pinned();
-    if sums(function).any(is_pinned) {
+    // The user's own flags may look like the mark. Such a sum has an outcome, and a pinned one may have lost it.
+    let is_open = |sum: Instruction| sum.label().is_some() && !Outcome::of(sum).is_pinned();
+    if are_recorded(function) && sums(function).any(|sum| is_marked(sum) && !is_open(sum)) {
         function.set_setting(SETTING, if sums(function).all(is_marked) { ALL } else { "some" });
     }
 }

@@ -433,6 +433,11 @@ impl Builder {
         built(self.inner.build_unreachable());
     }
 
+    /// Keeps LLVM from doing a block's operations where the block does not run.
+    pub fn side_effect(&self) {
+        self.intrinsic("llvm.sideeffect", self.module.void_type(), &[]);
+    }
+
     /// Ends the block.
     pub fn trap(&self) {
         self.intrinsic("llvm.trap", self.module.void_type(), &[]);

@@ -17,6 +17,9 @@ use crate::loops::ir::code::{
 use crate::loops::ir::expr::VariableId;
 use crate::loops::limits;
 
+/// LLVM rarely unrolls a longer loop in full.
+const UNROLLED_STEPS: i128 = 32;
+
 const VECTORIZED: LoopProperty = ("llvm.loop.isvectorized", Some(1));
 
 pub struct Emitter<'e> {
@@ -157,20 +160,22 @@ impl<'e> Emitter<'e> {
             (self.frame.indices.value(&header.first), self.frame.indices.value(&header.last));
         let [before, start, after] =
             ["entered", "loop", "after"].map(|name| builder.new_block(name));
-        let is_sure = (header.last.clone() - header.first.clone()).as_constant() >= Some(0);
+        let span = (header.last.clone() - header.first.clone()).as_constant();
+        let is_sure = span >= Some(0);
         let runs = if is_sure { builder.boolean(true) } else { builder.at_most(first, last) };
         let form = Form::Branch(builder.branch(runs, before, after));
         let slots = body.written_slots();
         builder.move_to(before);
         if !is_sure && (!slots.is_empty() || body.writes_in_place(header.variable)) {
             // LLVM may replace such a loop by its last step. That must stay under the test.
-            builder.intrinsic("llvm.sideeffect", builder.module.void_type(), &[]);
+            builder.side_effect();
         }
         builder.jump(start);
         self.frame.speculation.enter(Test { value: runs, form, subject: Subject::Counters }, true);
         self.frame.speculation.scopes.push(EnclosingLoop {
             variable: header.variable,
             slots,
+            is_short: span.is_some_and(|span| span / i128::from(header.step) < UNROLLED_STEPS),
             may_be_vectorized: matches!(
                 header.role,
                 Role::Plain | Role::Parallel | Role::Vector(_)
@@ -216,6 +221,12 @@ impl<'e> Emitter<'e> {
         let form = Form::Branch(builder.branch(test, blocks[0], blocks[1]));
         for (block, arm) in blocks.into_iter().zip(arms) {
             builder.move_to(block);
+            // Its operations get no shield in scalar code, so the branch must stay one.
+            if !self.frame.speculation.scopes.iter().any(|scope| scope.may_be_vectorized)
+                && arm.first_leaf().is_some()
+            {
+                builder.side_effect();
+            }
             self.frame
                 .speculation
                 .enter(Test { value: test, form, subject: Subject::Counters }, block == blocks[0]);

@@ -47,7 +47,7 @@ pub fn copy(frame: &Frame, enclosed: &Enclosed, inputs: &[Value], fuses: bool) -
                 && anchors.insert(instruction.block())
             {
                 // Its branch must stay one.
-                builder.intrinsic("llvm.sideeffect", builder.module.void_type(), &[]);
+                builder.side_effect();
             }
             if enclosed.hoistable.contains(&instruction) {
                 operands = anchored(frame, &operands, |_| true);

@@ -61,7 +61,7 @@ impl Group<'_> {
     /// Keeps LLVM from doing a block's floating-point operations where the block does not run.
     pub fn forbid_speculation(&self, may_raise: bool) {
         if may_raise {
-            self.builder.intrinsic("llvm.sideeffect", self.builder.module.void_type(), &[]);
+            self.builder.side_effect();
         }
     }
 

@@ -1,0 +1,49 @@
+//! The code around an operation that is outside all loops, and that LLVM rounds in more than one way.
+//!
+//! The SLP vectorizer weighs the operation with all arithmetic that leads to it or from it, and LLVM folds it
+//! into the phis there. So none of that may change, nor the branches that those phis join.
+
+use std::collections::HashSet;
+
+use itertools::Itertools;
+
+use crate::llvm::{Analyses, Block, Instruction, Opcode, Value};
+
+/// `None` if they touch what is to be changed.
+pub fn surroundings(
+    analyses: Analyses,
+    operation: Instruction,
+    changes: impl Fn(Instruction) -> bool,
+) -> Option<HashSet<Instruction>> {
+    let mut pending = Vec::from_iter(operation.block().instructions());
+    let mut found = HashSet::from_iter(pending.iter().copied());
+    while let Some(each) = pending.pop() {
+        let is_computed = each.ty().scalar().is_floating_point() && each.opcode() != Opcode::Load;
+        let mut users = if is_computed { each.value().users() } else { Vec::new() };
+        if changes(each) || users.iter().any(|&user| changes(user)) {
+            return None;
+        }
+        users.retain(|user| analyses.innermost_loop(user.block()).is_none());
+        let is_number =
+            |own: &Value| own.ty().scalar().is_floating_point() || own.ty().is_aggregate();
+        let operands =
+            each.operands().into_iter().filter(is_number).filter_map(Value::as_instruction);
+        pending.extend(operands.chain(users).filter(|&own| found.insert(own)));
+    }
+    let joins = found.iter().filter(|each| each.opcode() == Opcode::Phi).map(|phi| phi.block());
+    let branches = joins.unique().flat_map(|join| ways_to(analyses, join));
+    let is_touched = branches.chain(operation.block().successors()).map(Block::start).any(changes);
+    (!is_touched).then_some(found)
+}
+
+/// The blocks between one and its immediate dominator.
+fn ways_to(analyses: Analyses, join: Block) -> HashSet<Block> {
+    let (fork, mut found) = (analyses.dominators(join).nth(1), HashSet::new());
+    let mut pending = join.predecessors();
+    while let Some(block) = pending.pop() {
+        if Some(block) != fork && found.insert(block) {
+            pending.extend(block.predecessors());
+        }
+    }
+    found
+}
