@@ -7,6 +7,8 @@
 
 #include "llvm/ADT/SetOperations.h"
 #include "llvm/ADT/SetVector.h"
+#include "llvm/Analysis/InstructionSimplify.h"
+#include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/DIBuilder.h"
 #include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/InstIterator.h"
@@ -198,19 +200,35 @@ class Tracker {
     I.getParent()->insertDbgRecordAfter(Record, &I);
   }
 
+  static bool isNumber(const Value *Own) { return isa<Constant>(Own) && !isa<UndefValue>(Own); }
+
   void noteFolded(const Function &F) {
-    auto IsNumber = [](const Value *Each) { return isa<Constant>(Each) && !isa<UndefValue>(Each); };
     for (const Instruction &I : instructions(F))
       for (DbgVariableRecord &Record : filterDbgVars(I.getDbgRecordRange())) {
         bool WasCall = !Record.getVariable()->getName().empty();
         unsigned Number = Record.getVariable()->getLine();
         for (const Value *Own : Record.location_ops())
-          if (IsNumber(Own) ||
-              (isa<PHINode, SelectInst>(Own) && any_of(cast<User>(Own)->operands(), IsNumber)))
+          if (isNumber(Own) ||
+              (isa<PHINode, SelectInst>(Own) && any_of(cast<User>(Own)->operands(), isNumber)))
             add(WasCall ? FoldedWhole : Folded, Number);
           else if (WasCall && isa<BinaryOperator>(Own))
             Record.setVariable(variableFor(*Own, Number));
       }
+  }
+
+  /// What LoopInstSimplify will make of a value.
+  static Value *simplified(Value *Own, const Loop &In, DenseMap<Value *, Value *> &Known,
+                           unsigned Depth = 32) {
+    auto *I = dyn_cast<Instruction>(Own);
+    if (!I || !Depth || !In.contains(I))
+      return Own;
+    if (auto [Entry, IsNew] = Known.try_emplace(I, I); !IsNew)
+      return Entry->second;
+    SmallVector<Value *> Operands;
+    for (Value *Operand : I->operands())
+      Operands.push_back(simplified(Operand, In, Known, Depth - 1));
+    Value *Result = simplifyInstructionWithOperands(I, Operands, I->getDataLayout());
+    return Known[I] = Result ? Result : I;
   }
 
   /// Selection makes one instruction of equal products in a block, with the line of either.
@@ -258,6 +276,15 @@ public:
   }
 
   const Labels &labelsAt(const DebugLoc &Place) const { return Sets[Place ? Place.getLine() : 0]; }
+
+  /// That pass leaves the debug records behind when it replaces a value.
+  void beforeLoopInstSimplify(const Loop &Own) {
+    DenseMap<Value *, Value *> Known;
+    for (BasicBlock *Block : Own.blocks())
+      for (Instruction &I : *Block)
+        if (kindOf(I) && I.isUsedByMetadata() && isNumber(simplified(&I, Own, Known)))
+          add(isa<CallInst>(I) ? FoldedWhole : Folded, numberOf(I));
+  }
 
   void beforeSLP(const Function &F) {
     MDNode *Domain = MDNode::get(Context, nameFor(Context, 0));

@@ -88,6 +88,8 @@ void optimizeCopy(Module &Copy, Analyses Of, TargetMachine &Machine, bool Vector
   Callbacks.registerBeforeNonSkippedPassCallback([&](StringRef Pass, const Any &Unit) {
     if (Pass == SLP)
       Labels.beforeSLP(*any_cast<const Function *>(Unit));
+    else if (Pass == "LoopInstSimplifyPass")
+      Labels.beforeLoopInstSimplify(*any_cast<const Loop *>(Unit));
   });
   Callbacks.registerAfterPassCallback([&](StringRef Pass, const Any &Unit, const auto &Kept) {
     const auto *F = any_cast<const Function *>(&Unit);

@@ -67,23 +67,37 @@ class _Body:
         result = choices.pick(("v[c] + w[c]", "v[c] * w[c] + u[c]"))
         return [*lines, self.each(f"y[i][c] = {result}")]
 
+    def updates(self, row: int) -> list[str]:
+        """Outside all loops, of what the first rows may hold."""
+        choices, lines = self.choices, []
+        for c in range(choices.between(1, self.width)):
+            leaves = [f"y[0][{c}]", f"y[1][{c}]", f"x[0][{c}]", "s", self.number()]
+            term = choices.pick(_SUMS).format(*(choices.pick(leaves) for _ in range(5)))
+            lines.append(f"y[{row}][{c}] += {term};")
+        return lines
+
 
 def _case(choices: Choices, name: str) -> str:
     element, width = choices.pick(("f64", "f32")), choices.pick((2, 2, 3, 4, 4, 8))
-    body = "\n".join(_Body(choices, element, width).lines())
+    writer = _Body(choices, element, width)
+    body = "\n".join(writer.lines())
     rest = f"int m, {element} s, {element} (*restrict y)[{width}], const {element} (*x)[{width}]"
     helper = ""
     if choices.chance(0.3):
         kind = choices.pick(("static", "static NOINLINE"))
         helper = f"{kind} void {name}_row(int i, {rest}) {{\n{body}\n}}"
         body = f"{name}_row(i, m, s, y, x);"
+    body = f"for (int i = 0; i < n; i++) {{\n{body}\n}}"
+    if choices.chance(0.3):
+        helper += f"\nstatic void {name}_rows(int n, {rest}) {{\n{body}\n}}"
+        options = ("2", "16", "n - 2"), ("m", "m", "1", "3"), ("s", writer.number())
+        call = f"{name}_rows({', '.join(map(choices.pick, options))}, y, x);"
+        body = "\n".join([*writer.updates(201), call, *writer.updates(202)])
     array = f'new_array("{"d" if element == "f64" else "f"}", 203 * {width}, DATA)'
     return f"""{DEAD_CODE}
 {helper}
 NOINLINE void {name}_kernel(int n, {rest}) {{
-for (int i = 0; i < n; i++) {{
 {body}
-}}
 }}
 DRIVER void {name}(void) {{
   for (int m = 0; m < 3; m++) {{

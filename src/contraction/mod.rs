@@ -57,13 +57,14 @@ pub fn pin(
     let open = open_operations(analyses, analyses.function);
     let is_open = |caller: Function| !open_operations(analyses, caller).is_empty();
     let has_open_caller = || analyses.function.inliners().into_iter().any(is_open);
-    if open.is_empty() && (outcomes::are_recorded(analyses.function) || !has_open_caller()) {
+    if open.is_empty() && !has_open_caller() {
         return Ok(false);
     }
     outcomes::record(analyses);
-    // Without an instruction for it, a fused multiply-add would be a call of the library.
-    let can_fuse = analyses.target().fuses != Some(false);
-    let rounding = |each| rounding(each).filter(|own| can_fuse || matches!(own, Rounding::Apart));
+    if let Some(operation) = fragile::in_callers(analyses) {
+        return Err(operation);
+    }
+    let rounding = |each| rounding(analyses, each);
     let home = |operation: Instruction| analyses.innermost_loop(operation.block());
     let (mut unsettled, mut fragile) = (HashSet::new(), HashSet::new());
     for &operation in &open {
@@ -146,10 +147,12 @@ fn open_operations(analyses: Analyses, function: Function) -> Vec<Instruction> {
 }
 
 /// `None` unless the build without the plugin rounds it in one way, which its operands can express.
-fn rounding(operation: Instruction) -> Option<Rounding> {
+fn rounding(analyses: Analyses, operation: Instruction) -> Option<Rounding> {
     let outcome = Outcome::of(operation);
     if operation.is_call() {
-        return outcome.fuses()?.then_some(Rounding::Fused).or(Some(Rounding::Apart));
+        // Without an instruction for it, a fused multiply-add would be a call of the library.
+        let fused = (analyses.target().fuses != Some(false)).then_some(Rounding::Fused);
+        return if outcome.fuses()? { fused } else { Some(Rounding::Apart) };
     }
     let products = |index| Some((index, product(operation.operand(index))?));
     let mut products: Vec<(usize, Product)> = (0..2).filter_map(products).collect();
