@@ -207,12 +207,14 @@ class Tracker {
       for (DbgVariableRecord &Record : filterDbgVars(I.getDbgRecordRange())) {
         bool WasCall = !Record.getVariable()->getName().empty();
         unsigned Number = Record.getVariable()->getLine();
-        for (const Value *Own : Record.location_ops())
+        for (Value *Own : Record.location_ops())
           if (isNumber(Own) ||
               (isa<PHINode, SelectInst>(Own) && any_of(cast<User>(Own)->operands(), isNumber)))
             add(WasCall ? FoldedWhole : Folded, Number);
           else if (WasCall && isa<BinaryOperator>(Own))
             Record.setVariable(variableFor(*Own, Number));
+          else if (Kind *Of = kindOf(*Own); Of && meet(Sets[Number], Of->AtFirst))
+            bequeath(Own, Labels(Sets[Number]), Of);
       }
   }
 

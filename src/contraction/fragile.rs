@@ -21,11 +21,10 @@ pub fn surroundings(
     let mut found = HashSet::from_iter(pending.iter().copied());
     while let Some(each) = pending.pop() {
         let is_computed = each.ty().scalar().is_floating_point() && each.opcode() != Opcode::Load;
-        let mut users = if is_computed { each.value().users() } else { Vec::new() };
-        if changes(each) || users.iter().any(|&user| changes(user)) {
+        let users = if is_computed { each.value().users() } else { Vec::new() };
+        if changes(each) {
             return None;
         }
-        users.retain(|user| analyses.innermost_loop(user.block()).is_none());
         let is_number =
             |own: &Value| own.ty().scalar().is_floating_point() || own.ty().is_aggregate();
         let operands =
