@@ -3,15 +3,16 @@
 #ifndef FERRITE_LABELS_H
 #define FERRITE_LABELS_H
 
+#include "copies.h"
 #include "shim.h"
 
 #include "llvm/ADT/SetOperations.h"
 #include "llvm/ADT/SetVector.h"
-#include "llvm/Analysis/InstructionSimplify.h"
-#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/Analysis/VectorUtils.h"
 #include "llvm/IR/DIBuilder.h"
 #include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/InstIterator.h"
+#include "llvm/IR/Module.h"
 #include "llvm/IR/PatternMatch.h"
 
 #include <map>
@@ -64,7 +65,8 @@ class Tracker {
   using Labels = std::set<unsigned>;
   LLVMContext &Context;
   DIBuilder Builder;
-  DISubprogram *Scope;
+  DISubprogram *Scope = newScope(Builder);
+  Copies Watched{Builder, Scope};
   std::vector<Labels> Sets{{}};
   std::map<Labels, unsigned> Numbers{{{}, 0}};
   Labels ZeroAtFirst;
@@ -81,10 +83,6 @@ class Tracker {
     /// As the last pass on each function has left them.
     std::map<const Function *, std::vector<Instance>> Instances;
   } Sums, Products;
-  /// The sums and products of which some copy has become a constant.
-  Labels Folded;
-  /// The calls of `llvm.fmuladd` that have, in one step and so with one rounding.
-  Labels FoldedWhole;
   /// Before the SLP vectorizer, each with its sort and its number.
   std::vector<std::tuple<WeakVH, unsigned, unsigned>> Scalars;
 
@@ -183,54 +181,22 @@ class Tracker {
     }
   }
 
-  /// That of a call has a name.
-  DILocalVariable *variableFor(const Value &Watched, unsigned Number) {
-    StringRef Name = isa<CallInst>(Watched) ? "call" : "";
-    return Builder.createAutoVariable(Scope, Name, Scope->getFile(), Number, nullptr);
-  }
-
-  /// A copy that folds leaves no instruction, and may not outlive the pass that makes it. A debug
-  /// record is copied with it, follows it into the constant, and sways no pass.
   void watch(Instruction &I) {
     bool MayFuse = kindOf(I) == &Products || (kindOf(I) && (isa<CallInst>(I) || hasProduct(I)));
-    if (!MayFuse || !numberOf(I) || I.isUsedByMetadata())
-      return;
-    auto *Record = new DbgVariableRecord(ValueAsMetadata::get(&I), variableFor(I, numberOf(I)),
-                                         Builder.createExpression(), I.getDebugLoc().get());
-    I.getParent()->insertDbgRecordAfter(Record, &I);
+    if (MayFuse && numberOf(I))
+      Watched.watch(I);
   }
 
-  static bool isNumber(const Value *Own) { return isa<Constant>(Own) && !isa<UndefValue>(Own); }
-
-  void noteFolded(const Function &F) {
-    for (const Instruction &I : instructions(F))
-      for (DbgVariableRecord &Record : filterDbgVars(I.getDbgRecordRange())) {
-        bool WasCall = !Record.getVariable()->getName().empty();
-        unsigned Number = Record.getVariable()->getLine();
-        for (Value *Own : Record.location_ops())
-          if (isNumber(Own) ||
-              (isa<PHINode, SelectInst>(Own) && any_of(cast<User>(Own)->operands(), isNumber)))
-            add(WasCall ? FoldedWhole : Folded, Number);
-          else if (WasCall && isa<BinaryOperator>(Own))
-            Record.setVariable(variableFor(*Own, Number));
-          else if (Kind *Of = kindOf(*Own); Of && meet(Sets[Number], Of->AtFirst))
-            bequeath(Own, Labels(Sets[Number]), Of);
-      }
+  void reviewCopies(const Function &F) {
+    Watched.review(F, [&](unsigned Number, Value &Heir) {
+      if (Kind *Of = kindOf(Heir); Of && meet(Sets[Number], Of->AtFirst))
+        bequeath(&Heir, Labels(Sets[Number]), Of);
+    });
   }
 
-  /// What LoopInstSimplify will make of a value.
-  static Value *simplified(Value *Own, const Loop &In, DenseMap<Value *, Value *> &Known,
-                           unsigned Depth = 32) {
-    auto *I = dyn_cast<Instruction>(Own);
-    if (!I || !Depth || !In.contains(I))
-      return Own;
-    if (auto [Entry, IsNew] = Known.try_emplace(I, I); !IsNew)
-      return Entry->second;
-    SmallVector<Value *> Operands;
-    for (Value *Operand : I->operands())
-      Operands.push_back(simplified(Operand, In, Known, Depth - 1));
-    Value *Result = simplifyInstructionWithOperands(I, Operands, I->getDataLayout());
-    return Known[I] = Result ? Result : I;
+  static DISubprogram *newScope(DIBuilder &Builder) {
+    DIFile *File = Builder.createFile("", "");
+    return Builder.createFunction(File, "", "", File, 0, nullptr, 0);
   }
 
   /// Selection makes one instruction of equal products in a block, with the line of either.
@@ -256,8 +222,6 @@ class Tracker {
 public:
   explicit Tracker(Module &M) : Context(M.getContext()), Builder(M) {
     StripDebugInfo(M);
-    DIFile *File = Builder.createFile("", "");
-    Scope = Builder.createFunction(File, "", "", File, 0, nullptr, 0);
     for (Function &F : M)
       for (Instruction &I : instructions(F))
         if (unsigned Label = labelOf(&I)) {
@@ -271,21 +235,17 @@ public:
   }
 
   void reportFolded(SelectionSink Sink) const {
-    for (unsigned Label : Folded)
-      Sink.Take(Sink.State, Label, Text::of(Products.AtFirst.count(Label) ? "MUL" : "ADD"));
-    for (unsigned Label : FoldedWhole)
-      Sink.Take(Sink.State, Label, Text::of("MADD"));
+    for (auto [Number, WasCall] : Watched.Folded)
+      for (unsigned Label : Sets[Number]) {
+        const char *Apart = Products.AtFirst.count(Label) ? "MUL" : "ADD";
+        Sink.Take(Sink.State, Label, Text::of(WasCall ? "MADD" : Apart));
+      }
   }
 
   const Labels &labelsAt(const DebugLoc &Place) const { return Sets[Place ? Place.getLine() : 0]; }
 
-  /// That pass leaves the debug records behind when it replaces a value.
   void beforeLoopInstSimplify(const Loop &Own) {
-    DenseMap<Value *, Value *> Known;
-    for (BasicBlock *Block : Own.blocks())
-      for (Instruction &I : *Block)
-        if (kindOf(I) && I.isUsedByMetadata() && isNumber(simplified(&I, Own, Known)))
-          add(isa<CallInst>(I) ? FoldedWhole : Folded, numberOf(I));
+    Watched.foresee(Own, [&](const Instruction &I) { return kindOf(I) ? numberOf(I) : 0; });
   }
 
   void beforeSLP(const Function &F) {
@@ -330,7 +290,7 @@ public:
   /// A rewritten sum or product may have the label of a shuffle or a choice, or none. It then
   /// stands for any of its kind that the pass has erased. It also stands for those it replaces.
   void afterPass(const Function &F, bool Packs) {
-    noteFolded(F);
+    reviewCopies(F);
     for (Kind *Each : {&Sums, &Products}) {
       Labels Erased;
       const auto Before = std::exchange(Each->Instances[&F], {});
@@ -358,7 +318,7 @@ public:
   /// A blend, a negation or a move of lanes may be selected as one with its operands, and then
   /// gives the machine instruction its own line. Returns whether the function has any label.
   bool beforeSelection(Function &F) {
-    noteFolded(F);
+    reviewCopies(F);
     for (Instruction &I : instructions(F))
       I.dropDbgRecords();
     forgetEmptySums(F);

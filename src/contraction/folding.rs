@@ -1,6 +1,7 @@
 //! Finds the calls of `llvm.fmuladd` whose two factors may yet become constants, through inlining,
 //! unrolling, peeling or forwarding. LLVM then rounds the product by itself. With three constants it
-//! fuses, even for a target that cannot. It likewise turns a `pow` with a constant operand into a product, a root or an `exp2`.
+//! fuses, even for a target that cannot. It likewise turns a `pow` with a constant operand into a product,
+//! a root or an `exp2`.
 //!
 //! The answer only says where to look closer, so it errs towards yes.
 

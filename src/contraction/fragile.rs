@@ -7,8 +7,6 @@ use std::collections::HashSet;
 
 use itertools::Itertools;
 
-use super::outcomes::Outcome;
-use super::{open_operations, rounding};
 use crate::llvm::{Analyses, Block, Instruction, Opcode, Value};
 
 /// `None` if they touch what is to be changed.
@@ -44,18 +42,6 @@ pub fn surroundings(
             && objects.contains(&each.operand(1).underlying_object())
     };
     (!is_near && !analyses.function.instructions().any(is_read)).then_some(found)
-}
-
-/// One that shares its block with a call, by which a function's guard may be inlined.
-pub fn in_callers(analyses: Analyses) -> Option<Instruction> {
-    let callers = analyses.function.inliners();
-    let is_inlined = |each: Instruction| each.callee().is_some_and(|own| callers.contains(&own));
-    let is_fragile = |&each: &Instruction| {
-        rounding(analyses, each).is_none()
-            && Outcome::of(each).may_fuse()
-            && each.block().instructions().any(is_inlined)
-    };
-    callers.iter().skip(1).flat_map(|&caller| open_operations(analyses, caller)).find(is_fragile)
 }
 
 /// The blocks between one and its immediate dominator.

@@ -61,7 +61,7 @@ pub fn pin(
         return Ok(false);
     }
     outcomes::record(analyses);
-    if let Some(operation) = fragile::in_callers(analyses) {
+    if let Some(operation) = fragile_in_callers(analyses) {
         return Err(operation);
     }
     let rounding = |each| rounding(analyses, each);
@@ -98,6 +98,18 @@ pub fn pin(
     analyses.forget();
     pins.into_iter().for_each(|(operation, rounding)| rewrite(operation, rounding));
     Ok(true)
+}
+
+/// An operation that cannot be pinned, beside a call by which a function's guard may be inlined.
+fn fragile_in_callers(analyses: Analyses) -> Option<Instruction> {
+    let callers = analyses.function.inliners();
+    let is_inlined = |each: Instruction| each.callee().is_some_and(|own| callers.contains(&own));
+    let is_fragile = |&each: &Instruction| {
+        rounding(analyses, each).is_none()
+            && Outcome::of(each).may_fuse()
+            && each.block().instructions().any(is_inlined)
+    };
+    callers.iter().skip(1).flat_map(|&caller| open_operations(analyses, caller)).find(is_fragile)
 }
 
 /// Whether LLVM has yet to choose how to round some operation of a function.

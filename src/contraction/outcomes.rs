@@ -124,7 +124,10 @@ pub fn record(analyses: Analyses) {
 /// Removes the labels, also from the copies in new code.
 pub fn forget(module: Module) {
     for function in module.functions() {
-        unfused::note(function);
+        if are_recorded(function) {
+            // A pinned sum may have lost its label.
+            unfused::note(function, |sum| sum.label().is_none() || Outcome::of(sum).is_pinned());
+        }
         function.remove_setting(REHEARSED);
         let labelled = function.instructions().filter(|each| each.label().is_some());
         labelled.for_each(|each| each.set_label(None));

@@ -4,21 +4,19 @@
 //! Such a sum has `afn` in place of `contract`. The SLP vectorizer drops all flags of an operation for
 //! which it makes up a lane, so the function says whether it has any other sums.
 
-use super::outcomes::{Outcome, are_recorded};
 use crate::llvm::{Block, Function, Instruction, Opcode};
 
 const SETTING: &str = "ferrite-unfused-sums";
 const ALL: &str = "all";
 
-/// Notes them on the function. Its operations must still have their outcomes.
-pub fn note(function: Function) {
-    // The user's own flags may look like the mark. Such a sum has an outcome, and a pinned one may have lost it.
-    let is_open = |sum: Instruction| sum.label().is_some() && !Outcome::of(sum).is_pinned();
-    if are_recorded(function) && sums(function).any(|sum| is_marked(sum) && !is_open(sum)) {
+/// Notes them on a function that has some. The user's own flags may look like the mark, so `is_pinned` has a say.
+pub fn note(function: Function, is_pinned: impl Fn(Instruction) -> bool) {
+    if sums(function).any(|sum| is_marked(sum) && is_pinned(sum)) {
         function.set_setting(SETTING, if sums(function).all(is_marked) { ALL } else { "some" });
     }
 }
 
+/// Whether an operation is such a sum, of a function with the note.
 pub fn is_noted(operation: Instruction) -> bool {
     is_sum(operation)
         && is_marked(operation)

@@ -433,6 +433,11 @@ impl Builder {
         built(self.inner.build_unreachable());
     }
 
+    /// The result is frozen, since LLVM 22 would fold a selection of it into a new load, past any store.
+    pub fn masked_load(&self, pointer: Value, mask: Value, others: Value) -> Value {
+        self.freeze(self.intrinsic("llvm.masked.load", others.ty(), &[pointer, mask, others]))
+    }
+
     /// Keeps LLVM from doing a block's operations where the block does not run.
     pub fn side_effect(&self) {
         self.intrinsic("llvm.sideeffect", self.module.void_type(), &[]);

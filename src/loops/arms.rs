@@ -51,7 +51,10 @@ pub fn sink(
                 let parts = in_later(user, home, arm).into_iter();
                 return parts.filter(|part| is_earlier(part.0)).take(TESTS).collect();
             } else if is_phi {
-                return Vec::from_iter(test_for(user.block()));
+                let Some(whole) = test_for(user.block()) else { return Vec::new() };
+                let parts = conjuncts(whole.0, whole.1).into_iter();
+                let parts = parts.filter(|&part| part != whole && is_earlier(part.0));
+                return [whole].into_iter().chain(parts).take(TESTS).collect();
             }
             let own = match user.opcode() {
                 opcode @ (Opcode::And | Opcode::Or) if user.ty().integer_bits() == Some(1) => {

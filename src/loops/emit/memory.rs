@@ -183,10 +183,10 @@ impl Frame<'_> {
             (LaneLayout::Dense, None) => {
                 builder.load(wide, self.pointer(element, at, 0), alignment)
             }
-            (LaneLayout::Dense, Some(mask)) => builder.intrinsic(
-                "llvm.masked.load",
-                wide,
-                &[self.pointer(element, at, 0), mask, builder.splat(self.filler(element), lanes)],
+            (LaneLayout::Dense, Some(mask)) => builder.masked_load(
+                self.pointer(element, at, 0),
+                mask,
+                builder.splat(self.filler(element), lanes),
             ),
             (LaneLayout::Scattered, Some(mask))
                 if at.lanes.is_some_and(|(along, _)| !element.address.moves_with(along)) =>

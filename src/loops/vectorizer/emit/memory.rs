@@ -109,7 +109,7 @@ impl Group<'_> {
             let ahead = builder.offset(pointer, builder.index(direction * MASKED_AHEAD));
             self.prefetch_bytes(ahead, access.bytes * i64::from(self.lanes), 3);
         }
-        builder.intrinsic("llvm.masked.load", ty, &[pointer, lanes, ty.zero()])
+        builder.masked_load(pointer, lanes, ty.zero())
     }
 
     fn either(
@@ -211,8 +211,7 @@ impl Group<'_> {
         let (start, all) = (self.pointer(&access.address, 0), self.count_lanes(mask));
         self.log(number, start, || {
             let written = self.first_lanes(all);
-            let arguments = [start, self.bits(written), ty.zero()];
-            let old = builder.intrinsic("llvm.masked.load", ty, &arguments);
+            let old = builder.masked_load(start, self.bits(written), ty.zero());
             (old, self.lanes, self.lane_bits(written))
         });
         // Some processors are very slow to compress into memory. LLVM 22 compresses more than a

@@ -52,6 +52,8 @@ fn hoist_once(iteration: &Iteration, flow: &Flow) -> bool {
     let stores = Vec::from_iter(flow.instructions().filter(|each| each.opcode() == Opcode::Store));
     let (mut guards, mut errors) = (vec![Some(Guard::new())], Some(Guard::new()));
     let (mut known, mut earlier) = (Known::of(iteration), 0);
+    // Error tests that some paths skip. The checks may let those fail, unless a preload relies on them.
+    let mut skippable = Guard::new();
     for (at, block) in flow.blocks.iter().enumerate().skip(1) {
         let parent = flow.parents[at];
         let own = match flow.test_for(parent, at) {
@@ -82,14 +84,22 @@ fn hoist_once(iteration: &Iteration, flow: &Flow) -> bool {
                     let is_doubtful = stores[..earlier]
                         .iter()
                         .any(|&store| iteration.analyses.touch_of_access(store, each).writes());
-                    if known.doubtful.contains(&each.operand(0))
+                    let pointer = each.operand(0);
+                    if known.doubtful.contains(&pointer)
                         || !preload(iteration, each, guard.as_ref(), &stores)
                     {
                         continue;
                     }
                     has_loaded = true;
                     each.move_before(end);
-
+                    if guard.is_some() && each.operand(0) != pointer {
+                        for (test, outcome) in skippable.drain(..) {
+                            iteration.equate(
+                                &Builder::before(end),
+                                [test, test.ty().constant(outcome.into())],
+                            );
+                        }
+                    }
                     if is_doubtful {
                         iteration.equate(&Builder::before(end), [each.value(); 2]);
                         known.doubtful.insert(each.value());
@@ -104,7 +114,8 @@ fn hoist_once(iteration: &Iteration, flow: &Flow) -> bool {
             known.note(iteration, each);
         }
         if let Some(test) = flow.error_test(at) {
-            let known = errors.filter(|_| iteration.is_invariant(test.0));
+            let known = errors.filter(|_| iteration.is_invariant(test.0) && !test.0.is_constant());
+            skippable.extend(guards[at].as_ref().is_none_or(|all| !all.is_empty()).then_some(test));
             errors = known.map(|all| [all, vec![test]].concat());
         }
     }
@@ -144,7 +155,7 @@ impl Known {
                 let is_new = self.doubtful.insert(value);
                 pending.extend(users.filter(|&user| is_new && iteration.is_invariant(user)));
             }
-        } else if operands[2].as_integer().is_some() {
+        } else {
             let builder = Builder::before(instruction);
             self.assumed.push((builder.equal(operands[1], operands[2]), true));
         }
