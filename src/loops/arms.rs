@@ -13,7 +13,7 @@ use crate::llvm::{Block, Instruction, Opcode, Value};
 const TESTS: usize = 4;
 
 /// The most parts that a test is split into.
-const CONJUNCTS: usize = 16;
+const PARTS: usize = 16;
 
 /// Tests, each with the outcome that it must have.
 pub type Tests = Vec<(Value, bool)>;
@@ -49,12 +49,12 @@ pub fn sink(
                 .then(|| (user.operand(0), operand == 1));
             if home != block {
                 let parts = in_later(user, home, arm).into_iter();
-                return parts.filter(|part| is_earlier(part.0)).take(TESTS).collect();
+                return parts.filter(|part| is_earlier(part.0)).collect();
             } else if is_phi {
-                let Some(whole) = test_for(user.block()) else { return Vec::new() };
-                let parts = conjuncts(whole.0, whole.1).into_iter();
-                let parts = parts.filter(|&part| part != whole && is_earlier(part.0));
-                return [whole].into_iter().chain(parts).take(TESTS).collect();
+                let parts = test_for(user.block()).map(implied).unwrap_or_default();
+                let is_usable =
+                    |&(at, part): &(usize, (Value, bool))| at == 0 || is_earlier(part.0);
+                return parts.into_iter().enumerate().filter(is_usable).map(|own| own.1).collect();
             }
             let own = match user.opcode() {
                 opcode @ (Opcode::And | Opcode::Or) if user.ty().integer_bits() == Some(1) => {
@@ -68,13 +68,13 @@ pub fn sink(
                 }
                 _ => arm,
             };
-            all.get(&user).into_iter().flatten().copied().chain(own).take(TESTS).collect()
+            all.get(&user).into_iter().flatten().copied().chain(own).flat_map(implied).collect()
         };
         let shared = uses.iter().map(tests_of).reduce(|mut a, b| {
             a.retain(|test| b.contains(test));
             a
         });
-        let Some(tests) = shared.filter(|tests| !tests.is_empty()) else { continue };
+        let Some(tests) = shared.map(fewest).filter(|tests| !tests.is_empty()) else { continue };
         let place = |(user, _): &(Instruction, usize)| match order.get(user) {
             Some(own) if user.opcode() != Opcode::Phi => own.0,
             _ => instructions.len() - 1,
@@ -99,25 +99,45 @@ fn is_bare_comparison(test: Value, block: Block) -> bool {
     })
 }
 
+/// The sides of an `&&` that holds, or of an `||` that fails.
+fn sides(test: Value, outcome: bool) -> Option<[Value; 2]> {
+    let own = test.as_instruction()?;
+    match (own.opcode(), outcome) {
+        (Opcode::And, true) | (Opcode::Or, false) => Some([own.operand(0), own.operand(1)]),
+        (Opcode::Select, _) => {
+            let [kept, other] = if outcome { [1, 2] } else { [2, 1] }.map(|at| own.operand(at));
+            (other.as_integer() == Some(-i64::from(!outcome))).then(|| [own.operand(0), kept])
+        }
+        _ => None,
+    }
+}
+
 /// Tests whose outcomes together make that of another.
 pub fn conjuncts(test: Value, outcome: bool) -> Tests {
     let (mut pending, mut found) = (vec![test], Vec::new());
     while let Some(test) = pending.pop() {
-        let parts = test.as_instruction().and_then(|each| match (each.opcode(), outcome) {
-            (Opcode::And, true) | (Opcode::Or, false) => Some([each.operand(0), each.operand(1)]),
-            (Opcode::Select, _) => {
-                let [kept, other] =
-                    if outcome { [1, 2] } else { [2, 1] }.map(|index| each.operand(index));
-                (other.as_integer() == Some(-i64::from(!outcome))).then(|| [each.operand(0), kept])
-            }
-            _ => None,
-        });
-        match parts.filter(|_| found.len() + pending.len() < CONJUNCTS) {
+        match sides(test, outcome).filter(|_| found.len() + pending.len() < PARTS) {
             Some(parts) => pending.extend(parts),
             None => found.push((test, outcome)),
         }
     }
     found
+}
+
+/// A test, its sides, theirs, and so on.
+pub fn implied((test, outcome): (Value, bool)) -> Tests {
+    let (mut found, mut next) = (vec![(test, outcome)], 0);
+    while let Some(&(test, _)) = found.get(next).filter(|_| found.len() < PARTS) {
+        found.extend(sides(test, outcome).into_iter().flatten().map(|side| (side, outcome)));
+        next += 1;
+    }
+    found
+}
+
+/// Without those that another implies, and without too many.
+fn fewest(tests: Tests) -> Tests {
+    let weaker = Vec::from_iter(tests.iter().flat_map(|&test| implied(test).split_off(1)));
+    tests.into_iter().filter(|test| !weaker.contains(test)).unique().take(TESTS).collect()
 }
 
 /// The selection into whose arm the back end may move a slow operation, although LLVM has hoisted that out

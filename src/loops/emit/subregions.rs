@@ -89,7 +89,7 @@ fn confine_arms(frame: &Frame, block: Block) {
         |to| condition.filter(|_| targets[0] != targets[1]).map(|test| (test, to == targets[0]));
     let in_later = |_, later: Block, _| {
         let test = (later.predecessors() == [block]).then(|| test_for(later)).flatten();
-        test.map(|(test, outcome)| arms::conjuncts(test, outcome)).unwrap_or_default()
+        test.map(arms::implied).unwrap_or_default()
     };
     let tests = arms::sink(block, test_for, in_later);
     frame.speculation.confine(block, &tests);

@@ -21,7 +21,7 @@ pub fn sink(flow: &Flow) -> FxHashMap<Instruction, Tests> {
             let own = all.get(&user).into_iter().flatten().copied().chain(arm);
             let tests = tests_between(flow, at, home).chain(own);
             let is_known = |test: Instruction| flow.blocks[..=at].contains(&test.block());
-            let parts = tests.flat_map(|(test, outcome)| arms::conjuncts(test, outcome));
+            let parts = tests.flat_map(arms::implied);
             parts.filter(|(test, _)| test.as_instruction().is_none_or(is_known)).collect()
         };
         let own = arms::sink(block, |to| test_for(flow, at, flow.position(to)), in_later);

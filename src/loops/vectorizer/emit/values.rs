@@ -166,8 +166,9 @@ impl Group<'_> {
         let mut operands =
             Vec::from_iter(operation.operands().into_iter().map(|each| self.get(each)));
         if self.could_be_hoisted(operation) {
-            let pinned = operands.iter_mut().find(|each| !each.is_constant());
-            pinned.into_iter().for_each(|each| *each = self.builder.pinned(*each));
+            // LLVM does not fold the root of a negative constant, but hoists it.
+            let at = operands.iter().position(|each| !each.is_constant()).unwrap_or(0);
+            operands[at] = self.builder.pinned(operands[at]);
         }
         operands
     }
