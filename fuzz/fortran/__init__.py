@@ -1,7 +1,7 @@
 """Fortran subroutines with loops and array syntax, over every kind of array."""
 
 from choices import Choices
-from kind import Kind, Settings
+from kind import DEAD_CODE, Kind, Settings
 
 from .nests import Nests
 from .source import callee, caller
@@ -12,6 +12,7 @@ def _case(choices: Choices, name: str) -> str:
     body = nests.nest() + (nests.nest() if choices.chance(0.1) else [])
     arrays = nests.arrays.all
     lines = [*callee(name, arrays, body), *caller(choices, name, arrays)]
+    lines += [f"! {DEAD_CODE}"] * nests.overwrites
     return "".join(f"{line}\n" for line in lines)
 
 

@@ -1,5 +1,6 @@
 """Loop nests and array statements, whose subscripts stay in bounds for any extents."""
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -38,6 +39,8 @@ class Nests:
         self.arrays = Arrays(choices)
         # Only then can loops be triangular, and one array stand in several roles.
         self._is_square = choices.chance(0.4)
+        # Whether an assignment replaces, unread, what an earlier iteration has put in an element.
+        self.overwrites = False
 
     def nest(self) -> list[str]:
         forms = (4, self._product), (3, self._stencil), (3, self._mixture), (2, self._columns)
@@ -84,7 +87,11 @@ class Nests:
 
     def _statement(self, axes: Sequence[Axis]) -> str:
         target, value = self._operand(axes), self._expression(axes)
-        assignment = f"{target} = {self._choices.pick([f'{target} + ', ''])}{value}"
+        value = self._choices.pick([f"{target} + ", ""]) + value
+        counters = {axis.counter for axis in axes if axis.counter}
+        is_repeated = not counters <= set(re.findall(r"\w+", target))
+        self.overwrites |= is_repeated and target not in value
+        assignment = f"{target} = {value}"
         if not self._choices.chance(0.25):
             return assignment
         keyword = "if" if all(axis.counter for axis in axes) else "where"
