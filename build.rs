@@ -160,8 +160,10 @@ fn build() -> Result<(), String> {
     // libLLVM exports `isl_*` symbols of its own, which would interpose those of a shared libisl.
     println!("cargo::rustc-link-search=native={libraries}");
     println!("cargo::rustc-link-lib=static=PollyISL");
-    // See src/isl/arithmetic.rs.
-    println!("cargo::rustc-link-arg=-Wl,--wrap=mp_int_gcd");
+    // See arithmetic.rs and coalescing.rs in src/isl.
+    for wrapped in ["mp_int_gcd", "isl_map_coalesce", "isl_set_coalesce"] {
+        println!("cargo::rustc-link-arg=-Wl,--wrap={wrapped}");
+    }
     Ok(())
 }
 

@@ -8,6 +8,7 @@ mod affine;
 mod arithmetic;
 mod ast;
 mod binding;
+mod coalescing;
 mod points;
 mod sets;
 

@@ -32,8 +32,6 @@ pub struct EnclosingLoop {
     /// The scalars that its body sets.
     pub slots: Vec<ArrayId>,
     pub may_be_vectorized: bool,
-    /// Whether LLVM may unroll it away, so that nothing changes in it any more.
-    pub is_short: bool,
 }
 
 /// A condition under which that code runs.
@@ -131,9 +129,8 @@ impl Speculation {
     /// `is_padded` says that an operand is a NaN in the padding anyway.
     pub fn shield(&self, builder: &Builder, changes_in: &[bool], is_padded: bool) -> Shield {
         let mut shield = Shield::default();
-        let changes_for_good = |depth: usize| changes_in[depth] && !self.scopes[depth].is_short;
         for &Control { test, is_negated, depth } in self.controls.borrow().iter() {
-            let is_hoisted = depth > 0 && !(depth - 1..changes_in.len()).any(changes_for_good);
+            let is_hoisted = depth > 0 && !changes_in[depth - 1..].contains(&true);
             // LLVM turns a short branch on data into a selection in scalar code too.
             let is_masked = !matches!(test.form, Form::Branch(_))
                 || test.subject == Subject::Data
