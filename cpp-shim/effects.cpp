@@ -9,7 +9,7 @@
 using namespace llvm;
 
 namespace ferrite {
-enum class Memory : unsigned { Arguments, Allocator, Errno, Hidden, All };
+enum class Memory : unsigned { Arguments, Errno, Hidden, All };
 } // namespace ferrite
 
 using namespace ferrite;
@@ -20,14 +20,11 @@ extern "C" void ferrite_forbid_capture(Argument *A) { versions::addNoCapture(A);
 extern "C" void ferrite_forbid_memory(Function *F) { F->setDoesNotAccessMemory(); }
 
 extern "C" void ferrite_allow_memory(Function *F, Memory Which) {
-  MemoryEffects Errno(versions::Errno, ModRefInfo::ModRef);
   MemoryEffects Added = MemoryEffects::unknown();
   if (Which == Memory::Arguments)
     Added = MemoryEffects::argMemOnly();
-  else if (Which == Memory::Allocator)
-    Added = MemoryEffects::inaccessibleMemOnly() | Errno;
   else if (Which == Memory::Errno)
-    Added = Errno;
+    Added = MemoryEffects(versions::Errno, ModRefInfo::ModRef);
   else if (Which == Memory::Hidden)
     Added = MemoryEffects::inaccessibleMemOnly();
   MemoryEffects All = F->getMemoryEffects() | Added;

@@ -19,6 +19,16 @@ extern "C" bool ferrite_is_speculatable(const Instruction *I) {
   return isSafeToSpeculativelyExecute(I);
 }
 
+/// Whether one outcome of a test shows that another comparison of the same value has some outcome,
+/// and is not poison.
+extern "C" bool ferrite_implies(const Module *M, const Value *Known, bool Holds, const Value *Other,
+                                bool Outcome) {
+  const auto *First = dyn_cast<CmpInst>(Known), *Second = dyn_cast<CmpInst>(Other);
+  return First && Second && First->getOperand(0) == Second->getOperand(0) &&
+         !Second->hasPoisonGeneratingFlags() &&
+         isImpliedCondition(Known, Other, M->getDataLayout(), Holds) == Outcome;
+}
+
 /// Whether the instruction always returns a value that depends on its operands alone.
 extern "C" bool ferrite_is_pure(const Instruction *I) {
   if (const auto *Call = dyn_cast<CallBase>(I))

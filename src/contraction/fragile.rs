@@ -30,7 +30,9 @@ pub fn surroundings(
         pending.extend(operands.chain(users).filter(|&own| found.insert(own)));
     }
     let joins = found.iter().filter(|each| each.opcode() == Opcode::Phi).map(|phi| phi.block());
-    let branches = joins.unique().flat_map(|join| ways_to(analyses, join));
+    let ways_to =
+        |join: Block| Block::reaching(join.predecessors(), analyses.dominators(join).nth(1));
+    let branches = joins.unique().flat_map(ways_to);
     let is_near = branches.chain(operation.block().successors()).map(Block::start).any(&changes);
     // LLVM may forward what a loop has stored.
     let loads = found.iter().filter(|each| each.opcode() == Opcode::Load);
@@ -42,16 +44,4 @@ pub fn surroundings(
             && objects.contains(&each.operand(1).underlying_object())
     };
     (!is_near && !analyses.function.instructions().any(is_read)).then_some(found)
-}
-
-/// The blocks between one and its immediate dominator.
-fn ways_to(analyses: Analyses, join: Block) -> HashSet<Block> {
-    let (fork, mut found) = (analyses.dominators(join).nth(1), HashSet::new());
-    let mut pending = join.predecessors();
-    while let Some(block) = pending.pop() {
-        if Some(block) != fork && found.insert(block) {
-            pending.extend(block.predecessors());
-        }
-    }
-    found
 }

@@ -55,16 +55,26 @@ pub fn pin(
     needed: impl Fn(Instruction) -> bool,
 ) -> Result<bool, Instruction> {
     let open = open_operations(analyses, analyses.function);
-    let is_open = |caller: Function| !open_operations(analyses, caller).is_empty();
-    let has_open_caller = || analyses.function.inliners().into_iter().any(is_open);
-    if open.is_empty() && !has_open_caller() {
+    let callers = analyses.function.inliners();
+    let in_callers = Vec::from_iter(
+        callers.iter().skip(1).flat_map(|&caller| open_operations(analyses, caller)),
+    );
+    if open.is_empty() && in_callers.is_empty() {
         return Ok(false);
     }
     outcomes::record(analyses);
-    if let Some(operation) = fragile_in_callers(analyses) {
+    let rounding = |each| rounding(analyses, each);
+    let is_inlined = |each: Instruction| each.callee().is_some_and(|own| callers.contains(&own));
+    // The guard may be inlined beside an operation that cannot be pinned.
+    let is_fragile = |&each: &Instruction| {
+        rounding(each).is_none()
+            && Outcome::of(each).may_fuse()
+            && !Outcome::of(each).is_pinned()
+            && each.block().instructions().any(is_inlined)
+    };
+    if let Some(operation) = in_callers.into_iter().find(is_fragile) {
         return Err(operation);
     }
-    let rounding = |each| rounding(analyses, each);
     let home = |operation: Instruction| analyses.innermost_loop(operation.block());
     let (mut unsettled, mut fragile) = (HashSet::new(), HashSet::new());
     for &operation in &open {
@@ -100,18 +110,6 @@ pub fn pin(
     Ok(true)
 }
 
-/// An operation that cannot be pinned, beside a call by which a function's guard may be inlined.
-fn fragile_in_callers(analyses: Analyses) -> Option<Instruction> {
-    let callers = analyses.function.inliners();
-    let is_inlined = |each: Instruction| each.callee().is_some_and(|own| callers.contains(&own));
-    let is_fragile = |&each: &Instruction| {
-        rounding(analyses, each).is_none()
-            && Outcome::of(each).may_fuse()
-            && each.block().instructions().any(is_inlined)
-    };
-    callers.iter().skip(1).flat_map(|&caller| open_operations(analyses, caller)).find(is_fragile)
-}
-
 /// Whether LLVM has yet to choose how to round some operation of a function.
 pub fn is_open(analyses: Analyses) -> bool {
     !open_operations(analyses, analyses.function).is_empty()
@@ -133,6 +131,10 @@ pub fn has_exact_result(operation: Instruction) -> bool {
     !operation.allows_reassociation() && module.size_of(ty.scalar()) <= 8
 }
 
+fn is_sum(instruction: Instruction) -> bool {
+    matches!(instruction.opcode(), Opcode::FAdd | Opcode::FSub)
+}
+
 /// The operations whose rounding LLVM has yet to choose.
 fn open_operations(analyses: Analyses, function: Function) -> Vec<Instruction> {
     // A GPU's own compiler has the last word, and cannot be observed.
@@ -148,7 +150,7 @@ fn open_operations(analyses: Analyses, function: Function) -> Vec<Instruction> {
     let fuses_unflagged = analyses.fuses_unflagged();
     let multiplies = function.instructions().any(|each| each.opcode() == Opcode::FMul);
     let may_fuse = |addition: &Instruction| {
-        matches!(addition.opcode(), Opcode::FAdd | Opcode::FSub)
+        is_sum(*addition)
             && multiplies
             && (addition.allows_contraction() || fuses_unflagged)
             && has_exact_result(*addition)

@@ -4,7 +4,8 @@
 //! Such a sum has `afn` in place of `contract`. The SLP vectorizer drops all flags of an operation for
 //! which it makes up a lane, so the function says whether it has any other sums.
 
-use crate::llvm::{Block, Function, Instruction, Opcode};
+use super::is_sum;
+use crate::llvm::{Block, Function, Instruction};
 
 const SETTING: &str = "ferrite-unfused-sums";
 const ALL: &str = "all";
@@ -40,10 +41,6 @@ pub fn take(function: Function) -> Vec<Instruction> {
 
 fn sums(function: Function) -> impl Iterator<Item = Instruction> {
     function.instructions().filter(|&each| is_sum(each))
-}
-
-fn is_sum(instruction: Instruction) -> bool {
-    matches!(instruction.opcode(), Opcode::FAdd | Opcode::FSub)
 }
 
 fn is_marked(sum: Instruction) -> bool {

@@ -18,10 +18,8 @@ unsafe extern "C" {
 pub enum Memory {
     /// What its pointer arguments reach.
     Arguments,
-    /// The state of an allocator or of a stream, and `errno`.
-    Allocator,
     Errno,
-    /// What no load or store can reach.
+    /// What no load or store can reach, such as the state of the scratch memory.
     Hidden,
     All,
 }

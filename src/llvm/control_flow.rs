@@ -2,6 +2,8 @@
 
 use std::ffi::c_char;
 
+use rustc_hash::FxHashSet;
+
 use super::{Analyses, Block, Builder, Function, Instruction, Opcode, Value, c_string};
 
 const SIDE_EFFECT: &str = "llvm.sideeffect";
@@ -26,6 +28,17 @@ unsafe extern "C" {
 }
 
 impl Block {
+    /// Some blocks, and those that lead to them. The paths pass through no `barrier`, which is left out.
+    pub fn reaching(mut pending: Vec<Self>, barrier: Option<Self>) -> FxHashSet<Self> {
+        let mut found = FxHashSet::default();
+        while let Some(block) = pending.pop() {
+            if Some(block) != barrier && found.insert(block) {
+                pending.extend(block.predecessors());
+            }
+        }
+        found
+    }
+
     /// Whether a block can be put on the edges that leave this one, other than to a landing pad.
     pub fn has_splittable_edges(self) -> bool {
         matches!(self.terminator().opcode(), Opcode::Br | Opcode::Switch | Opcode::Invoke)
@@ -34,6 +47,15 @@ impl Block {
     pub fn is_landing_pad(self) -> bool {
         let first = self.instructions().find(|instruction| instruction.opcode() != Opcode::Phi);
         first.is_some_and(|instruction| instruction.opcode() == Opcode::LandingPad)
+    }
+}
+
+impl Function {
+    /// The blocks from which it can still return.
+    pub fn returning_blocks(self) -> FxHashSet<Block> {
+        let mut ends = self.blocks();
+        ends.retain(|block| block.terminator().opcode() == Opcode::Return);
+        Block::reaching(ends, None)
     }
 }
 

@@ -53,6 +53,15 @@ impl Module {
         }
     }
 
+    /// Adds a private variable of some bytes, which start as zeros.
+    pub fn add_zeros(self, name: &str, bytes: i64, alignment: u32) -> Value {
+        assert!(alignment.is_power_of_two());
+        let global = self.add_variable(name, self.integer_type(8).array(bytes as usize).zero(), 0);
+        // SAFETY: the value is a global variable.
+        unsafe { LLVMSetAlignment(global.0, alignment) };
+        global
+    }
+
     /// Adds a private constant.
     pub fn add_constant(self, name: &str, initializer: Value, space: u32, alignment: u32) -> Value {
         assert!(alignment.is_power_of_two());

@@ -11,7 +11,6 @@ mod annotations;
 mod attributes;
 mod builder;
 mod calls;
-mod casts;
 mod control_flow;
 mod dominators;
 mod editing;

@@ -20,11 +20,12 @@ pub type Tests = Vec<(Value, bool)>;
 
 /// Those of a block's operations, each of which is also moved after its tests. `test_for` gives the test
 /// under which the block goes on to another, and `in_later` those of a use in a later block, given
-/// its own, as far as they are known by the end of this block.
+/// its own. `is_known` says whether a test has been made by the end of this block.
 pub fn sink(
     block: Block,
     test_for: impl Fn(Block) -> Option<(Value, bool)>,
     in_later: impl Fn(Instruction, Block, Option<(Value, bool)>) -> Tests,
+    is_known: impl Fn(Instruction) -> bool,
 ) -> FxHashMap<Instruction, Tests> {
     let mut all = FxHashMap::<Instruction, Tests>::default();
     let instructions = Vec::from_iter(block.instructions());
@@ -36,25 +37,26 @@ pub fn sink(
         let is_movable =
             operation.is_pure() && operation.opcode() != Opcode::Phi && !operation.ty().is_void();
         let uses = if is_movable { operation.value().uses() } else { Vec::new() };
-        let tests_of = |&(user, operand): &(Instruction, usize)| -> Tests {
-            let is_earlier = |other: Value| {
-                other
-                    .as_instruction()
-                    .and_then(|each| original.get(&each))
-                    .is_none_or(|own| own.0 < index)
-            };
+        let is_earlier = |other: Value| {
+            other.as_instruction().is_none_or(|each| {
+                original.get(&each).map_or_else(|| is_known(each), |own| own.0 < index)
+            })
+        };
+        // The tests that the operation can wait for, and the others.
+        let tests_of = |&(user, operand): &(Instruction, usize)| -> (Tests, Tests) {
             let is_phi = user.opcode() == Opcode::Phi;
             let home = if is_phi { user.incoming()[operand].1 } else { user.block() };
             let arm = (user.opcode() == Opcode::Select && operand > 0)
                 .then(|| (user.operand(0), operand == 1));
             if home != block {
                 let parts = in_later(user, home, arm).into_iter();
-                return parts.filter(|part| is_earlier(part.0)).collect();
+                return parts.partition(|part| is_earlier(part.0));
             } else if is_phi {
                 let parts = test_for(user.block()).map(implied).unwrap_or_default();
                 let is_usable =
                     |&(at, part): &(usize, (Value, bool))| at == 0 || is_earlier(part.0);
-                return parts.into_iter().enumerate().filter(is_usable).map(|own| own.1).collect();
+                let usable = parts.into_iter().enumerate().filter(is_usable).map(|own| own.1);
+                return (usable.collect(), Vec::new());
             }
             let own = match user.opcode() {
                 opcode @ (Opcode::And | Opcode::Or) if user.ty().integer_bits() == Some(1) => {
@@ -68,13 +70,13 @@ pub fn sink(
                 }
                 _ => arm,
             };
-            all.get(&user).into_iter().flatten().copied().chain(own).flat_map(implied).collect()
+            let usable = all.get(&user).into_iter().flatten().copied().chain(own).flat_map(implied);
+            (usable.collect(), Vec::new())
         };
-        let shared = uses.iter().map(tests_of).reduce(|mut a, b| {
-            a.retain(|test| b.contains(test));
-            a
-        });
-        let Some(tests) = shared.map(fewest).filter(|tests| !tests.is_empty()) else { continue };
+        let tests = fewest(shared(block, &Vec::from_iter(uses.iter().map(tests_of))));
+        if tests.is_empty() {
+            continue;
+        }
         let place = |(user, _): &(Instruction, usize)| match order.get(user) {
             Some(own) if user.opcode() != Opcode::Phi => own.0,
             _ => instructions.len() - 1,
@@ -86,6 +88,18 @@ pub fn sink(
     }
     raise_tests(block, &all);
     all
+}
+
+/// Of the tests that an operation can wait for, those that hold at all its uses. Where `x > 0`, LLVM
+/// takes the quotient itself for `x != 0 ? y / x : 0`, so a use may have a stronger test.
+fn shared(block: Block, uses: &[(Tests, Tests)]) -> Tests {
+    let module = block.function().module();
+    let holds = |test, (usable, others): &(Tests, Tests)| {
+        usable.contains(&test) || usable.iter().chain(others).any(|&own| module.implies(own, test))
+    };
+    let candidates =
+        uses.iter().flat_map(|(usable, _)| usable).copied().unique().take(PARTS * TESTS);
+    candidates.filter(|&test| uses.iter().all(|each| holds(test, each))).collect()
 }
 
 /// Whether a test compares what a block has not computed, so that none of its operations waits for another test.

@@ -17,6 +17,9 @@ use crate::loops::ir::code::{
 use crate::loops::ir::expr::VariableId;
 use crate::loops::limits;
 
+/// LLVM rarely unrolls a longer loop in full.
+const UNROLLED_STEPS: i128 = 32;
+
 const VECTORIZED: LoopProperty = ("llvm.loop.isvectorized", Some(1));
 
 pub struct Emitter<'e> {
@@ -157,7 +160,8 @@ impl<'e> Emitter<'e> {
             (self.frame.indices.value(&header.first), self.frame.indices.value(&header.last));
         let [before, start, after] =
             ["entered", "loop", "after"].map(|name| builder.new_block(name));
-        let is_sure = (header.last.clone() - header.first.clone()).as_constant() >= Some(0);
+        let span = (header.last.clone() - header.first.clone()).as_constant();
+        let is_sure = span >= Some(0);
         let runs = if is_sure { builder.boolean(true) } else { builder.at_most(first, last) };
         let form = Form::Branch(builder.branch(runs, before, after));
         let slots = body.written_slots();
@@ -171,6 +175,7 @@ impl<'e> Emitter<'e> {
         self.frame.speculation.scopes.push(EnclosingLoop {
             variable: header.variable,
             slots,
+            is_short: span.is_some_and(|span| span / i128::from(header.step) < UNROLLED_STEPS),
             may_be_vectorized: matches!(
                 header.role,
                 Role::Plain | Role::Parallel | Role::Vector(_)

@@ -87,7 +87,7 @@ impl Interface {
         function.forbid_memory();
         function.allow_memory(Memory::Arguments);
         if uses_library {
-            function.allow_memory(Memory::Allocator);
+            function.allow_memory(Memory::Hidden);
         }
         for array in scop.array_ids().filter(|&array| scop.has_opaque_access(array)) {
             match scop.array(array).shape {

@@ -223,7 +223,7 @@ pub fn capture(job: &Capture) -> Result<Vec<usize>> {
     declaration
         .set_setting("call-threshold-bonus", &(added * INLINE_COST + 3 * CALL_COST).to_string());
     if uses_library {
-        parent.allow_memory(Memory::Allocator);
+        parent.allow_memory(Memory::Hidden);
         parent.remove_attribute("nosync");
     }
     job.analyses.forget();

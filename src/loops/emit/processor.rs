@@ -15,7 +15,7 @@ pub fn ask(builder: &Builder) -> Value {
     let answer = builder.call_library(HELPER.names[0], builder.module.integer_type(64), &[]);
     let helper = answer.as_instruction().and_then(Instruction::callee).expect("a direct call");
     helper.forbid_memory();
-    helper.allow_memory(Memory::Allocator);
+    helper.allow_memory(Memory::Hidden);
     ["nounwind", "willreturn"].into_iter().for_each(|name| helper.add_attribute(name));
     answer
 }

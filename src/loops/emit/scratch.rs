@@ -21,13 +21,13 @@ pub fn library(module: Module) -> Option<Library> {
 /// A block of some bytes, or null.
 pub fn claim(builder: &Builder, bytes: Value) -> Value {
     let block = builder.call_library(NAMES[0], builder.module.pointer_type(), &[bytes]);
-    describe(block, &[Memory::Allocator]);
+    describe(block, &[Memory::Hidden]);
     block
 }
 
 pub fn release(builder: &Builder, block: Value) {
     let call = builder.call_library(NAMES[1], builder.module.void_type(), &[block]);
-    describe(call, &[Memory::Allocator, Memory::Arguments]);
+    describe(call, &[Memory::Hidden, Memory::Arguments]);
 }
 
 fn describe(call: Value, effects: &[Memory]) {

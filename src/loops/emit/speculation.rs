@@ -32,6 +32,8 @@ pub struct EnclosingLoop {
     /// The scalars that its body sets.
     pub slots: Vec<ArrayId>,
     pub may_be_vectorized: bool,
+    /// Whether LLVM may unroll it away, so that nothing changes in it any more.
+    pub is_short: bool,
 }
 
 /// A condition under which that code runs.
@@ -130,7 +132,8 @@ impl Speculation {
     pub fn shield(&self, builder: &Builder, changes_in: &[bool], is_padded: bool) -> Shield {
         let mut shield = Shield::default();
         for &Control { test, is_negated, depth } in self.controls.borrow().iter() {
-            let is_hoisted = depth > 0 && !changes_in[depth - 1..].contains(&true);
+            let changing = || (depth - 1..changes_in.len()).filter(|&own| changes_in[own]);
+            let is_hoisted = depth > 0 && changing().all(|own| self.scopes[own].is_short);
             // LLVM turns a short branch on data into a selection in scalar code too.
             let is_masked = !matches!(test.form, Form::Branch(_))
                 || test.subject == Subject::Data
@@ -144,6 +147,8 @@ impl Speculation {
                 self.shielding.borrow_mut().insert(test.value);
                 shield.tests.push((test.value, is_negated));
                 shield.is_on_data |= test.subject == Subject::Data;
+                // After unrolling, LLVM may hoist more than was foreseen, such as a comparison of the result.
+                shield.avoids_nan |= !is_masked && changing().next().is_some();
             }
         }
         shield

@@ -10,7 +10,6 @@ use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::obstacle::{Obstacle, Result};
-use super::screen::returning_blocks;
 use crate::llvm::{Analyses, Block, Instruction, Opcode, Value};
 use crate::loops::limits;
 use crate::loops::rejection::Reason;
@@ -32,7 +31,7 @@ pub struct Flow {
 impl Flow {
     pub fn of(analyses: Analyses) -> Result<Self> {
         let (function, forest) = (analyses.function, analyses.loops());
-        let live = returning_blocks(function);
+        let live = function.returning_blocks();
         if !live.contains(&function.entry()) {
             return Err(Obstacle::Uncountable);
         } else if live.len() > limits::BLOCKS {
@@ -92,6 +91,10 @@ impl Flow {
 
     pub fn position(&self, block: Block) -> usize {
         self.positions[&block]
+    }
+
+    pub fn find(&self, block: Block) -> Option<usize> {
+        self.positions.get(&block).copied()
     }
 
     pub fn subtree(&self, root: usize) -> Range<usize> {

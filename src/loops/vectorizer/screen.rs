@@ -1,7 +1,5 @@
 //! A quick test of what a loop holds, with its callees.
 
-use rustc_hash::FxHashSet;
-
 use super::obstacle::{Obstacle, Result};
 use crate::analysis::calls::CallKind;
 use crate::exceptions::is_float;
@@ -51,18 +49,6 @@ pub fn body_of(analyses: Analyses, call: Instruction) -> Option<Function> {
     call.callee().filter(|_| CallKind::of(analyses, call) == CallKind::Other).filter(|callee| {
         !callee.is_declaration() && callee.wants_speed() && analyses.can_inline(call)
     })
-}
-
-/// The blocks from which a function can still return.
-pub fn returning_blocks(function: Function) -> FxHashSet<Block> {
-    let (mut pending, mut found) = (function.blocks(), FxHashSet::default());
-    pending.retain(|block| block.terminator().opcode() == Opcode::Return);
-    while let Some(block) = pending.pop() {
-        if found.insert(block) {
-            pending.extend(block.predecessors());
-        }
-    }
-    found
 }
 
 /// Whether the lanes cannot make a call, if it has no body to inline.
@@ -147,7 +133,7 @@ impl Screen {
             !self.callers.contains(callee) && self.callers.len() < limits::CALL_DEPTH
         };
         if let Some(callee) = body_of(analyses, call).filter(is_new) {
-            let (mut blocks, live) = (callee.blocks(), returning_blocks(callee));
+            let (mut blocks, live) = (callee.blocks(), callee.returning_blocks());
             blocks.retain(|block| live.contains(block));
             self.callers.push(callee);
             self.blocks(analyses.of(callee), &blocks, may_avoid())?;

@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::obstacle::{Obstacle, Result};
 use super::screen;
-use crate::llvm::{Analyses, Block, Instruction, Loop, LoopForest};
+use crate::llvm::{Analyses, Block, Instruction, Loop, LoopForest, Opcode};
 use crate::loops::rejection::Reason;
 
 /// A rotated loop with one way in.
@@ -51,6 +51,12 @@ impl Source {
                 && analyses.block_dominates(each.block(), latch)
         };
         let results = blocks.iter().flat_map(|block| block.instructions()).filter(is_result);
+        let results = Vec::from_iter(results);
+        let is_idle = |each: Instruction| each.is_pure() || each.opcode() == Opcode::Load;
+        // LLVM will delete it, and then pack and round the code on both sides together.
+        if results.is_empty() && blocks.iter().flat_map(|block| block.instructions()).all(is_idle) {
+            return Err(Obstacle::AlreadyDone);
+        }
         Ok(Self {
             analyses,
             own,
@@ -58,7 +64,7 @@ impl Source {
             latch,
             exit: exit.ok_or(Obstacle::Uncountable)?,
             phis: header.phis().collect(),
-            results: results.collect(),
+            results,
             is_simd: analyses.is_annotated_parallel(own),
             is_nested: forest.parent(own).is_some(),
             avoided,

@@ -10,6 +10,8 @@ pub const GATHERING_MARGIN: f64 = 1.3;
 /// What that gains for a loop with a short body and none inside, whose iterations the processor overlaps.
 pub const SHORT_MARGIN: f64 = 0.35;
 pub const SHORT_BODY: f64 = 30.0;
+/// The meters allow as much for each step that takes no longer than this. One of 3.2 cycles took 1 on Zen 5.
+pub const TINY_STEP: f64 = 4.0;
 
 /// The same for a loop whose steps take no longer than this, and give each lane a line of its own.
 pub const FAR_MARGIN: f64 = 0.4;
@@ -24,6 +26,8 @@ pub const TOLERATED_LOSS: i64 = 64;
 pub const LONGEST_PAUSE: i64 = 1023;
 /// What they may lose before that. It lets them try some runs in a row, since short ones often come first.
 pub const ADVANCE: f64 = 4000.0;
+/// The most of their earlier gains that they may lose again.
+pub const MOST_CREDIT: f64 = 4e6;
 
 /// What an innermost loop with a long body must keep on the data that suits the original best.
 pub const WORST_GAIN: f64 = 0.8;

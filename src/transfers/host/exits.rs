@@ -2,19 +2,12 @@
 
 use std::collections::HashSet;
 
-use crate::llvm::{Block, Function, Opcode};
+use crate::llvm::{Block, Function};
 
 /// The blocks from which no path returns.
 pub fn doomed_blocks(function: Function) -> HashSet<Block> {
-    let mut doomed = HashSet::from_iter(function.blocks());
-    let mut pending = function.blocks();
-    pending.retain(|block| block.terminator().opcode() == Opcode::Return);
-    while let Some(block) = pending.pop() {
-        if doomed.remove(&block) {
-            pending.extend(block.predecessors());
-        }
-    }
-    doomed
+    let live = function.returning_blocks();
+    function.blocks().into_iter().filter(|block| !live.contains(block)).collect()
 }
 
 /// Those of them that a path reaches first.

@@ -19,12 +19,10 @@ pub fn sink(flow: &Flow) -> FxHashMap<Instruction, Tests> {
         // LLVM may have taken both an operation and its test out of an inner loop.
         let in_later = |user, home, arm| {
             let own = all.get(&user).into_iter().flatten().copied().chain(arm);
-            let tests = tests_between(flow, at, home).chain(own);
-            let is_known = |test: Instruction| flow.blocks[..=at].contains(&test.block());
-            let parts = tests.flat_map(arms::implied);
-            parts.filter(|(test, _)| test.as_instruction().is_none_or(is_known)).collect()
+            tests_between(flow, at, home).chain(own).flat_map(arms::implied).collect()
         };
-        let own = arms::sink(block, |to| test_for(flow, at, flow.position(to)), in_later);
+        let is_known = |test: Instruction| flow.find(test.block()).is_some_and(|own| own <= at);
+        let own = arms::sink(block, |to| test_for(flow, at, flow.position(to)), in_later, is_known);
         all.extend(own);
     }
     all
@@ -36,7 +34,7 @@ fn test_for(flow: &Flow, from: usize, to: usize) -> Option<(Value, bool)> {
 
 /// The tests on the way from a block to one that it dominates.
 fn tests_between(flow: &Flow, first: usize, later: Block) -> impl Iterator<Item = (Value, bool)> {
-    let last = flow.subtree(first).find(|&at| flow.blocks[at] == later);
+    let last = flow.find(later).filter(|at| flow.subtree(first).contains(at));
     let way = std::iter::successors(last, move |&at| (at > first).then(|| flow.parents[at]));
     way.filter(move |&at| at > first && flow.predecessors[at] == [flow.parents[at]])
         .filter_map(|at| test_for(flow, flow.parents[at], at))

@@ -4,6 +4,7 @@
 //! registers for each value hide the chains, until they spill.
 
 mod accesses;
+mod body;
 mod chains;
 mod formulas;
 mod frequencies;
@@ -12,14 +13,13 @@ pub mod payoff;
 
 use std::cell::RefCell;
 
-use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::llvm::{Block, Instruction, Opcode, Target, Type, Value};
+use crate::llvm::{Block, Instruction, Target, Type, Value};
 use crate::loops::ir::Machine;
 use crate::loops::ir::expr::{Atom, Expr};
 use crate::loops::vectorizer::analysis::forms::{ITERATION, Variable, partition, variables};
-use crate::loops::vectorizer::analysis::{Access, Mode, Pattern, Plan, Recurrence, mode, varies};
+use crate::loops::vectorizer::analysis::{Access, Plan, varies};
 use crate::loops::vectorizer::tuning::*;
 use frequencies::Frequencies;
 
@@ -66,17 +66,6 @@ impl Clone for Known {
     fn clone(&self) -> Self {
         Self::default()
     }
-}
-
-/// The work of a loop's own blocks, for one of its iterations.
-#[derive(Default)]
-struct Work {
-    issue: f64,
-    /// Operations that wait in the processor's window.
-    size: f64,
-    /// The longest chain through one iteration, and the longest that leads into the next.
-    path: f64,
-    cycle: f64,
 }
 
 impl<'p> Prices<'p> {
@@ -245,163 +234,6 @@ impl<'p> Prices<'p> {
         times
     }
 
-    fn add_up(&self, header: Option<usize>, lanes: Option<u32>) -> [f64; 2] {
-        let (plan, flow) = (self.plan, self.plan.flow);
-        let (blocks, mut work, mut inner) =
-            (flow.subtree(header.unwrap_or(0)), Work::default(), 0.0);
-        let mut ready = FxHashMap::<Value, [f64; 2]>::default();
-        let shares =
-            if lanes.is_some() { &self.frequencies.group } else { &self.frequencies.scalar };
-        let delayed = if header.is_none() { plan.delayed() } else { Vec::new() };
-        let phis = plan.iteration.phis().into_iter().zip(&plan.outputs.next).zip(&plan.recurrences);
-        let totals = phis.filter(|(_, kind)| {
-            header.is_none() && matches!(kind, Recurrence::Reduction(_) | Recurrence::Extremum(_))
-        });
-        let totals = Vec::from_iter(totals.map(|((phi, &next), _)| [phi, next]));
-        ready.extend(delayed.iter().chain(&totals).map(|&[own, _]| (own, [0.0; 2])));
-        for (key, lanes) in plan.extrema().filter(|_| header.is_none()).cartesian_product(lanes) {
-            work.issue += (1.0 + self.blend()) * self.registers(plan.outputs.next[key].ty(), lanes);
-        }
-        let scans = delayed.iter().filter(|[own, _]| {
-            mode(plan.phases.of(*own)) == Mode::Scan || plan.ramps.contains_key(own)
-        });
-        for ([own, _], lanes) in scans.cartesian_product(lanes) {
-            work.issue += self.registers(own.ty(), lanes) * f64::from(lanes.ilog2() + 2);
-        }
-        let is_guessed =
-            |value: Value| lanes.is_some() && mode(plan.phases.of(value)) == Mode::Speculative;
-        let computes = |each: Instruction| {
-            is_guessed(each.value()) && matches!(each.opcode(), Opcode::Add | Opcode::Sub)
-        };
-        let guessed =
-            Vec::from_iter(delayed.iter().map(|&[own, _]| own).filter(|&own| is_guessed(own)));
-        let is_scanned =
-            !guessed.is_empty() && guessed.iter().all(|own| plan.ramps.contains_key(own));
-        let has_arithmetic =
-            !is_scanned && blocks.clone().flat_map(|at| plan.instructions(at)).any(computes);
-        let passes = if has_arithmetic { USUAL_PASSES } else { 1.0 + f64::from(is_scanned) };
-        for (&[own, _], lanes) in delayed.iter().cartesian_product(lanes) {
-            let shifts = if is_guessed(own) {
-                2.0 * passes
-            } else {
-                f64::from(mode(plan.phases.of(own)) == Mode::Vector)
-            };
-            work.issue += shifts * self.registers(own.ty(), lanes);
-        }
-        work.issue +=
-            if has_arithmetic { UNSETTLED * f64::from(lanes.unwrap_or(1)).powi(2) } else { 0.0 };
-        if let (Some(lanes), None) = (lanes, header) {
-            work.issue += f64::from(lanes)
-                * plan.footprints.size() as f64
-                * (INSPECTION + self.registers_of(8, lanes));
-        }
-        let spills = lanes.map_or(0.0, |lanes| self.spilled_share(header, lanes));
-        for at in blocks.clone() {
-            let share = if at == blocks.start { 1.0 } else { shares[at] };
-            if flow.loops[at] != header {
-                let is_child = flow.is_header(at) && flow.loops[flow.parents[at]] == header;
-                inner += if is_child { share * self.loop_time(at, lanes) } else { 0.0 };
-                continue;
-            }
-            work.issue += share * self.branch(at, lanes);
-            for each in plan.instructions(at) {
-                let is_serial =
-                    lanes.is_some() && mode(plan.phases.of(each.value())) == Mode::Serial;
-                let (issue, latency) = match lanes {
-                    Some(lanes) if is_serial => (
-                        f64::from(lanes) * (self.scalar(each).0 + SERIAL_MOVE),
-                        self.scalar(each).1,
-                    ),
-                    Some(lanes) if let Some(time) = self.listed_term(each, lanes) => (time, 0.0),
-                    Some(lanes) if plan.divergence.varies(each.value()) => {
-                        let (issue, latency) = self.vector(each, lanes);
-                        (issue + spills * SPILL * self.registers(each.ty(), lanes), latency)
-                    }
-                    Some(_) => self.scalar(each),
-                    None => {
-                        let (issue, latency) = self.scalar(each);
-                        (issue * self.packed.get(&flow.blocks[at]).unwrap_or(&1.0), latency)
-                    }
-                };
-                let issue = if is_guessed(each.value()) { passes * issue } else { issue };
-                tracing::trace!(lanes, "{:.2} {}", share * issue, each.value());
-                work.issue += share * issue;
-                work.size += share * (issue / ISSUE).min(self.most_instructions(each, lanes));
-                let mut times = chains::operands_ready(plan, &self.cycles, &ready, each);
-                if header == Some(at) && each.opcode() == Opcode::Phi
-                    || each.opcode() == Opcode::Load && self.chained.contains(&each)
-                {
-                    times[1] = times[1].max(if each.opcode() == Opcode::Load { 1.0 } else { 0.0 });
-                }
-                let repeats = if is_serial { f64::from(lanes.unwrap_or(1)) } else { 1.0 };
-                ready.insert(
-                    each.value(),
-                    [times[0] + share * latency, times[1] + share * latency * repeats],
-                );
-                work.path = work.path.max(times[0] + share * latency);
-                if each.opcode() == Opcode::Store && self.chained.contains(&each) {
-                    work.cycle = work.cycle.max(times[1]);
-                }
-            }
-        }
-        let next: Vec<Value> = match header {
-            Some(header) => flow.blocks[header].phis().flat_map(Instruction::operands).collect(),
-            None => delayed.iter().map(|&[_, next]| next).collect(),
-        };
-        let is_on_cycle = |value: &&Value| {
-            // The original skips the additions that the iteration has taken out of their branches.
-            let is_serial = mode(plan.phases.of(**value)) == Mode::Serial;
-            header.is_some()
-                || if lanes.is_none() {
-                    self.mispredicts || plan.flow.blocks.len() <= 2
-                } else {
-                    is_serial
-                }
-        };
-        let cycle = next
-            .iter()
-            .filter(is_on_cycle)
-            .chain(
-                totals
-                    .iter()
-                    .map(|[_, next]| next)
-                    .filter(|_| lanes.is_some() || plan.extrema().next().is_none()),
-            )
-            .filter_map(|each| ready.get(each))
-            .fold(work.cycle, |most, times| most.max(times[1]));
-        let guessed = next
-            .iter()
-            .filter(|&&each| header.is_none() && is_guessed(each))
-            .filter_map(|each| ready.get(each));
-        let cycle = guessed.fold(cycle, |most, times| {
-            most.max(passes * times[1] + if is_scanned { SCAN_LATENCY } else { HANDOVER })
-        });
-        // Scalar code predicts the end of a loop. The lanes wait for their next mask.
-        let divergent = header.filter(|&own| lanes.is_some() && plan.divergence.has_own_mask[own]);
-        let tests = divergent.into_iter().flat_map(|own| flow.exits(own));
-        let tests = tests.filter_map(|(from, _)| ready.get(&flow.tested(from)?));
-        let cycle = tests.fold(cycle, |most, times| most.max(times[0] + MASK_LATENCY));
-        // LLVM interleaves a loop that it vectorizes.
-        let is_interleaved = header.is_some_and(|own| self.vectorized.contains(&own));
-        let cycle = if lanes.is_none() && (is_interleaved || !self.waits) { 0.0 } else { cycle };
-        let overlapped = work.path * work.size / (work.size + WINDOW);
-        let own = (work.issue + LOOP_STEP).max(cycle).max(overlapped)
-            + OVERLAP * work.issue.min(cycle.max(overlapped));
-        tracing::trace!(lanes, header, work.issue, cycle, overlapped, inner, "body");
-        [own, inner]
-    }
-
-    /// That an operation may take in the processor's window.
-    fn most_instructions(&self, operation: Instruction, lanes: Option<u32>) -> f64 {
-        let pattern =
-            self.plan.accesses.numbers.get(&operation).map(|&own| &self.plan.patterns[own]);
-        match lanes {
-            Some(_) if pattern == Some(&Pattern::Scattered) => f64::INFINITY,
-            Some(lanes) => self.registers(operation.ty(), lanes),
-            None => 1.0,
-        }
-    }
-
     fn loop_time(&self, header: usize, lanes: Option<u32>) -> f64 {
         let (plan, once) = (self.plan, self.time(Some(header), lanes));
         let (trips, is_divergent) = (self.trips(header), plan.divergence.has_own_mask[header]);
@@ -445,28 +277,6 @@ impl<'p> Prices<'p> {
         loops.product::<f64>() * if flow.is_header(at) { 1.0 } else { scalar[at] / group[at] }
     }
 
-    fn branch(&self, at: usize, lanes: Option<u32>) -> f64 {
-        let Some(test) = self.plan.flow.tested(at) else { return 0.0 };
-        let is_exit = self.plan.flow.successors[at]
-            .iter()
-            .any(|&to| self.plan.flow.loops[to] != self.plan.flow.loops[at] || to <= at);
-        let edges = self.plan.flow.successors[at].len() as f64;
-        match lanes.filter(|_| self.plan.divergence.varies(test)) {
-            Some(lanes) => {
-                edges * MASKED_EDGE * (1.0 + self.registers_of(self.element_bytes(), lanes))
-            }
-            // LLVM makes conditional moves of those in a small recurrence.
-            None if self.plan.divergence.varies(test)
-                && self.mispredicts
-                && !is_exit
-                && mode(self.plan.phases.of(test)) != Mode::Speculative =>
-            {
-                edges * DATA_BRANCH
-            }
-            None => 0.5,
-        }
-    }
-
     pub(super) fn registers(&self, ty: Type, lanes: u32) -> f64 {
         let is_mask = ty.integer_bits() == Some(1);
         self.registers_of(if is_mask { 4 } else { self.bytes(ty) }, lanes)
@@ -474,23 +284,6 @@ impl<'p> Prices<'p> {
 
     pub(super) fn registers_of(&self, bytes: i64, lanes: u32) -> f64 {
         (bytes as f64 * f64::from(lanes) / f64::from(self.machine.vector_bytes)).max(1.0)
-    }
-
-    /// Of the vectors that are live at once in a loop's own blocks, the share that has no register.
-    fn spilled_share(&self, header: Option<usize>, lanes: u32) -> f64 {
-        let (plan, flow) = (self.plan, self.plan.flow);
-        let own = flow.subtree(header.unwrap_or(0)).filter(|&at| flow.loops[at] == header);
-        let (mut live, mut now, mut sum, mut count) = (FxHashSet::default(), 0.0, 0.0, 0.0_f64);
-        let registers = |value: Value| self.registers(value.ty(), lanes);
-        for each in Vec::from_iter(own.flat_map(|at| plan.instructions(at))).into_iter().rev() {
-            now -= if live.remove(&each.value()) { registers(each.value()) } else { 0.0 };
-            let inputs =
-                plan.inputs(each).into_iter().filter(|&input| plan.divergence.varies(input));
-            now += inputs.filter(|&input| live.insert(input)).map(registers).sum::<f64>();
-            sum += (1.0 - f64::from(self.machine.vector_registers - 2) / now.max(1.0)).max(0.0);
-            count += 1.0;
-        }
-        sum / count.max(1.0)
     }
 }
 

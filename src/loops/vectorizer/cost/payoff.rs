@@ -190,9 +190,12 @@ impl Prices<'_> {
         if !guesses && plan.flow.headers().all(|header| plan.has_all_lanes(header)) {
             return FxHashMap::default();
         }
-        let margin = if self.is_innermost() { self.margin() } else { 1.0 };
+        let margin = |original: f64| match self.is_innermost() {
+            true => self.margin(),
+            false => 1.0 + SHORT_MARGIN * (TINY_STEP / original).min(1.0),
+        };
         let whole = |(header, [original, own]): (_, [f64; 2])| {
-            (header, [original / margin, own].map(|time| (SIXTEENTHS * time) as i64))
+            (header, [original / margin(original), own].map(|time| (SIXTEENTHS * time) as i64))
         };
         self.steps(lanes).chain([(Some(RETRY), [0.0, FURTHER_PASS])]).map(whole).collect()
     }

@@ -7,6 +7,7 @@ use std::cell::RefCell;
 use std::collections::{BTreeSet, HashMap};
 
 use super::Job;
+use super::balance::Balance;
 use super::bands::Bands;
 use super::group::Group;
 use super::invariants::Invariants;
@@ -185,7 +186,8 @@ pub fn fill(job: &Job, function: Function) {
     };
     trace("optimized version ran");
     let (is_done, end) = (variable(builder, builder.boolean(false)), builder.new_block("end"));
-    frame.in_bands(|| frame.run_groups(is_done));
+    let done = variable(builder, builder.index(0));
+    frame.in_bands(|| frame.run_groups(done, is_done));
     builder.jump(end);
     let undo = builder.new_block("undo");
     for (exit, name) in frame.exits.into_iter().zip(EXITS) {
@@ -201,8 +203,10 @@ pub fn fill(job: &Job, function: Function) {
     builder.jump(end);
 
     builder.move_to(end);
-    if let Some(meters) = frame.meters.as_ref().filter(|_| job.has_balance()) {
-        meters.settle(builder, *arguments.last().expect("the balance comes last"));
+    if let Some(meters) = &frame.meters {
+        let balance = Balance(*arguments.last().expect("the balance comes last"));
+        let iterations = [builder.load(frame.word(), done, None), frame.index(&plan.iterations)];
+        balance.settle(builder, meters.totals(builder), iterations, job.choice.times[&None][0]);
     }
     block.inspect(|&block| emit::release(builder, block));
     let phis = Vec::from_iter((0..plan.recurrences.len()).map(|number| frame.total(number)));
@@ -294,10 +298,11 @@ impl<'f> Frame<'f> {
         self.builder.move_to(passed);
     }
 
-    fn run_groups(&'f self, is_done: Value) {
+    /// `done` is a slot for the number of iterations that they have done.
+    fn run_groups(&'f self, done: Value, is_done: Value) {
         let (builder, lanes) = (self.builder, self.builder.index(self.lanes.into()));
-        let (count, done) =
-            (self.index(&self.plan.iterations), variable(builder, builder.index(0)));
+        let count = self.index(&self.plan.iterations);
+        builder.store(builder.index(0), done, None);
         let last_lane = variable(builder, builder.index(0));
         (0..SINK_BYTES / 8).for_each(|at| {
             builder.store(builder.index(0), builder.offset(self.sink, builder.index(8 * at)), None)

@@ -3,8 +3,9 @@
 
 use std::collections::HashMap;
 
+use super::Job;
+use super::balance::Balance;
 use super::invariants::Invariants;
-use super::{Job, meters};
 use crate::contraction;
 use crate::llvm::{Builder, Function, Instruction, Value};
 use crate::loops::emit::{Indices, processor};
@@ -36,18 +37,22 @@ pub fn insert(job: &Job, vector_loop: Function) {
         builder.move_to(passed);
     };
     let pays_off = &job.choice.pays_off;
-    invariants.define_parameters(plan, job.choice.lanes, pays_off.parameters(), &mut parameters);
-    require(Indices::new(&builder, parameters).condition(pays_off), "size");
+    let wanted = pays_off.parameters().into_iter().chain(plan.iterations.parameters()).collect();
+    invariants.define_parameters(plan, job.choice.lanes, wanted, &mut parameters);
+    let indices = Indices::new(&builder, parameters);
+    require(indices.condition(pays_off), "size");
     if let Some(extension) = job.machine.extension {
         require(processor::has(&builder, processor::ask(&builder), extension), "processor");
     }
-    let balance = job.has_balance().then(|| meters::open_balance(&builder));
-    balance.inspect(|&balance| require(meters::is_in_credit(&builder, balance), "divergence"));
+    let balance = job.has_balance().then(|| Balance::open(&builder));
+    balance.inspect(|own| {
+        require(own.admits(&builder, indices.value(&plan.iterations)), "divergence")
+    });
     let (call, done) = (builder.block(), builder.new_block("ferrite.done"));
     let answer = builder.call(
         vector_loop,
         job.result_type(),
-        &Vec::from_iter(arguments.iter().copied().chain(balance)),
+        &Vec::from_iter(arguments.iter().copied().chain(balance.map(|own| own.0))),
     );
     let fields = Vec::from_iter(
         (0..=source.phis.len() + source.results.len()).map(|at| builder.field(answer, at)),

@@ -1,15 +1,12 @@
 //! Adds up the modelled time of the groups, and what the original would have taken for their iterations.
 //! Where lanes diverge so much, or guesses fail so often, that the original is ahead, it takes over.
-//!
-//! A loop inside another keeps a *balance* from one run to the next, in its function's frame. That holds
-//! the time which the groups have gained so far, or else minus the runs that they must sit out.
 
 use super::function::{Frame, variable, when};
 use super::group::Group;
 use super::masks::Mask;
 use crate::llvm::{Arithmetic, Builder, Value};
 use crate::loops::vectorizer::cost::payoff::SIXTEENTHS;
-use crate::loops::vectorizer::tuning::{ADVANCE, LONGEST_PAUSE, TOLERATED_LOSS};
+use crate::loops::vectorizer::tuning::TOLERATED_LOSS;
 
 /// Slots with the original's time, and with the groups'.
 pub struct Meters {
@@ -34,49 +31,17 @@ impl Meters {
         }
     }
 
-    /// Adds this run to the balance. After a loss, the original runs until that is a small share.
-    pub fn settle(&self, builder: &Builder, balance: Value) {
-        let word = builder.index(0).ty();
-        let read = |slot| builder.load(word, slot, None);
-        let sum = |a, b| builder.arithmetic(Arithmetic::Add, a, b);
-        let [original, own] = [0, 1].map(|at| sum(read(self.running[at]), read(self.first[at])));
-        let left = builder.arithmetic(Arithmetic::Sub, sum(read(balance), original), own);
-        builder.store(left, balance, None);
-        when(builder, builder.at_most(left, builder.index(-1)), || {
-            let run = builder.intrinsic("llvm.smax", word, &[original, builder.index(1)]);
-            let lost = builder.arithmetic(Arithmetic::Sub, left, time(builder, ADVANCE));
-            let owed = builder.arithmetic(Arithmetic::Mul, lost, builder.index(TOLERATED_LOSS));
-            let pause = builder.arithmetic(Arithmetic::SignedDiv, owed, run);
-            let pause =
-                builder.intrinsic("llvm.smax", word, &[pause, builder.index(-LONGEST_PAUSE)]);
-            builder.store(pause, balance, None);
-        });
+    /// The original's time for this run, and the groups'.
+    pub fn totals(&self, builder: &Builder) -> [Value; 2] {
+        let read = |slot| builder.load(builder.index(0).ty(), slot, None);
+        [0, 1].map(|at| {
+            builder.arithmetic(Arithmetic::Add, read(self.running[at]), read(self.first[at]))
+        })
     }
 }
 
-fn time(builder: &Builder, cycles: f64) -> Value {
+pub fn time(builder: &Builder, cycles: f64) -> Value {
     builder.index((SIXTEENTHS * cycles) as i64)
-}
-
-/// A balance in the frame of the builder's function.
-pub fn open_balance(builder: &Builder) -> Value {
-    let advance = time(builder, ADVANCE);
-    let balance = builder.slot(advance.ty());
-    Builder::before(builder.block().function().entry().terminator()).store(advance, balance, None);
-    balance
-}
-
-/// Whether the groups may run. If not, they have one run less to sit out.
-pub fn is_in_credit(builder: &Builder, balance: Value) -> Value {
-    let [zero, one] = [0, 1].map(|each| builder.index(each));
-    let before = builder.load(zero.ty(), balance, None);
-    let may_run = builder.at_most(zero, before);
-    when(builder, builder.not(may_run), || {
-        let next = builder.add_exact(before, one);
-        let next = builder.select(builder.equal(next, zero), time(builder, ADVANCE), next);
-        builder.store(next, balance, None);
-    });
-    may_run
 }
 
 pub fn add(builder: &Builder, slot: Value, amount: Value) {

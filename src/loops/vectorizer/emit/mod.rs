@@ -9,6 +9,7 @@
 //! ```
 
 mod addresses;
+mod balance;
 mod bands;
 mod calls;
 mod choices;
@@ -64,9 +65,9 @@ impl Job<'_> {
         self.trace.as_ref().inspect(|place| emit::trace(builder, &format!("{place}: {outcome}")));
     }
 
-    /// See [`meters`].
+    /// See [`balance`].
     fn has_balance(&self) -> bool {
-        self.plan.iteration.source.is_nested && !self.choice.times.is_empty()
+        !self.choice.times.is_empty()
     }
 
     /// Whether it has done all iterations, the next value of each phi, and the loop's results.
@@ -116,12 +117,13 @@ pub fn emit(job: &Job) -> Result<()> {
     }
     guard::insert(job, function);
     if job.trace.is_some()
+        || job.has_balance()
         || job.machine.extension.is_some()
         || !job.plan.privates.is_empty()
         || !job.plan.watches.is_empty()
         || !job.choice.scratch_bytes.is_zero()
     {
-        parent.allow_memory(Memory::Allocator);
+        parent.allow_memory(Memory::Hidden);
         parent.remove_attribute("nosync");
     }
     source.analyses.forget();

@@ -6,7 +6,7 @@ use crate::llvm::{Analyses, Builder, Instruction, Opcode, Value};
 use crate::loops::limits;
 use crate::loops::rejection::Reason;
 use crate::loops::vectorizer::obstacle::Result;
-use crate::loops::vectorizer::screen::{body_of, returning_blocks};
+use crate::loops::vectorizer::screen::body_of;
 use crate::loops::vectorizer::vector_forms::is_exact_intrinsic;
 use crate::panics::Checkpoint;
 
@@ -14,7 +14,7 @@ use crate::panics::Checkpoint;
 pub fn inline_calls(analyses: Analyses) -> Result<bool> {
     let (function, mut has_inlined) = (analyses.function, false);
     for _ in 0..limits::CALL_DEPTH {
-        let live = returning_blocks(function);
+        let live = function.returning_blocks();
         let has_body = |call: &Instruction| {
             call.is_call() && live.contains(&call.block()) && body_of(analyses, *call).is_some()
         };

@@ -31,7 +31,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::flow::Flow;
 use super::obstacle::Result;
 use super::rivals;
-use super::screen::{is_unknown, returning_blocks};
+use super::screen::is_unknown;
 use super::source::Source;
 use crate::analysis::pointer_uses;
 use crate::llvm::{
@@ -184,7 +184,7 @@ impl<'s> Iteration<'s> {
     /// Inlining and simplification may leave blocks from which the iteration never ends.
     fn drop_dead_ends(&self) {
         let function = self.analyses.function;
-        self.cut_off_errors(&function.blocks(), &returning_blocks(function));
+        self.cut_off_errors(&function.blocks(), &function.returning_blocks());
         self.analyses.fold_branches();
     }
 

@@ -251,12 +251,8 @@ fn neighbour(iteration: &Iteration, base: Value) -> Option<i64> {
                     .is_some_and(|callee| callee.has_attribute("nofree") || is_generated(callee))
                 && !is_arithmetic_call(source.analyses, each)
         };
-        let (mut pending, mut between) = (vec![source.entering], FxHashSet::default());
-        while let Some(next) = pending.pop() {
-            if between.insert(next) && next != block {
-                pending.extend(next.predecessors());
-            }
-        }
-        (!between.into_iter().flat_map(Block::instructions).any(may_free)).then_some(offset)
+        let between = Block::reaching(vec![source.entering], Some(block));
+        (!between.into_iter().chain([block]).flat_map(Block::instructions).any(may_free))
+            .then_some(offset)
     })
 }

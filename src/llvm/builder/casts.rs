@@ -2,7 +2,8 @@
 
 use llvm_sys::core::*;
 
-use super::{Builder, Type, Value};
+use super::Builder;
+use crate::llvm::{Type, Value};
 
 impl Builder {
     fn cast_integer(&self, value: Value, to: Type, is_signed: bool) -> Value {

@@ -2,19 +2,19 @@
 //!
 //! inkwell's typed values check each operand, so a wrong one is a panic and not broken IR.
 
+mod calls;
+mod casts;
+mod memory;
+
 use inkwell::IntPredicate;
 use inkwell::basic_block::BasicBlock;
 use inkwell::types::BasicTypeEnum;
-use inkwell::values::{
-    AsValueRef, BasicValue, BasicValueEnum, InstructionOpcode, IntValue, PointerValue,
-};
-use llvm_sys::LLVMInlineAsmDialect;
+use inkwell::values::{AsValueRef, BasicValueEnum, InstructionOpcode, IntValue, PointerValue};
 use llvm_sys::core::*;
 use llvm_sys::debuginfo::{LLVMMetadataReplaceAllUsesWith, LLVMTemporaryMDNode};
 use llvm_sys::prelude::{LLVMBuilderRef, LLVMMetadataRef};
 
-use super::function::signature;
-use super::{Block, Function, Instruction, Module, Place, Text, Type, Value};
+use super::{Block, Instruction, Module, Place, Type, Value};
 
 unsafe extern "C" {
     fn ferrite_copy_instruction(
@@ -22,13 +22,6 @@ unsafe extern "C" {
         original: Instruction,
         result: Type,
         operands: *const Value,
-        count: usize,
-    ) -> Value;
-    fn ferrite_call_intrinsic(
-        builder: LLVMBuilderRef,
-        name: Text,
-        result: Type,
-        arguments: *const Value,
         count: usize,
     ) -> Value;
 }
@@ -269,80 +262,6 @@ impl Builder {
         Value(unsafe { LLVMBuildFreeze(self.raw(), basic(value).as_value_ref(), c"".as_ptr()) })
     }
 
-    /// `base + bytes`, which may leave the object. A vector of offsets gives one of pointers.
-    pub fn offset(&self, base: Value, mut bytes: Value) -> Value {
-        assert!(base.ty().scalar().address_space().is_some());
-        let (byte, base) = (self.module.integer_type(8).0, base.0);
-        // SAFETY: one index into bytes is valid for every pointer.
-        Value(unsafe { LLVMBuildGEP2(self.raw(), byte, base, &mut bytes.0, 1, c"".as_ptr()) })
-    }
-
-    /// A stack slot, placed in the function's entry block so that SROA can promote it.
-    pub fn slot(&self, ty: Type) -> Value {
-        let entry = self.block().function().entry();
-        let early = Self::at_end_of(entry);
-        block(entry).get_first_instruction().inspect(|first| early.inner.position_before(first));
-        built(early.inner.build_alloca(basic_type(ty), ""))
-    }
-
-    /// The same for some bytes, at the start of a cache line.
-    pub fn buffer(&self, bytes: i64) -> Value {
-        let slot = self.slot(self.module.integer_type(8).array(bytes as usize));
-        // SAFETY: the value is an `alloca`.
-        unsafe { LLVMSetAlignment(slot.0, 64) };
-        slot
-    }
-
-    /// A stack slot at the builder's place.
-    pub fn dynamic_slot(&self, bytes: Value) -> Value {
-        let byte = basic_type(self.module.integer_type(8));
-        let slot = built(self.inner.build_array_alloca(byte, integer(bytes), ""));
-        // SAFETY: the value is an `alloca`.
-        unsafe { LLVMSetAlignment(slot.0, 16) };
-        slot
-    }
-
-    /// Without an alignment, the type's own applies.
-    pub fn load(&self, ty: Type, address: Value, alignment: Option<u32>) -> Value {
-        let load = self.inner.build_load(basic_type(ty), pointer(address), "");
-        if let (Ok(load), Some(bytes)) = (&load, alignment) {
-            let load = load.as_instruction_value().expect("a load");
-            load.set_alignment(bytes).expect("a power of two");
-        }
-        built(load)
-    }
-
-    pub fn store(&self, value: Value, address: Value, alignment: Option<u32>) {
-        let store = self.inner.build_store(pointer(address), basic(value)).expect("a store");
-        if let Some(bytes) = alignment {
-            store.set_alignment(bytes).expect("a power of two");
-        }
-    }
-
-    /// A constant, behind a volatile load at the function's start.
-    pub fn opaque(&self, constant: Value) -> Value {
-        let slot = self.slot(constant.ty());
-        let early = Self::at_end_of(self.block().function().entry());
-        slot.as_instruction().and_then(Instruction::next).inspect(|&next| early.move_before(next));
-        early.store(constant, slot, None);
-        early.load_volatile(constant.ty(), slot)
-    }
-
-    /// The same value, for operations that must not be moved before this point.
-    pub fn pinned(&self, value: Value) -> Value {
-        let slot = self.slot(value.ty());
-        self.store(value, slot, None);
-        self.load_volatile(value.ty(), slot)
-    }
-
-    /// A load that LLVM neither drops, moves nor vectorizes.
-    pub fn load_volatile(&self, ty: Type, address: Value) -> Value {
-        let load = self.load(ty, address, None);
-        let instruction = basic(load).as_instruction_value().expect("a load");
-        instruction.set_volatile(true).expect("a load");
-        load
-    }
-
     pub fn lane(&self, vector: Value, lane: u32) -> Value {
         self.element(vector, self.index(lane.into()))
     }
@@ -433,11 +352,6 @@ impl Builder {
         built(self.inner.build_unreachable());
     }
 
-    /// The result is frozen, since LLVM 22 would fold a selection of it into a new load, past any store.
-    pub fn masked_load(&self, pointer: Value, mask: Value, others: Value) -> Value {
-        self.freeze(self.intrinsic("llvm.masked.load", others.ty(), &[pointer, mask, others]))
-    }
-
     /// Keeps LLVM from doing a block's operations where the block does not run.
     pub fn side_effect(&self) {
         self.intrinsic("llvm.sideeffect", self.module.void_type(), &[]);
@@ -457,65 +371,12 @@ impl Builder {
         built(self.inner.build_return(Some(&basic(value))));
     }
 
-    /// Calls with the signature that the arguments imply, whatever the module declared.
-    pub fn call(&self, callee: Function, result: Type, arguments: &[Value]) -> Value {
-        self.call_pointer(callee.value(), result, arguments)
-    }
-
-    pub fn call_pointer(&self, callee: Value, result: Type, arguments: &[Value]) -> Value {
-        let types: Vec<Type> = arguments.iter().map(|argument| argument.ty()).collect();
-        let (data, count) = (arguments.as_ptr().cast_mut().cast(), arguments.len() as u32);
-        let ty = signature(result, &types);
-        // SAFETY: the signature matches the arguments, which LLVM only reads.
-        Value(unsafe { LLVMBuildCall2(self.raw(), ty, callee.0, data, count, c"".as_ptr()) })
-    }
-
-    /// Inline assembly with side effects, and without operands.
-    pub fn assembly(&self, text: &str, clobbers: &str) {
-        let void = self.module.void_type();
-        let (ty, dialect) = (signature(void, &[]), LLVMInlineAsmDialect::LLVMInlineAsmDialectATT);
-        let [(text, length), (clobbers, count)] =
-            [text, clobbers].map(|each| (each.as_ptr().cast(), each.len()));
-        // SAFETY: both strings come with their lengths.
-        let code = unsafe { LLVMGetInlineAsm(ty, text, length, clobbers, count, 1, 0, dialect, 0) };
-        self.call_pointer(Value(code), void, &[]);
-    }
-
-    /// Calls a function of the C library, and declares it if need be.
-    pub fn call_library(&self, name: &str, result: Type, arguments: &[Value]) -> Value {
-        let callee = self.module.function(name).unwrap_or_else(|| {
-            let types: Vec<Type> = arguments.iter().map(|argument| argument.ty()).collect();
-            self.module.add_function(name, result, &types)
-        });
-        self.call(callee, result, arguments)
-    }
-
-    pub fn intrinsic(&self, name: &str, result: Type, arguments: &[Value]) -> Value {
-        // SAFETY: the name comes with its length.
-        assert!(unsafe { LLVMLookupIntrinsicID(name.as_ptr().cast(), name.len()) } != 0);
-        let (data, count) = (arguments.as_ptr(), arguments.len());
-        // SAFETY: the intrinsic exists, and `Value` is transparent.
-        unsafe { ferrite_call_intrinsic(self.raw(), Text::new(name), result, data, count) }
-    }
-
     /// A copy of an instruction with other operands. A vector result makes it a widened copy.
     pub fn copy(&self, original: Instruction, result: Type, operands: &[Value]) -> Value {
         assert_eq!(operands.len(), original.operands().len());
         let (data, count) = (operands.as_ptr(), operands.len());
         // SAFETY: the counts agree, and `Value` is transparent.
         unsafe { ferrite_copy_instruction(self.raw(), original, result, data, count) }
-    }
-
-    /// A string as the argument of an intrinsic.
-    pub fn metadata(&self, text: &str) -> Value {
-        let context = self.module.context();
-        // SAFETY: the text comes with its length.
-        Value(unsafe {
-            LLVMMetadataAsValue(
-                context,
-                LLVMMDStringInContext2(context, text.as_ptr().cast(), text.len()),
-            )
-        })
     }
 
     /// The address of a private constant with this text.

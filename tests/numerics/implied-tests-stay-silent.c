@@ -1,0 +1,60 @@
+// Where `d > 0`, LLVM takes the quotient itself for `d != 0 ? x / d : x`. It is still wanted only if
+// `d != 0`. And a loop that LLVM unrolls away keeps no product inside the loop around it.
+//
+// RUN: %same %s %force %trace %disable=vectorizer -ffp-contract=off | FileCheck %s --check-prefixes=CHECK,NEST
+// RUN: %same %s %force %trace %disable=scops | FileCheck %s
+
+#include "check.h"
+#include <fenv.h>
+
+enum { N = 64 };
+
+static NOINLINE double settle(double x, double y, double *out) {
+  if (y > 0) return *out;
+  *out = y < x ? y : x;
+  return y + y;
+}
+
+NOINLINE void divide(int n, double limit, const double *a, const double *b, double *restrict c) {
+  for (int i = 0; i < n; i++) {
+    double d = a[i] - 1, x = b[i] + 1;
+    if (d != 0) x /= d;
+    if (x < limit) {
+      x += x > 0.25 ? x : 0.25;
+    } else {
+      *(d > 0 ? &d : &x) = x + x;
+      d -= settle(b[i + 1] * x, d, &d);
+    }
+    c[i] = x + d;
+  }
+}
+
+NOINLINE void iterate(int n, int m, double (*restrict y)[3]) {
+  for (int i = 0; i < n; i++) {
+    double v[] = {0.13, 0.7, 0.13}, w[] = {0.91, 0.7, 0.13}, u[] = {0.59, 0.3, 0.13};
+    for (int k = 0; k < m; k++) {
+      for (int c = 0; c < 3; c++) v[c] = w[c] * w[c] - v[(c + 1) % 3];
+      double t = 0;
+      for (int c = 0; c < 3; c++) t += v[c] * u[c];
+      w[0] = t;
+    }
+    for (int c = 0; c < 3; c++) y[i][c] = v[c] + w[c];
+  }
+}
+
+__attribute__((optnone)) int main(void) {
+  static double a[N], b[N + 1], c[N], y[N][3];
+  for (int i = 0; i < N; i++) a[i] = i % 3, b[i] = i % 7 + 1;
+  feclearexcept(FE_ALL_EXCEPT);
+  // CHECK: ferrite: divide{{.*}}: optimized version ran
+  // CHECK-NEXT: raised: 0
+  divide(N, 2, a, b, c);
+  fprintf(stderr, "raised: %d\n", fetestexcept(FE_DIVBYZERO));
+  show("c", c, sizeof c);
+  feclearexcept(FE_ALL_EXCEPT);
+  // NEST: ferrite: iterate{{.*}}: optimized version ran
+  // CHECK: raised: 0
+  iterate(N, 0, y);
+  fprintf(stderr, "raised: %d\n", fetestexcept(FE_ALL_EXCEPT));
+  show("y", y, sizeof y);
+}
