@@ -73,7 +73,7 @@ pub fn sink(
             let usable = all.get(&user).into_iter().flatten().copied().chain(own).flat_map(implied);
             (usable.collect(), Vec::new())
         };
-        let tests = fewest(shared(block, &Vec::from_iter(uses.iter().map(tests_of))));
+        let tests = fewest(shared(block, &Vec::from_iter(uses.iter().map(tests_of)), is_earlier));
         if tests.is_empty() {
             continue;
         }
@@ -91,11 +91,13 @@ pub fn sink(
 }
 
 /// Of the tests that an operation can wait for, those that hold at all its uses. Where `x > 0`, LLVM
-/// takes the quotient itself for `x != 0 ? y / x : 0`, so a use may have a stronger test.
-fn shared(block: Block, uses: &[(Tests, Tests)]) -> Tests {
+/// takes the quotient itself for `x != 0 ? y / x : 0`, so a use may have a stronger test than an earlier one.
+fn shared(block: Block, uses: &[(Tests, Tests)], is_earlier: impl Fn(Value) -> bool) -> Tests {
     let module = block.function().module();
-    let holds = |test, (usable, others): &(Tests, Tests)| {
-        usable.contains(&test) || usable.iter().chain(others).any(|&own| module.implies(own, test))
+    let holds = |test: (Value, bool), (usable, others): &(Tests, Tests)| {
+        usable.contains(&test)
+            || is_earlier(test.0)
+                && usable.iter().chain(others).any(|&own| module.implies(own, test))
     };
     let candidates =
         uses.iter().flat_map(|(usable, _)| usable).copied().unique().take(PARTS * TESTS);
