@@ -33,9 +33,13 @@ pub fn sink(
     let mut order: FxHashMap<Instruction, (usize, usize)> =
         instructions.iter().enumerate().map(|(index, &each)| (each, (index, usize::MAX))).collect();
     let (original, mut moves) = (order.clone(), FxHashMap::<usize, Instruction>::default());
+    // The tests that are wanted beyond their own uses, since another implies them.
+    let mut borrowed = FxHashSet::<Value>::default();
     for (index, &operation) in instructions.iter().enumerate().rev() {
-        let is_movable =
-            operation.is_pure() && operation.opcode() != Opcode::Phi && !operation.ty().is_void();
+        let is_movable = operation.is_pure()
+            && operation.opcode() != Opcode::Phi
+            && !operation.ty().is_void()
+            && !borrowed.contains(&operation.value());
         let uses = if is_movable { operation.value().uses() } else { Vec::new() };
         let is_earlier = |other: Value| {
             other.as_instruction().is_none_or(|each| {
@@ -73,7 +77,15 @@ pub fn sink(
             let usable = all.get(&user).into_iter().flatten().copied().chain(own).flat_map(implied);
             (usable.collect(), Vec::new())
         };
-        let tests = fewest(shared(block, &Vec::from_iter(uses.iter().map(tests_of)), is_earlier));
+        let of_uses = Vec::from_iter(uses.iter().map(tests_of));
+        let may_borrow = |test: Value| {
+            test.as_instruction()
+                .and_then(|own| original.get(&own))
+                .is_some_and(|own| own.0 < index)
+        };
+        let tests = fewest(shared(block, &of_uses, may_borrow));
+        let is_borrowed = |test: &&(Value, bool)| of_uses.iter().any(|own| !own.0.contains(test));
+        borrowed.extend(tests.iter().filter(is_borrowed).map(|test| test.0));
         if tests.is_empty() {
             continue;
         }
@@ -91,12 +103,12 @@ pub fn sink(
 }
 
 /// Of the tests that an operation can wait for, those that hold at all its uses. Where `x > 0`, LLVM
-/// takes the quotient itself for `x != 0 ? y / x : 0`, so a use may have a stronger test than an earlier one.
-fn shared(block: Block, uses: &[(Tests, Tests)], is_earlier: impl Fn(Value) -> bool) -> Tests {
+/// takes the quotient itself for `x != 0 ? y / x : 0`, so a use may have a stronger test than one that `may_borrow` allows.
+fn shared(block: Block, uses: &[(Tests, Tests)], may_borrow: impl Fn(Value) -> bool) -> Tests {
     let module = block.function().module();
     let holds = |test: (Value, bool), (usable, others): &(Tests, Tests)| {
         usable.contains(&test)
-            || is_earlier(test.0)
+            || may_borrow(test.0)
                 && usable.iter().chain(others).any(|&own| module.implies(own, test))
     };
     let candidates =

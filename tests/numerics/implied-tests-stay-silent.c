@@ -29,6 +29,22 @@ NOINLINE void divide(int n, double limit, const double *a, const double *b, doub
   }
 }
 
+// `x > 2` is used only where `keeps` holds, but guards the quotient for `x > 3` too.
+NOINLINE void borrow(int n, const double *xs, const double *ys, const int *keeps, double (*restrict to)[N]) {
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < n; j++) {
+      double x = xs[j] + 3, y = ys[i], s = 0, t = 0;
+      int keep = keeps[j];
+      do {
+        double a = x > 2 ? y / x : 0, b = x > 3 ? y / x : 7;
+        s = keep ? s + a : y;
+        t += b;
+        x -= 1;
+      } while (x > 4);
+      to[i][j] = s + t;
+    }
+}
+
 NOINLINE void iterate(int n, int m, double (*restrict y)[3]) {
   for (int i = 0; i < n; i++) {
     double v[] = {0.13, 0.7, 0.13}, w[] = {0.91, 0.7, 0.13}, u[] = {0.59, 0.3, 0.13};
@@ -51,6 +67,11 @@ __attribute__((optnone)) int main(void) {
   divide(N, 2, a, b, c);
   fprintf(stderr, "raised: %d\n", fetestexcept(FE_DIVBYZERO));
   show("c", c, sizeof c);
+  static int keeps[N] = {1, 0, 1};
+  static double sums[N][N];
+  // CHECK: ferrite: borrow{{.*}}: optimized version ran
+  borrow(N, a, b, keeps, sums);
+  show("sums", sums, sizeof sums);
   feclearexcept(FE_ALL_EXCEPT);
   // NEST: ferrite: iterate{{.*}}: optimized version ran
   // CHECK: raised: 0

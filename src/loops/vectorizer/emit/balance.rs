@@ -10,10 +10,11 @@ use super::meters::time;
 use crate::llvm::{Arithmetic, Builder, Value};
 use crate::loops::vectorizer::tuning::{ADVANCE, LINE, LONGEST_PAUSE, MOST_CREDIT, TOLERATED_LOSS};
 
-const BALANCES: i64 = 32;
+/// Two threads that sit out short runs in one line take twice as long. Only the pages in use take memory.
+const BALANCES: i64 = 256;
 
-/// Stacks mostly differ above this bit of their addresses.
-const STACK_BITS: i64 = 21;
+/// Even small stacks differ from this bit of their addresses on.
+const STACK_BITS: i64 = 16;
 
 /// 2⁶⁴ over the golden ratio, for Fibonacci hashing.
 const SPREAD: i64 = 0x9e37_79b9_7f4a_7c15_u64 as i64;
