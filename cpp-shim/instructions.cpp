@@ -24,9 +24,21 @@ extern "C" bool ferrite_is_speculatable(const Instruction *I) {
 extern "C" bool ferrite_implies(const Module *M, const Value *Known, bool Holds, const Value *Other,
                                 bool Outcome) {
   const auto *First = dyn_cast<CmpInst>(Known), *Second = dyn_cast<CmpInst>(Other);
-  return First && Second && First->getOperand(0) == Second->getOperand(0) &&
+  if (!First || !Second || First->getOperand(0) != Second->getOperand(0))
+    return false;
+  const Value *Limit = Second->getOperand(1);
+  return (Limit == First->getOperand(1) || isa<ConstantInt, ConstantFP>(Limit)) &&
          !Second->hasPoisonGeneratingFlags() &&
          isImpliedCondition(Known, Other, M->getDataLayout(), Holds) == Outcome;
+}
+
+/// Whether a fast-math flag lets two copies of the instruction give different results.
+extern "C" bool ferrite_is_inexact(const Instruction *I) {
+  if (!isa<FPMathOperator>(I))
+    return false;
+  FastMathFlags Flags = I->getFastMathFlags();
+  return Flags.allowReassoc() || Flags.allowReciprocal() || Flags.approxFunc() ||
+         Flags.noSignedZeros() || Flags.noNaNs() || Flags.noInfs();
 }
 
 /// Whether the instruction always returns a value that depends on its operands alone.

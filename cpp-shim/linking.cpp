@@ -31,4 +31,6 @@ extern "C" void ferrite_add_marker(Module *M, Text Name) {
                                               GlobalValue::InternalLinkage, Byte, Name.ref()));
 }
 
+extern "C" void ferrite_place_far(GlobalVariable *G) { G->setCodeModel(CodeModel::Large); }
+
 extern "C" void ferrite_allow_other_object(Function *F) { F->setDSOLocal(F->isImplicitDSOLocal()); }

@@ -14,6 +14,7 @@ unsafe extern "C" {
     fn ferrite_is_known_when_linking(address: Value) -> bool;
     fn ferrite_is_for_kernel(module: LLVMModuleRef) -> bool;
     fn ferrite_allow_other_object(function: Function);
+    fn ferrite_place_far(variable: Value);
     fn ferrite_add_marker(module: LLVMModuleRef, name: Text);
     fn ferrite_link_bitcode(module: LLVMModuleRef, bitcode: Text) -> bool;
 }
@@ -53,12 +54,16 @@ impl Module {
         }
     }
 
-    /// Adds a private variable of some bytes, which start as zeros.
+    /// Adds a private variable of some bytes, which start as zeros. On x86-64 it may lie beyond the
+    /// code model's reach, which the user's own arrays may fill.
     pub fn add_zeros(self, name: &str, bytes: i64, alignment: u32) -> Value {
         assert!(alignment.is_power_of_two());
         let global = self.add_variable(name, self.integer_type(8).array(bytes as usize).zero(), 0);
         // SAFETY: the value is a global variable.
-        unsafe { LLVMSetAlignment(global.0, alignment) };
+        unsafe {
+            LLVMSetAlignment(global.0, alignment);
+            ferrite_place_far(global);
+        }
         global
     }
 

@@ -10,6 +10,7 @@ use super::{Block, Function, Type, Value};
 unsafe extern "C" {
     fn ferrite_intrinsic_name(id: u32, length: &mut usize) -> *const u8;
     fn ferrite_is_speculatable(instruction: Instruction) -> bool;
+    fn ferrite_is_inexact(instruction: Instruction) -> bool;
     fn ferrite_is_pure(instruction: Instruction) -> bool;
     fn ferrite_block_length(instruction: Instruction) -> Value;
     fn ferrite_is_lanewise_intrinsic(instruction: Instruction) -> bool;
@@ -264,6 +265,12 @@ impl Instruction {
     pub fn allows_reassociation(self) -> bool {
         // SAFETY: the handle is an instruction.
         unsafe { ferrite_allows_reassociation(self) }
+    }
+
+    /// Whether a fast-math flag lets two copies of it give different results.
+    pub fn is_inexact(self) -> bool {
+        // SAFETY: the handle is an instruction.
+        unsafe { ferrite_is_inexact(self) }
     }
 
     /// The address and the type of what a load reads or a store writes.

@@ -1,11 +1,13 @@
 // Where `d > 0`, LLVM takes the quotient itself for `d != 0 ? x / d : x`. It is still wanted only if
 // `d != 0`. And a loop that LLVM unrolls away keeps no product inside the loop around it.
 //
-// RUN: %same %s %force %trace %disable=vectorizer -ffp-contract=off | FileCheck %s --check-prefixes=CHECK,NEST
+// RUN: %same %s %force %trace %disable=vectorizer -ffp-contract=off -fno-math-errno | FileCheck %s --check-prefixes=CHECK,NEST
 // RUN: %same %s %force %trace %disable=scops | FileCheck %s
 
 #include "check.h"
 #include <fenv.h>
+#include <limits.h>
+#include <math.h>
 
 enum { N = 64 };
 
@@ -45,6 +47,27 @@ NOINLINE void borrow(int n, const double *xs, const double *ys, const int *keeps
     }
 }
 
+// `x < m` implies `x < m + 2` only where that sum is computed.
+NOINLINE void wrap(int n, const int *limits, const double *ys, double (*restrict to)[N]) {
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < n; j++) {
+      int x = i, m = limits[j];
+      double y = ys[j] + 9, s = 0, t = 0;
+      do {
+        s += m < 1000 && x < m + 2 ? 3 / y : 0;
+        t += x < m ? 3 / y : 7;
+        y -= 1, x++, m--;
+      } while (y > 4);
+      to[i][j] = s + t;
+    }
+}
+
+NOINLINE void grow(int n, const double *restrict w, double (*restrict y)[N][3]) {
+  for (int k = 0; k < n; k++)
+    for (int i = 0; i < n; i++)
+      for (int c = 0; c < 3; c++) y[i][k][c] += w[c] > 0 ? exp(w[c]) : w[c];
+}
+
 NOINLINE void iterate(int n, int m, double (*restrict y)[3]) {
   for (int i = 0; i < n; i++) {
     double v[] = {0.13, 0.7, 0.13}, w[] = {0.91, 0.7, 0.13}, u[] = {0.59, 0.3, 0.13};
@@ -72,6 +95,16 @@ __attribute__((optnone)) int main(void) {
   // CHECK: ferrite: borrow{{.*}}: optimized version ran
   borrow(N, a, b, keeps, sums);
   show("sums", sums, sizeof sums);
+  static const int limits[N] = {INT_MAX, 5, INT_MAX - 1};
+  // CHECK: ferrite: wrap{{.*}}: optimized version ran
+  wrap(N, limits, b, sums);
+  show("sums", sums, sizeof sums);
+  static double zeros[3], cells[N][N][3];
+  feclearexcept(FE_ALL_EXCEPT);
+  // NEST: ferrite: grow{{.*}}: optimized version ran
+  // CHECK: raised: 0
+  grow(N, zeros, cells);
+  fprintf(stderr, "raised: %d\n", fetestexcept(FE_ALL_EXCEPT));
   feclearexcept(FE_ALL_EXCEPT);
   // NEST: ferrite: iterate{{.*}}: optimized version ran
   // CHECK: raised: 0

@@ -130,7 +130,7 @@ impl Speculation {
     /// The conditions that LLVM could move an operation out of, given the loops that it changes in.
     /// `is_padded` says that an operand is a NaN in the padding anyway.
     pub fn shield(&self, builder: &Builder, changes_in: &[bool], is_padded: bool) -> Shield {
-        let mut shield = Shield::default();
+        let (mut shield, mut needs_unrolling) = (Shield::default(), true);
         for &Control { test, is_negated, depth } in self.controls.borrow().iter() {
             let changing = || (depth - 1..changes_in.len()).filter(|&own| changes_in[own]);
             let is_hoisted = depth > 0 && changing().all(|own| self.scopes[own].is_short);
@@ -147,10 +147,11 @@ impl Speculation {
                 self.shielding.borrow_mut().insert(test.value);
                 shield.tests.push((test.value, is_negated));
                 shield.is_on_data |= test.subject == Subject::Data;
-                // After unrolling, LLVM may hoist more than was foreseen, such as a comparison of the result.
-                shield.avoids_nan |= !is_masked && changing().next().is_some();
+                needs_unrolling &= !is_masked && changing().next().is_some();
             }
         }
+        // After unrolling, LLVM may hoist more than was foreseen, such as a comparison of the result.
+        shield.avoids_nan = needs_unrolling && !shield.tests.is_empty();
         shield
     }
 

@@ -4,10 +4,14 @@
 //! A loop has a static table of such balances, each in a line of the cache. A thread picks one by the
 //! address of its stack, which needs no thread-local storage. Two threads may pick the same: a balance
 //! decides only which of two equal versions runs.
+//!
+//! Under fast-math they are not equal, and a result must not depend on earlier calls. The balance is then in
+//! the function's frame, as it is on other targets than x86-64 Linux.
 
+use super::Job;
 use super::function::when;
 use super::meters::time;
-use crate::llvm::{Arithmetic, Builder, Value};
+use crate::llvm::{Arithmetic, Builder, Instruction, Value};
 use crate::loops::vectorizer::tuning::{ADVANCE, LINE, LONGEST_PAUSE, MOST_CREDIT, TOLERATED_LOSS};
 
 /// Two threads that sit out short runs in one line take twice as long. Only the pages in use take memory.
@@ -24,8 +28,22 @@ const SPREAD: i64 = 0x9e37_79b9_7f4a_7c15_u64 as i64;
 pub struct Balance(pub Value);
 
 impl Balance {
+    pub fn open(job: &Job, builder: &Builder) -> Self {
+        let is_static = job.machine.has_scratch
+            && job.target.architecture() == "x86_64"
+            && !job.plan.flow.instructions().any(Instruction::is_inexact);
+        if is_static { Self::in_table(builder) } else { Self::in_frame(builder) }
+    }
+
+    fn in_frame(builder: &Builder) -> Self {
+        let pair = builder.index(0).ty().array(2);
+        let slot = builder.slot(pair);
+        Builder::before(builder.block().function().entry().terminator()).store(pair.zero(), slot, None);
+        Self(slot)
+    }
+
     /// Adds a table to the module, and finds this thread's balance in it.
-    pub fn open(builder: &Builder) -> Self {
+    fn in_table(builder: &Builder) -> Self {
         let table = builder.module.add_zeros("ferrite.balances", BALANCES * LINE, LINE as u32);
         let top = builder.intrinsic("llvm.stacksave", table.ty(), &[]);
         let by =

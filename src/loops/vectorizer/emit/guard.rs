@@ -44,7 +44,7 @@ pub fn insert(job: &Job, vector_loop: Function) {
     if let Some(extension) = job.machine.extension {
         require(processor::has(&builder, processor::ask(&builder), extension), "processor");
     }
-    let balance = job.has_balance().then(|| Balance::open(&builder));
+    let balance = job.has_balance().then(|| Balance::open(job, &builder));
     balance.inspect(|own| {
         require(own.admits(&builder, indices.value(&plan.iterations)), "divergence")
     });
