@@ -19,19 +19,6 @@ extern "C" bool ferrite_is_speculatable(const Instruction *I) {
   return isSafeToSpeculativelyExecute(I);
 }
 
-/// Whether one outcome of a test shows that another comparison of the same value has some outcome,
-/// and is not poison.
-extern "C" bool ferrite_implies(const Module *M, const Value *Known, bool Holds, const Value *Other,
-                                bool Outcome) {
-  const auto *First = dyn_cast<CmpInst>(Known), *Second = dyn_cast<CmpInst>(Other);
-  if (!First || !Second || First->getOperand(0) != Second->getOperand(0))
-    return false;
-  const Value *Limit = Second->getOperand(1);
-  return (Limit == First->getOperand(1) || isa<ConstantInt, ConstantFP>(Limit)) &&
-         !Second->hasPoisonGeneratingFlags() &&
-         isImpliedCondition(Known, Other, M->getDataLayout(), Holds) == Outcome;
-}
-
 /// Whether a fast-math flag lets two copies of the instruction give different results.
 extern "C" bool ferrite_is_inexact(const Instruction *I) {
   if (!isa<FPMathOperator>(I))

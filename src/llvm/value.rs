@@ -17,13 +17,6 @@ unsafe extern "C" {
         state: *mut c_void,
         index: extern "C" fn(*mut c_void, Value, i64),
     ) -> u32;
-    fn ferrite_implies(
-        module: LLVMModuleRef,
-        known: Value,
-        holds: bool,
-        other: Value,
-        outcome: bool,
-    ) -> bool;
     fn ferrite_underlying_object(pointer: Value) -> Value;
     fn ferrite_is_lane_undefined(vector: Value, lane: u32) -> bool;
     fn ferrite_operand_number(edge: LLVMUseRef) -> u32;
@@ -44,14 +37,6 @@ pub struct Offset {
     pub is_in_bounds: bool,
     /// `nuw`.
     pub never_goes_back: bool,
-}
-
-impl Module {
-    /// Whether one outcome of a test shows that of another, as `x > 0` shows `x != 0`.
-    pub fn implies(self, (known, holds): (Value, bool), (other, outcome): (Value, bool)) -> bool {
-        // SAFETY: LLVM takes any two tests, and the shim looks at comparisons alone.
-        unsafe { ferrite_implies(self.0, known, holds, other, outcome) }
-    }
 }
 
 impl Value {

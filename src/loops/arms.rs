@@ -20,12 +20,11 @@ pub type Tests = Vec<(Value, bool)>;
 
 /// Those of a block's operations, each of which is also moved after its tests. `test_for` gives the test
 /// under which the block goes on to another, and `in_later` those of a use in a later block, given
-/// its own. `is_known` says whether a test has been made by the end of this block.
+/// its own, as far as they are known by the end of this block.
 pub fn sink(
     block: Block,
     test_for: impl Fn(Block) -> Option<(Value, bool)>,
     in_later: impl Fn(Instruction, Block, Option<(Value, bool)>) -> Tests,
-    is_known: impl Fn(Instruction) -> bool,
 ) -> FxHashMap<Instruction, Tests> {
     let mut all = FxHashMap::<Instruction, Tests>::default();
     let instructions = Vec::from_iter(block.instructions());
@@ -33,34 +32,29 @@ pub fn sink(
     let mut order: FxHashMap<Instruction, (usize, usize)> =
         instructions.iter().enumerate().map(|(index, &each)| (each, (index, usize::MAX))).collect();
     let (original, mut moves) = (order.clone(), FxHashMap::<usize, Instruction>::default());
-    // The tests that are wanted beyond their own uses, since another implies them.
-    let mut borrowed = FxHashSet::<Value>::default();
     for (index, &operation) in instructions.iter().enumerate().rev() {
-        let is_movable = operation.is_pure()
-            && operation.opcode() != Opcode::Phi
-            && !operation.ty().is_void()
-            && !borrowed.contains(&operation.value());
+        let is_movable =
+            operation.is_pure() && operation.opcode() != Opcode::Phi && !operation.ty().is_void();
         let uses = if is_movable { operation.value().uses() } else { Vec::new() };
-        let is_earlier = |other: Value| {
-            other.as_instruction().is_none_or(|each| {
-                original.get(&each).map_or_else(|| is_known(each), |own| own.0 < index)
-            })
-        };
-        // The tests that the operation can wait for, and the others.
-        let tests_of = |&(user, operand): &(Instruction, usize)| -> (Tests, Tests) {
+        let tests_of = |&(user, operand): &(Instruction, usize)| -> Tests {
+            let is_earlier = |other: Value| {
+                other
+                    .as_instruction()
+                    .and_then(|each| original.get(&each))
+                    .is_none_or(|own| own.0 < index)
+            };
             let is_phi = user.opcode() == Opcode::Phi;
             let home = if is_phi { user.incoming()[operand].1 } else { user.block() };
             let arm = (user.opcode() == Opcode::Select && operand > 0)
                 .then(|| (user.operand(0), operand == 1));
             if home != block {
                 let parts = in_later(user, home, arm).into_iter();
-                return parts.partition(|part| is_earlier(part.0));
+                return parts.filter(|part| is_earlier(part.0)).collect();
             } else if is_phi {
                 let parts = test_for(user.block()).map(implied).unwrap_or_default();
                 let is_usable =
                     |&(at, part): &(usize, (Value, bool))| at == 0 || is_earlier(part.0);
-                let usable = parts.into_iter().enumerate().filter(is_usable).map(|own| own.1);
-                return (usable.collect(), Vec::new());
+                return parts.into_iter().enumerate().filter(is_usable).map(|own| own.1).collect();
             }
             let own = match user.opcode() {
                 opcode @ (Opcode::And | Opcode::Or) if user.ty().integer_bits() == Some(1) => {
@@ -74,21 +68,13 @@ pub fn sink(
                 }
                 _ => arm,
             };
-            let usable = all.get(&user).into_iter().flatten().copied().chain(own).flat_map(implied);
-            (usable.collect(), Vec::new())
+            all.get(&user).into_iter().flatten().copied().chain(own).flat_map(implied).collect()
         };
-        let of_uses = Vec::from_iter(uses.iter().map(tests_of));
-        let may_borrow = |test: Value| {
-            test.as_instruction()
-                .and_then(|own| original.get(&own))
-                .is_some_and(|own| own.0 < index)
-        };
-        let tests = fewest(shared(block, &of_uses, may_borrow));
-        let is_borrowed = |test: &&(Value, bool)| of_uses.iter().any(|own| !own.0.contains(test));
-        borrowed.extend(tests.iter().filter(is_borrowed).map(|test| test.0));
-        if tests.is_empty() {
-            continue;
-        }
+        let shared = uses.iter().map(tests_of).reduce(|mut a, b| {
+            a.retain(|test| b.contains(test));
+            a
+        });
+        let Some(tests) = shared.map(fewest).filter(|tests| !tests.is_empty()) else { continue };
         let place = |(user, _): &(Instruction, usize)| match order.get(user) {
             Some(own) if user.opcode() != Opcode::Phi => own.0,
             _ => instructions.len() - 1,
@@ -100,20 +86,6 @@ pub fn sink(
     }
     raise_tests(block, &all);
     all
-}
-
-/// Of the tests that an operation can wait for, those that hold at all its uses. Where `x > 0`, LLVM
-/// takes the quotient itself for `x != 0 ? y / x : 0`, so a use may have a stronger test than one that `may_borrow` allows.
-fn shared(block: Block, uses: &[(Tests, Tests)], may_borrow: impl Fn(Value) -> bool) -> Tests {
-    let module = block.function().module();
-    let holds = |test: (Value, bool), (usable, others): &(Tests, Tests)| {
-        usable.contains(&test)
-            || may_borrow(test.0)
-                && usable.iter().chain(others).any(|&own| module.implies(own, test))
-    };
-    let candidates =
-        uses.iter().flat_map(|(usable, _)| usable).copied().unique().take(PARTS * TESTS);
-    candidates.filter(|&test| uses.iter().all(|each| holds(test, each))).collect()
 }
 
 /// Whether a test compares what a block has not computed, so that none of its operations waits for another test.

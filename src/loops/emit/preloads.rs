@@ -80,8 +80,7 @@ impl<'b> Hoister<'b> {
     /// Keeps the copies in a finished block silent where a selection does not take them.
     pub fn confine_arms(&self, block: Block) {
         if block.instructions().any(|each| raises(each) != Raises::Never) {
-            self.speculation
-                .confine(block, &arms::sink(block, |_| None, |_, _, _| Vec::new(), |_| true));
+            self.speculation.confine(block, &arms::sink(block, |_| None, |_, _, _| Vec::new()));
         }
     }
 

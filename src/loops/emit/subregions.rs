@@ -91,7 +91,7 @@ fn confine_arms(frame: &Frame, block: Block) {
         let test = (later.predecessors() == [block]).then(|| test_for(later)).flatten();
         test.map(arms::implied).unwrap_or_default()
     };
-    let tests = arms::sink(block, test_for, in_later, |_| true);
+    let tests = arms::sink(block, test_for, in_later);
     frame.speculation.confine(block, &tests);
 }
 

@@ -38,7 +38,11 @@ impl Balance {
     fn in_frame(builder: &Builder) -> Self {
         let pair = builder.index(0).ty().array(2);
         let slot = builder.slot(pair);
-        Builder::before(builder.block().function().entry().terminator()).store(pair.zero(), slot, None);
+        Builder::before(builder.block().function().entry().terminator()).store(
+            pair.zero(),
+            slot,
+            None,
+        );
         Self(slot)
     }
 

@@ -1,8 +1,9 @@
-// Where `d > 0`, LLVM takes the quotient itself for `d != 0 ? x / d : x`. It is still wanted only if
-// `d != 0`. And a loop that LLVM unrolls away keeps no product inside the loop around it.
+// Where `d > 0`, LLVM takes the quotient itself for `d != 0 ? x / d : x`. It also makes one root of
+// two that are guarded in different ways. Each use keeps its own guard. And a product that is invariant once
+// its loop is unrolled stays under the test of the loop around that.
 //
 // RUN: %same %s %force %trace %disable=vectorizer -ffp-contract=off -fno-math-errno | FileCheck %s --check-prefixes=CHECK,NEST
-// RUN: %same %s %force %trace %disable=scops | FileCheck %s
+// RUN: %same %s %force %trace %disable=scops -fno-math-errno | FileCheck %s --check-prefixes=CHECK,LANES
 
 #include "check.h"
 #include <fenv.h>
@@ -31,8 +32,22 @@ NOINLINE void divide(int n, double limit, const double *a, const double *b, doub
   }
 }
 
-// `x > 2` is used only where `keeps` holds, but guards the quotient for `x > 3` too.
-NOINLINE void borrow(int n, const double *xs, const double *ys, const int *keeps, double (*restrict to)[N]) {
+NOINLINE void roots(int n, const double *a, const double *b, double *restrict c) {
+  for (int i = 0; i < n; i++) {
+    double x = a[i] - 1, y = b[i];
+    if (!(x >= 0) || sqrt(x) > 0.5) {
+      if (x != 1) continue;
+      y *= b[i + 1];
+    } else {
+      y = b[i + 1] / y;
+    }
+    double r = sqrt(x);
+    for (int k = 1; k < (int)y; k *= 2) c[i] += r;
+  }
+}
+
+// One quotient serves `x > 2`, which is used only where `keeps` holds, and `x > 3`.
+NOINLINE void weaker(int n, const double *xs, const double *ys, const int *keeps, double (*restrict to)[N]) {
   for (int i = 0; i < n; i++)
     for (int j = 0; j < n; j++) {
       double x = xs[j] + 3, y = ys[i], s = 0, t = 0;
@@ -90,10 +105,16 @@ __attribute__((optnone)) int main(void) {
   divide(N, 2, a, b, c);
   fprintf(stderr, "raised: %d\n", fetestexcept(FE_DIVBYZERO));
   show("c", c, sizeof c);
+  feclearexcept(FE_ALL_EXCEPT);
+  // LANES: ferrite: roots{{.*}}: optimized version ran
+  // LANES-NEXT: raised: 0
+  roots(N, a, b, c);
+  fprintf(stderr, "raised: %d\n", fetestexcept(FE_INVALID));
+  show("c", c, sizeof c);
   static int keeps[N] = {1, 0, 1};
   static double sums[N][N];
-  // CHECK: ferrite: borrow{{.*}}: optimized version ran
-  borrow(N, a, b, keeps, sums);
+  // CHECK: ferrite: weaker{{.*}}: optimized version ran
+  weaker(N, a, b, keeps, sums);
   show("sums", sums, sizeof sums);
   static const int limits[N] = {INT_MAX, 5, INT_MAX - 1};
   // CHECK: ferrite: wrap{{.*}}: optimized version ran
