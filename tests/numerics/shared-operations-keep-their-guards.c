@@ -32,6 +32,18 @@ NOINLINE void divide(int n, double limit, const double *a, const double *b, doub
   }
 }
 
+static NOINLINE double ratio(double x, double d) { return x / d + 1; }
+
+NOINLINE void signs(int n, const double *a, const double *b, double *restrict c) {
+  for (int i = 0; i < n; i++) {
+    double x = b[i], d = a[i] - 1, y = 1;
+    y += d > 0 ? ratio(x, d) : 0;
+    y *= d < 0 ? ratio(x, d) : 3;
+    y -= d > 1 ? ratio(x, d) : x;
+    c[i] = y * (d < -1 ? ratio(x, d) : 5);
+  }
+}
+
 NOINLINE void roots(int n, const double *a, const double *b, double *restrict c) {
   for (int i = 0; i < n; i++) {
     double x = a[i] - 1, y = b[i];
@@ -110,6 +122,11 @@ __attribute__((optnone)) int main(void) {
   // LANES-NEXT: raised: 0
   roots(N, a, b, c);
   fprintf(stderr, "raised: %d\n", fetestexcept(FE_INVALID));
+  show("c", c, sizeof c);
+  // LANES: ferrite: signs{{.*}}: optimized version ran
+  // LANES-NEXT: raised: 0
+  signs(N, a, b, c);
+  fprintf(stderr, "raised: %d\n", fetestexcept(FE_DIVBYZERO));
   show("c", c, sizeof c);
   static int keeps[N] = {1, 0, 1};
   static double sums[N][N];

@@ -8,8 +8,9 @@ use crate::llvm::{Block, Builder, Instruction, Opcode, Value};
 use crate::loops::arms::{self, Tests};
 use crate::loops::vectorizer::flow::Flow;
 
-/// The most copies of one operation.
-const COPIES: usize = 3;
+/// The most copies of one operation, and the most levels of its operands that are copied with it.
+const COPIES: usize = 8;
+const DEPTH: usize = 6;
 
 /// Returns the tests under which results are used.
 pub fn sink(flow: &Flow) -> FxHashMap<Instruction, Tests> {
@@ -44,24 +45,21 @@ fn sink_once(flow: &Flow) -> FxHashMap<Instruction, Tests> {
 /// its uses. This gives the uses under each test of an operand a copy of their own, and likewise the rest.
 fn separate(flow: &Flow, all: &FxHashMap<Instruction, Tests>, operation: Instruction) -> bool {
     use Opcode::*;
-    let is_partial = matches!(operation.opcode(), FDiv | FRem | FpToSi | FpToUi | Call)
-        && raises(operation) != Raises::Never
-        && operation.is_pure()
-        && !operation.is_multiply_add();
-    let (operands, at) = (operation.operands(), flow.position(operation.block()));
+    let (at, uses) = (flow.position(operation.block()), operation.value().uses());
+    let tree = if at > 0 && uses.len() > 1 { partial_tree(operation, DEPTH) } else { Vec::new() };
+    let operands = Vec::from_iter(
+        tree.iter().filter(|&&each| is_partial(each)).flat_map(|each| each.operands()),
+    );
     let is_guard = |&(test, _): &(Value, bool)| {
         test.as_instruction()
             .is_some_and(|own| own.opcode() == FCmp && operands.contains(&own.operand(0)))
     };
     let tests_of = |each| all.get(&each).into_iter().flatten().copied();
-    if at == 0
-        || !is_partial
-        || tests_of(operation).flat_map(arms::implied).any(|own| is_guard(&own))
-    {
+    if tree.is_empty() || tests_of(operation).flat_map(arms::implied).any(|own| is_guard(&own)) {
         return false;
     }
     let mut groups = IndexMap::<_, Vec<_>>::new();
-    for (user, index) in operation.value().uses() {
+    for (user, index) in uses {
         let home = if user.opcode() == Phi { user.incoming()[index].1 } else { user.block() };
         let own = match user.opcode() {
             Select if index > 0 => Some((user.operand(0), index == 1)),
@@ -79,10 +77,42 @@ fn separate(flow: &Flow, all: &FxHashMap<Instruction, Tests>, operation: Instruc
         return false;
     }
     for uses in groups.values().skip(1) {
-        let copy = Builder::before(operation).copy(operation, operation.ty(), &operands);
-        uses.iter().for_each(|&(user, index)| user.set_operand(index, copy));
+        let mut copies = FxHashMap::default();
+        for &each in &tree {
+            let operands = Vec::from_iter(
+                each.operands().into_iter().map(|own| *copies.get(&own).unwrap_or(&own)),
+            );
+            copies
+                .insert(each.value(), Builder::before(operation).copy(each, each.ty(), &operands));
+        }
+        uses.iter().for_each(|&(user, index)| user.set_operand(index, copies[&operation.value()]));
     }
     true
+}
+
+/// Whether an operation is of a kind that programs guard.
+fn is_partial(operation: Instruction) -> bool {
+    use Opcode::*;
+    matches!(operation.opcode(), FDiv | FRem | FpToSi | FpToUi | Call)
+        && raises(operation) != Raises::Never
+        && !operation.is_multiply_add()
+}
+
+/// Those that serve `root` alone, and what leads from them to it, each after its operands.
+fn partial_tree(root: Instruction, depth: usize) -> Vec<Instruction> {
+    if depth == 0
+        || !root.is_pure()
+        || root.opcode() == Opcode::Phi
+        || !is_float(root.ty()) && !is_partial(root)
+    {
+        return Vec::new();
+    }
+    let is_private =
+        |each: &Instruction| each.block() == root.block() && each.value().uses().len() == 1;
+    let inputs = root.operands().into_iter().filter_map(Value::as_instruction).filter(is_private);
+    let mut tree = Vec::from_iter(inputs.flat_map(|each| partial_tree(each, depth - 1)));
+    tree.extend((!tree.is_empty() || is_partial(root)).then_some(root));
+    tree
 }
 
 fn test_for(flow: &Flow, from: usize, to: usize) -> Option<(Value, bool)> {

@@ -5,8 +5,8 @@
 //! address of its stack, which needs no thread-local storage. Two threads may pick the same: a balance
 //! decides only which of two equal versions runs.
 //!
-//! Under fast-math they are not equal, and a result must not depend on earlier calls. The balance is then in
-//! the function's frame, as it is on other targets than x86-64 Linux.
+//! Under fast-math they are not equal, and a result must not depend on other threads or on addresses. The
+//! balance is then in the function's frame, as it is on other targets than x86-64 Linux.
 
 use super::Job;
 use super::function::when;
