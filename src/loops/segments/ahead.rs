@@ -4,7 +4,7 @@ use std::convert::Infallible;
 
 use super::analysis::Divided;
 use crate::analysis::hoisting::{Derivation, Hoist, Hoisted, speculative_copy};
-use crate::llvm::{Builder, Instruction, Value};
+use crate::llvm::{Builder, Instruction, Opcode, Value};
 
 pub struct Ahead<'a> {
     divided: &'a Divided,
@@ -35,6 +35,7 @@ impl Hoist for Ahead<'_> {
     fn derive(&mut self, &value: &Value, _: usize) -> Result<Derivation<Value, Value>, Infallible> {
         let later =
             self.divided.inside(value).filter(|own| own.block() != self.divided.own.header());
+        assert!(later.is_none_or(|own| own.opcode() != Opcode::Phi), "operands form no cycle");
         Ok(later.map_or(Derivation::Ready(value), |own| Derivation::Copy(own, own.operands())))
     }
 

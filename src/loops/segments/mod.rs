@@ -57,8 +57,8 @@ pub fn function(analyses: Analyses, stage: Stage, pass: &str) -> bool {
 
 fn cut(analyses: Analyses, stage: Stage, checkpoint: &Checkpoint) -> bool {
     let forest = analyses.loops();
-    let found =
-        Vec::from_iter(forest.all().filter_map(|own| Divided::find(analyses, &forest, own)));
+    let find = |own: Loop| Divided::find(analyses, &forest, own);
+    let found = Vec::from_iter(forest.all().filter(|&own| find(own).is_some()));
     if found.is_empty()
         || target::machine(analyses).is_err()
         || sanitizers::check(analyses.function).is_err()
@@ -66,12 +66,14 @@ fn cut(analyses: Analyses, stage: Stage, checkpoint: &Checkpoint) -> bool {
         return false;
     }
     let (pragmas, mut rewritten) = (Pragmas::of(analyses, &forest, stage), Vec::<Loop>::new());
-    for divided in found {
-        let (own, start) = (divided.own, report::start(analyses, divided.own));
+    for own in found {
         let is_inside = |each: Instruction| forest.contains(own, each.block());
-        // What was found in a loop is out of date once one around it or inside it has changed.
-        if rewritten.iter().any(|&other| forest.are_nested(own, other))
-            || !pragmas.allows(own)
+        // A loop's blocks are out of date once one around it or inside it has changed. Any other may
+        // have replaced its bound.
+        let is_intact = !rewritten.iter().any(|&other| forest.are_nested(own, other));
+        let Some(divided) = is_intact.then(|| find(own)).flatten() else { continue };
+        let start = report::start(analyses, own);
+        if !pragmas.allows(own)
             || pragmas.has_steered_sum(&forest, own)
             || contraction::pin(analyses, checkpoint, is_inside).is_err()
         {
@@ -79,7 +81,6 @@ fn cut(analyses: Analyses, stage: Stage, checkpoint: &Checkpoint) -> bool {
         }
         checkpoint.save();
         rewritten.push(own);
-        analyses.form_lcssa(own);
         let is_innermost = forest.children(Some(own)).is_empty();
         let whole = is_innermost.then(|| whole::keep_for_short_runs(&divided));
         let columns = rewrite::rewrite(&divided);

@@ -16,9 +16,10 @@ struct First<'f> {
     values: Hoisted<Value, Value, ()>,
 }
 
-/// The loop must be in LCSSA form. Returns the copy's header.
+/// The loop must be innermost: LCSSA form would put phis between an inner loop and a division. Returns the copy's header.
 pub fn keep_for_short_runs(divided: &Divided) -> Block {
     let (analyses, header) = (divided.analyses, divided.own.header());
+    analyses.form_lcssa(divided.own);
     let (copy, builder) = &version_loop(analyses, header, |block| divided.blocks.contains(block));
     builder.locate_at(header.terminator().place());
     let mut first = First { divided, builder, values: Hoisted::default() };
