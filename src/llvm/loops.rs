@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::ffi::{CStr, c_char};
 
+use indexmap::IndexMap;
 use llvm_sys::prelude::LLVMMetadataRef;
 
 use super::{Analyses, Block, Instruction, Place, Text, TextSink};
@@ -50,7 +51,7 @@ pub struct LoopForest {
     innermost: HashMap<Block, Loop>,
     parents: HashMap<Loop, Loop>,
     children: HashMap<Option<Loop>, Vec<Loop>>,
-    blocks: HashMap<Loop, Vec<Block>>,
+    blocks: IndexMap<Loop, Vec<Block>>,
 }
 
 impl LoopForest {
@@ -58,8 +59,8 @@ impl LoopForest {
         self.innermost.get(&block).copied()
     }
 
-    /// In no fixed order.
-    pub fn all(&self) -> impl Iterator<Item = Loop> {
+    /// In the order of their first blocks.
+    pub fn all(&self) -> impl DoubleEndedIterator<Item = Loop> {
         self.blocks.keys().copied()
     }
 

@@ -58,7 +58,8 @@ pub fn function(analyses: Analyses, stage: Stage, pass: &str) -> bool {
 fn cut(analyses: Analyses, stage: Stage, checkpoint: &Checkpoint) -> bool {
     let forest = analyses.loops();
     let find = |own: Loop| Divided::find(analyses, &forest, own);
-    let found = Vec::from_iter(forest.all().filter(|&own| find(own).is_some()));
+    // Later loops come first: the copy of an earlier one may turn their bound into a phi.
+    let found = Vec::from_iter(forest.all().rev().filter(|&own| find(own).is_some()));
     if found.is_empty()
         || target::machine(analyses).is_err()
         || sanitizers::check(analyses.function).is_err()
