@@ -20,7 +20,7 @@ pub static FENCE: Pass = Pass {
 fn fence(analyses: Analyses) -> bool {
     match is_generated(analyses.function) {
         true => {
-            [lanes::fence, arithmetic::fence, counters::fence, registers::fence]
+            [roots::fence, lanes::fence, arithmetic::fence, counters::fence, registers::fence]
                 .into_iter()
                 .filter(|fence| fence(analyses))
                 .count()

@@ -1,9 +1,10 @@
-//! Keeps a guarded `sqrt` of the user's own code behind its test, once its function has changed.
+//! Keeps a guarded `sqrt` behind its test, in new code and in a function that has changed.
 //!
 //! The back end makes an instruction of the call, and takes that out of a loop that does not change its
 //! operand, if it has a register to spare. Whether it has depends on all that stands around the loop.
 
 use crate::exceptions::is_library_root;
+use crate::generated::is_generated;
 use crate::llvm::{Analyses, Builder, Instruction, Loop};
 use crate::loops::is_fallback;
 
@@ -15,7 +16,8 @@ pub fn fence(analyses: Analyses) -> bool {
         return false;
     }
     let forest = analyses.loops();
-    let has_changed = forest.all().any(|own| is_fallback(analyses, own));
+    let has_changed =
+        is_generated(analyses.function) || forest.all().any(|own| is_fallback(analyses, own));
     roots.retain(|root| {
         let operand = root.operand(0).as_instruction();
         let stays = |own: Loop| operand.is_none_or(|each| !forest.contains(own, each.block()));
