@@ -1,5 +1,7 @@
 //! Keeps the back end from merging floating-point operations of new code, and from making its comparisons signal.
 
+use std::iter::successors;
+
 use super::behind_fence;
 use crate::contraction::has_exact_result;
 use crate::exceptions::is_float;
@@ -23,6 +25,10 @@ pub fn fence(analyses: Analyses) -> bool {
     }
     for operation in analyses.function.instructions().collect::<Vec<_>>() {
         let builder = Builder::before(operation);
+        for index in neutral_selections(&builder, operation) {
+            operation.set_operand(index, behind_fence(&builder, operation.operand(index)));
+            changed = true;
+        }
         // Under clang's `-ffp-contract=fast`, even a product without `contract` would be fused.
         let would_fuse = operation.opcode() == Opcode::FMul
             && analyses.fuses_unflagged()
@@ -38,6 +44,31 @@ pub fn fence(analyses: Analyses) -> bool {
         }
     }
     changed
+}
+
+/// The operands such as `c ? y : 1` of `x / (c ? y : 1)`. The back end would make `c ? x / y : x` of that, and
+/// may then divide in all lanes.
+fn neutral_selections(builder: &Builder, operation: Instruction) -> Vec<usize> {
+    let (neutral, sides) = match operation.opcode() {
+        Opcode::FAdd => (-0.0, 0..2),
+        Opcode::FSub => (0.0, 1..2),
+        Opcode::FMul => (1.0, 0..2),
+        Opcode::FDiv => (1.0, 1..2),
+        _ => return Vec::new(),
+    };
+    let ty = operation.ty();
+    let Some(lanes) = ty.lanes().filter(|_| !operation.allows_reassociation()) else {
+        return Vec::new();
+    };
+    let neutral = builder.splat(ty.scalar().float(neutral), lanes);
+    let is_selection = |&side: &usize| {
+        let thawed = successors(operation.operand(side).as_instruction(), |each| {
+            (each.opcode() == Opcode::Freeze).then(|| each.operand(0).as_instruction())?
+        });
+        let last = thawed.last().filter(|own| own.opcode() == Opcode::Select);
+        last.is_some_and(|own| own.operands().contains(&neutral))
+    };
+    sides.filter(is_selection).collect()
 }
 
 /// A minimum or maximum whose comparison has other uses, and so will be a quiet one. As one instruction,
@@ -84,8 +115,12 @@ fn has_only_extrema(test: Instruction) -> bool {
 fn quiet_selector(builder: &Builder, target: &Target, test: Instruction) -> Option<Value> {
     let predicate = test.float_predicate().filter(|own| ORDERINGS.contains(&&**own))?;
     let (operands, ty) = (test.operands(), test.operand(0).ty());
+    // With `a <= b ? a : b`, the signs of zeros rule out the one instruction.
+    let is_strict = ["olt", "ogt", "ule", "uge"].contains(&&*predicate);
     let chooses_numbers = |user: Instruction| {
-        user.opcode() == Opcode::Select && is_float(user.ty()) && !is_extremum(test, user)
+        user.opcode() == Opcode::Select
+            && is_float(user.ty())
+            && !(is_extremum(test, user) && is_strict)
     };
     if !ty.is_float_or_double()
         || target.architecture() != "x86_64"

@@ -1,6 +1,7 @@
 //! Keeps the back end from harming new code, and the originals beside it. This runs after the vectorizers, which a fence would stop.
 
 mod arithmetic;
+mod branches;
 mod counters;
 mod lanes;
 mod registers;
@@ -18,16 +19,18 @@ pub static FENCE: Pass = Pass {
 };
 
 fn fence(analyses: Analyses) -> bool {
-    match is_generated(analyses.function) {
-        true => {
-            [roots::fence, lanes::fence, arithmetic::fence, counters::fence, registers::fence]
-                .into_iter()
-                .filter(|fence| fence(analyses))
-                .count()
-                > 0
-        }
-        false => roots::fence(analyses) | sums::fence(analyses),
-    }
+    let fences: &[fn(Analyses) -> bool] = match is_generated(analyses.function) {
+        true => &[
+            roots::fence,
+            branches::fence,
+            lanes::fence,
+            arithmetic::fence,
+            counters::fence,
+            registers::fence,
+        ],
+        false => &[roots::fence_beside_originals, sums::fence],
+    };
+    fences.iter().filter(|fence| fence(analyses)).count() > 0
 }
 
 fn behind_fence(builder: &Builder, value: Value) -> Value {

@@ -6,8 +6,6 @@ use rustc_hash::FxHashSet;
 
 use super::{Analyses, Block, Builder, Function, Instruction, Opcode, Value, c_string};
 
-const SIDE_EFFECT: &str = "llvm.sideeffect";
-
 unsafe extern "C" {
     fn ferrite_split_predecessors(
         of: Analyses,
@@ -118,14 +116,11 @@ impl Block {
     /// Keeps LLVM from turning the branch to it into a selection or a mask.
     pub fn keep_behind_branch(self) {
         if !self.is_kept_behind_branch() {
-            let builder = Builder::before(self.start());
-            let effect = builder.intrinsic(SIDE_EFFECT, builder.module.void_type(), &[]);
-            // LLVM would hoist those of two arms as one.
-            effect.as_instruction().expect("it is a call").add_call_attribute("nomerge");
+            Builder::before(self.start()).side_effect();
         }
     }
 
     pub fn is_kept_behind_branch(self) -> bool {
-        self.instructions().any(|each| each.calls_intrinsic(SIDE_EFFECT))
+        self.instructions().any(|each| each.calls_intrinsic("llvm.sideeffect"))
     }
 }

@@ -16,6 +16,32 @@ define <8 x double> @position(<8 x double> %best, <8 x double> %new, ptr %wins) 
   ret <8 x double> %next
 }
 
+; The back end would divide all lanes by `%y`, and select afterwards. Another constant needs no fence.
+; CHECK-LABEL: @neutral_divisor(
+; CHECK: [[DIVISOR:%.*]] = call <8 x double> @llvm.arithmetic.fence.v8f64(<8 x double> %frozen)
+; CHECK: fdiv <8 x double> %x, [[DIVISOR]]
+; CHECK: fdiv <8 x double> %first, %other
+define <8 x double> @neutral_divisor(<8 x i1> %is_zero, <8 x double> %x, <8 x double> %y) #0 {
+  %divisor = select <8 x i1> %is_zero, <8 x double> splat (double 1.0), <8 x double> %y
+  %frozen = freeze <8 x double> %divisor
+  %first = fdiv <8 x double> %x, %frozen
+  %other = select <8 x i1> %is_zero, <8 x double> splat (double 2.0), <8 x double> %y
+  %second = fdiv <8 x double> %first, %other
+  ret <8 x double> %second
+}
+
+; Only the first of these is one instruction. The second would get a comparison that signals.
+; CHECK-LABEL: @least(
+; CHECK: fcmp olt double %a, %b
+; CHECK: constrained.fcmp.f64(double %first, double %c, metadata !"ole"
+define double @least(double %a, double %b, double %c) #0 {
+  %is_less = fcmp olt double %a, %b
+  %first = select i1 %is_less, double %a, double %b
+  %is_at_most = fcmp ole double %first, %c
+  %second = select i1 %is_at_most, double %first, double %c
+  ret double %second
+}
+
 ; With its padding, it has as many bytes.
 ; CHECK-LABEL: @six_lanes(
 ; CHECK-NOT: avx512

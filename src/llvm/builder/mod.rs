@@ -47,6 +47,8 @@ pub enum Arithmetic {
 /// An entry of a loop's `llvm.loop` metadata, with its number if it takes one.
 pub type LoopProperty = (&'static str, Option<i64>);
 
+pub const NOT_UNROLLED: LoopProperty = ("llvm.loop.unroll.disable", None);
+
 pub struct Builder {
     inner: inkwell::builder::Builder<'static>,
     pub module: Module,
@@ -354,7 +356,9 @@ impl Builder {
 
     /// Keeps LLVM from doing a block's operations where the block does not run.
     pub fn side_effect(&self) {
-        self.intrinsic("llvm.sideeffect", self.module.void_type(), &[]);
+        let effect = self.intrinsic("llvm.sideeffect", self.module.void_type(), &[]);
+        // LLVM would hoist those of two arms as one.
+        effect.as_instruction().expect("it is a call").add_call_attribute("nomerge");
     }
 
     /// Ends the block.

@@ -8,7 +8,7 @@ use super::memory::filler_of;
 use super::operands::Operands;
 use super::speculation::{EnclosingLoop, Form, Subject, Test};
 use super::{Job, bind};
-use crate::llvm::{Block, Lines, LoopProperty, Type, Value};
+use crate::llvm::{Block, Lines, LoopProperty, NOT_UNROLLED, Type, Value};
 use crate::loops::frontend::{ScalarKind, Storage};
 use crate::loops::ir::Store;
 use crate::loops::ir::code::{
@@ -207,9 +207,7 @@ impl<'e> Emitter<'e> {
                 builder.weigh(latch, [255, 1]);
                 builder.describe_loop(latch, &[VECTORIZED, ("llvm.loop.unroll.count", Some(2))])
             }
-            Role::Control => {
-                builder.describe_loop(latch, &[VECTORIZED, ("llvm.loop.unroll.disable", None)])
-            }
+            Role::Control => builder.describe_loop(latch, &[VECTORIZED, NOT_UNROLLED]),
         }
         builder.move_to(after);
     }

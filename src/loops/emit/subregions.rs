@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use super::frame::Frame;
 use crate::contraction;
 use crate::exceptions::{Raises, is_float, raises};
-use crate::llvm::{Block, Builder, Instruction, Opcode, Type, Value};
+use crate::llvm::{Block, Builder, Instruction, NOT_UNROLLED, Opcode, Type, Value};
 use crate::loops::arms;
 use crate::loops::frontend::Enclosed;
 
@@ -28,7 +28,7 @@ pub fn copy(frame: &Frame, enclosed: &Enclosed, inputs: &[Value], fuses: bool) -
             if target == subregion.exit { after } else { *blocks.get(&target).unwrap_or(&error) };
         copies.insert(target.value(), copy.value());
     }
-    let mut anchors = HashSet::new();
+    let (mut anchors, mut started) = (HashSet::new(), HashSet::new());
     let mut phis: Vec<(Instruction, Instruction)> = Vec::new();
     for instruction in enclosed.copied.iter().copied().chain(enclosed.merged_phis()) {
         let is_merged = !subregion.contains(instruction);
@@ -54,6 +54,13 @@ pub fn copy(frame: &Frame, enclosed: &Enclosed, inputs: &[Value], fuses: bool) -
             }
             copy_instruction(builder, instruction, instruction.ty(), &operands, fuses)
         };
+        // Unrolled, its guarded steps could be hoisted out of a loop around it.
+        let block = instruction.block();
+        started.insert(block);
+        let repeats = |to: &Block| enclosed.rolled.contains(to) && started.contains(to);
+        if instruction == block.terminator() && block.successors().iter().any(repeats) {
+            builder.describe_loop(copy.as_instruction().expect("it is a branch"), &[NOT_UNROLLED]);
+        }
         // A phi of the exit may be an input too, if the exit is the header of the loop around.
         if !is_merged {
             copies.insert(instruction.value(), copy);

@@ -8,7 +8,7 @@ use std::rc::Rc;
 use super::evolution::agreed;
 use super::{Invariants, is_index};
 use crate::exceptions::{Raises, raises};
-use crate::llvm::{Analyses, Block, Instruction, Opcode, Type, Value};
+use crate::llvm::{Analyses, Block, Instruction, Loop, Opcode, Type, Value};
 use crate::loops::detect::{Subregion, is_hint};
 
 pub struct Enclosed {
@@ -17,6 +17,8 @@ pub struct Enclosed {
     pub copied: Vec<Instruction>,
     /// Those that may raise an exception, and that LLVM could take out of a test and a loop.
     pub hoistable: HashSet<Instruction>,
+    /// The headers of its loops that the user keeps from being unrolled.
+    pub rolled: HashSet<Block>,
     /// The other values that the copies use.
     pub inputs: Vec<Value>,
     /// Copied instructions that are used outside, and phis of the exit that tell its edges apart.
@@ -81,8 +83,11 @@ impl Enclosed {
         let module = invariants.module();
         let fields = outputs.iter().map(|output| output.ty()).chain([module.integer_type(1)]);
         let ty = module.struct_type(&fields.collect::<Vec<_>>());
+        let is_rolled =
+            |own: &&Loop| analyses.loop_has_property(**own, c"llvm.loop.unroll.disable");
         Self {
             hoistable: hoistable(analyses, &subregion, &copied),
+            rolled: subregion.loops.iter().filter(is_rolled).map(|own| own.header()).collect(),
             subregion,
             copied,
             inputs,

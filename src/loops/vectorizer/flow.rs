@@ -110,6 +110,12 @@ impl Flow {
         self.blocks.iter().flat_map(|block| block.instructions())
     }
 
+    /// Whether a block, or one that dominates it, may be skipped.
+    pub fn is_conditional(&self, at: usize) -> bool {
+        std::iter::successors(Some(at), |&own| (own > 0).then(|| self.parents[own]))
+            .any(|own| !self.is_certain[own])
+    }
+
     pub fn is_header(&self, at: usize) -> bool {
         self.loops[at] == Some(at)
     }

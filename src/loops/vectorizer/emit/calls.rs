@@ -1,9 +1,9 @@
 //! Operations that have no vector form, and `errno`.
 
-use super::function::{NOT_UNROLLED, when};
+use super::function::when;
 use super::group::Group;
 use super::masks::Mask;
-use crate::llvm::{Arithmetic, Instruction, Value};
+use crate::llvm::{Arithmetic, Instruction, NOT_UNROLLED, Value};
 use crate::loops::emit;
 
 impl Group<'_> {

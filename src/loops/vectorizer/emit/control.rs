@@ -4,12 +4,12 @@
 //! all. It also stores the values for the target's phis. A block then runs, with its subtree, if its slot
 //! says so. So uniform branches stay branches, and divergent ones are skipped where no lane takes them.
 
-use super::function::{NOT_UNROLLED, variable};
+use super::function::variable;
 use super::group::Group;
 use super::masks::Mask;
 use super::meters;
 use crate::exceptions::{Raises, is_comparison, raises};
-use crate::llvm::{Arithmetic, Instruction, Opcode, Value};
+use crate::llvm::{Arithmetic, Instruction, NOT_UNROLLED, Opcode, Value};
 use crate::loops::vectorizer::cost::payoff::SIXTEENTHS;
 use crate::loops::vectorizer::tuning::SHORT_BODY;
 
@@ -82,8 +82,9 @@ impl Group<'_> {
         let own = self.own_instructions(at);
         // A branch compares quietly, and the back end's selection would not.
         let test = flow.tested(flow.parents[at]).and_then(Value::as_instruction);
-        let is_fragile = own.iter().any(may_raise) || test.is_some_and(is_comparison);
-        self.forbid_speculation(self.lane.is_some() && !flow.is_certain[at] && is_fragile);
+        let is_fragile = own.iter().any(may_raise) && flow.is_conditional(at)
+            || test.is_some_and(is_comparison) && !flow.is_certain[at];
+        self.forbid_speculation(self.lane.is_some() && is_fragile);
         for instruction in own {
             builder.locate_at(self.frame.lines.of(Some(instruction.place())));
             self.instruction(instruction, mask);

@@ -17,7 +17,7 @@ use super::sums::List;
 use super::totals;
 use super::undo::Log;
 use crate::exceptions::{Raises, raises};
-use crate::llvm::{Arithmetic, Block, Builder, Function, Lines, Type, Value};
+use crate::llvm::{Arithmetic, Block, Builder, Function, Lines, NOT_UNROLLED, Type, Value};
 use crate::loops::emit::{self, Indices};
 use crate::loops::ir::expr::{Condition, Expr, ParameterId};
 use crate::loops::vectorizer::analysis::Plan;
@@ -178,7 +178,7 @@ pub fn fill(job: &Job, function: Function) {
             .map(|((phi, sum), start)| List::new(builder, phi, sum, start))
             .collect(),
         log: buffers.next().map(|start| Log::new(builder, start, job.choice.log_bytes)),
-        meters: (!job.choice.times.is_empty()).then(|| Meters::new(builder, job.choice.entries[0])),
+        meters: job.has_balance().then(|| Meters::new(builder, job.choice.entries[0])),
         bands: plan.banded.map(|header| Bands::new(builder, plan, header)),
         exits: EXITS.map(|name| builder.new_block(name)),
         errno: plan.tracks_errno.then(|| [word.vector(lanes), word].map(|ty| builder.slot(ty))),
@@ -258,8 +258,6 @@ pub fn count_to(builder: &Builder, count: Value, body: impl FnOnce(Value)) {
         .describe_loop(builder.branch(builder.equal(next, count), after, start), &[NOT_UNROLLED]);
     builder.move_to(after);
 }
-
-pub const NOT_UNROLLED: crate::llvm::LoopProperty = ("llvm.loop.unroll.disable", None);
 
 /// Emits what runs only if a test holds.
 pub fn when(builder: &Builder, test: Value, body: impl FnOnce()) {

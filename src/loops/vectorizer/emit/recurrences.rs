@@ -1,9 +1,9 @@
 //! The phases in which each lane needs a value from the lane before it.
 
-use super::function::{NOT_UNROLLED, variable, when};
+use super::function::{variable, when};
 use super::group::{Delay, Group};
 use super::masks::Mask;
-use crate::llvm::{Arithmetic, Value};
+use crate::llvm::{Arithmetic, NOT_UNROLLED, Value};
 use crate::loops::vectorizer::analysis::Ramp;
 use crate::loops::vectorizer::cost::payoff::RETRY;
 use crate::loops::vectorizer::tuning::PASSES;

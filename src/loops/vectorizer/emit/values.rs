@@ -208,13 +208,11 @@ impl Group<'_> {
     /// knows the operands to be invariant.
     fn could_be_hoisted(&self, operation: Instruction) -> bool {
         let (plan, flow) = (self.plan, self.plan.flow);
-        let mut above = std::iter::successors(Some(flow.position(operation.block())), |&at| {
-            (at > 0).then(|| flow.parents[at])
-        });
         raises(operation) != Raises::Never
             && self.lane.is_none()
             && operation.operands().into_iter().all(|each| self.is_fixed(each, FIXED_DEPTH))
-            && (above.any(|at| !flow.is_certain[at]) || !plan.tests_of(operation).is_empty())
+            && (flow.is_conditional(flow.position(operation.block()))
+                || !plan.tests_of(operation).is_empty())
     }
 
     /// In doubt, it says that it is.
