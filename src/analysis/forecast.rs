@@ -2,13 +2,13 @@
 
 use std::ffi::CString;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::llvm::{Analyses, Block, Opcode};
 
 const TAG: &str = "llvm.loop.ferrite.number.";
 
-/// Their headers, each with whether it takes gathers or scatters.
+/// Their headers, each with whether the vector loop [is slow](is_slow).
 pub fn vectorized_loops(analyses: Analyses) -> FxHashMap<Block, bool> {
     let (end, blocks) = (analyses.function.module().end(), analyses.function.blocks());
     let copy = analyses.of(analyses.function.duplicate());
@@ -33,18 +33,31 @@ pub fn vectorized_loops(analyses: Analyses) -> FxHashMap<Block, bool> {
     });
     let mut found = FxHashMap::default();
     for own in vectorized {
-        let has_gathers =
-            forest.blocks(own).iter().flat_map(|block| block.instructions()).any(|each| {
-                each.calls_intrinsic("llvm.masked.gather")
-                    || each.calls_intrinsic("llvm.masked.scatter")
-            });
+        let is_slow = is_slow(copy, forest.blocks(own));
         let names = copy.loop_properties(own);
         let numbers = names.iter().filter_map(|name| name.strip_prefix(TAG)?.parse::<usize>().ok());
-        numbers.for_each(|number| *found.entry(blocks[number]).or_default() |= has_gathers);
+        numbers.for_each(|number| *found.entry(blocks[number]).or_default() |= is_slow);
     }
     copy.erase_function();
     end.erase_since();
     found
+}
+
+/// Whether a vector loop gathers or scatters, or loads what one of its masked stores has just written. That
+/// happens where both arms of a branch use an element, and x86-64 then waits for the store to reach the cache.
+fn is_slow(analyses: Analyses, blocks: &[Block]) -> bool {
+    let (is_x86, mut stored) = (analyses.target().architecture() == "x86_64", FxHashSet::default());
+    blocks.iter().flat_map(|block| block.instructions()).any(|each| {
+        let is = |name: &str| each.calls_intrinsic(name);
+        if is_x86 && is("llvm.masked.store") {
+            stored.insert(analyses.evolution(each.operand(1)));
+        }
+        let may_wait =
+            !stored.is_empty() && (is("llvm.masked.load") || each.opcode() == Opcode::Load);
+        is("llvm.masked.gather")
+            || is("llvm.masked.scatter")
+            || may_wait && stored.contains(&analyses.evolution(each.operand(0)))
+    })
 }
 
 /// For each block, the share of its operations that the SLP vectorizer leaves.

@@ -88,7 +88,7 @@ pub fn function(analyses: Analyses, options: &Options, checkpoint: &Checkpoint) 
 }
 
 impl Vectorizer<'_> {
-    /// If LLVM will vectorize a loop, whether that takes gathers or scatters.
+    /// If LLVM will vectorize a loop, whether its version will be slow.
     fn by_llvm(&self, own: Loop) -> Option<bool> {
         let is_open = self.forest.children(Some(own)).is_empty()
             && !self.options.force
@@ -141,9 +141,7 @@ impl Vectorizer<'_> {
         let mut choice = choice::choose(&prices, self.options.force)?;
         if !self.options.force {
             let packed = match self.by_llvm(iteration.source.own) {
-                Some(_) => {
-                    flow.blocks.iter().map(|&block| (block, tuning::LLVM_GATHERING)).collect()
-                }
+                Some(_) => flow.blocks.iter().map(|&block| (block, tuning::LLVM_SLOW)).collect(),
                 None => forecast::packed_shares(iteration.analyses),
             };
             if packed.values().any(|&share| share < 1.0) {

@@ -174,7 +174,7 @@ impl Vectorizer<'_> {
         if by_llvm == Some(false) {
             return Err(Obstacle::AlreadyDone);
         }
-        let has_gathers = by_llvm.is_some();
+        let is_taken = by_llvm.is_some();
         let attempt = |may_assume_apart| {
             let iteration = Iteration::of(&source, may_assume_apart, None)?;
             let Iteration { assumes_apart, has_open_rounding, rival_gain, .. } = iteration;
@@ -192,7 +192,7 @@ impl Vectorizer<'_> {
                         1.0 - rival_share + rival_share / rival_gain.powf(tuning::INNER_RIVAL);
                     tracing::debug!(gain, rival_gain, rival_share, "weighed");
                     let is_better = (rival_gain == 1.0 || gain * rest > 1.0)
-                        && !(has_gathers && plan.goes_one_by_one());
+                        && !(is_taken && plan.goes_one_by_one());
                     let candidate = Candidate {
                         own,
                         assumes_apart,
@@ -212,7 +212,7 @@ impl Vectorizer<'_> {
             if matches!(why, Obstacle::MayOverlap) { attempt(false) } else { Err(why) }
         });
         verdict.map_err(|why| match (why, source.avoided) {
-            _ if has_gathers => Obstacle::AlreadyDone,
+            _ if is_taken => Obstacle::AlreadyDone,
             (Obstacle::EarlyExit(_) | Obstacle::Uncountable, Some(call)) => {
                 Obstacle::unsupported(call)
             }

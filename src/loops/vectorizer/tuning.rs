@@ -144,6 +144,8 @@ pub const MASKED_EDGE: f64 = 0.35;
 
 /// From the test at a divergent loop's end to the operands that it masks in the next step.
 pub const MASK_LATENCY: f64 = 7.0;
+/// What a selection adds to the chain of a conditional sum.
+pub const SELECTED_SUM: f64 = 3.0;
 /// To keep one register of an operation from raising an exception.
 pub const FILL: f64 = 0.2;
 
@@ -208,8 +210,8 @@ pub const LLVM_INTERLEAVED: f64 = 0.4;
 pub const LLVM_SHORTEST: i128 = 8;
 pub const LLVM_LOOP_ENTRY: f64 = 10.0;
 
-/// The share of a loop's scalar work that is left if LLVM vectorizes it with gathers or scatters.
-pub const LLVM_GATHERING: f64 = 0.5;
+/// The share of a loop's scalar work that is left if LLVM's version has gathers, scatters or stalls.
+pub const LLVM_SLOW: f64 = 0.5;
 
 /// Before the first group: the call, one check, the test for traps, and a claim of scratch memory.
 pub const ENTRY: f64 = 55.0;
@@ -231,8 +233,8 @@ pub const STEPS_AHEAD: i128 = 8;
 pub const GROUPS_AHEAD: i64 = 2;
 pub const LINE: i64 = 64;
 
-/// How many bytes ahead a masked load is prefetched, before AVX-512. AMD's prefetchers do not follow such
-/// loads: on Zen 4, a stencil over 24 MB took twice as long without this.
+/// How many bytes ahead a masked load is prefetched. AMD's prefetchers do not follow such loads: on Zen 4
+/// and Zen 5, loops over 24 MB took twice as long without this.
 pub const MASKED_AHEAD: i64 = 1024;
 
 /// More margin where LLVM vectorizes all innermost loops. It has instructions for them, such as

@@ -7,6 +7,14 @@ use super::plan::Plan;
 use super::sums::{adds_to, neutral};
 use crate::llvm::{Instruction, Opcode, Value};
 
+/// The phi or the selection that makes an operand of an addition neutral at times.
+pub fn term_choice(addition: Instruction, operand: usize) -> Option<Instruction> {
+    addition.operand(operand).as_instruction().filter(|each| {
+        matches!(each.opcode(), Opcode::Phi | Opcode::Select)
+            && each.operands().contains(&neutral(addition, operand))
+    })
+}
+
 impl Plan<'_> {
     /// The terms of a phase's additions, each with its neutral value. `None` if the phase does anything else,
     /// if a term is never neutral, or if a running sum is used.
@@ -24,10 +32,8 @@ impl Plan<'_> {
                 operands.iter().positions(|own| sums.contains_key(own)).exactly_one().ok()?;
             adds_to(each, place).then_some(())?;
             for (at, term) in operands.into_iter().enumerate().filter(|&(at, _)| at != place) {
-                let (choice, zero) = (term.as_instruction()?, neutral(each, at));
-                let is_choice = matches!(choice.opcode(), Opcode::Phi | Opcode::Select);
-                (is_choice && choice.operands().contains(&zero)).then_some(())?;
-                terms.push((term, zero));
+                term_choice(each, at)?;
+                terms.push((term, neutral(each, at)));
             }
             sums.insert(each.value(), sums[&each.operand(place)]);
         }

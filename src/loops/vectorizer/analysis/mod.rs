@@ -28,6 +28,7 @@ mod trips;
 mod watches;
 
 pub use accesses::Access;
+pub use conditional_terms::term_choice;
 pub use extrema::Extremum;
 pub use footprints::Footprint;
 pub use patterns::{Pattern, Run, dense_factor, pieces, varies};

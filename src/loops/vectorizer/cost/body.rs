@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Prices, chains};
 use crate::llvm::{Instruction, Opcode, Value};
-use crate::loops::vectorizer::analysis::{Mode, Pattern, Recurrence, mode};
+use crate::loops::vectorizer::analysis::{Mode, Pattern, Recurrence, mode, term_choice};
 use crate::loops::vectorizer::tuning::*;
 
 /// The work of a loop's own blocks, for one of its iterations.
@@ -146,7 +146,8 @@ impl Prices<'_> {
             Some(_) => self.scalar(each),
             None => {
                 let (issue, latency) = self.scalar(each);
-                (issue * self.packed.get(&each.block()).unwrap_or(&1.0), latency)
+                let selection = if was_selected(each) { SELECTED_SUM } else { 0.0 };
+                (issue * self.packed.get(&each.block()).unwrap_or(&1.0), latency + selection)
             }
         }
     }
@@ -192,7 +193,7 @@ impl Prices<'_> {
         let is_on_cycle = |value: &&Value| match (header, lanes) {
             (Some(_), _) => true,
             // The original skips the additions that the iteration has taken out of their branches.
-            (None, None) => self.mispredicts || flow.blocks.len() <= 2,
+            (None, None) => self.mispredicts || flow.successors.iter().all(|own| own.len() < 2),
             (None, Some(_)) => self.runs(Mode::Serial, **value, lanes),
         };
         let totals = carried
@@ -267,4 +268,11 @@ impl Prices<'_> {
         }
         sum / count.max(1.0)
     }
+}
+
+/// Whether an addition stands for `c ? sum + x : sum`. The iteration selects the term instead.
+fn was_selected(addition: Instruction) -> bool {
+    let is_selected =
+        |at| term_choice(addition, at).is_some_and(|own| own.opcode() == Opcode::Select);
+    addition.opcode() == Opcode::FAdd && (0..2).any(is_selected)
 }

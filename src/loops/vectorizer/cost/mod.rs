@@ -69,7 +69,7 @@ impl Clone for Known {
 }
 
 impl<'p> Prices<'p> {
-    /// `vectorized` has the inner loops that LLVM takes, each with whether it needs gathers for that.
+    /// `vectorized` has the inner loops that LLVM takes, each with whether its version is slow.
     pub fn new(
         plan: &'p Plan<'p>,
         machine: Machine,
@@ -97,7 +97,7 @@ impl<'p> Prices<'p> {
         // Gathers down a column miss the cache as often as scalar loads.
         let walking = all.iter().zip(&walks).filter(|own| *own.1);
         let walking = FxHashSet::from_iter(walking.filter_map(|(access, _)| loops[access.at]));
-        vectorized.retain(|own, &mut gathers| !gathers || !walking.contains(own));
+        vectorized.retain(|own, &mut is_slow| !is_slow || !walking.contains(own));
         let (cycles, chained) =
             (chains::cycles(plan, &links), links.into_iter().flatten().collect());
         let skips = |(access, step): &(&Access, &Option<Expr>)| {

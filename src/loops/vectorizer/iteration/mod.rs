@@ -22,6 +22,7 @@ mod narrowing;
 mod preloads;
 mod reloads;
 mod selections;
+mod stores;
 mod strides;
 mod sums;
 
@@ -258,6 +259,7 @@ impl<'s> Iteration<'s> {
         }
         expansion::split_odd_integers(analyses);
         self.drop_dead_ends();
+        stores::split(self);
         let flow = Flow::of(analyses)?;
         joins::merge_copies(&flow);
         sums::make_unconditional(self, &flow);
