@@ -28,8 +28,18 @@ struct Snapshot {
   GlobalVariable *LastVariable;
   /// Or null.
   Constant *Personality;
+  /// The place of each use in its value's list. Later passes visit predecessors and users in that
+  /// order, and so may round differently in another.
+  DenseMap<const Use *, unsigned> Places;
 };
 } // namespace ferrite
+
+/// Visits the arguments, the blocks and the instructions.
+static void forEachLocal(Function &F, function_ref<void(Value &)> Visit) {
+  for_each(F.args(), Visit);
+  for_each(F, Visit);
+  for_each(instructions(F), Visit);
+}
 
 extern "C" Snapshot *ferrite_take_snapshot(Function *F) {
   Module &M = *F->getParent();
@@ -55,9 +65,18 @@ extern "C" Snapshot *ferrite_take_snapshot(Function *F) {
       Mapper.remapDbgRecordRange(&M, I.getDbgRecordRange());
       Mapper.remapInstruction(I);
     }
-  return new Snapshot{std::move(Copy), std::move(Labels), &M.getFunctionList().back(),
+  DenseMap<const Use *, unsigned> Places;
+  forEachLocal(*F, [&](Value &Local) {
+    for (auto [Place, Own] : enumerate(Local.uses()))
+      if (auto *Other = dyn_cast_or_null<Instruction>(Copies.lookup(Own.getUser())))
+        Places[&Other->getOperandUse(Own.getOperandNo())] = Place;
+  });
+  return new Snapshot{std::move(Copy),
+                      std::move(Labels),
+                      &M.getFunctionList().back(),
                       M.global_empty() ? nullptr : &*std::prev(M.global_end()),
-                      F->hasPersonalityFn() ? F->getPersonalityFn() : nullptr};
+                      F->hasPersonalityFn() ? F->getPersonalityFn() : nullptr,
+                      std::move(Places)};
 }
 
 extern "C" void ferrite_drop_snapshot(Snapshot *Taken) { delete Taken; }
@@ -100,6 +119,11 @@ extern "C" void ferrite_restore_snapshot(Analyses Of, Snapshot *Taken) {
       Label->replaceAllUsesWith(Copy);
   for (BasicBlock *Block : Changed)
     Block->eraseFromParent();
+  forEachLocal(F, [&](Value &Local) {
+    Local.sortUseList([&](const Use &A, const Use &B) {
+      return Taken->Places.lookup(&A) < Taken->Places.lookup(&B);
+    });
+  });
   F.setAttributes(Taken->Copy->getAttributes());
   F.setPersonalityFn(Taken->Personality);
   for (Function &New : make_range(std::next(Taken->LastFunction->getIterator()), M.end()))

@@ -49,12 +49,7 @@ impl Group<'_> {
                 let all = loads.reduce(|a, b| builder.arithmetic(Arithmetic::Or, a, b));
                 all.map(|bits| builder.reinterpret(bits, access.ty.vector(self.lanes)))
             }
-            (Pattern::Packed, _) => {
-                let whole = || self.masked_access(number, stored, None, 1);
-                mask.map_or_else(whole, |own| {
-                    self.either(self.all(own), whole, || self.packed(number, stored, own))
-                })
-            }
+            (Pattern::Packed, _) => self.packed(number, stored, mask),
             (Pattern::MostlyContiguous(slopes), _) => {
                 let follows = |&(id, slope): &(VariableId, i64)| self.has_slope(id, slope);
                 let all = slopes
@@ -110,7 +105,7 @@ impl Group<'_> {
     /// Of consecutive elements, which later groups go on with in `direction`.
     fn masked_load(&self, access: &Access, pointer: Value, lanes: Value, direction: i64) -> Value {
         let (builder, ty) = (self.builder, access.ty.vector(self.lanes));
-        if self.plan.flow.loops[access.at].is_none() {
+        if self.frame.job.choice.mask_bits > 1 && self.plan.flow.loops[access.at].is_none() {
             let ahead = builder.offset(pointer, builder.index(direction * MASKED_AHEAD));
             self.prefetch_bytes(ahead, access.bytes * i64::from(self.lanes), 3);
         }
@@ -203,14 +198,17 @@ impl Group<'_> {
         None
     }
 
-    fn packed(&self, number: usize, stored: Option<Value>, mask: Value) -> Option<Value> {
+    fn packed(&self, number: usize, stored: Option<Value>, mask: Mask) -> Option<Value> {
         let (builder, access) = (self.builder, &self.plan.accesses.all[number]);
-        let (lanes, ty) = (self.bits(mask), access.ty.vector(self.lanes));
+        let Some(lanes) = mask.map(|own| self.bits(own)) else {
+            return self.masked_access(number, stored, None, 1);
+        };
+        let ty = access.ty.vector(self.lanes);
         let Some(value) = stored else {
             let arguments = [self.pointer(&access.address, 0), lanes, ty.zero()];
             return Some(builder.intrinsic("llvm.masked.expandload", ty, &arguments));
         };
-        let (start, all) = (self.pointer(&access.address, 0), self.count_lanes(Some(mask)));
+        let (start, all) = (self.pointer(&access.address, 0), self.count_lanes(mask));
         self.log(number, start, || {
             let written = self.first_lanes(all);
             let old = builder.masked_load(start, self.bits(written), ty.zero());
