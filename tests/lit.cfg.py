@@ -88,7 +88,7 @@ config.substitutions += [
 
 if platform.machine() == "x86_64":
     cpu_flags = set(Path("/proc/cpuinfo").read_text().split())
-    config.available_features |= {"x86_64"} | (cpu_flags & {"avx2", "avx512f"})
+    config.available_features |= {"x86_64"} | (cpu_flags & {"avx2", "avx512f", "avx512_vbmi2"})
     if shutil.which("qemu-x86_64"):
         config.available_features.add("qemu-x86_64")
 

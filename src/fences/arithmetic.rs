@@ -142,15 +142,23 @@ fn quiet_selector(builder: &Builder, target: &Target, test: Instruction) -> Opti
 }
 
 /// x86-64 combines two scalar comparisons as whole registers, which signal, and hold anything in their
-/// other lanes.
+/// other lanes. Arm makes a mask with a comparison that signals.
 fn quiet_term(builder: &Builder, target: &Target, test: Instruction) -> Option<Value> {
     let predicate = test.float_predicate().filter(|own| !["true", "false"].contains(&&**own))?;
-    let is_logic = |user: Instruction| user.ty() == test.ty() && user.opcode() != Opcode::Phi;
+    let would_signal = |user: Instruction| match &*target.architecture() {
+        "x86_64" => user.ty() == test.ty() && user.opcode() != Opcode::Phi,
+        "aarch64" => makes_mask(user),
+        _ => false,
+    };
     (test.operand(0).ty().is_float_or_double()
-        && target.architecture() == "x86_64"
         && !test.allows_reassociation()
-        && test.value().users().into_iter().any(is_logic))
+        && test.value().users().into_iter().any(would_signal))
     .then(|| constrained(builder, test, &predicate))
+}
+
+fn makes_mask(user: Instruction) -> bool {
+    user.opcode() == Opcode::SExt
+        || user.opcode() == Opcode::Freeze && user.value().users().into_iter().any(makes_mask)
 }
 
 fn constrained(builder: &Builder, test: Instruction, predicate: &str) -> Value {

@@ -1,6 +1,11 @@
 // A counter that only some iterations advance says where to store or to load.
 //
 // RUN: %same %s %force %trace %disable=scops | FileCheck %s --implicit-check-not="original ran"
+// RUN: %if avx512_vbmi2 %{ %same %s %force %trace %disable=scops -march=icelake-server | FileCheck %s %}
+// RUN: %if x86_64 %{ %ferrite -O3 %force %disable=scops -march=icelake-server -I%S/../support -S %s -o - \
+// RUN:   | FileCheck %s --check-prefix=BYTES %}
+// BYTES: vpcompressb
+// BYTES: vpexpandw
 
 #include "../loops/Inputs/arrays.h"
 
@@ -32,7 +37,27 @@ NOINLINE int compress_wide(int n, double *y, const double *x, unsigned char *res
   return count;
 }
 
+NOINLINE int compress_bytes(int n, signed char *y, const signed char *x) {
+  int count = 0;
+  // CHECK: :[[@LINE+1]]:{{.*}} loop vectorized:
+  for (int i = 0; i < n; i++)
+    if (x[i] & 5) y[count++] = x[i];
+  return count;
+}
+
+NOINLINE int expand_shorts(int n, short *y, const short *x) {
+  int count = 0;
+  // CHECK: :[[@LINE+1]]:{{.*}} loop vectorized:
+  for (int i = 0; i < n; i++)
+    if (y[i] & 5) y[i] = x[count++];
+  return count;
+}
+
 int main(void) {
+  // CHECK: ferrite: compress_bytes:{{[0-9]+}}: optimized version ran
+  COMPARE(printf("%d\n", compress_bytes(203, A, B)));
+  // CHECK: ferrite: expand_shorts:{{[0-9]+}}: optimized version ran
+  COMPARE(printf("%d\n", expand_shorts(203, A, B)));
   // CHECK: ferrite: compress_wide:{{[0-9]+}}: optimized version ran
   COMPARE(printf("%d\n", compress_wide(203, A, B, C)));
   // CHECK: ferrite: compress:{{[0-9]+}}: optimized version ran

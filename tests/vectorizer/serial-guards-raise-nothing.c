@@ -31,6 +31,14 @@ NOINLINE void product(int n, const double *a, const int *steps, double *restrict
   r[0] = p;
 }
 
+// The test is part of the recurrence, and later masks a quotient.
+NOINLINE void quiet_test(int n, const double *limit, double *restrict r) {
+  double s = 1;
+  for (int i = 0; i < n; i++)
+    if (isgreater(s, limit[i])) r[i] = 3 / (limit[i] + 1);
+    else s = 0.75 * s + 0.5;
+}
+
 #define RUN(call)                                                                                  \
   feclearexcept(FE_ALL_EXCEPT), call,                                                              \
       fprintf(stderr, "raised: %d\n", fetestexcept(FE_ALL_EXCEPT & ~FE_INEXACT)),                  \
@@ -52,4 +60,8 @@ __attribute__((optnone)) int main(void) {
   // CHECK: ferrite: product:{{[0-9]+}}: optimized version ran
   // CHECK: raised: 0
   RUN(product(N, a, steps, results));
+  a[21] = NAN;
+  // CHECK: ferrite: quiet_test:{{[0-9]+}}: optimized version ran
+  // CHECK: raised: 0
+  RUN(quiet_test(N, a, results));
 }

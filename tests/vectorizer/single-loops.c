@@ -33,7 +33,7 @@ int main(void) {
   // CHECK: ferrite: all_arms:{{[0-9]+}}: optimized version ran
   all_arms(opaque(N), a, b, c, m);
   // CHECK: ferrite: all_arms:{{[0-9]+}}: original ran; failed check: size
-  all_arms(opaque(12), a, b, c, m);
+  all_arms(opaque(100), a, b, c, m);
   one_arm(opaque(N), a, b, m);
   // CHECK: ferrite: sum_of_large:{{[0-9]+}}: optimized version ran
   a[0] += sum_of_large(opaque(N), m);

@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::analysis::forms::LANES;
-use super::analysis::{Mode, Pattern};
+use super::analysis::{Mode, Pattern, Plan};
 use super::cost::Prices;
 use super::obstacle::{Obstacle, Result};
 use super::tuning::*;
@@ -56,6 +56,15 @@ pub struct Choice {
     /// The cycles that one run of the loop is likely to save, and those that the original takes for it.
     pub saving: f64,
     pub time: f64,
+}
+
+impl Choice {
+    /// Leaves shorter runs to the original.
+    pub fn require_iterations(&mut self, plan: &Plan, least: i128) -> Result<()> {
+        let is_long = plan.iterations.clone().at_least(least);
+        self.pays_off = Condition::all([self.pays_off.clone(), is_long]);
+        if self.pays_off == false.into() { Err(Reason::TooSmall.into()) } else { Ok(()) }
+    }
 }
 
 /// `is_forced` takes any loop that is legal.

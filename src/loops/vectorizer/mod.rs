@@ -140,12 +140,16 @@ impl Vectorizer<'_> {
         let prices = Prices::new(&plan, machine, &target, vectorized);
         let mut choice = choice::choose(&prices, self.options.force)?;
         if !self.options.force {
-            let packed = match self.by_llvm(iteration.source.own) {
+            let by_llvm = self.by_llvm(iteration.source.own);
+            let packed = match by_llvm {
                 Some(_) => flow.blocks.iter().map(|&block| (block, tuning::LLVM_SLOW)).collect(),
                 None => forecast::packed_shares(iteration.analyses),
             };
             if packed.values().any(|&share| share < 1.0) {
                 choice = choice::choose(&prices.with_packed(packed), false)?;
+            }
+            if by_llvm.is_some() {
+                choice.require_iterations(&plan, tuning::LLVM_SHORT)?;
             }
         }
         then(&plan, &choice)

@@ -213,6 +213,9 @@ pub const LLVM_LOOP_ENTRY: f64 = 10.0;
 /// The share of a loop's scalar work that is left if LLVM's version has gathers, scatters or stalls.
 pub const LLVM_SLOW: f64 = 0.5;
 
+/// With fewer iterations, such a version is still the faster: the processor overlaps it with the code around.
+pub const LLVM_SHORT: i128 = 128;
+
 /// Before the first group: the call, one check, the test for traps, and a claim of scratch memory.
 pub const ENTRY: f64 = 55.0;
 pub const CHECK: f64 = 3.0;

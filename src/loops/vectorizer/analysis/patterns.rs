@@ -14,6 +14,7 @@ use super::forms::{
 };
 use super::phases::{Mode, mode};
 use super::plan::Plan;
+use super::recurrences::dependents;
 use crate::llvm::{Block, Opcode, Value};
 use crate::loops::arms::Tests;
 use crate::loops::ir::expr::{Atom, Expr, VariableId};
@@ -94,17 +95,22 @@ impl Pattern {
         }
     }
 
-    /// Whether it is contiguous only if a table counts up. Where that fails, it is likely to go on failing.
-    pub fn follows_table(&self, forms: &Forms) -> bool {
+    /// Whether it is contiguous only if a table or a conditional counter goes up by one. Where that fails, it is likely to go on failing.
+    pub fn follows_data(&self, forms: &Forms) -> bool {
         let Self::MostlyContiguous(slopes) = self else { return false };
-        let is_loaded = |value: Value| {
-            let mut casts = std::iter::successors(value.as_instruction(), |own| {
-                matches!(own.opcode(), Opcode::SExt | Opcode::ZExt)
-                    .then(|| own.operand(0).as_instruction())?
+        let is_data = |value: Value| {
+            let mut casts = std::iter::successors(Some(value), |own| {
+                let cast = own.as_instruction()?;
+                matches!(cast.opcode(), Opcode::SExt | Opcode::ZExt).then(|| cast.operand(0))
             });
-            casts.any(|own| own.opcode() == Opcode::Load)
+            casts.any(|own| match own.as_instruction() {
+                Some(each) => each.opcode() == Opcode::Load,
+                None => forms.iteration.phi_number(own).is_some_and(|number| {
+                    dependents(forms, own).contains(&forms.outputs.next[number])
+                }),
+            })
         };
-        slopes.iter().any(|&(id, _)| forms.value_of(id).is_some_and(is_loaded))
+        slopes.iter().any(|&(id, _)| forms.value_of(id).is_some_and(is_data))
     }
 
     /// 1 or -1, if the lanes' elements are adjacent.
@@ -119,7 +125,8 @@ impl Pattern {
 
 /// Whether an address moves by one element in just the iterations that make the access.
 fn is_packed(forms: &mut Forms, access: &Access) -> bool {
-    let flow = forms.flow;
+    let (flow, target) = (forms.flow, forms.iteration.analyses.target());
+    let has_instruction = access.bytes >= 4 || target.has_x86_feature("avx512vbmi2");
     let mut check = || {
         let counter = variables(&access.whole).exactly_one().ok()?;
         let phi = forms.value_of(counter)?;
@@ -133,7 +140,7 @@ fn is_packed(forms: &mut Forms, access: &Access) -> bool {
             || forms.range(&counter.into()).is_some();
         Some(is_own && never_wraps && slope * gain == access.bytes.into())
     };
-    access.private.is_none() && access.bytes >= 4 && check() == Some(true)
+    access.private.is_none() && has_instruction && check() == Some(true)
 }
 
 /// What a phi gains if one block runs, where it gains nothing otherwise.

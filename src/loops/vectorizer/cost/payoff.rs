@@ -186,7 +186,7 @@ impl Prices<'_> {
     pub fn meters(&self, lanes: u32) -> FxHashMap<Option<usize>, [i64; 2]> {
         let plan = self.plan;
         let guesses = plan.phases.has(Mode::Speculative)
-            || plan.patterns.iter().any(|own| own.follows_table(&plan.forms));
+            || plan.patterns.iter().any(|own| own.follows_data(&plan.forms));
         if !guesses && plan.flow.headers().all(|header| plan.has_all_lanes(header)) {
             return FxHashMap::default();
         }

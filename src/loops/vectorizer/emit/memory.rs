@@ -62,7 +62,7 @@ impl Group<'_> {
                     is_contiguous,
                     || self.contiguous(number, stored, None, 1),
                     || {
-                        if pattern.follows_table(&plan.forms) {
+                        if pattern.follows_data(&plan.forms) {
                             let passes = builder.index(self.lanes.div_ceil(LANES_IN_A_PASS).into());
                             self.frame.meter(Some(RETRY), [builder.index(0), passes]);
                         }
@@ -104,12 +104,15 @@ impl Group<'_> {
 
     /// Of consecutive elements, which later groups go on with in `direction`.
     fn masked_load(&self, access: &Access, pointer: Value, lanes: Value, direction: i64) -> Value {
-        let (builder, ty) = (self.builder, access.ty.vector(self.lanes));
-        if self.frame.job.choice.mask_bits > 1 && self.plan.flow.loops[access.at].is_none() {
-            let ahead = builder.offset(pointer, builder.index(direction * MASKED_AHEAD));
+        self.prefetch_masked(access, pointer, direction);
+        self.builder.masked_load(pointer, lanes, access.ty.vector(self.lanes).zero())
+    }
+
+    fn prefetch_masked(&self, access: &Access, pointer: Value, direction: i64) {
+        if self.plan.flow.loops[access.at].is_none() {
+            let ahead = self.builder.offset(pointer, self.builder.index(direction * MASKED_AHEAD));
             self.prefetch_bytes(ahead, access.bytes * i64::from(self.lanes), 3);
         }
-        builder.masked_load(pointer, lanes, ty.zero())
     }
 
     fn either(
@@ -203,12 +206,16 @@ impl Group<'_> {
         let Some(lanes) = mask.map(|own| self.bits(own)) else {
             return self.masked_access(number, stored, None, 1);
         };
-        let ty = access.ty.vector(self.lanes);
+        let (start, ty) = (self.pointer(&access.address, 0), access.ty.vector(self.lanes));
+        self.prefetch_masked(access, start, 1);
         let Some(value) = stored else {
-            let arguments = [self.pointer(&access.address, 0), lanes, ty.zero()];
-            return Some(builder.intrinsic("llvm.masked.expandload", ty, &arguments));
+            return Some(builder.intrinsic(
+                "llvm.masked.expandload",
+                ty,
+                &[start, lanes, ty.zero()],
+            ));
         };
-        let (start, all) = (self.pointer(&access.address, 0), self.count_lanes(mask));
+        let all = self.count_lanes(mask);
         self.log(number, start, || {
             let written = self.first_lanes(all);
             let old = builder.masked_load(start, self.bits(written), ty.zero());
