@@ -49,7 +49,11 @@ fn is_slow(analyses: Analyses, blocks: &[Block]) -> bool {
     let (is_x86, mut stored) = (analyses.target().architecture() == "x86_64", FxHashSet::default());
     blocks.iter().flat_map(|block| block.instructions()).any(|each| {
         let is = |name: &str| each.calls_intrinsic(name);
-        if is_x86 && is("llvm.masked.store") {
+        // Ferrite's version waits too, but once for several registers. It has only one of bytes.
+        if is_x86
+            && is("llvm.masked.store")
+            && each.operand(0).ty().scalar().integer_bits() != Some(8)
+        {
             stored.insert(analyses.evolution(each.operand(1)));
         }
         let may_wait =
