@@ -145,7 +145,7 @@ fn quiet_selector(builder: &Builder, target: &Target, test: Instruction) -> Opti
 /// other lanes. Arm makes a mask with a comparison that signals.
 fn quiet_term(builder: &Builder, target: &Target, test: Instruction) -> Option<Value> {
     let predicate = test.float_predicate().filter(|own| !["true", "false"].contains(&&**own))?;
-    let would_signal = |user: Instruction| match &*target.architecture() {
+    let would_signal = |user: Instruction| match target.architecture() {
         "x86_64" => user.ty() == test.ty() && user.opcode() != Opcode::Phi,
         "aarch64" => makes_mask(user),
         _ => false,
