@@ -45,6 +45,18 @@ NOINLINE int compress_bytes(int n, signed char *y, const signed char *x) {
   return count;
 }
 
+// The doubles leave fewer lanes than the narrowest register has for the bytes.
+NOINLINE int compress_signs(signed char *y, double *restrict x) {
+  int count = 0;
+  // CHECK: :[[@LINE+2]]:{{.*}} loop vectorized:
+#pragma nounroll
+  for (int i = 0; i < 8; i++) {
+    x[i] = x[i] * x[i] * x[i] - x[i] / 3;
+    if (x[i] > 0) y[count++] = i;
+  }
+  return count;
+}
+
 NOINLINE int expand_shorts(int n, short *y, const short *x) {
   int count = 0;
   // CHECK: :[[@LINE+1]]:{{.*}} loop vectorized:
@@ -54,6 +66,8 @@ NOINLINE int expand_shorts(int n, short *y, const short *x) {
 }
 
 int main(void) {
+  // CHECK: ferrite: compress_signs:{{[0-9]+}}: optimized version ran
+  COMPARE(printf("%d\n", compress_signs(A, B)));
   // CHECK: ferrite: compress_bytes:{{[0-9]+}}: optimized version ran
   COMPARE(printf("%d\n", compress_bytes(203, A, B)));
   // CHECK: ferrite: expand_shorts:{{[0-9]+}}: optimized version ran

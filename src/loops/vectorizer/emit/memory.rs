@@ -225,9 +225,14 @@ impl Group<'_> {
         // register through the stack, with an aligned store to an address that is not aligned.
         let register = i64::from(self.frame.job.machine.vector_bytes) / access.bytes;
         let width = register.min(self.lanes.into());
+        // It also crashes on a vector of 8 bytes, so zeros fill up the narrowest register.
+        let filling =
+            std::iter::repeat_n(self.lanes.into(), (16 / access.bytes - width).max(0) as usize);
         (0..i64::from(self.lanes)).step_by(width as usize).fold(start, |pointer, first| {
-            let part =
-                |whole, first| builder.shuffle(whole, whole, &Vec::from_iter(first..first + width));
+            let part = |whole: Value, first| {
+                let order = (first..first + width).chain(filling.clone());
+                builder.shuffle(whole, whole.ty().zero(), &Vec::from_iter(order))
+            };
             let [value, lanes] = [value, lanes].map(|whole| part(whole, first));
             let arguments = [value, lanes, value.ty().poison()];
             let packed =
