@@ -15,6 +15,9 @@ const TESTS: usize = 4;
 /// The most parts that a test is split into.
 const PARTS: usize = 16;
 
+/// The most levels of operations in a test that is moved before what it guards.
+const DEPTH: usize = 3;
+
 /// Tests, each with the outcome that it must have.
 pub type Tests = Vec<(Value, bool)>;
 
@@ -49,7 +52,11 @@ pub fn sink(
                 .then(|| (user.operand(0), operand == 1));
             if home != block {
                 let parts = in_later(user, home, arm).into_iter();
-                return parts.filter(|part| is_earlier(part.0)).collect();
+                // Out of a loop, LLVM may have taken the operation first and its test after it.
+                let is_free = |each: Instruction| !all.contains_key(&each);
+                return parts
+                    .filter(|part| follows_from(part.0, &is_earlier, &is_free, DEPTH))
+                    .collect();
             } else if is_phi {
                 let parts = test_for(user.block()).map(implied).unwrap_or_default();
                 let is_usable =
@@ -86,6 +93,25 @@ pub fn sink(
     }
     raise_tests(block, &all);
     all
+}
+
+/// Whether a value is earlier, or follows from such values by operations that wait for no test.
+fn follows_from(
+    value: Value,
+    is_earlier: &impl Fn(Value) -> bool,
+    is_free: &impl Fn(Instruction) -> bool,
+    depth: usize,
+) -> bool {
+    is_earlier(value)
+        || value.as_instruction().is_some_and(|each| {
+            depth > 0
+                && each.is_pure()
+                && is_free(each)
+                && each
+                    .operands()
+                    .into_iter()
+                    .all(|own| follows_from(own, is_earlier, is_free, depth - 1))
+        })
 }
 
 /// Whether a test compares what a block has not computed, so that none of its operations waits for another test.
