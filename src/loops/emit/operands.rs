@@ -32,7 +32,7 @@ pub struct Operands<'e> {
     /// A node that is computed in any case.
     pub root: NodeId,
     /// Nodes that are read from buffers.
-    pub packed: &'e [(NodeId, Address)],
+    packed: &'e [(NodeId, Address)],
     /// The register tile, in a step of it that has masks.
     pub masked: Option<&'e RegisterTile>,
     /// The accumulator's read, and its value at the position that is being emitted.
@@ -79,6 +79,13 @@ impl<'e> Operands<'e> {
             moves: FxHashMap::default(),
             changes: FxHashMap::default(),
         }
+    }
+
+    /// A buffer has an element for each lane, even where the bounds leave a clamped subscript only one value.
+    pub fn read_from_buffers(&mut self, packed: &'e [(NodeId, Address)], along: VariableId) {
+        self.packed = packed;
+        let vectors = packed.iter().filter(|(_, address)| address.moves_with(along));
+        self.moves.extend(vectors.map(|&(id, _)| ((id, along), true)));
     }
 
     pub fn type_of(&self, id: NodeId) -> Type {
