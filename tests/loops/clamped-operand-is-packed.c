@@ -1,7 +1,7 @@
 // In the tile's last columns the clamped row is always the first, but the packed copy is still a vector.
 //
 // REQUIRES: avx2
-// RUN: %same %s %trace -march=x86-64-v3 -Werror | FileCheck %s
+// RUN: %same %s %force %trace -march=x86-64-v3 -Werror | FileCheck %s
 
 #include "check.h"
 
