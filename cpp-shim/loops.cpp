@@ -47,9 +47,9 @@ extern "C" void ferrite_loop_properties(Analyses Of, BasicBlock *Header, TextSin
         Sink(Name->getString());
 }
 
-extern "C" void ferrite_set_loop_property(Analyses Of, BasicBlock *Header, const char *Name,
+extern "C" void ferrite_set_loop_property(Analyses Of, BasicBlock *Header, Text Name,
                                           unsigned Value) {
-  addStringMetadataToLoop(loopOf(Of, Header), Name, Value);
+  addStringMetadataToLoop(loopOf(Of, Header), Name.ref().str().c_str(), Value);
 }
 
 extern "C" void ferrite_form_lcssa(Analyses Of, BasicBlock *Header) {

@@ -3,14 +3,12 @@
 //! That code may move: into a caller by inlining, or into a function of its own by OpenMP. So `MARK`
 //! runs before LLVM's passes, and marks each loop, call and stack slot.
 
-use std::ffi::CStr;
-
 use crate::llvm::pipeline::{Pass, Run};
 use crate::llvm::{Analyses, Function, Instruction, Loop, Opcode};
 
 /// The text of the source's annotation, and the name of the attribute in IR.
 const NAME: &str = "ferrite-disable";
-const ON_LOOP: &CStr = c"ferrite.disable";
+const ON_LOOP: &str = "ferrite.disable";
 
 /// Parts of the names that clang and flang give to the body of an OpenMP construct.
 const OUTLINED: [&str; 4] = ["omp_outlined", ".omp_task_entry", "..omp_par", "__omp_offloading_"];

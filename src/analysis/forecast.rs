@@ -1,7 +1,5 @@
 //! Finds out what LLVM's own vectorizers will do, by running them on a copy.
 
-use std::ffi::CString;
-
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::llvm::{Analyses, Block, Opcode};
@@ -14,11 +12,7 @@ pub fn vectorized_loops(analyses: Analyses) -> FxHashMap<Block, bool> {
     let copy = analyses.of(analyses.function.duplicate());
     for (number, header) in copy.function.blocks().into_iter().enumerate() {
         if let Some(own) = copy.innermost_loop(header).filter(|own| own.header() == header) {
-            copy.set_loop_property(
-                own,
-                &CString::new(format!("{TAG}{number}")).expect("it is text"),
-                1,
-            );
+            copy.set_loop_property(own, &format!("{TAG}{number}"), 1);
         }
     }
     copy.run_passes_quietly("inject-tli-mappings,loop-vectorize");
@@ -28,7 +22,7 @@ pub fn vectorized_loops(analyses: Analyses) -> FxHashMap<Block, bool> {
     };
     let vectorized = forest.all().filter(|&each| {
         forest.children(Some(each)).is_empty()
-            && copy.loop_has_property(each, c"llvm.loop.isvectorized")
+            && copy.loop_has_property(each, "llvm.loop.isvectorized")
             && forest.blocks(each).iter().any(has_vectors)
     });
     let mut found = FxHashMap::default();

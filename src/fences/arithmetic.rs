@@ -1,7 +1,5 @@
 //! Keeps the back end from merging floating-point operations of new code, and from making its comparisons signal.
 
-use std::iter::successors;
-
 use super::behind_fence;
 use crate::contraction::has_exact_result;
 use crate::exceptions::is_float;
@@ -62,13 +60,18 @@ fn neutral_selections(builder: &Builder, operation: Instruction) -> Vec<usize> {
     };
     let neutral = builder.splat(ty.scalar().float(neutral), lanes);
     let is_selection = |&side: &usize| {
-        let thawed = successors(operation.operand(side).as_instruction(), |each| {
-            (each.opcode() == Opcode::Freeze).then(|| each.operand(0).as_instruction())?
-        });
-        let last = thawed.last().filter(|own| own.opcode() == Opcode::Select);
-        last.is_some_and(|own| own.operands().contains(&neutral))
+        let source = operation.operand(side).as_instruction().and_then(unfrozen);
+        source
+            .is_some_and(|own| own.opcode() == Opcode::Select && own.operands().contains(&neutral))
     };
     sides.filter(is_selection).collect()
+}
+
+fn unfrozen(operation: Instruction) -> Option<Instruction> {
+    match operation.opcode() {
+        Opcode::Freeze => unfrozen(operation.operand(0).as_instruction()?),
+        _ => Some(operation),
+    }
 }
 
 /// A minimum or maximum whose comparison has other uses, and so will be a quiet one. As one instruction,

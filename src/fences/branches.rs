@@ -7,9 +7,11 @@ use crate::llvm::{Analyses, Builder};
 
 /// Returns whether the function changed.
 pub fn fence(analyses: Analyses) -> bool {
+    if analyses.target().architecture() == "x86_64" {
+        return false;
+    }
     let mut arms = analyses.function.blocks();
-    let is_converted = analyses.target().architecture() != "x86_64";
-    arms.retain(|arm| is_converted && arm.is_kept_behind_branch());
+    arms.retain(|arm| arm.is_kept_behind_branch());
     arms.iter().for_each(|arm| Builder::before(arm.start()).assembly("", ""));
     !arms.is_empty()
 }

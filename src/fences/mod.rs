@@ -28,7 +28,7 @@ fn fence(analyses: Analyses) -> bool {
             counters::fence,
             registers::fence,
         ],
-        false => &[roots::fence_beside_originals, sums::fence],
+        false => &[roots::fence, sums::fence],
     };
     fences.iter().filter(|fence| fence(analyses)).count() > 0
 }

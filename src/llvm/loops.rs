@@ -1,7 +1,6 @@
 //! A snapshot of LoopInfo, which stays usable while the function's analyses are dropped.
 
 use std::collections::HashMap;
-use std::ffi::{CStr, c_char};
 
 use indexmap::IndexMap;
 use llvm_sys::prelude::LLVMMetadataRef;
@@ -18,7 +17,7 @@ unsafe extern "C" {
     fn ferrite_loop_flag(of: Analyses, header: Block, name: Text) -> bool;
     fn ferrite_loop_is_parallel(of: Analyses, header: Block) -> bool;
     fn ferrite_loop_properties(of: Analyses, header: Block, sink: TextSink);
-    fn ferrite_set_loop_property(of: Analyses, header: Block, name: *const c_char, value: u32);
+    fn ferrite_set_loop_property(of: Analyses, header: Block, name: Text, value: u32);
 }
 
 /// A natural loop, known by its header.
@@ -150,17 +149,17 @@ impl Analyses {
     }
 
     /// Whether the loop's `llvm.loop` metadata has an entry of this name.
-    pub fn loop_has_property(self, of: Loop, name: &CStr) -> bool {
+    pub fn loop_has_property(self, of: Loop, name: &str) -> bool {
         assert_eq!(self.innermost_loop(of.header), Some(of));
         // SAFETY: the loop still exists.
-        unsafe { ferrite_loop_has_property(self, of.header, Text::new(&name.to_string_lossy())) }
+        unsafe { ferrite_loop_has_property(self, of.header, Text::new(name)) }
     }
 
     /// Whether it has one that is true.
-    pub fn loop_flag(self, of: Loop, name: &CStr) -> bool {
+    pub fn loop_flag(self, of: Loop, name: &str) -> bool {
         assert_eq!(self.innermost_loop(of.header), Some(of));
         // SAFETY: the loop still exists.
-        unsafe { ferrite_loop_flag(self, of.header, Text::new(&name.to_string_lossy())) }
+        unsafe { ferrite_loop_flag(self, of.header, Text::new(name)) }
     }
 
     /// Whether a pragma says of all its accesses that they may run in vectors.
@@ -177,9 +176,9 @@ impl Analyses {
         TextSink::collect(|sink| unsafe { ferrite_loop_properties(self, of.header, sink) })
     }
 
-    pub fn set_loop_property(self, of: Loop, name: &CStr, value: u32) {
+    pub fn set_loop_property(self, of: Loop, name: &str, value: u32) {
         assert_eq!(self.innermost_loop(of.header), Some(of));
         // SAFETY: the loop still exists.
-        unsafe { ferrite_set_loop_property(self, of.header, name.as_ptr(), value) }
+        unsafe { ferrite_set_loop_property(self, of.header, Text::new(name), value) }
     }
 }

@@ -4,7 +4,6 @@
 //! `omp simd`, steers nothing. But it lets LLVM reorder the loop's sums, so a loop with one stays too.
 
 use std::collections::{HashMap, HashSet};
-use std::ffi::CStr;
 
 use super::rejection::{Reason, Result};
 use crate::exceptions::is_float;
@@ -19,7 +18,7 @@ const KINDS: [&str; 6] =
 const NO_UNROLL: &str = "llvm.loop.unroll.disable";
 /// Only LLVM's vectorizer gives this one.
 const NO_REMAINDER: &str = "llvm.loop.unroll.runtime.disable";
-const PERMISSION: &CStr = c"llvm.loop.vectorize.enable";
+const PERMISSION: &str = "llvm.loop.vectorize.enable";
 /// Only a loop of the source has this one, though not each does.
 const PROGRESS: &str = "llvm.loop.mustprogress";
 
@@ -46,7 +45,7 @@ impl Pragmas {
                 let has_sibling = forest.children(forest.parent(source)).len() > 1;
                 !(may_be_flag || stage == Stage::Unknown && names.len() == 1 && has_sibling)
             }
-            _ if PERMISSION.to_bytes() == name.as_bytes() => {
+            _ if PERMISSION == name => {
                 !analyses.loop_flag(source, PERMISSION) || has_exact_sum(forest, source)
             }
             _ => true,

@@ -254,7 +254,7 @@ impl Region {
     pub fn stalls(&self, analyses: Analyses) -> Vec<Instruction> {
         let ends = |source: &&Loop| {
             analyses.function.has_attribute("mustprogress")
-                || analyses.loop_has_property(**source, c"llvm.loop.mustprogress")
+                || analyses.loop_has_property(**source, "llvm.loop.mustprogress")
                 || analyses.constant_max_backedge_taken_count(**source).is_some()
         };
         let loops =

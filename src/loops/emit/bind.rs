@@ -84,8 +84,8 @@ fn forbid_tail_folding(analyses: Analyses) {
                 .constant_max_backedge_taken_count(innermost)
                 .is_some_and(|most| most < TINY_TRIPS - 1);
             let (name, value) = match is_short {
-                true => (c"llvm.loop.isvectorized", 1),
-                false => (c"llvm.loop.vectorize.predicate.enable", 0),
+                true => ("llvm.loop.isvectorized", 1),
+                false => ("llvm.loop.vectorize.predicate.enable", 0),
             };
             analyses.set_loop_property(innermost, name, value);
         }

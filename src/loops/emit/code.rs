@@ -367,7 +367,7 @@ impl<'e> Emitter<'e> {
         let element = self.written(&tile.instance, 0, is_masked.then_some(mask));
         let (wide, slots) = self.accumulators(tile);
         let mut operands = self.operands(if is_masked { &tile.instance } else { &tile.interior });
-        operands.read_from_buffers(&tile.packed, columns.variable);
+        operands.packed = &tile.packed;
         operands.masked = is_masked.then_some(tile);
         for (at, slot) in positions.iter().zip(slots) {
             match phase {

@@ -37,8 +37,6 @@ pub use scratch::{claim, release};
 pub use size::of as size_of;
 pub use traps::are_off as traps_are_off;
 
-use std::ffi::{CStr, CString};
-
 use itertools::Itertools;
 
 use super::detect::Region;
@@ -53,7 +51,7 @@ use crate::{access_summaries, contraction, generated};
 use shape_test::ShapeTest;
 
 /// On an original loop that has a new version.
-pub const FALLBACK: &CStr = c"llvm.loop.ferrite.fallback";
+pub const FALLBACK: &str = "llvm.loop.ferrite.fallback";
 
 /// On that loop too, before the name of the version, if it is the only nest of its region.
 pub const VERSION: &str = "llvm.loop.ferrite.version.";
@@ -215,7 +213,7 @@ pub fn capture(job: &Capture) -> Result<Vec<usize>> {
         declaration.set_setting(EXPANDS, "");
     }
     if let Ok(nest) = job.region.nests().exactly_one() {
-        let name = CString::new(format!("{VERSION}{}", declaration.name())).expect("it has no NUL");
+        let name = format!("{VERSION}{}", declaration.name());
         job.analyses.set_loop_property(nest.source, &name, 1);
     }
     let added = guard::insert(job, &interface, declaration, lifetimes, test);

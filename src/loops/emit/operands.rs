@@ -32,7 +32,7 @@ pub struct Operands<'e> {
     /// A node that is computed in any case.
     pub root: NodeId,
     /// Nodes that are read from buffers.
-    packed: &'e [(NodeId, Address)],
+    pub packed: &'e [(NodeId, Address)],
     /// The register tile, in a step of it that has masks.
     pub masked: Option<&'e RegisterTile>,
     /// The accumulator's read, and its value at the position that is being emitted.
@@ -81,11 +81,8 @@ impl<'e> Operands<'e> {
         }
     }
 
-    /// A buffer has an element for each lane, even where the bounds leave a clamped subscript only one value.
-    pub fn read_from_buffers(&mut self, packed: &'e [(NodeId, Address)], along: VariableId) {
-        self.packed = packed;
-        let vectors = packed.iter().filter(|(_, address)| address.moves_with(along));
-        self.moves.extend(vectors.map(|&(id, _)| ((id, along), true)));
+    fn buffer_of(&self, id: NodeId) -> Option<&'e Address> {
+        self.packed.iter().find(|(operand, _)| *operand == id).map(|(_, address)| address)
     }
 
     pub fn type_of(&self, id: NodeId) -> Type {
@@ -98,6 +95,8 @@ impl<'e> Operands<'e> {
         }
         let mentions = |expr: &Expr| expr.mentions(&Atom::Variable(variable));
         let moves = match self.body.node(id) {
+            // A buffer has an element for each lane, even where the bounds leave a clamped subscript one value.
+            _ if let Some(address) = self.buffer_of(id) => address.moves_with(variable),
             Node::Index(..) => mentions(&self.instance.indices[&id]),
             Node::Read(read) => {
                 self.instance.reads[*read].moves_with(variable)
@@ -165,7 +164,7 @@ impl<'e> Operands<'e> {
 
     fn compute(&mut self, id: NodeId, at: &Position) -> Value {
         let (frame, ty) = (self.frame, self.type_of(id));
-        if let Some((_, address)) = self.packed.iter().find(|(operand, _)| *operand == id) {
+        if let Some(address) = self.buffer_of(id) {
             return frame.load(&Element { address, ty, alignment: None, mask: None }, at);
         }
         match self.body.node(id) {
@@ -346,7 +345,7 @@ impl<'e> Operands<'e> {
     /// Marks the nodes that are computed whenever one is.
     fn unconditional(&self, root: NodeId) -> Vec<bool> {
         Node::reached(&self.body.nodes, [root], |id, node| match node {
-            _ if self.packed.iter().any(|(packed, _)| *packed == id) => &[],
+            _ if self.buffer_of(id).is_some() => &[],
             Node::Choice { repairs_nan: true, .. } => node.fast_operands(),
             Node::Choice { .. } | Node::ShortCircuit { .. } => &node.operands()[..1],
             Node::Operation(each, operands) if matches!(each.kind, OperationKind::Select) => {

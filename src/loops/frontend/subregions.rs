@@ -8,7 +8,7 @@ use std::rc::Rc;
 use super::evolution::agreed;
 use super::{Invariants, is_index};
 use crate::exceptions::{Raises, raises};
-use crate::llvm::{Analyses, Block, Instruction, Loop, Opcode, Type, Value};
+use crate::llvm::{Analyses, Block, Instruction, Loop, NOT_UNROLLED, Opcode, Type, Value};
 use crate::loops::detect::{Subregion, is_hint};
 
 pub struct Enclosed {
@@ -83,8 +83,7 @@ impl Enclosed {
         let module = invariants.module();
         let fields = outputs.iter().map(|output| output.ty()).chain([module.integer_type(1)]);
         let ty = module.struct_type(&fields.collect::<Vec<_>>());
-        let is_rolled =
-            |own: &&Loop| analyses.loop_has_property(**own, c"llvm.loop.unroll.disable");
+        let is_rolled = |own: &&Loop| analyses.loop_has_property(**own, NOT_UNROLLED.0);
         Self {
             hoistable: hoistable(analyses, &subregion, &copied),
             rolled: subregion.loops.iter().filter(is_rolled).map(|own| own.header()).collect(),

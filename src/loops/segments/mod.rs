@@ -18,8 +18,6 @@ mod analysis;
 mod rewrite;
 mod whole;
 
-use std::ffi::CStr;
-
 use super::emit::FALLBACK;
 use super::pragmas::{self, Pragmas, Stage};
 use super::{report, sanitizers, target};
@@ -30,10 +28,10 @@ use crate::panics::{self, Checkpoint};
 use analysis::Divided;
 
 /// On the loop over the columns.
-const RECOVERED: &CStr = c"llvm.loop.ferrite.recovered";
+const RECOVERED: &str = "llvm.loop.ferrite.recovered";
 
 /// On the loop over the rectangles.
-const RECTANGLES: &CStr = c"llvm.loop.ferrite.rectangles";
+const RECTANGLES: &str = "llvm.loop.ferrite.rectangles";
 
 /// Whether a loop only hands out rectangles, so that there is nothing to say of it.
 pub fn is_wrapper(analyses: Analyses, own: Loop) -> bool {
@@ -120,6 +118,6 @@ pub fn is_too_delicate(analyses: Analyses, own: Loop) -> bool {
 pub fn protect(analyses: Analyses) -> bool {
     let delicate =
         Vec::from_iter(analyses.loops().all().filter(|&own| is_too_delicate(analyses, own)));
-    delicate.iter().for_each(|&own| analyses.set_loop_property(own, c"llvm.loop.isvectorized", 1));
+    delicate.iter().for_each(|&own| analyses.set_loop_property(own, "llvm.loop.isvectorized", 1));
     !delicate.is_empty()
 }

@@ -153,7 +153,7 @@ impl Vectorizer<'_> {
         {
             return Err(Obstacle::AlreadyDone);
         }
-        if inside.iter().any(|&each| analyses.loop_has_property(each, c"llvm.loop.isvectorized")) {
+        if inside.iter().any(|&each| analyses.loop_has_property(each, "llvm.loop.isvectorized")) {
             return Err(Obstacle::AlreadyDone);
         }
         // flang's copy of an argument with gaps has a pragma. The iteration must turn out to do without it.

@@ -107,13 +107,13 @@ pub fn emit(job: &Job) -> Result<()> {
     analyses
         .loops()
         .all()
-        .for_each(|each| analyses.set_loop_property(each, c"llvm.loop.isvectorized", 1));
+        .for_each(|each| analyses.set_loop_property(each, "llvm.loop.isvectorized", 1));
     source.analyses.set_loop_property(source.own, emit::FALLBACK, 1);
     // LLVM has refused the original, but may take it once it starts elsewhere. That would take long for a
     // large body, and raise exceptions in masked lanes.
     let may_raise = || source.instructions().any(|each| raises(each) != Raises::Never);
     if job.plan.needed.len() > limits::WIDENED || job.is_left_scalar && may_raise() {
-        source.analyses.set_loop_property(source.own, c"llvm.loop.isvectorized", 1);
+        source.analyses.set_loop_property(source.own, "llvm.loop.isvectorized", 1);
     }
     guard::insert(job, function);
     if job.trace.is_some()

@@ -220,16 +220,15 @@ impl Group<'_> {
         let (plan, Some(operation)) = (self.plan, value.as_instruction()) else {
             return self.plan.iteration.is_invariant(value);
         };
-        match plan.accesses.numbers.get(&operation) {
-            _ if plan.iteration.is_invariant(value) || depth == 0 => true,
-            Some(&load) => plan.accesses.all[load].is_fixed,
-            None if operation.opcode() == Opcode::Phi
-                && plan.flow.is_header(plan.flow.position(operation.block())) =>
-            {
-                false
-            }
-            None => operation.operands().into_iter().all(|each| self.is_fixed(each, depth - 1)),
+        let load = plan.accesses.numbers.get(&operation).map(|&own| &plan.accesses.all[own]);
+        if plan.iteration.is_invariant(value) || depth == 0 || load.is_some_and(|own| own.is_fixed)
+        {
+            return true;
         }
+        // An address with a division or another load is no known invariant, and may yet be one.
+        let is_carried = operation.opcode() == Opcode::Phi
+            && plan.flow.is_header(plan.flow.position(operation.block()));
+        !is_carried && operation.operands().into_iter().all(|each| self.is_fixed(each, depth - 1))
     }
 
     fn widened(&mut self, operation: Instruction, mask: Mask) -> Value {

@@ -25,9 +25,11 @@ struct Arm {
 pub fn split(iteration: &Iteration) {
     let stores =
         iteration.analyses.function.instructions().filter(|each| each.opcode() == Opcode::Store);
-    for (store, (choice, arms)) in
-        Vec::from_iter(stores.filter_map(|each| Some((each, arms(iteration, each)?))))
-    {
+    let merged = Vec::from_iter(stores.filter_map(|each| Some((each, arms(iteration, each)?))));
+    if merged.is_empty() {
+        return;
+    }
+    for (store, (choice, arms)) in merged {
         let builder = Builder::at_end_of(store.cut_before());
         let after = store.block();
         builder.locate_at(store.place());

@@ -154,7 +154,7 @@ impl Host {
     pub fn surely_ends(&self, of: Loop) -> bool {
         let analyses = self.analyses.of(of.header().function());
         analyses.function.has_attribute("mustprogress")
-            || analyses.loop_has_property(of, c"llvm.loop.mustprogress")
+            || analyses.loop_has_property(of, "llvm.loop.mustprogress")
             || analyses.max_backedge_taken_count(of).is_some()
     }
 }
