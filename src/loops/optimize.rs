@@ -150,11 +150,18 @@ impl Optimizer<'_> {
         let machine = target::machine(analyses)?;
         let extensions = target::extensions(analyses, self.task.options, region.instructions());
         let (machines, options) = kernels.restrict(machine, &extensions, self.task.options);
-        let module = analyses.function.module();
+        let (module, masking) = (analyses.function.module(), machines.with_masks());
         let judged = |purpose| {
             let model = Task { purpose, ..self.task }.model(context, region)?;
             tracing::debug!("modelled\n{}", model.scop);
-            let verdict = verdict::judge(module, &model, &nests, &machines, &options);
+            let judge = |machines| verdict::judge(module, &model, &nests, machines, &options);
+            let mut verdict = judge(&machines);
+            if let Ok(Verdict::Dismiss(Rejection { reason: Reason::Unprofitable, .. })) = verdict
+                && let Some(widest) = masking.as_ref().filter(|_| model.scop.has_guarded_store())
+                && let better @ Ok(Verdict::Capture(_)) = judge(widest)
+            {
+                verdict = better;
+            }
             Result::Ok((model, verdict))
         };
         let may_presume = options.allows(Feature::Presumptions)

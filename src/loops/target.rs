@@ -1,6 +1,6 @@
 //! Describes a function's target for the loop optimizer.
 
-use crate::llvm::{Analyses, Function, Instruction, Module, Target, Type, Value};
+use crate::llvm::{Analyses, Function, Instruction, Module, Target, Type};
 use crate::loops::ir::{Extension, Machine};
 use crate::loops::rejection::{Reason, Result};
 use crate::loops::{emit, sanitizers};
@@ -73,22 +73,17 @@ pub fn extensions(
     {
         return Vec::new();
     }
-    let (mut calls, mut passes_vectors) = (false, false);
-    for each in instructions {
-        let is_intrinsic = each.callee().is_some_and(|callee| callee.name().starts_with("llvm."));
-        calls |= each.is_call() && !is_intrinsic;
-        // The registers that carry a wide vector to another function depend on the target.
-        let mut types = each.operands().into_iter().chain([each.value()]).map(Value::ty);
-        passes_vectors |= types.any(|ty| has_wide_vector(function.module(), ty));
-    }
+    // The registers that carry a wide vector to another function depend on the target.
+    let passes_vectors = instructions
+        .flat_map(|each| each.operands().into_iter().chain([each.value()]))
+        .any(|each| has_wide_vector(function.module(), each.ty()));
     let listed = function.setting("target-features").unwrap_or_default();
     let widest = function.setting("prefer-vector-width").and_then(|bits| bits.parse::<u32>().ok());
     let is_open = |&(extension, name, bits): &(Extension, &str, u32)| {
         let mut refused = listed.split(',').filter_map(|each| each.strip_prefix('-'));
-        // A callee may yet be inlined, and be fused there.
         let would_fuse = extension == Extension::Avx512
             && target.fuses != Some(true)
-            && (calls || analyses.fuses_unflagged());
+            && analyses.fuses_unflagged();
         !target.has_x86_feature(name)
             && !refused.any(|each| extension.features().contains(&each))
             && widest.is_none_or(|widest| widest >= bits)

@@ -76,6 +76,14 @@ impl Kernels {
     }
 }
 
+impl Machines {
+    /// For AVX-512 alone, unless that is the main one already. Only there are stores under a mask cheap.
+    pub fn with_masks(&self) -> Option<Self> {
+        let main = *self.others.iter().find(|own| own.extension == Some(Extension::Avx512))?;
+        Some(Self { own: self.own, main, others: Vec::new() })
+    }
+}
+
 pub fn can_share(module: Module, machine: Machine) -> bool {
     machine.has_scratch && emit::can_share(module)
 }
@@ -109,8 +117,9 @@ pub fn judge(
     }
     let setting = Setting::new(&dependences, machines.main, options);
     let scalar = Machine { loop_vector_bytes: 0, ..machine };
-    let scheduled =
+    let mut scheduled =
         Nests::schedule(&setting, if model.is_obstructed() { scalar } else { machine })?;
+    versions::short_rows::reconsider(&setting, &mut scheduled)?;
     let choice = scheduled.choice(scop, &scheduled.nominal());
     tracing::debug!("scheduled\n{}", ScheduleText(scop, &choice.schedule));
 

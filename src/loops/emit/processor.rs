@@ -42,6 +42,9 @@ pub fn keep_apart(function: Function, machine: Machine) {
             each.replace(builder.multiply_then_add(operands[0], operands[1], operands[2]));
         } else if matches!(each.opcode(), Opcode::FAdd | Opcode::FSub | Opcode::FMul) {
             each.forbid_contraction();
+        } else if each.callee().is_some_and(|own| !own.is_intrinsic()) {
+            // If it were inlined here, as at link time, its multiply-adds would be fused.
+            each.add_call_attribute("noinline");
         }
     }
 }

@@ -169,6 +169,17 @@ impl<'c> Scop<'c> {
             .all(|each| !self.is_written(each.array) && self.array(each.array).strides().is_some())
     }
 
+    /// Whether an instance of a body would only store the same again, if it ran twice.
+    pub fn is_repeatable(&self, body: &Body) -> bool {
+        !body.has_opaque_accesses()
+            && !body.writes().any(Access::is_scalar)
+            && !body.reads.iter().any(|read| self.is_written(read.array))
+    }
+
+    pub fn has_guarded_store(&self) -> bool {
+        self.statements.iter().flat_map(|each| &each.body.stores).any(|own| own.guard.is_some())
+    }
+
     /// Whether an instruction reaches the array through a pointer of its own.
     pub fn has_opaque_access(&self, array: ArrayId) -> bool {
         let bodies = self.users(array).iter().map(|&id| &self.statement(id).body);

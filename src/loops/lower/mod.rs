@@ -6,6 +6,7 @@ mod clamps;
 mod dead_points;
 mod kernel;
 mod lanes;
+mod last_strips;
 mod placed;
 mod prefetches;
 mod runs;
@@ -36,7 +37,8 @@ pub fn lower(
     let leaves: Vec<Placed> =
         schedule.leaves().into_iter().map(|leaf| Placed::of(scop, leaf)).collect();
     let mut program = scan::scan(ranges, machine, &leaves, any_size)?;
-    let passes: [(&str, &dyn Fn(Code) -> Code); 3] = [
+    let passes: [(&str, &dyn Fn(Code) -> Code); 4] = [
+        ("last strips overlapped", &|code| last_strips::overlap(scop, code)),
         ("full strips separated", &strips::separate_full),
         ("borders skipped in the interior", &borders::skip_interiors),
         ("strips vectorized", &|code| lanes::vectorize(scop, &leaves, code)),

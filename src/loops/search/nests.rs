@@ -164,6 +164,18 @@ impl Nests {
         self.all.iter().map(again).collect()
     }
 
+    /// Takes the best order for a shape as a nest's first choice, where it gains clearly there.
+    pub fn prefer(&mut self, setting: &Setting, shape: &Shape) {
+        for (mut own, nest) in self.again(setting, Some(shape)).into_iter().zip(&mut self.all) {
+            let mut original = nest.original.clone();
+            original.resize(shape);
+            let gain = nest.price(&original, self.original) / own.price_for(setting.machine, shape);
+            if gain > MARGIN || setting.options.force {
+                nest.best = Candidate { cycles: nest.best.cycles, gain: nest.best.gain, ..own };
+            }
+        }
+    }
+
     pub fn nominal(&self) -> Vec<Candidate> {
         self.all.iter().map(|nest| nest.best.clone()).collect()
     }

@@ -171,10 +171,12 @@ impl<'a, 'c> Search<'a, 'c> {
                 [middle, inner].iter().all(|&dim| self.profile.work(id).writes_move(dim))
             });
             let has_chain = live.iter().any(|each| each.signs[middle] != Sign::Zero);
+            let keeps_operands = self.profile.shape.is_some()
+                && group.iter().all(|&id| self.profile.work(id).keeps_operands(inner, middle));
             let last = order.len() - 2;
-            if let Some(strip) =
-                self.strip(nest, inner).filter(|_| may_strip && (has_chain || is_large))
-            {
+            let is_wanted = may_strip && (has_chain || is_large || keeps_operands);
+            let least = if keeps_operands { ROW_STRIP } else { 2 * ROW_STRIP };
+            if let Some(strip) = self.strip(nest, inner, least).filter(|_| is_wanted) {
                 tiled.push([points(&order[..last]), vec![strip], points(&order[last..])].concat());
             }
             for (sizes, strip) in TILES.iter().filter(|_| self.setting.allows(Feature::Tiling)) {
@@ -225,16 +227,18 @@ impl<'a, 'c> Search<'a, 'c> {
         }
         // A few rows at a time stay in the cache from one inner loop to the next, and fill lanes.
         let deepest = group.iter().map(|&id| self.profile.work(id).depth()).max().unwrap_or(0);
-        let strip = self.strip(nest, free[0]).filter(|&strip| is_legal(&live, &[strip]));
+        let strip =
+            self.strip(nest, free[0], 2 * ROW_STRIP).filter(|&strip| is_legal(&live, &[strip]));
         if let Some(strip) = strip.filter(|_| may_split && scope.free(deepest).len() == 2) {
             schedules.push(self.within(&nest.arranged(&[strip]), 1, scope));
         }
         schedules
     }
 
-    fn strip(&self, nest: &Subtree, dim: usize) -> Option<Level> {
+    /// Of a loop that has at least so many iterations.
+    fn strip(&self, nest: &Subtree, dim: usize, least: i64) -> Option<Level> {
         let is_long = |&id: &PieceId| {
-            nest.scope.extent(dim, self.profile.work(id).trips[dim]) >= 2.0 * ROW_STRIP as f64
+            nest.scope.extent(dim, self.profile.work(id).trips[dim]) >= least as f64
         };
         let works = || nest.group.iter().map(|&id| self.profile.work(id));
         let is_scattered = |stream: &&Stream| {

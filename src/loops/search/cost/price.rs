@@ -231,6 +231,10 @@ impl InstanceWork<'_> {
             let length = path.scope.extent(strip.level.dim, work.trips[strip.level.dim]);
             let rest = if is_sized { length % width as f64 / length } else { 0.0 };
             let entries = if is_sized { LOOP_ENTRY / trips(&path.loops[at..]) } else { 0.0 };
+            if is_sized && length >= width as f64 && work.keeps_operands(strip.level.dim, dim) {
+                let covered = (length / width as f64).ceil() * width as f64 / length;
+                return (covered * (self.in_lanes(machine, strip, dim) + entries), chain);
+            }
             // A strip that is not full is a scalar loop.
             let partial = scalar + 1.0 + SOURCE_ENTRY[1] / (length % width as f64).max(1.0);
             return (
@@ -253,9 +257,11 @@ impl InstanceWork<'_> {
         let in_lanes = |lanes: f64| self.throughput(machine, &path.loops[at..], lanes.max(1.0));
         let (cycles, has_vectors) = match is_vectorized && lanes > 1.0 {
             true if is_sized && innermost.is_unknown => {
-                let (all, few) =
-                    (innermost.trips, lanes.clamp(EPILOGUE_LANES[0], EPILOGUE_LANES[1]));
-                let [rest, last] = [(INTERLEAVED * lanes).max(few), few].map(|step| all % step);
+                let (all, is_small) = (innermost.trips, self.steps.len() <= INTERLEAVED_STEPS);
+                let (copies, fewest) =
+                    if is_small { (INTERLEAVED, EPILOGUE_LANES[0]) } else { (1.0, 1.0) };
+                let few = lanes.clamp(fewest, EPILOGUE_LANES[1]);
+                let [rest, last] = [(copies * lanes).max(few), few].map(|step| all % step);
                 let vectors =
                     (all - rest) * in_lanes(lanes) + (rest - last) * in_lanes(few.min(lanes));
                 (((vectors + last * scalar) / all).min(scalar), all >= few)
@@ -269,7 +275,13 @@ impl InstanceWork<'_> {
         let cycles = if is_held_up { JAMMED_CHAIN * cycles } else { cycles };
         let entry = match is_original {
             _ if !is_long(innermost) => 0.0,
-            true => SOURCE_ENTRY[usize::from(has_vectors)],
+            // What stays the same in a vector loop is loaded and broadcast before it.
+            true if has_vectors => {
+                let fixed =
+                    work.reads.iter().filter(|own| own.strides.is_some() && !own.varies.has(dim));
+                SOURCE_ENTRY[1] + BROADCAST * fixed.count().saturating_sub(1) as f64
+            }
+            true => SOURCE_ENTRY[0],
             false => LOOP_ENTRY,
         };
         (cycles + entry / (trips(&path.loops[at..]) * around.pieces as f64), chain)
@@ -302,7 +314,15 @@ impl InstanceWork<'_> {
             .clamp(1, strip.trips as i64) as f64;
         let arithmetic: f64 =
             self.steps.iter().filter(|each| each.varies.has(lane)).map(|each| each.cycles).sum();
+        let work = self.path.work;
+        let kept = work.kept_reads(lane, step).count() as f64 * strip.trips / lanes;
+        let is_kept = self.profile.shape.is_some()
+            && work.keeps_operands(lane, step)
+            && kept < f64::from(machine.vector_registers);
         self.bound(arithmetic / lanes, |stream| {
+            if is_kept && !stream.varies.has(step) {
+                return 0.0;
+            }
             registers::transfers(
                 stream,
                 self.path.scope.strides(stream, self.path.work.depth()),

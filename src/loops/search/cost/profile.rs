@@ -278,6 +278,7 @@ fn measure<'c>(
         suits_overlaps: body.suits_overlaps()
             && slanted(&geometry) == Dims::default()
             && reads.iter().all(|read| read.bends == Dims::default()),
+        is_repeatable: scop.is_repeatable(body) && slanted(&geometry) == Dims::default(),
         has_opaque_accesses: !scop.is_transparent(body),
         opaque_streams: body
             .opaque_accesses()

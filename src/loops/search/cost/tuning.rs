@@ -249,6 +249,11 @@ pub const NARROW_PROBES: [i128; 2] = [1, 4];
 pub const USUAL_PROBE: i128 = 200;
 pub const PROBED_EXTENTS: usize = 4;
 
+/// The length of the rows for which a nest is searched again if it gains nothing on long ones: a strip,
+/// and a remainder. At least so many of its reads must be the same for all rows.
+pub const SHORT_ROW: i128 = 11;
+pub const KEPT_OPERANDS: usize = 3;
+
 /// How much slower than its price a new version may well be, and how much more than a gain such a
 /// loss then counts.
 pub const DOUBT: f64 = 1.25;
@@ -284,12 +289,18 @@ pub const ROW_CHECK: f64 = 6.0;
 pub const SOURCE_ENTRY: [f64; 2] = [2.0, 6.0];
 pub const OUTER_ENTRY: [f64; 2] = [2.0, 8.0];
 
+/// More for each further operand that a vectorized one broadcasts.
+pub const BROADCAST: f64 = 1.0;
+
 /// Steps of a chain after which the processor overlaps only half of it with the next chain.
 pub const OVERLAPPED_STEPS: f64 = 30.0;
 
 /// LLVM's main vector loop takes so many vectors at once. What it leaves runs in up to so many lanes.
 pub const INTERLEAVED: f64 = 4.0;
 pub const EPILOGUE_LANES: [f64; 2] = [4.0, 8.0];
+
+/// For a body with more steps than this, it takes one.
+pub const INTERLEAVED_STEPS: usize = 20;
 
 /// The least for one iteration of a scalar loop.
 pub const SCALAR_STEP: f64 = 0.8;

@@ -89,6 +89,8 @@ pub struct Work {
     pub kernel_dims: Dims,
     /// Whether the tiles at a kernel's edges can do without masks.
     pub suits_overlaps: bool,
+    /// Whether its last strip can overlap the one before it.
+    pub is_repeatable: bool,
     /// Apart from lookups in arrays that nothing writes.
     pub has_opaque_accesses: bool,
     /// The opaque accesses to memory that may follow the counters.
@@ -191,6 +193,16 @@ impl Work {
     pub fn ignores(&self, dim: usize) -> bool {
         !self.steps.iter().any(|step| step.varies.has(dim))
             && !self.writes.iter().any(|write| write.varies.has(dim))
+    }
+
+    /// The reads that move along a strip, and not with the loop around it.
+    pub fn kept_reads(&self, lane: usize, step: usize) -> impl Iterator<Item = &Stream> {
+        self.reads.iter().filter(move |read| read.varies.has(lane) && !read.varies.has(step))
+    }
+
+    /// Whether a strip would keep several of those in registers, and needs no scalar remainder.
+    pub fn keeps_operands(&self, lane: usize, step: usize) -> bool {
+        self.is_repeatable && self.kept_reads(lane, step).count() >= tuning::KEPT_OPERANDS
     }
 
     /// Whether each store goes to another place in each iteration of a loop.

@@ -7,6 +7,7 @@
 mod measures;
 mod rules;
 mod samples;
+pub mod short_rows;
 
 use itertools::Itertools;
 
@@ -93,7 +94,8 @@ pub fn choose(
     let has_shapes = !sampler.ends.is_empty();
     let shapes = sampler.draw(if has_shapes { count } else { FEWEST_SAMPLES });
     let wants_probes = has_shapes && setting.allows(Feature::Versions) && count == MOST_SAMPLES;
-    let probes = if wants_probes { probes(&sampler) } else { Vec::new() };
+    let mut probes = if wants_probes { probes(&sampler) } else { Vec::new() };
+    probes.extend(short_rows::probe(&nests).filter(|_| wants_probes));
     let mut contest = Contest::new(&nests, &mut sources, shapes, entry);
     if let Some(tests) = Schedule::of_tests(setting.scop) {
         let mut profile = Profile::of(setting, &tests, None)?;
