@@ -239,8 +239,12 @@ fn inner_tile(work: &Work, kernel: &Kernel, scope: &Scope) -> Option<i64> {
         is_own && strides.is_some_and(|strides| strides[kernel.inner[0]].abs() > LINE_BYTES)
     };
     let packs = kernel.axes().any(|axis| !axis.packed.is_empty());
+    // Accumulators that lie far apart would take longer to reload than a few steps do.
+    let is_scattered = scope
+        .strides(&work.writes[0], work.depth())
+        .is_some_and(|strides| strides[kernel.lane.dim].abs() > LINE_BYTES);
     match kernel.inner.len() {
-        1 if work.streams().any(walks_down) => Some(STREAMING_DEPTH),
+        1 if !is_scattered && work.streams().any(walks_down) => Some(STREAMING_DEPTH),
         1 if packs || kernel.lane.tile.is_some() => Some(KERNEL_DEPTH),
         _ => None,
     }

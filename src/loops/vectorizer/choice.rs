@@ -200,7 +200,7 @@ fn with_lanes(prices: &Prices, lanes: u32, least: u32, is_forced: bool) -> Resul
         + if scratch_bytes.is_zero() { 0.0 } else { CLAIM };
     let least = match least_lanes {
         Some(_) if is_forced => 2,
-        Some(least) if !prices.is_innermost() => least.max(2),
+        Some(least) if !prices.is_innermost() && !prices.has_tiny_steps() => least.max(2),
         _ => lanes,
     };
     let size = vec![plan.iterations.clone().at_least(i128::from(least))];

@@ -13,6 +13,11 @@ pub const SHORT_BODY: f64 = 30.0;
 /// The meters allow as much for each step that takes no longer than this. One of 3.2 cycles took 1 on Zen 5.
 pub const TINY_STEP: f64 = 4.0;
 
+/// The same where each inner loop has a branch on data, and steps that take no longer than this. Some of 4.2
+/// to 7 cycles took 1 to 2 on Zen 5.
+pub const TINY_MARGIN: f64 = 0.8;
+pub const TINY_GUARDED_STEP: f64 = 9.0;
+
 /// The same for a loop whose steps take no longer than this, and give each lane a line of its own.
 pub const FAR_MARGIN: f64 = 0.4;
 pub const FAR_STEP: f64 = 3.0;

@@ -200,6 +200,8 @@ impl InstanceWork<'_> {
         let latency = |dependence: &&Dependence| match dependence.kind {
             _ if dependence.source != path.piece => 0.0,
             Kind::Accumulation => around.latencies[&path.piece],
+            // LLVM may keep the element in a register, and some processors forward it at once.
+            Kind::Flow if self.profile.is_original => around.latencies[&path.piece],
             Kind::Flow => around.latencies[&path.piece] + FORWARDING,
             _ => 0.0,
         };
@@ -231,6 +233,9 @@ impl InstanceWork<'_> {
             let length = path.scope.extent(strip.level.dim, work.trips[strip.level.dim]);
             let rest = if is_sized { length % width as f64 / length } else { 0.0 };
             let entries = if is_sized { LOOP_ENTRY / trips(&path.loops[at..]) } else { 0.0 };
+            let evicted =
+                work.writes.iter().filter(|own| is_sized && path.scope.evicts(work, own, dim));
+            let entries = entries + CONFLICT * evicted.count() as f64 / width as f64;
             if is_sized && length >= width as f64 && work.keeps_operands(strip.level.dim, dim) {
                 let covered = (length / width as f64).ceil() * width as f64 / length;
                 return (covered * (self.in_lanes(machine, strip, dim) + entries), chain);

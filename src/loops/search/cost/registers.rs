@@ -101,6 +101,11 @@ pub fn cycles(
     let depth: f64 = kernel.inner.iter().map(|&dim| extent(dim)).product();
     let depth = kernel.inner_tile.map_or(depth, |tile| depth.min(tile as f64));
     let ends = (LOAD + STORE) * points / lanes * transfers(&work.writes[0]) + LOOP_ENTRY;
+    let ends = match profile.shape.is_some() && scope.evicts(work, &work.writes[0], kernel.lane.dim)
+    {
+        true => ends + CONFLICT * points,
+        false => ends,
+    };
     // Along an axis, the points of all tiles and those of the whole ones, for each instance.
     let cover = |axis: &Axis| {
         let (length, width) = (extent(axis.dim).round().max(1.0), axis.width as f64);
@@ -136,7 +141,13 @@ pub fn cycles(
         }
     };
     // The tiles at the edges run under masks.
-    let in_place = read_in_place(work, kernel).into_iter().map(|read| {
+    let is_needed = computed(work, is_packed);
+    let fixed = work.steps.iter().zip(is_needed).filter_map(|(step, is_needed)| {
+        let changes = kernel.inner.iter().any(|&inner| step.varies.has(inner));
+        step.read.filter(|_| is_needed && !changes && !step.reads_accumulator)
+    });
+    // LLVM takes no load under a mask out of the loop.
+    let in_place = read_in_place(work, kernel).into_iter().chain(fixed).map(|read| {
         let step = work.steps.iter().find(|step| step.read == Some(read));
         step.map_or(0.0, copies) * masked(&work.reads[read])
     });

@@ -1,7 +1,7 @@
 //! What the loops around a subtree have already settled.
 
 use super::profile::Profile;
-use super::tuning::NOMINAL_SIZE;
+use super::tuning::{CACHE_WAY, NOMINAL_SIZE};
 use super::work::{Dims, Stream, Work};
 use crate::loops::dependences::{Dependence, PieceId, Sign};
 use crate::loops::ir::{ArrayId, Level, Mapping};
@@ -72,6 +72,12 @@ impl Scope {
     /// The same for the shape at hand.
     pub fn distances(&self, stream: &Stream, depth: usize) -> Option<Vec<f64>> {
         self.expanded(stream, &stream.distances, depth)
+    }
+
+    /// Whether the lines that an access reaches along a coordinate share one or two sets of the cache.
+    pub fn evicts(&self, work: &Work, stream: &Stream, dim: usize) -> bool {
+        let apart = self.distances(stream, work.depth()).map_or(0, |all| all[dim] as i64);
+        apart != 0 && apart % (CACHE_WAY / 2) == 0
     }
 
     fn expanded(&self, stream: &Stream, own: &Option<Vec<f64>>, depth: usize) -> Option<Vec<f64>> {

@@ -293,7 +293,7 @@ pub const OUTER_ENTRY: [f64; 2] = [2.0, 8.0];
 pub const BROADCAST: f64 = 1.0;
 
 /// Steps of a chain after which the processor overlaps only half of it with the next chain.
-pub const OVERLAPPED_STEPS: f64 = 30.0;
+pub const OVERLAPPED_STEPS: f64 = 50.0;
 
 /// LLVM's main vector loop takes so many vectors at once. What it leaves runs in up to so many lanes.
 pub const INTERLEAVED: f64 = 4.0;
@@ -340,3 +340,6 @@ pub const PACK_SINGLY: f64 = 2.5;
 /// quarter of the sets, or fewer.
 pub const CACHE_WAY: i64 = 4096;
 pub const CONFLICTING_STRIDE: i64 = 256;
+
+/// For each line that new code stores to, down a column whose lines share a set or two.
+pub const CONFLICT: f64 = 20.0;

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::shape::Shape;
-use super::tuning::{self, LINE_BYTES, NOMINAL_SIZE, WINDOW};
+use super::tuning::{self, NOMINAL_SIZE, WINDOW};
 use crate::loops::ir::expr::{Atom, Expr, ParameterId};
 use crate::loops::ir::{
     Access, ArrayId, Band, Body, Class, Index, Level, Node, NodeId, OperationKind, Scop,
@@ -346,7 +346,7 @@ impl Stream {
         let Some(entry) = &self.entry else { return Some(within) };
         let row: f64 = within.iter().zip(trips).map(|(bytes, trips)| bytes.abs() * trips).sum();
         // An allocator puts a header between two rows.
-        let apart = ((row / 32.0).ceil() * 32.0 + 16.0).max(LINE_BYTES + 16.0) / 8.0;
+        let apart = ((row / 32.0).ceil() * 32.0 + 16.0) / 8.0;
         let across = slopes(entry, trips.len(), value_of);
         Some(within.iter().zip(across).map(|(own, entries)| own + entries * apart).collect())
     }

@@ -31,6 +31,21 @@ impl Prices<'_> {
         1.0 + SERVED_MARGIN * f64::from(is_served)
             + SHORT_MARGIN * shortness
             + FAR_MARGIN * self.far_share()
+            + TINY_MARGIN * f64::from(self.has_tiny_steps())
+    }
+
+    /// Whether all inner loops only issue a few operations around a branch on data. If that is predicted,
+    /// a wide core does them all at once.
+    pub fn has_tiny_steps(&self) -> bool {
+        let (plan, flow) = (self.plan, self.plan.flow);
+        let walks = vec![false; self.walks.len()];
+        let easy = Self { mispredicts: false, walks, ..self.clone() };
+        let is_tiny = |header: usize| {
+            let is_guarded = |at: usize| plan.divergence.has_own_mask[at] && !flow.is_header(at);
+            flow.subtree(header).any(|at| flow.loops[at] == Some(header) && is_guarded(at))
+                && easy.times(Some(header), None)[0] < TINY_GUARDED_STEP
+        };
+        !self.is_innermost() && flow.headers().filter(|&own| flow.is_leaf(own)).all(is_tiny)
     }
 
     /// How much of the original's busiest loop is accesses for which each lane has a line of its own.
@@ -152,7 +167,10 @@ impl Prices<'_> {
         // LLVM deletes an empty loop.
         gain >= self.margin()
             && self.original() > LOOP_STEP
-            && (!self.is_innermost() && self.far_share() <= MOSTLY_FAR && !self.gathers_rows()
+            && (!self.is_innermost()
+                && self.far_share() <= MOSTLY_FAR
+                && !self.gathers_rows()
+                && !self.has_tiny_steps()
                 || self.is_robust(lanes, least))
     }
 
