@@ -201,7 +201,9 @@ impl InstanceWork<'_> {
             _ if dependence.source != path.piece => 0.0,
             Kind::Accumulation => around.latencies[&path.piece],
             // LLVM may keep the element in a register, and some processors forward it at once.
-            Kind::Flow if self.profile.is_original => around.latencies[&path.piece],
+            Kind::Flow if self.profile.is_original && work.writes_move(innermost.level.dim) => {
+                around.latencies[&path.piece]
+            }
             Kind::Flow => around.latencies[&path.piece] + FORWARDING,
             _ => 0.0,
         };
