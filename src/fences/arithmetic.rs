@@ -58,11 +58,13 @@ fn neutral_selections(builder: &Builder, operation: Instruction) -> Vec<usize> {
     let Some(lanes) = ty.lanes().filter(|_| !operation.allows_reassociation()) else {
         return Vec::new();
     };
-    let neutral = builder.splat(ty.scalar().float(neutral), lanes);
+    // For the other types, any constant is taken to be that one.
+    let neutral = ty.scalar().is_element().then(|| builder.splat(ty.scalar().float(neutral), lanes));
+    let is_neutral = |arm: Value| neutral.map_or(arm.is_constant(), |own| own == arm);
     let is_selection = |&side: &usize| {
         let source = operation.operand(side).as_instruction().and_then(unfrozen);
-        source
-            .is_some_and(|own| own.opcode() == Opcode::Select && own.operands().contains(&neutral))
+        let selection = source.filter(|own| own.opcode() == Opcode::Select);
+        selection.is_some_and(|own| own.operands().into_iter().any(is_neutral))
     };
     sides.filter(is_selection).collect()
 }

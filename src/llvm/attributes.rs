@@ -36,6 +36,12 @@ fn kind(name: &str) -> u32 {
 }
 
 impl Instruction {
+    pub fn remove_call_attribute(self, name: &str) {
+        assert!(self.is_call());
+        // SAFETY: it is a call.
+        unsafe { LLVMRemoveCallSiteEnumAttribute(self.0, ON_FUNCTION, kind(name)) }
+    }
+
     pub fn add_call_attribute(self, name: &str) {
         assert!(self.is_call());
         let context = self.block().function().module().context();

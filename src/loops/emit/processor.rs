@@ -44,6 +44,7 @@ pub fn keep_apart(function: Function, machine: Machine) {
             each.forbid_contraction();
         } else if each.callee().is_some_and(|own| !own.is_intrinsic()) {
             // If it were inlined here, as at link time, its multiply-adds would be fused.
+            each.remove_call_attribute("alwaysinline");
             each.add_call_attribute("noinline");
         }
     }

@@ -235,9 +235,13 @@ impl InstanceWork<'_> {
             let length = path.scope.extent(strip.level.dim, work.trips[strip.level.dim]);
             let rest = if is_sized { length % width as f64 / length } else { 0.0 };
             let entries = if is_sized { LOOP_ENTRY / trips(&path.loops[at..]) } else { 0.0 };
-            let evicted =
-                work.writes.iter().filter(|own| is_sized && path.scope.evicts(work, own, dim));
-            let entries = entries + CONFLICT * evicted.count() as f64 / width as f64;
+            // Each step starts a row, or else each lane does in its first step.
+            let evicted = |dim: usize| {
+                work.writes.iter().filter(|own| path.scope.evicts(work, own, dim)).count() as f64
+            };
+            let rows = evicted(dim) / length.min(width as f64)
+                + evicted(strip.level.dim) / innermost.trips;
+            let entries = if is_sized { entries + CONFLICT * rows } else { entries };
             if is_sized && length >= width as f64 && work.keeps_operands(strip.level.dim, dim) {
                 let covered = (length / width as f64).ceil() * width as f64 / length;
                 return (covered * (self.in_lanes(machine, strip, dim) + entries), chain);

@@ -74,10 +74,10 @@ impl Scope {
         self.expanded(stream, &stream.distances, depth)
     }
 
-    /// Whether the lines that an access reaches along a coordinate share one or two sets of the cache.
+    /// Whether the lines that an access reaches along a coordinate share a few sets of the cache.
     pub fn evicts(&self, work: &Work, stream: &Stream, dim: usize) -> bool {
         let apart = self.distances(stream, work.depth()).map_or(0, |all| all[dim] as i64);
-        apart != 0 && apart % (CACHE_WAY / 2) == 0
+        apart != 0 && apart % (CACHE_WAY / 4) == 0
     }
 
     fn expanded(&self, stream: &Stream, own: &Option<Vec<f64>>, depth: usize) -> Option<Vec<f64>> {

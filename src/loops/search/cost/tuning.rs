@@ -341,5 +341,5 @@ pub const PACK_SINGLY: f64 = 2.5;
 pub const CACHE_WAY: i64 = 4096;
 pub const CONFLICTING_STRIDE: i64 = 256;
 
-/// For each line that new code stores to, down a column whose lines share a set or two.
+/// For each line that new code stores to, down a column whose lines share a few sets.
 pub const CONFLICT: f64 = 20.0;
