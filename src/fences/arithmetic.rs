@@ -59,7 +59,8 @@ fn neutral_selections(builder: &Builder, operation: Instruction) -> Vec<usize> {
         return Vec::new();
     };
     // For the other types, any constant is taken to be that one.
-    let neutral = ty.scalar().is_element().then(|| builder.splat(ty.scalar().float(neutral), lanes));
+    let neutral =
+        ty.scalar().is_element().then(|| builder.splat(ty.scalar().float(neutral), lanes));
     let is_neutral = |arm: Value| neutral.map_or(arm.is_constant(), |own| own == arm);
     let is_selection = |&side: &usize| {
         let source = operation.operand(side).as_instruction().and_then(unfrozen);
