@@ -16,7 +16,7 @@ use std::collections::{HashMap, HashSet};
 use indexmap::IndexSet;
 use rustc_hash::FxHashMap;
 
-use crate::exceptions::{Raises, is_float, propagates_nan, raises};
+use crate::exceptions::{Raises, is_comparison, is_float, propagates_nan, raises};
 use crate::llvm::{Arithmetic, Block, Builder, Instruction, Opcode, Type, Value};
 use crate::loops::arms::Tests;
 use crate::loops::ir::ArrayId;
@@ -218,7 +218,9 @@ impl Speculation {
                 || needs_nan && index == variable.unwrap_or(0)
                 || may_signal && !is_nan(*operand);
             if is_replaced && is_number(*operand) && raises(instruction) != Raises::Never {
-                *operand = self.replace(builder, &shield, *operand, harmless);
+                // LLVM simplifies a comparison of equal operands, and then does the other case early.
+                let apart = if is_comparison(instruction) { index as f64 } else { 0.0 };
+                *operand = self.replace(builder, &shield, *operand, harmless + apart);
             }
         }
         let result = emit(&operands);
