@@ -143,6 +143,14 @@ extern "C" const MDNode *ferrite_type_tag(const Instruction *I) {
   return I->getMetadata(LLVMContext::MD_tbaa);
 }
 
+/// The name of the TBAA type that an instruction accesses, or nothing.
+extern "C" Text ferrite_type_name(const Instruction *I) {
+  const MDNode *Tag = ferrite_type_tag(I);
+  const auto *Accessed = Tag ? dyn_cast<MDNode>(Tag->getOperand(1)) : nullptr;
+  const auto *Name = Accessed ? dyn_cast<MDString>(Accessed->getOperand(0)) : nullptr;
+  return Text::of(Name ? Name->getString() : "");
+}
+
 /// Changes a pointer operand, perhaps to one of another address space.
 extern "C" void ferrite_set_pointer(Instruction *I, unsigned Index, Value *Pointer) {
   I->setOperand(Index, Pointer);

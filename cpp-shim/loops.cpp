@@ -4,6 +4,9 @@
 
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/Dominators.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
+#include "llvm/Transforms/Utils/Cloning.h"
 #include "llvm/Transforms/Utils/LoopUtils.h"
 
 using namespace llvm;
@@ -55,6 +58,46 @@ extern "C" void ferrite_set_loop_property(Analyses Of, BasicBlock *Header, Text 
 extern "C" void ferrite_form_lcssa(Analyses Of, BasicBlock *Header) {
   formLCSSARecursively(*loopOf(Of, Header), Of.get<DominatorTreeAnalysis>(),
                        &Of.get<LoopAnalysis>(), nullptr);
+}
+
+/// Moves a value's computation before a loop, if that is safe. The loop gets a preheader.
+extern "C" bool ferrite_make_invariant(Analyses Of, BasicBlock *Header, Value *V) {
+  Loop *L = loopOf(Of, Header);
+  bool HasChanged = false;
+  return (L->getLoopPreheader() ||
+          InsertPreheaderForLoop(L, &Of.get<DominatorTreeAnalysis>(), &Of.get<LoopAnalysis>(),
+                                 nullptr, false)) &&
+         L->makeLoopInvariant(V, HasChanged);
+}
+
+/// Makes a copy of a loop, which runs where all the tests fail. It knows that they do.
+extern "C" void ferrite_unswitch(Analyses Of, BasicBlock *Header, Value *const *Tests,
+                                 size_t Count) {
+  auto &Dominators = Of.get<DominatorTreeAnalysis>();
+  auto &Loops = Of.get<LoopAnalysis>();
+  Loop *L = loopOf(Of, Header);
+  formLCSSARecursively(*L, Dominators, &Loops, nullptr);
+  BasicBlock *Before = L->getLoopPreheader();
+  BasicBlock *Entry = SplitBlock(Before, Before->getTerminator(), &Dominators, &Loops);
+  ValueToValueMapTy Copies;
+  SmallVector<BasicBlock *> Blocks;
+  cloneLoopWithPreheader(Entry, Before, L, Copies, ".unswitched", &Loops, &Dominators, Blocks);
+  for (Value *Test : ArrayRef(Tests, Count))
+    Copies[Test] = ConstantInt::getFalse(Test->getContext());
+  remapInstructionsInBlocks(Blocks, Copies);
+  SmallVector<Loop::Edge> Exits;
+  L->getExitEdges(Exits);
+  for (auto [From, To] : Exits)
+    for (PHINode &Phi : To->phis()) {
+      Value *Own = Phi.getIncomingValueForBlock(From);
+      Value *Copy = Copies.lookup(Own);
+      Phi.addIncoming(Copy ? Copy : Own, cast<BasicBlock>(Copies[From]));
+    }
+  Instruction *Jump = Before->getTerminator();
+  IRBuilder<> Builder(Jump);
+  Builder.CreateCondBr(Builder.CreateFreeze(Builder.CreateOr(ArrayRef(Tests, Count))), Entry,
+                       cast<BasicBlock>(Copies[Entry]));
+  Jump->eraseFromParent();
 }
 
 /// Where the loop starts and ends in the source. Either may be null.

@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::llvm::{Analyses, Block, Opcode};
+use crate::llvm::{Analyses, Block, Opcode, VECTORIZED};
 
 const TAG: &str = "llvm.loop.ferrite.number.";
 
@@ -22,7 +22,7 @@ pub fn vectorized_loops(analyses: Analyses) -> FxHashMap<Block, bool> {
     };
     let vectorized = forest.all().filter(|&each| {
         forest.children(Some(each)).is_empty()
-            && copy.loop_has_property(each, "llvm.loop.isvectorized")
+            && copy.loop_has_property(each, VECTORIZED.0)
             && forest.blocks(each).iter().any(has_vectors)
     });
     let mut found = FxHashMap::default();

@@ -2,6 +2,7 @@
 
 mod arithmetic;
 mod branches;
+mod calls;
 mod counters;
 mod lanes;
 mod registers;
@@ -27,6 +28,7 @@ fn fence(analyses: Analyses) -> bool {
             arithmetic::fence,
             counters::fence,
             registers::fence,
+            calls::fence,
         ],
         false => &[roots::fence, sums::fence],
     };

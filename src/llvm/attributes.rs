@@ -95,6 +95,18 @@ impl Function {
         self.add_at(parameter as u32 + 1, name);
     }
 
+    /// Gives it and its calls the convention `preserve_most`. It has no other users.
+    pub fn preserve_registers(self) {
+        let convention = llvm_sys::LLVMCallConv::LLVMPreserveMostCallConv as u32;
+        for call in self.value().users() {
+            assert_eq!(call.callee(), Some(self));
+            // SAFETY: it is a call.
+            unsafe { LLVMSetInstructionCallConv(call.0, convention) }
+        }
+        // SAFETY: the handle is a function.
+        unsafe { LLVMSetFunctionCallConv(self.0, convention) }
+    }
+
     pub fn add_result_attribute(self, name: &str) {
         self.add_at(llvm_sys::LLVMAttributeReturnIndex, name);
     }

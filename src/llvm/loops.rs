@@ -5,13 +5,15 @@ use std::collections::HashMap;
 use indexmap::IndexMap;
 use llvm_sys::prelude::LLVMMetadataRef;
 
-use super::{Analyses, Block, Instruction, Place, Text, TextSink};
+use super::{Analyses, Block, Instruction, Place, Text, TextSink, Value};
 
 unsafe extern "C" {
     fn ferrite_loop_header(of: Analyses, block: Block) -> Block;
     fn ferrite_parent_loop_header(of: Analyses, header: Block) -> Block;
     fn ferrite_loop_range(of: Analyses, header: Block, ends: &mut [LLVMMetadataRef; 2]);
     fn ferrite_form_lcssa(of: Analyses, header: Block);
+    fn ferrite_make_invariant(of: Analyses, header: Block, value: Value) -> bool;
+    fn ferrite_unswitch(of: Analyses, header: Block, tests: *const Value, count: usize);
     fn ferrite_mark_parallel(latch: Instruction, header: Block);
     fn ferrite_loop_has_property(of: Analyses, header: Block, name: Text) -> bool;
     fn ferrite_loop_flag(of: Analyses, header: Block, name: Text) -> bool;
@@ -137,6 +139,21 @@ impl Analyses {
         assert_eq!(self.innermost_loop(of.header), Some(of));
         // SAFETY: the loop still exists.
         unsafe { ferrite_form_lcssa(self, of.header) }
+    }
+
+    /// Moves a value's computation before a loop, and returns whether that was safe.
+    pub fn make_invariant(self, of: Loop, value: Value) -> bool {
+        assert_eq!(self.innermost_loop(of.header), Some(of));
+        // SAFETY: the loop still exists.
+        unsafe { ferrite_make_invariant(self, of.header, value) }
+    }
+
+    /// Makes a copy of a loop, which runs where all the tests fail.
+    pub fn unswitch(self, of: Loop, tests: &[Value]) {
+        assert!(!tests.is_empty() && tests.iter().all(|&test| self.make_invariant(of, test)));
+        // SAFETY: the loop now has a preheader, and `Value` is transparent.
+        unsafe { ferrite_unswitch(self, of.header, tests.as_ptr(), tests.len()) };
+        self.forget();
     }
 
     /// Where a loop starts and ends in the source.

@@ -42,7 +42,7 @@ mod variables;
 
 pub use analyses::Analyses;
 pub use attributes::Memory;
-pub use builder::{Arithmetic, Builder, LoopProperty, NOT_UNROLLED};
+pub use builder::{Arithmetic, Builder, NOT_UNROLLED, VECTORIZED};
 pub use calls::{CallEffects, Touch};
 pub use function::{Block, Function, Module};
 pub use instruction::{Instruction, Opcode, Predicate};

@@ -5,11 +5,12 @@ use std::ptr::NonNull;
 
 use llvm_sys::core::{LLVMGetAlignment, LLVMGetAllocatedType};
 
-use super::{Instruction, Opcode, Type, Value};
+use super::{Instruction, Opcode, Text, Type, Value};
 
 unsafe extern "C" {
     fn ferrite_slot_bytes(instruction: Instruction) -> u64;
     fn ferrite_type_tag(instruction: Instruction) -> Option<TypeTag>;
+    fn ferrite_type_name(instruction: Instruction) -> Text<'static>;
     fn ferrite_sibling_slot(slot: Instruction, bytes: u64) -> Value;
     fn ferrite_block_part(whole: Instruction, skipped: u64, bytes: u64) -> Instruction;
     fn ferrite_set_pointer(instruction: Instruction, index: u32, pointer: Value);
@@ -57,6 +58,12 @@ impl Instruction {
     pub fn type_tag(self) -> Option<TypeTag> {
         // SAFETY: the handle is an instruction.
         unsafe { ferrite_type_tag(self) }
+    }
+
+    /// Of the TBAA type that it accesses. It is empty if there is none.
+    pub fn type_name(self) -> String {
+        // SAFETY: the handle is an instruction, and the name is copied at once.
+        unsafe { ferrite_type_name(self) }.to_owned()
     }
 
     /// Changes a pointer operand. Its address space may change, if the caller mends what depends on it.

@@ -6,7 +6,7 @@
 
 use std::collections::HashMap;
 
-use crate::llvm::{Instruction, Module, Opcode, Predicate, Value};
+use crate::llvm::{Analyses, Block, Instruction, Module, Opcode, Predicate, Value};
 use crate::loops::limits;
 
 /// The layout of `CFI_cdesc_t`, in bytes.
@@ -58,6 +58,32 @@ pub fn takes_descriptors(call: Instruction) -> bool {
     })
 }
 
+/// Whether a load of a dummy argument's descriptor may run at the start of a block. It may if another
+/// member has been read by then, since the argument is then present, and its rank is not assumed.
+pub fn is_readable_at(analyses: Analyses, load: Instruction, block: Block) -> bool {
+    let module = analyses.function.module();
+    let member = |each: Instruction| {
+        (each.opcode() == Opcode::Load && each.type_name() == "descriptor member")
+            .then(|| field_at(module, each.operand(0)))
+    };
+    let Some((argument, _)) = member(load).filter(|(own, _)| own.as_parameter().is_some()) else {
+        return false;
+    };
+    let direct = argument.users();
+    let users = direct.iter().flat_map(|user| user.value().users()).chain(direct.clone());
+    let reads =
+        Vec::from_iter(users.filter(|&user| member(user).is_some_and(|at| at.0 == argument)));
+    reads.iter().all(|&read| member(read) != Some((argument, RANK)))
+        && reads
+            .iter()
+            .any(|read| read.block() != block && analyses.block_dominates(read.block(), block))
+}
+
+fn field_at(module: Module, address: Value) -> Field {
+    let constant = address.as_offset(module).filter(|offset| offset.indices.is_empty());
+    constant.map_or((address, 0), |offset| (offset.pointer, offset.constant))
+}
+
 impl Descriptors {
     pub fn of(module: Module, instructions: impl Iterator<Item = Instruction>) -> Self {
         let mut descriptors = Self { module: Some(module), elements: HashMap::new() };
@@ -93,9 +119,7 @@ impl Descriptors {
     /// Where a value is loaded from.
     fn field(&self, value: Value) -> Option<Field> {
         let load = value.as_instruction().filter(|load| load.opcode() == Opcode::Load)?;
-        let address = load.operand(0);
-        let constant = address.as_offset(self.module?).filter(|offset| offset.indices.is_empty());
-        Some(constant.map_or((address, 0), |offset| (offset.pointer, offset.constant)))
+        Some(field_at(self.module?, load.operand(0)))
     }
 
     /// Looks for a stride of the descriptor at `start` in an index. `element` is set where the index

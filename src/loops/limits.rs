@@ -21,6 +21,9 @@ pub const WIDENED: usize = 1_500;
 /// Instructions in the original of a new version, for it to get a vector loop too.
 pub const CONTESTED: usize = 4_000;
 
+/// Instructions in a nest, for it to get a copy in which its vector loops are too short to run.
+pub const UNSWITCHED: usize = 200;
+
 /// Nodes in a parallel loop's body once the short loops in it are unrolled, for that to be demanded.
 pub const UNROLLED_NODES: usize = 600;
 

@@ -7,7 +7,9 @@ use std::collections::{HashMap, HashSet};
 
 use super::rejection::{Reason, Result};
 use crate::exceptions::is_float;
-use crate::llvm::{Analyses, Function, Instruction, Loop, LoopForest, Opcode, Type, Value};
+use crate::llvm::{
+    Analyses, Function, Instruction, Loop, LoopForest, NOT_UNROLLED, Opcode, Type, Value,
+};
 use crate::opt_out;
 
 /// What follows `llvm.loop.` in the properties that pragmas give.
@@ -15,7 +17,7 @@ const KINDS: [&str; 6] =
     ["distribute", "interleave", "pipeline", "unroll", "unroll_and_jam", "vectorize"];
 
 /// `-fno-unroll-loops` and `-O1` give this one to every loop of the source.
-const NO_UNROLL: &str = "llvm.loop.unroll.disable";
+const NO_UNROLL: &str = NOT_UNROLLED.0;
 /// Only LLVM's vectorizer gives this one.
 const NO_REMAINDER: &str = "llvm.loop.unroll.runtime.disable";
 const PERMISSION: &str = "llvm.loop.vectorize.enable";

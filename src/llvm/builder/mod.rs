@@ -47,6 +47,7 @@ pub enum Arithmetic {
 /// An entry of a loop's `llvm.loop` metadata, with its number if it takes one.
 pub type LoopProperty = (&'static str, Option<i64>);
 
+pub const VECTORIZED: LoopProperty = ("llvm.loop.isvectorized", Some(1));
 pub const NOT_UNROLLED: LoopProperty = ("llvm.loop.unroll.disable", None);
 
 pub struct Builder {

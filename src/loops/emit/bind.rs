@@ -6,7 +6,7 @@
 
 use super::{helpers, processor, rows, scratch, shape_test};
 use crate::exceptions::{Raises, raises};
-use crate::llvm::{Analyses, Function, Module};
+use crate::llvm::{Analyses, Function, Module, VECTORIZED};
 use crate::loops::detect::BODY;
 
 const SIMPLIFY: &str = "sroa<modify-cfg>,early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,\
@@ -84,7 +84,7 @@ fn forbid_tail_folding(analyses: Analyses) {
                 .constant_max_backedge_taken_count(innermost)
                 .is_some_and(|most| most < TINY_TRIPS - 1);
             let (name, value) = match is_short {
-                true => ("llvm.loop.isvectorized", 1),
+                true => (VECTORIZED.0, 1),
                 false => ("llvm.loop.vectorize.predicate.enable", 0),
             };
             analyses.set_loop_property(innermost, name, value);

@@ -129,6 +129,7 @@ pub fn fill(job: &Job, interface: &Interface, function: Function) {
     }
 
     emitter.code(&job.program.code);
+    rows::keep_apart(&emitter.frame, &job.model.scop);
     claimed.inspect(|&block| scratch::release(&builder, block));
     let mut result = answer(true);
     for (field, (scalar, ty)) in (1..).zip(&interface.results) {
@@ -219,6 +220,7 @@ fn frame<'b>(
         may_read_gaps: !job.machine.is_sanitized,
         masked_bytes: job.machine.masked_bytes,
         tables: HashMap::new(),
+        rows: Default::default(),
         cycles: HashMap::new(),
         run: None,
         held: Vec::new(),

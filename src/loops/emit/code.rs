@@ -8,7 +8,7 @@ use super::memory::filler_of;
 use super::operands::Operands;
 use super::speculation::{EnclosingLoop, Form, Subject, Test};
 use super::{Job, bind};
-use crate::llvm::{Block, Lines, LoopProperty, NOT_UNROLLED, Type, Value};
+use crate::llvm::{Block, Lines, NOT_UNROLLED, Type, VECTORIZED, Value};
 use crate::loops::frontend::{ScalarKind, Storage};
 use crate::loops::ir::Store;
 use crate::loops::ir::code::{
@@ -19,8 +19,6 @@ use crate::loops::limits;
 
 /// LLVM rarely unrolls a longer loop in full.
 const UNROLLED_STEPS: i128 = 32;
-
-const VECTORIZED: LoopProperty = ("llvm.loop.isvectorized", Some(1));
 
 pub struct Emitter<'e> {
     pub job: &'e Job<'e>,

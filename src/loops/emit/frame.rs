@@ -28,6 +28,8 @@ pub struct Frame<'b> {
     pub cycles: HashMap<ArrayId, Vec<Value>>,
     /// For each array with rows, the offsets of the first and the last entry that may be read.
     pub tables: HashMap<ArrayId, [Value; 2]>,
+    /// The pointers that have been loaded from those tables.
+    pub rows: RefCell<HashMap<Value, ArrayId>>,
     pub run: Option<Run>,
     pub held: Vec<Held>,
 }

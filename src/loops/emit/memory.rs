@@ -3,7 +3,7 @@
 use super::frame::{Element, Frame, Position};
 use crate::llvm::{Arithmetic, Builder, Type, Value};
 use crate::loops::ir::code::{Address, Filler, Span};
-use crate::loops::ir::expr::{Atom, Condition, Expr};
+use crate::loops::ir::expr::{Atom, Condition, Expr, VariableId};
 use crate::loops::search::SHUFFLED;
 
 pub fn filler_of(filler: Filler, ty: Type) -> Value {
@@ -102,11 +102,10 @@ impl Frame<'_> {
                         entry = builder.intrinsic(name, entry.ty(), &[entry, end]);
                     }
                 }
-                builder.load(
-                    builder.module.pointer_type(),
-                    builder.offset(self.pointers[array], entry),
-                    Some(1),
-                )
+                let place = builder.offset(self.pointers[array], entry);
+                let row = builder.load(builder.module.pointer_type(), place, Some(1));
+                self.rows.borrow_mut().insert(row, *array);
+                row
             }
         }
     }
@@ -116,6 +115,30 @@ impl Frame<'_> {
         let bytes =
             element.address.offset().map(|offset| self.indices.offset(&at.in_lane(offset, lane)));
         bytes.map_or(base, |bytes| self.builder().offset(base, bytes))
+    }
+
+    /// A row that is masked off may be in a page that is not mapped. The processor then takes hundreds of
+    /// cycles to suppress the fault, so a stack slot stands in for it.
+    fn masked_pointer(&self, element: &Element, at: &Position) -> Value {
+        let (builder, own) = (self.builder(), self.pointer(element, at, 0));
+        let (along, lanes) = at.lanes.expect("the position has lanes");
+        let is_far = |test: &&Condition| {
+            let moves = |&(variable, offset): &(VariableId, i64)| {
+                offset != 0
+                    && test.mentions(&Atom::Variable(variable))
+                    && element.address.moves_with(variable)
+            };
+            !test.mentions(&Atom::Variable(along)) && at.offsets.iter().any(moves)
+        };
+        let tests = element.mask.iter().flat_map(|mask| mask.touched.parts()).filter(is_far);
+        match Condition::all(tests.cloned()) {
+            all if all == true.into() => own,
+            all => builder.select(
+                self.mask(&all, None, at),
+                own,
+                builder.slot(element.ty.vector(lanes)),
+            ),
+        }
     }
 
     /// How a vector of elements lies in memory, or `None` for one element.
@@ -184,7 +207,7 @@ impl Frame<'_> {
                 builder.load(wide, self.pointer(element, at, 0), alignment)
             }
             (LaneLayout::Dense, Some(mask)) => builder.masked_load(
-                self.pointer(element, at, 0),
+                self.masked_pointer(element, at),
                 mask,
                 builder.splat(self.filler(element), lanes),
             ),
@@ -283,7 +306,7 @@ impl Frame<'_> {
                 builder.intrinsic(
                     "llvm.masked.store",
                     void,
-                    &[value, self.pointer(element, at, 0), mask],
+                    &[value, self.masked_pointer(element, at), mask],
                 );
             }
             (LaneLayout::Scattered, None) if self.store_transposed(value, element, at) => {}

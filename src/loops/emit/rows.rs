@@ -1,10 +1,14 @@
-//! Calls the checks of `runtime/rows.c`.
+//! Calls the checks of `runtime/rows.c`, and tells LLVM what they have shown.
 
+use indexmap::IndexSet;
+
+use super::frame::Frame;
 use super::helpers::Library;
 use super::indices::Indices;
 use super::runtime;
-use crate::llvm::Value;
+use crate::llvm::{Instruction, Value};
 use crate::loops::guards::{Entries, RowSet};
+use crate::loops::ir::Scop;
 use crate::loops::ir::expr::Expr;
 
 pub const HELPERS: Library = Library {
@@ -27,6 +31,18 @@ pub fn are_apart(
     };
     let parts = spill(indices, &sets.iter().flat_map(fields).collect::<Vec<_>>());
     call(indices, HELPERS.names[0], &[parts, builder.index(sets.len() as i64), work])
+}
+
+/// `noalias` on a table says nothing of its rows. So each array's rows get an alias scope.
+pub fn keep_apart(frame: &Frame, scop: &Scop) {
+    let (rows, mut arrays) = (frame.rows.borrow(), IndexSet::new());
+    let classify = |access: Instruction| {
+        let array = *rows.get(&access.accessed()?.0.underlying_object())?;
+        (!scop.has_opaque_access(array)).then(|| (access, arrays.insert_full(array).0))
+    };
+    let all = frame.builder().block().function().instructions();
+    let (accesses, classes): (Vec<_>, Vec<_>) = all.filter_map(classify).unzip();
+    Instruction::keep_apart(&accesses, &classes);
 }
 
 pub fn are_alike(indices: &Indices, table: Value, entries: &Entries, numbers: [&Expr; 3]) -> Value {

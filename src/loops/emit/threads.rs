@@ -10,7 +10,7 @@ use super::code::Emitter;
 use super::frame::Frame;
 use super::indices::Indices;
 use super::speculation::Speculation;
-use super::{bind, helpers};
+use super::{bind, helpers, rows};
 use crate::generated;
 use crate::llvm::{Arithmetic, Builder, Function, Module, Type, Value};
 use crate::loops::frontend::Storage;
@@ -96,6 +96,7 @@ impl Emitter<'_> {
             tables: sorted(&own.tables)
                 .map(|(id, ends)| (id, ends.map(|end| pass(end, false))))
                 .collect(),
+            rows: Default::default(),
             may_read_gaps: false,
             masked_bytes: own.masked_bytes,
             run: None,
@@ -131,7 +132,9 @@ impl Emitter<'_> {
             (Team::LAST, last),
             (Team::BUFFERS, buffers),
         ]);
-        Emitter::new(self.job, frame, lines, None).code(body);
+        let mut emitter = Emitter::new(self.job, frame, lines, None);
+        emitter.code(body);
+        rows::keep_apart(&emitter.frame, &self.job.model.scop);
         builder.return_nothing();
         assert!(worker.is_valid(), "the worker is valid IR");
         worker

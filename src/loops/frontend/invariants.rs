@@ -10,8 +10,8 @@ use crate::analysis::hoisting::relies_on_operands;
 use crate::exceptions::{Raises, raises};
 use crate::llvm::{Analyses, Block, Instruction, Module, Opcode, Value};
 use crate::loops::detect::{Region, is_hint, temporaries};
-use crate::loops::limits;
 use crate::loops::rejection::{Reason, Result};
+use crate::loops::{descriptors, limits};
 
 /// How an invariant instruction gets its value before the region.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -181,8 +181,9 @@ impl Invariants {
             operands.collect::<Option<Vec<_>>>()?.iter().all(|&o| o == Hoisting::Settled);
         let is_overwritten = opcode == Load && !self.find_overwriters(instruction)?.is_empty();
         let runs_first = is_settled && self.always_runs(instruction);
-        let is_harmless =
-            instruction.is_speculatable() && (is_settled || !relies_on_operands(instruction));
+        let is_harmless = instruction.is_speculatable()
+            && (is_settled || !relies_on_operands(instruction))
+            || descriptors::is_readable_at(self.analyses, instruction, self.entry);
         Some(match (runs_first || is_harmless, is_overwritten, is_settled) {
             (false, ..) => Hoisting::Conditional,
             (true, true, _) => Hoisting::Checked,

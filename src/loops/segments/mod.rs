@@ -23,7 +23,7 @@ use super::pragmas::{self, Pragmas, Stage};
 use super::{report, sanitizers, target};
 use crate::contraction;
 use crate::exceptions::{Raises, is_float, raises};
-use crate::llvm::{Analyses, Instruction, Loop};
+use crate::llvm::{Analyses, Instruction, Loop, VECTORIZED};
 use crate::panics::{self, Checkpoint};
 use analysis::Divided;
 
@@ -118,6 +118,6 @@ pub fn is_too_delicate(analyses: Analyses, own: Loop) -> bool {
 pub fn protect(analyses: Analyses) -> bool {
     let delicate =
         Vec::from_iter(analyses.loops().all().filter(|&own| is_too_delicate(analyses, own)));
-    delicate.iter().for_each(|&own| analyses.set_loop_property(own, "llvm.loop.isvectorized", 1));
+    delicate.iter().for_each(|&own| analyses.set_loop_property(own, VECTORIZED.0, 1));
     !delicate.is_empty()
 }

@@ -43,6 +43,8 @@ pub struct Choice {
     pub times: FxHashMap<Option<usize>, [i64; 2]>,
     /// See [`Prices::overlaps`].
     pub overlaps: FxHashMap<usize, [i64; 2]>,
+    /// See [`Prices::quorums`].
+    pub quorums: FxHashMap<usize, i64>,
     /// Cycles that those do not count: before the first group, and more for that one under its mask.
     pub entries: [f64; 2],
     /// See [`Prices::is_gathering`].
@@ -120,7 +122,10 @@ pub fn choose(prices: &Prices, is_forced: bool) -> Result<Choice> {
     let saving = if may_be_short || is_total { saving * INNERMOST_GAIN } else { saving };
     let times = if is_forced { FxHashMap::default() } else { prices.meters(choice.lanes) };
     let overlaps = if times.is_empty() { FxHashMap::default() } else { prices.overlaps() };
+    let quorums =
+        if times.is_empty() { FxHashMap::default() } else { prices.quorums(choice.lanes) };
     Ok(Choice {
+        quorums,
         gain,
         saving,
         time,
@@ -253,6 +258,7 @@ fn with_lanes(prices: &Prices, lanes: u32, least: u32, is_forced: bool) -> Resul
         logged,
         times: FxHashMap::default(),
         overlaps: FxHashMap::default(),
+        quorums: FxHashMap::default(),
         entries: [
             entry,
             (prices.of_first_group().own_time(lanes) - prices.own_time(lanes)).max(0.0),

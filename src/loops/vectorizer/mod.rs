@@ -18,6 +18,7 @@ mod screen;
 mod selection;
 mod source;
 mod tuning;
+mod unswitching;
 mod vector_forms;
 
 use std::cell::OnceCell;
@@ -31,7 +32,7 @@ use super::rejection::Reason;
 use super::{sanitizers, segments, target};
 use crate::analysis::forecast;
 use crate::contraction;
-use crate::llvm::{Analyses, Block, Loop, LoopForest, Target};
+use crate::llvm::{Analyses, Block, Instruction, Loop, LoopForest, Target};
 use crate::options::Options;
 use crate::panics::Checkpoint;
 use analysis::Plan;
@@ -72,17 +73,19 @@ pub fn function(analyses: Analyses, options: &Options, checkpoint: &Checkpoint) 
         Vectorizer { analyses, options, machine, forest, pragmas, taken: OnceCell::new() };
     let Selection { chosen, refused, superseded, .. } = vectorizer.among(None, false);
     refused.iter().for_each(|(own, why)| report::missed(analyses, *own, why));
-    let mut has_changed = false;
+    let mut size_tests = Vec::new();
     for candidate in chosen {
         match vectorizer.apply(candidate, checkpoint) {
-            Ok(()) => has_changed = true,
+            Ok(test) => size_tests.push(test),
             Err(why) => report::missed(analyses, candidate.own, &why),
         }
     }
     superseded.into_iter().unique().for_each(|call| call.replace(call.ty().zero()));
     let is_touched = checkpoint.is_saved();
-    if !has_changed {
+    if size_tests.is_empty() {
         checkpoint.undo();
+    } else {
+        unswitching::hoist(analyses, &Vec::from_iter(size_tests.into_iter().flatten()));
     }
     is_touched
 }
@@ -155,7 +158,8 @@ impl Vectorizer<'_> {
         then(&plan, &choice)
     }
 
-    fn apply(&self, candidate: Candidate, checkpoint: &Checkpoint) -> Result<()> {
+    /// Returns the test of the loop's size, unless that is a constant.
+    fn apply(&self, candidate: Candidate, checkpoint: &Checkpoint) -> Result<Option<Instruction>> {
         let Candidate { own, assumes_apart, has_open_rounding, .. } = candidate;
         let (analyses, forest) = (self.analyses, self.analyses.loops());
         let is_left_scalar =
@@ -173,9 +177,10 @@ impl Vectorizer<'_> {
             let start = super::report::start(analyses, own);
             let trace = self.options.trace.then(|| super::report::place(analyses, own));
             let (machine, target) = self.machine_for(&iteration);
-            emit::emit(&emit::Job { plan, choice, machine, target, is_left_scalar, trace })?;
+            let test =
+                emit::emit(&emit::Job { plan, choice, machine, target, is_left_scalar, trace })?;
             report::vectorized(plan, choice, start, candidate.supersedes);
-            Ok(())
+            Ok(test.as_instruction())
         })
     }
 }

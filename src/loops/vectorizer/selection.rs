@@ -5,7 +5,7 @@ use super::iteration::Iteration;
 use super::obstacle::{Obstacle, Result};
 use super::source::Source;
 use super::{Vectorizer, cost, rivals, screen, tuning};
-use crate::llvm::{Block, Instruction, Loop};
+use crate::llvm::{Block, Instruction, Loop, VECTORIZED};
 use crate::loops::detect::is_capture;
 use crate::loops::emit::is_fallback;
 use crate::loops::{limits, report, segments};
@@ -153,7 +153,7 @@ impl Vectorizer<'_> {
         {
             return Err(Obstacle::AlreadyDone);
         }
-        if inside.iter().any(|&each| analyses.loop_has_property(each, "llvm.loop.isvectorized")) {
+        if inside.iter().any(|&each| analyses.loop_has_property(each, VECTORIZED.0)) {
             return Err(Obstacle::AlreadyDone);
         }
         // flang's copy of an argument with gaps has a pragma. The iteration must turn out to do without it.

@@ -27,6 +27,8 @@ pub const MOSTLY_FAR: f64 = 0.5;
 
 /// At run time the groups stop once they have lost one part in this many of the whole loop's time.
 pub const TOLERATED_LOSS: i64 = 64;
+/// One group with few lanes at work may lose one part in this many.
+pub const RISKED: i64 = 8;
 /// The most runs of a loop that they sit out for a loss.
 pub const LONGEST_PAUSE: i64 = 1023;
 /// What they may lose before that. It lets them try some runs in a row, since short ones often come first.

@@ -470,8 +470,10 @@ fn suits_vectorizer(profile: &Profile, path: &Path, at: usize) -> bool {
     let scatters = path.work.writes.iter().any(|own| stride(profile, path, own, dim) > LINE_BYTES);
     // It has no form for an access under a mask to one and the same element.
     let is_fixed = |own: &Stream| own.strides.is_some() && !own.varies.has(dim);
+    // The original may gather it, but new code has no gathers.
+    let is_masked = |read: &Stream| read.is_guarded && is_fixed(read) && !profile.is_original;
     let is_conditional = path.work.guard.is_some_and(|guard| guard.has(dim))
-        && path.work.writes.iter().any(is_fixed)
+        && (path.work.writes.iter().any(is_fixed) || path.work.reads.iter().any(is_masked))
         || path.work.reads.iter().any(|read| read.chosen.has(dim) && is_fixed(read));
     path.work.has_vector_form
         && !scatters

@@ -21,6 +21,21 @@ impl Plan<'_> {
             && self.accesses.roots[root].accesses.iter().all(|&each| all[each].is_write)
     }
 
+    /// Whether a group can give up before an inner loop with nothing to take back.
+    pub fn may_leave_before(&self, header: usize) -> bool {
+        let is_earlier = |number: usize| {
+            let access = &self.accesses.all[number];
+            self.is_made(number)
+                && access.is_write
+                && access.private.is_none()
+                && access.at < header
+        };
+        self.banded.is_none()
+            && self.phases.of_entry(header) == 0
+            && self.flow.around(header).count() == 1
+            && !(0..self.accesses.all.len()).any(is_earlier)
+    }
+
     /// The shared stores that may come before a place at which a group gives up.
     pub fn logged_stores(&self, is_first: bool) -> FxHashSet<usize> {
         let (all, is_first) = (&self.accesses.all, is_first || !self.verifies_first());

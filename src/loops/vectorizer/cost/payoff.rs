@@ -1,6 +1,8 @@
 //! Whether the lanes pay: when the loop is compiled, when it starts, and while it runs.
 
 use itertools::Itertools;
+use std::cell::LazyCell;
+
 use rustc_hash::FxHashMap;
 
 use super::Prices;
@@ -38,8 +40,8 @@ impl Prices<'_> {
     /// a wide core does them all at once.
     pub fn has_tiny_steps(&self) -> bool {
         let (plan, flow) = (self.plan, self.plan.flow);
-        let walks = vec![false; self.walks.len()];
-        let easy = Self { mispredicts: false, walks, ..self.clone() };
+        let walks = || vec![false; self.walks.len()];
+        let easy = LazyCell::new(|| Self { mispredicts: false, walks: walks(), ..self.clone() });
         let is_tiny = |header: usize| {
             let is_guarded = |at: usize| plan.divergence.has_own_mask[at] && !flow.is_header(at);
             flow.subtree(header).any(|at| flow.loops[at] == Some(header) && is_guarded(at))
@@ -198,6 +200,18 @@ impl Prices<'_> {
             (header, [steps, (SIXTEENTHS * less / self.speedup(header)) as i64])
         };
         flow.headers().filter(|&header| flow.is_leaf(header)).map(own).collect()
+    }
+
+    /// For each inner loop that only some lanes enter, how many must for the vectors to keep up.
+    pub fn quorums(&self, lanes: u32) -> FxHashMap<usize, i64> {
+        let plan = self.plan;
+        let easy = Self { mispredicts: false, ..self.clone() };
+        let is_optional =
+            |&header: &usize| plan.may_leave_before(header) && !plan.has_all_lanes(header);
+        let quorum = |header: usize| {
+            (header, (easy.loop_time(header, Some(lanes)) / easy.loop_time(header, None)) as i64)
+        };
+        plan.flow.headers().filter(is_optional).map(quorum).collect()
     }
 
     /// What [`Self::steps`] gives, if lanes may wait for each other, or guess.

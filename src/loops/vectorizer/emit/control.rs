@@ -148,6 +148,8 @@ impl Group<'_> {
 
     fn repeat(&mut self, header: usize, outer: Mask) {
         let (builder, flow) = (self.builder, self.plan.flow);
+        let entering = if self.has_own_mask(header) { Some(self.arrival(header)) } else { outer };
+        self.require_quorum(header, entering);
         let (lane_steps, first) = (variable(builder, builder.index(0)), self.enter_band());
         let (before, [start, after]) =
             (builder.block(), ["loop", "after"].map(|name| builder.new_block(name)));

@@ -45,9 +45,9 @@ pub struct Frame<'f> {
     pub log: Option<Log>,
     pub meters: Option<Meters>,
     pub bands: Option<Bands>,
-    /// Where a group gives up: if a watch fails, if it reads scratch that it has not written, and if the
-    /// log or a list is full.
-    pub exits: [Block; 3],
+    /// Where a group gives up: if a watch fails, if it reads scratch that it has not written, if the
+    /// log or a list is full, and if too few lanes enter a loop.
+    pub exits: [Block; 4],
     /// Slots for each lane's `errno`, and for the real one before the group.
     pub errno: Option<[Value; 2]>,
     /// Zeros that inactive lanes read, and bytes that they write.
@@ -55,7 +55,7 @@ pub struct Frame<'f> {
 }
 
 /// The names of [`Frame::exits`] in a trace.
-const EXITS: [&str; 3] = ["overlap", "scratch", "allocation"];
+const EXITS: [&str; 4] = ["overlap", "scratch", "allocation", "divergence"];
 
 pub const SINK_BYTES: i64 = 128;
 

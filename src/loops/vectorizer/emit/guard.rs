@@ -10,7 +10,8 @@ use crate::contraction;
 use crate::llvm::{Builder, Function, Instruction, Value};
 use crate::loops::emit::{Indices, processor};
 
-pub fn insert(job: &Job, vector_loop: Function) {
+/// Returns that test.
+pub fn insert(job: &Job, vector_loop: Function) -> Value {
     let (plan, source) = (job.plan, job.plan.iteration.source);
     let (analyses, header) = (source.analyses, source.blocks[0]);
     let [start, _] = analyses.loop_range(source.own);
@@ -40,7 +41,8 @@ pub fn insert(job: &Job, vector_loop: Function) {
     let wanted = pays_off.parameters().into_iter().chain(plan.iterations.parameters()).collect();
     invariants.define_parameters(plan, job.choice.lanes, wanted, &mut parameters);
     let indices = Indices::new(&builder, parameters);
-    require(indices.condition(pays_off), "size");
+    let is_long = indices.condition(pays_off);
+    require(is_long, "size");
     if let Some(extension) = job.machine.extension {
         require(processor::has(&builder, processor::ask(&builder), extension), "processor");
     }
@@ -85,4 +87,5 @@ pub fn insert(job: &Job, vector_loop: Function) {
         );
         multiply_adds.into_iter().for_each(contraction::keep_fused);
     }
+    is_long
 }

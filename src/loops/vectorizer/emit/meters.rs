@@ -6,19 +6,25 @@ use super::group::Group;
 use super::masks::Mask;
 use crate::llvm::{Arithmetic, Builder, Value};
 use crate::loops::vectorizer::cost::payoff::SIXTEENTHS;
-use crate::loops::vectorizer::tuning::TOLERATED_LOSS;
+use crate::loops::vectorizer::tuning::{RISKED, TOLERATED_LOSS};
 
 /// Slots with the original's time, and with the groups'.
 pub struct Meters {
     running: [Value; 2],
     /// For the checks and the group under a mask, which say little about the others.
     first: [Value; 2],
+    /// For the lanes that have entered inner loops beyond their quorums.
+    surplus: Value,
 }
 
 impl Meters {
     pub fn new(builder: &Builder, entry: f64) -> Self {
         let pair = |own| [0.0, own].map(|cycles| variable(builder, time(builder, cycles)));
-        Self { running: pair(0.0), first: pair(entry) }
+        Self {
+            running: pair(0.0),
+            first: pair(entry),
+            surplus: variable(builder, builder.index(0)),
+        }
     }
 
     /// `extra` are the cycles that its mask costs.
@@ -93,6 +99,24 @@ impl Frame<'_> {
 }
 
 impl Group<'_> {
+    /// The meters would tell of an inner loop's idle lanes only after it. So the group gives up before,
+    /// if it would lose much beside all that is left of the loop, and the groups have no lead.
+    pub fn require_quorum(&self, header: usize, mask: Mask) {
+        let (frame, builder) = (self.frame, self.builder);
+        let is_needed = self.is_first && frame.job.choice.verifies_first;
+        let quorum = frame.job.choice.quorums.get(&header).filter(|_| !is_needed);
+        let (Some(meters), Some(&quorum)) = (&frame.meters, quorum) else { return };
+        let (of, active) = (|how, a, b| builder.arithmetic(how, a, b), self.count_lanes(mask));
+        add(builder, meters.surplus, of(Arithmetic::Sub, active, builder.index(quorum)));
+        let surplus = builder.load(active.ty(), meters.surplus, None);
+        when(builder, builder.at_most(surplus, builder.index(-1 - quorum / 4)), || {
+            let idle = of(Arithmetic::Sub, builder.index(quorum), active);
+            let loss = of(Arithmetic::Mul, idle, builder.index(RISKED * i64::from(self.lanes)));
+            let left = of(Arithmetic::Sub, frame.index(&self.plan.iterations), self.first);
+            frame.require(builder.below(loss, of(Arithmetic::Mul, active, left)), 3);
+        });
+    }
+
     pub fn count_lanes(&self, mask: Mask) -> Value {
         let count =
             |own| self.builder.intrinsic("llvm.ctpop", self.frame.word(), &[self.lane_bits(own)]);

@@ -36,7 +36,7 @@ use super::choice::Choice;
 use super::obstacle::Result;
 use crate::exceptions::{Raises, raises};
 use crate::generated;
-use crate::llvm::{Builder, Memory, Target, Type};
+use crate::llvm::{Builder, Memory, Target, Type, VECTORIZED, Value};
 use crate::loops::ir::Machine;
 use crate::loops::rejection::TOO_MUCH_CODE;
 use crate::loops::{emit, limits};
@@ -79,8 +79,8 @@ impl Job<'_> {
     }
 }
 
-/// After an error, the user's function is as it was.
-pub fn emit(job: &Job) -> Result<()> {
+/// Returns the test of the loop's size. After an error, the user's function is as it was.
+pub fn emit(job: &Job) -> Result<Value> {
     let (iteration, source) = (job.plan.iteration, job.plan.iteration.source);
     let (parent, types) =
         (source.analyses.function, iteration.arguments.iter().map(|each| each.ty()));
@@ -104,18 +104,15 @@ pub fn emit(job: &Job) -> Result<()> {
         analyses.erase_function();
         return Err(TOO_MUCH_CODE.into());
     }
-    analyses
-        .loops()
-        .all()
-        .for_each(|each| analyses.set_loop_property(each, "llvm.loop.isvectorized", 1));
+    analyses.loops().all().for_each(|each| analyses.set_loop_property(each, VECTORIZED.0, 1));
     source.analyses.set_loop_property(source.own, emit::FALLBACK, 1);
     // LLVM has refused the original, but may take it once it starts elsewhere. That would take long for a
     // large body, and raise exceptions in masked lanes.
     let may_raise = || source.instructions().any(|each| raises(each) != Raises::Never);
     if job.plan.needed.len() > limits::WIDENED || job.is_left_scalar && may_raise() {
-        source.analyses.set_loop_property(source.own, "llvm.loop.isvectorized", 1);
+        source.analyses.set_loop_property(source.own, VECTORIZED.0, 1);
     }
-    guard::insert(job, function);
+    let test = guard::insert(job, function);
     if job.trace.is_some()
         || job.has_balance()
         || job.machine.extension.is_some()
@@ -127,5 +124,5 @@ pub fn emit(job: &Job) -> Result<()> {
         parent.remove_attribute("nosync");
     }
     source.analyses.forget();
-    Ok(())
+    Ok(test)
 }
