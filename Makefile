@@ -1,14 +1,16 @@
-# 22, or 19.
-LLVM_VERSION = 22
-export LLVM_CONFIG ?= llvm-config-$(LLVM_VERSION)
+# The LLVM to build for: 19 to 22. Give either of these, or neither.
+ifndef LLVM_CONFIG
+LLVM_CONFIG := $(shell scripts/find-llvm $(LLVM_VERSION))
+endif
+export LLVM_CONFIG
+LLVM_VERSION := $(or $(shell $(LLVM_CONFIG) --version 2>/dev/null | cut -d. -f1),22)
 PREFIX ?= /usr/local
 # An NVIDIA architecture, or `host` for LLVM's host device.
 GPU_ARCH = sm_90
 
-TARGET_DIR := $(if $(filter 19,$(LLVM_VERSION)),target/llvm19,target)
-FEATURES := $(if $(filter 19,$(LLVM_VERSION)),--features llvm19)
+TARGET_DIR := $(if $(filter 22,$(LLVM_VERSION)),target,target/llvm$(LLVM_VERSION))
 PLUGIN := $(TARGET_DIR)/release/libferrite.so
-BUILD := cargo build --release --target-dir $(TARGET_DIR) $(FEATURES)
+BUILD := cargo build --release --target-dir $(TARGET_DIR)
 VENV_BIN := target/venv/bin
 SHIM_SOURCES := $(wildcard cpp-shim/*.cpp)
 SHIM := $(SHIM_SOURCES) $(wildcard cpp-shim/*.h)

@@ -32,3 +32,11 @@ extern "C" const DILocation *ferrite_location_in(Function *F, const DILocation *
     Scope = DILexicalBlockFile::get(F->getContext(), Scope, At->getFile(), 0);
   return DILocation::get(F->getContext(), At->getLine(), At->getColumn(), Scope);
 }
+
+/// The path of a location's file, and the symbol or else the name of its function in the source.
+extern "C" void ferrite_source_of(const DILocation *At, Text *File, Text *Function) {
+  const DISubprogram *Source = At->getScope()->getSubprogram();
+  *File = Text::of(At->getFilename());
+  *Function =
+      Text::of(Source->getLinkageName().empty() ? Source->getName() : Source->getLinkageName());
+}

@@ -52,6 +52,9 @@ struct Options {
   cl::opt<bool> Trace{"ferrite-trace", cl::cat(Category),
                       cl::desc("Make the program say which version of each nest ran, and why")};
 
+  cl::opt<bool> Profile{"ferrite-profile", cl::cat(Category),
+                        cl::desc("Make the program print a table of its nests when it ends")};
+
   cl::opt<bool> Threads{"ferrite-threads", cl::cat(Category),
                         cl::desc("Run parallel loops on LLVM's OpenMP runtime")};
 
@@ -98,6 +101,7 @@ extern "C" bool ferrite_has_options() { return Given; }
 extern "C" bool ferrite_option_dump() { return Given->Dump; }
 extern "C" bool ferrite_option_force() { return Given->Force; }
 extern "C" bool ferrite_option_trace() { return Given->Trace; }
+extern "C" bool ferrite_option_profile() { return Given->Profile; }
 extern "C" bool ferrite_option_threads() { return Given->Threads; }
 extern "C" bool ferrite_option_disables(Text Name) {
   return is_contained(Given->Disable, Name.ref());

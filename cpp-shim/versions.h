@@ -1,4 +1,5 @@
-// All that differs between LLVM 19 and 22. The rest of Ferrite is written for 22.
+// All that differs among LLVM 19 to 22, by the version that changed it.
+// The rest of Ferrite is written for 22.
 
 #ifndef FERRITE_VERSIONS_H
 #define FERRITE_VERSIONS_H
@@ -21,18 +22,13 @@ namespace ferrite::versions {
 
 using namespace llvm;
 
-#if LLVM_VERSION_MAJOR >= 22
+#if LLVM_VERSION_MAJOR >= 20
 
 using ScaledIndices = SmallMapVector<Value *, APInt, 4>;
-
-constexpr IRMemLocation Errno = IRMemLocation::ErrnoMem;
+using CodeGenerator = TargetMachine;
 
 inline void warn(LLVMContext &Context, StringRef Message) {
   Context.diagnose(DiagnosticInfoGeneric(Message, DS_Warning));
-}
-
-inline void addNoCapture(Argument *A) {
-  A->addAttr(Attribute::getWithCaptureInfo(A->getContext(), CaptureInfo::none()));
 }
 
 inline LLVMTypeKind typeKind(LLVMTypeRef Type) { return LLVMGetTypeKind(Type); }
@@ -47,28 +43,10 @@ inline Function *declare(Module *M, Intrinsic::ID Which, ArrayRef<Type *> Overlo
   return Intrinsic::getOrInsertDeclaration(M, Which, Overload);
 }
 
-inline void completeArguments(IRBuilder<> &, Intrinsic::ID, SmallVectorImpl<Value *> &) {}
-
-inline BasicBlock *cloneBlock(BasicBlock *Block, ValueToValueMapTy &Copies, Function *Into) {
-  return CloneBasicBlock(Block, Copies, "", Into, nullptr, /*MapAtoms=*/false);
-}
-
-inline void findRecords(Value *V, SmallVectorImpl<DbgVariableRecord *> &Records) {
-  findDbgUsers(V, Records);
-}
-
-inline bool mayBeCaptured(const Value *Pointer) { return PointerMayBeCaptured(Pointer, true); }
-
-using CodeGenerator = TargetMachine;
-
-inline const Triple &tripleOf(const TargetMachine &Machine) { return Machine.getTargetTriple(); }
-
 #else
 
 using ScaledIndices = MapVector<Value *, APInt>;
-
-/// `errno` has no location of its own.
-constexpr IRMemLocation Errno = IRMemLocation::Other;
+using CodeGenerator = LLVMTargetMachine;
 
 inline void warn(LLVMContext &Context, StringRef Message) {
   struct Warning final : DiagnosticInfo {
@@ -79,8 +57,6 @@ inline void warn(LLVMContext &Context, StringRef Message) {
   };
   Context.diagnose(Warning(Message));
 }
-
-inline void addNoCapture(Argument *A) { A->addAttr(Attribute::NoCapture); }
 
 /// Rust's enum lacks MMX. AMX stands in: no pass touches either.
 inline LLVMTypeKind typeKind(LLVMTypeRef Type) {
@@ -98,6 +74,54 @@ inline Function *declare(Module *M, Intrinsic::ID Which, ArrayRef<Type *> Overlo
   return Intrinsic::getDeclaration(M, Which, Overload);
 }
 
+#endif
+
+#if LLVM_VERSION_MAJOR >= 21
+
+constexpr IRMemLocation Errno = IRMemLocation::ErrnoMem;
+
+inline void addNoCapture(Argument *A) {
+  A->addAttr(Attribute::getWithCaptureInfo(A->getContext(), CaptureInfo::none()));
+}
+
+inline BasicBlock *cloneBlock(BasicBlock *Block, ValueToValueMapTy &Copies, Function *Into) {
+  return CloneBasicBlock(Block, Copies, "", Into, nullptr, /*MapAtoms=*/false);
+}
+
+inline bool mayBeCaptured(const Value *Pointer) { return PointerMayBeCaptured(Pointer, true); }
+
+inline const Triple &tripleOf(const TargetMachine &Machine) { return Machine.getTargetTriple(); }
+
+#else
+
+/// `errno` has no location of its own.
+constexpr IRMemLocation Errno = IRMemLocation::Other;
+
+inline void addNoCapture(Argument *A) { A->addAttr(Attribute::NoCapture); }
+
+inline BasicBlock *cloneBlock(BasicBlock *Block, ValueToValueMapTy &Copies, Function *Into) {
+  Into->IsNewDbgInfoFormat = Block->IsNewDbgInfoFormat;
+  return CloneBasicBlock(Block, Copies, "", Into);
+}
+
+inline bool mayBeCaptured(const Value *Pointer) {
+  return PointerMayBeCaptured(Pointer, true, true);
+}
+
+inline StringRef tripleOf(const TargetMachine &Machine) { return Machine.getTargetTriple().str(); }
+
+#endif
+
+#if LLVM_VERSION_MAJOR >= 22
+
+inline void completeArguments(IRBuilder<> &, Intrinsic::ID, SmallVectorImpl<Value *> &) {}
+
+inline void findRecords(Value *V, SmallVectorImpl<DbgVariableRecord *> &Records) {
+  findDbgUsers(V, Records);
+}
+
+#else
+
 /// Adds the arguments that LLVM 22 has dropped: a masked access's alignment, and a slot's size.
 inline void completeArguments(IRBuilder<> &Builder, Intrinsic::ID Which,
                               SmallVectorImpl<Value *> &Arguments) {
@@ -113,23 +137,10 @@ inline void completeArguments(IRBuilder<> &Builder, Intrinsic::ID Which,
   }
 }
 
-inline BasicBlock *cloneBlock(BasicBlock *Block, ValueToValueMapTy &Copies, Function *Into) {
-  Into->IsNewDbgInfoFormat = Block->IsNewDbgInfoFormat;
-  return CloneBasicBlock(Block, Copies, "", Into);
-}
-
 inline void findRecords(Value *V, SmallVectorImpl<DbgVariableRecord *> &Records) {
   SmallVector<DbgVariableIntrinsic *> Intrinsics;
   findDbgUsers(Intrinsics, V, &Records);
 }
-
-inline bool mayBeCaptured(const Value *Pointer) {
-  return PointerMayBeCaptured(Pointer, true, true);
-}
-
-using CodeGenerator = LLVMTargetMachine;
-
-inline StringRef tripleOf(const TargetMachine &Machine) { return Machine.getTargetTriple().str(); }
 
 #endif
 

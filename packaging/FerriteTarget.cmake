@@ -47,5 +47,27 @@ function(_ferrite_add_flags target plugin)
   set_property(TARGET ${target} APPEND PROPERTY INTERFACE_LINK_OPTIONS "$<$<OR:${hosts}>:-B${linkers}>")
 endfunction()
 
-set(_ferrite_no_host "Ferrite needs clang or flang of LLVM 22 or 19. Choose one, for example with \
+# ferrite_options(<target> -ferrite-profile ...) gives options to the plugin, in a spelling that suits
+# every step of the build.
+function(ferrite_options target)
+  _ferrite_find_host(compiler llvm)
+  set(clang "$<OR:$<COMPILE_LANG_AND_ID:C,Clang>,$<COMPILE_LANG_AND_ID:CXX,Clang>>")
+  set(flang "$<COMPILE_LANG_AND_ID:Fortran,LLVMFlang>")
+  # These hosts read their options before they load a pass plugin.
+  if(llvm LESS 22)
+    target_compile_options(${target} PRIVATE "$<${clang}:-fplugin=${Ferrite_PLUGIN}>"
+      "$<${flang}:SHELL:-Xflang -load -Xflang \"${Ferrite_PLUGIN}\">")
+  endif()
+  foreach(option IN LISTS ARGN)
+    if(NOT option MATCHES "^-ferrite-")
+      message(FATAL_ERROR "ferrite_options: '${option}' does not start with -ferrite-")
+    endif()
+    string(REPLACE ">" "$<ANGLE-R>" option "${option}")
+    target_compile_options(${target} PRIVATE
+      "$<${clang}:SHELL:-Xclang -mllvm -Xclang \"${option}\">"
+      "$<${flang}:SHELL:-Xflang -mllvm -Xflang \"${option}\">")
+  endforeach()
+endfunction()
+
+set(_ferrite_no_host "Ferrite needs clang or flang of LLVM 19 to 22. Choose one, for example with \
 -DCMAKE_C_COMPILER=clang-22, in a new build folder.")

@@ -25,7 +25,7 @@ typedef struct {
 
 static inline void trace(const Construct *construct, const char *event, const char *check) {
   if (construct->site.name)
-    dprintf(STDERR_FILENO, "ferrite: %s: %s%s\n", construct->site.name, event, check);
+    ferrite_tell(construct->site.name, event, check);
 }
 
 /// Whether it is what a lambda has captured. The runtime looks that up, and puts it in the copy.

@@ -45,9 +45,13 @@ static int64_t now(void) {
   return (time.tv_sec * INT64_C(1000000000)) + time.tv_nsec;
 }
 
+__attribute__((noinline)) void ferrite_tell(const char *name, const char *event, const char *check) {
+  dprintf(STDERR_FILENO, "ferrite: %s: %s%s\n", name, event, check);
+}
+
 static void trace(const Site *site, const char *event, const char *check) {
   if (site->name)
-    dprintf(STDERR_FILENO, "ferrite: %s: %s%s\n", site->name, event, check);
+    ferrite_tell(site->name, event, check);
 }
 
 static bool downloads(const Site *site, int64_t type) {

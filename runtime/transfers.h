@@ -104,4 +104,7 @@ void ferrite_wait_for_ranges(Stream *stream, const Range *ranges, int64_t range_
 /// Waits for the transfers of a site, or for all if it is null. The stream is active.
 void ferrite_wait(Stream *stream, const Site *site);
 
+/// Says what has happened at a site that has a name. A profile puts its own function in its place.
+void ferrite_tell(const char *name, const char *event, const char *check);
+
 #endif

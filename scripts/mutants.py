@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 ROOT = Path(__file__).resolve().parent.parent
 COPY = ROOT / "target" / "mutants"
-SOURCES = ("src", "cpp-shim", "runtime", "build.rs", "Cargo.toml", "Cargo.lock")
+SOURCES = ("src", "cpp-shim", "runtime", "build", "Cargo.toml", "Cargo.lock")
 
 
 class Edit(NamedTuple):

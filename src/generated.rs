@@ -68,6 +68,10 @@ pub fn is_generated(function: Function) -> bool {
     function.setting(GENERATED).is_some()
 }
 
+pub fn is_sanitized(function: Function) -> bool {
+    INHERITED.into_iter().any(|name| name.starts_with("sanitize_") && function.has_attribute(name))
+}
+
 /// Copies the attributes that say how to compile a function.
 pub fn inherit(function: Function, parent: Function) {
     INHERITED.into_iter().for_each(|name| function.inherit_attribute(parent, name));

@@ -15,6 +15,7 @@ mod loops;
 mod opt_out;
 mod options;
 mod panics;
+mod profile;
 mod transfers;
 
 use std::ffi::c_char;
@@ -62,7 +63,7 @@ struct PluginInfo {
     name: *const c_char,
     version: *const c_char,
     register: extern "C" fn(&mut PassBuilder),
-    #[cfg(not(feature = "llvm19"))]
+    #[cfg(since_llvm_22)]
     before_code_generation: Option<extern "C" fn()>,
 }
 
@@ -76,7 +77,7 @@ extern "C" fn plugin_info() -> PluginInfo {
         name: c"ferrite".as_ptr(),
         version: concat!(env!("CARGO_PKG_VERSION"), "\0").as_ptr().cast(),
         register: pipeline::register::<Ferrite>,
-        #[cfg(not(feature = "llvm19"))]
+        #[cfg(since_llvm_22)]
         before_code_generation: None,
     }
 }

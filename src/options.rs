@@ -56,6 +56,9 @@ pub static FEATURE_NAMES: LazyLock<String> =
 pub struct Options {
     pub force: bool,
     pub trace: bool,
+    pub profile: bool,
+    /// Whether each attempt on a loop has a remark, and not only the last word.
+    pub all_remarks: bool,
     pub threads: bool,
     pub stats: bool,
     pub dump: bool,
@@ -75,6 +78,8 @@ impl Options {
         Self {
             force: llvm::options::force(),
             trace: llvm::options::trace(),
+            profile: llvm::options::profile(),
+            all_remarks: std::env::var_os("FERRITE_REMARKS").is_some_and(|value| value == "all"),
             threads: llvm::options::threads(),
             dump: llvm::options::dump(),
             check: std::env::var_os("FERRITE_CHECK").is_some_and(|value| value == "1"),

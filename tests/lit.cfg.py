@@ -25,6 +25,8 @@ llvm_bin = subprocess.check_output([llvm_config, "--bindir"], text=True).strip()
 llvm_lib = subprocess.check_output([llvm_config, "--libdir"], text=True).strip()
 config.environment["PATH"] = os.pathsep.join([llvm_bin, config.environment["PATH"]])
 config.environment["FERRITE_CHECK"] = "1"
+# Most tests are about one stage, and not about the last word on a nest.
+config.environment["FERRITE_REMARKS"] = "all"
 
 # For the tests that run cargo. The build has fetched all that they need.
 for tool in ("cargo", "rustup"):

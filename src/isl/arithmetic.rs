@@ -10,8 +10,8 @@ use std::ffi::c_int;
 use super::Raw;
 
 unsafe extern "C" {
-    fn __real_mp_int_gcd(a: Raw, b: Raw, result: Raw) -> c_int;
-    fn mp_int_count_bits(number: Raw) -> c_int;
+    fn __real_isl_mp_int_gcd(a: Raw, b: Raw, result: Raw) -> c_int;
+    fn isl_mp_int_count_bits(number: Raw) -> c_int;
     fn isl_ctx_abort(context: Raw);
 }
 
@@ -45,16 +45,16 @@ impl Drop for Meter {
 }
 
 #[unsafe(no_mangle)]
-unsafe extern "C" fn __wrap_mp_int_gcd(a: Raw, b: Raw, result: Raw) -> c_int {
+unsafe extern "C" fn __wrap_isl_mp_int_gcd(a: Raw, b: Raw, result: Raw) -> c_int {
     // SAFETY: isl passes valid numbers, and a metered context is alive.
     unsafe {
         if let Some((context, left)) = METERED.get() {
-            let [a, b] = [a, b].map(|number| mp_int_count_bits(number) as u64 / 32 + 1);
+            let [a, b] = [a, b].map(|number| isl_mp_int_count_bits(number) as u64 / 32 + 1);
             METERED.set(Some((context, left.saturating_sub(a.max(b).pow(2)))));
             if left == 0 {
                 isl_ctx_abort(context);
             }
         }
-        __real_mp_int_gcd(a, b, result)
+        __real_isl_mp_int_gcd(a, b, result)
     }
 }

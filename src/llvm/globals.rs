@@ -8,7 +8,7 @@ use std::collections::HashSet;
 use std::ffi::CStr;
 
 use super::triple::Triple;
-use super::{Function, Module, Text, Value, c_string, list};
+use super::{Function, Module, Text, Type, Value, c_string, list};
 
 unsafe extern "C" {
     fn ferrite_is_known_when_linking(address: Value) -> bool;
@@ -64,6 +64,14 @@ impl Module {
             LLVMSetAlignment(global.0, alignment);
             ferrite_place_far(global);
         }
+        global
+    }
+
+    /// Adds a private variable that each thread has its own of, and that starts as zero.
+    pub fn add_thread_local(self, name: &str, ty: Type) -> Value {
+        let global = self.add_variable(name, ty.zero(), 0);
+        // SAFETY: the value is a global variable.
+        unsafe { LLVMSetThreadLocal(global.0, 1) };
         global
     }
 

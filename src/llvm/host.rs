@@ -1,6 +1,6 @@
 //! Whether the process that has loaded the plugin has the LLVM that it was built for.
 //!
-//! `build.rs` makes the shim's references to LLVM weak. So the plugin loads into a host of any
+//! `build/shim.rs` makes the shim's references to LLVM weak. So the plugin loads into a host of any
 //! version, and can say what is wrong. Nothing may call the shim until `mismatch` has found nothing.
 
 use std::ffi::{CStr, c_void};
@@ -15,7 +15,7 @@ const WEAK_SYMBOLS: &str = include_str!(concat!(env!("OUT_DIR"), "/weak-symbols"
 const FIRST_TO_TELL: u32 = 16;
 
 /// Of the `PassPluginLibraryInfo` that such a host expects.
-pub const PLUGIN_API: u32 = if cfg!(feature = "llvm19") { 1 } else { 2 };
+pub const PLUGIN_API: u32 = if cfg!(since_llvm_22) { 2 } else { 1 };
 
 fn lookup(symbol: &CStr) -> Option<*mut c_void> {
     // SAFETY: the name is a C string, and the search is the one that bound the references.
@@ -51,7 +51,7 @@ pub fn mismatch() -> Option<&'static str> {
         if host != BUILT_FOR {
             return Some(format!(
                 "this plugin was built for LLVM {BUILT_FOR}, but the host's LLVM is {host}. Use a \
-                 compiler of LLVM {BUILT_FOR}, or a build of Ferrite for the host's (19 or 22)"
+                 compiler of LLVM {BUILT_FOR}, or a build of Ferrite for the host's (19 to 22)"
             ));
         }
         let missing = WEAK_SYMBOLS.lines().find(|symbol| lookup(&c_string(symbol)).is_none())?;

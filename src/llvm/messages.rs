@@ -17,6 +17,12 @@ pub(super) struct Part {
     pub place: Option<Place>,
 }
 
+impl Display for Message {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        self.0.iter().try_for_each(|part| f.write_str(&part.text))
+    }
+}
+
 impl Message {
     pub fn new(words: &str) -> Self {
         Self::default().words(words)
@@ -42,6 +48,7 @@ impl Message {
 
     /// ` (line 12)`, or nothing.
     pub fn line(self, place: Place) -> Self {
+        let place = place.outside_libraries();
         let Some(line) = place.line() else { return self };
         self.words(" (line ").value_at("Line", line, place).words(")")
     }

@@ -50,7 +50,7 @@ pub use lines::Lines;
 pub use loops::{Loop, LoopForest};
 pub use memory_ssa::Origin;
 pub use messages::Message;
-pub use place::Place;
+pub use place::{Place, Position};
 pub use remarks::{RemarkKind, Remarks};
 pub use scalar_evolution::{Evolution, EvolutionKind, EvolutionParts};
 pub use snapshots::{End, Snapshot};

@@ -6,6 +6,7 @@ unsafe extern "C" {
     safe fn ferrite_has_options() -> bool;
     safe fn ferrite_option_force() -> bool;
     safe fn ferrite_option_trace() -> bool;
+    safe fn ferrite_option_profile() -> bool;
     safe fn ferrite_option_threads() -> bool;
     safe fn ferrite_option_constants_limit() -> u64;
     safe fn ferrite_option_disables(name: Text) -> bool;
@@ -28,6 +29,10 @@ pub fn force() -> bool {
 
 pub fn trace() -> bool {
     ferrite_option_trace()
+}
+
+pub fn profile() -> bool {
+    ferrite_option_profile()
 }
 
 pub fn threads() -> bool {

@@ -1,13 +1,24 @@
 //! Locations in the source.
 
 use llvm_sys::debuginfo::{
-    LLVMDILocationGetInlinedAt, LLVMDILocationGetLine, LLVMDILocationGetScope, LLVMDIScopeGetFile,
+    LLVMDILocationGetColumn, LLVMDILocationGetInlinedAt, LLVMDILocationGetLine,
     LLVMInstructionGetDebugLoc,
 };
 use llvm_sys::prelude::LLVMMetadataRef;
 
 use super::twins::TWIN_SUFFIX;
-use super::{Block, Instruction};
+use super::{Block, Function, Instruction, Module, Text, remarks};
+
+unsafe extern "C" {
+    fn ferrite_source_of(at: LLVMMetadataRef, file: &mut Text, function: &mut Text);
+}
+
+/// In the paths of the headers of the system, of the compiler, and of Rust's library.
+const LIBRARIES: [&str; 4] = ["/usr/include/", "/include/c++/", "/lib/clang/", "/rustc/"];
+
+/// A file, a line and a column.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Position(String, u32, u32);
 
 /// A point in the source, with a block whose hotness stands for it.
 #[repr(C)]
@@ -27,22 +38,67 @@ impl Place {
 
     /// ` (line 12)`, or nothing.
     pub fn suffix(self) -> String {
-        self.line().map(|line| format!(" (line {line})")).unwrap_or_default()
+        self.outside_libraries().line().map(|line| format!(" (line {line})")).unwrap_or_default()
+    }
+
+    pub fn function(self) -> Function {
+        self.block.function()
+    }
+
+    pub fn module(self) -> Module {
+        self.function().module()
+    }
+
+    /// The same point, after its block is gone.
+    pub fn moved_to(self, function: Function) -> Self {
+        Self { block: function.entry(), ..self }
+    }
+
+    fn source(self) -> Option<[String; 2]> {
+        let (mut file, mut function) = (Text::new(""), Text::new(""));
+        // SAFETY: the metadata is a location, whose strings live as long as its context.
+        (!self.location.is_null())
+            .then(|| unsafe { ferrite_source_of(self.location, &mut file, &mut function) })?;
+        Some([file, function].map(Text::to_owned))
+    }
+
+    pub fn file(self) -> Option<String> {
+        self.source().map(|[file, _]| file)
+    }
+
+    pub fn position(self) -> Option<Position> {
+        // SAFETY: a place with a file has a location.
+        Some(Position(self.file()?, self.line()?, unsafe { LLVMDILocationGetColumn(self.location) }))
+    }
+
+    /// The name of the function that the source has it in, without what compilers append.
+    pub fn function_in_source(self) -> String {
+        let symbol = self.source().map_or_else(|| self.function().name(), |[_, function]| function);
+        remarks::demangle(symbol.split('.').find(|part| !part.is_empty()).unwrap_or_default())
+    }
+
+    pub fn is_in_library(self) -> bool {
+        self.file().is_some_and(|path| LIBRARIES.iter().any(|part| path.contains(part)))
+    }
+
+    /// For code that was inlined from a library's header, the user's call, if there is one.
+    pub fn outside_libraries(self) -> Self {
+        self.with_callers().find(|own| !own.is_in_library()).unwrap_or(self)
+    }
+
+    /// Itself, and then the calls that it was inlined at.
+    fn with_callers(self) -> impl Iterator<Item = Self> {
+        let present = |own: Self| (!own.location.is_null()).then_some(own);
+        std::iter::successors(present(self), move |own| {
+            // SAFETY: it is a location, which lives as long as its context.
+            present(Self { location: unsafe { LLVMDILocationGetInlinedAt(own.location) }, ..self })
+        })
     }
 
     /// For code that was inlined from a header, the call in the file of another place, if there is
     /// one.
     pub fn in_file_of(self, other: Self) -> Self {
-        let present = |location: LLVMMetadataRef| (!location.is_null()).then_some(location);
-        // SAFETY: each is a location, which lives as long as its context.
-        unsafe {
-            let file = |location| LLVMDIScopeGetFile(LLVMDILocationGetScope(location));
-            let mut calls = std::iter::successors(present(self.location), |&location| {
-                present(LLVMDILocationGetInlinedAt(location))
-            });
-            let found = calls.find(|&call| present(other.location).map(file) == Some(file(call)));
-            Self { location: found.unwrap_or(self.location), ..self }
-        }
+        self.with_callers().find(|call| call.file() == other.file()).unwrap_or(self)
     }
 
     pub fn line(self) -> Option<u32> {

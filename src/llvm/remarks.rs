@@ -1,5 +1,6 @@
 //! Optimization remarks and warnings.
 
+use itertools::Itertools;
 use llvm_sys::prelude::{LLVMContextRef, LLVMMetadataRef};
 use std::ffi::{CStr, c_char};
 
@@ -87,7 +88,16 @@ impl Instruction {
         let Some(callee) = self.callee() else {
             return "an unknown function or inline assembly".into();
         };
-        // SAFETY: the shim hands over the string.
-        format!("'{}'", unsafe { super::take_message(ferrite_demangle(Text::new(&callee.name()))) })
+        format!("'{}'", demangle(&callee.name()))
     }
+}
+
+/// A symbol as the source spells it.
+pub(super) fn demangle(symbol: &str) -> String {
+    // flang puts a capital letter before each scope's name, and spells the names in small letters.
+    if let Some(scopes) = symbol.strip_prefix("_Q").filter(|rest| rest.starts_with(['M', 'F', 'P'])) {
+        return scopes.split(char::is_uppercase).filter(|name| !name.is_empty()).join("::");
+    }
+    // SAFETY: the shim hands over the string.
+    unsafe { super::take_message(ferrite_demangle(Text::new(symbol))) }
 }

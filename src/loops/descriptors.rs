@@ -60,23 +60,33 @@ pub fn takes_descriptors(call: Instruction) -> bool {
 
 /// Whether a load of a dummy argument's descriptor may run at the start of a block. It may if another
 /// member has been read by then, since the argument is then present, and its rank is not assumed.
+///
+/// The argument may also be an array of structures that hold descriptors, and only the first of those is
+/// known to be there. So the load must be of its address, or of one of an unbroken run of its strides.
 pub fn is_readable_at(analyses: Analyses, load: Instruction, block: Block) -> bool {
     let module = analyses.function.module();
     let member = |each: Instruction| {
         (each.opcode() == Opcode::Load && each.type_name() == "descriptor member")
             .then(|| field_at(module, each.operand(0)))
     };
-    let Some((argument, _)) = member(load).filter(|(own, _)| own.as_parameter().is_some()) else {
+    let Some((argument, own)) = member(load).filter(|(own, _)| own.as_parameter().is_some()) else {
         return false;
     };
     let direct = argument.users();
     let users = direct.iter().flat_map(|user| user.value().users()).chain(direct.clone());
-    let reads =
-        Vec::from_iter(users.filter(|&user| member(user).is_some_and(|at| at.0 == argument)));
-    reads.iter().all(|&read| member(read) != Some((argument, RANK)))
+    let offset = |user| member(user).filter(|at| at.0 == argument).map(|at| (user, at.1));
+    let reads = Vec::from_iter(users.filter_map(offset));
+    let is_of_first = |&(read, at): &(Instruction, i64)| {
+        at == 0 || at > 0 && at != RANK && read.ty().address_space().is_none()
+    };
+    let has = |offset| reads.iter().any(|read| read.1 == offset);
+    let mut strides = (0..MAX_RANK).map(|dim| FIRST_STRIDE + dim * DIMENSION).take_while(|&at| has(at));
+    (own == 0 || strides.any(|at| at == own))
+        && has(0)
+        && reads.iter().all(is_of_first)
         && reads
             .iter()
-            .any(|read| read.block() != block && analyses.block_dominates(read.block(), block))
+            .any(|(read, _)| read.block() != block && analyses.block_dominates(read.block(), block))
 }
 
 fn field_at(module: Module, address: Value) -> Field {

@@ -19,6 +19,7 @@ mod frontend;
 
 mod guards;
 mod ir;
+mod ledger;
 mod limits;
 mod lower;
 mod optimize;
@@ -35,6 +36,7 @@ mod survey;
 mod target;
 #[cfg(test)]
 mod testing;
+mod timing;
 mod transform;
 mod vectorizer;
 mod verdict;
@@ -53,7 +55,7 @@ use crate::guarded_divisions;
 use crate::llvm::pipeline::{Pass, Run};
 use crate::llvm::{Analyses, Function, Module};
 use crate::options::{Feature, Options};
-use crate::{contraction, panics};
+use crate::{contraction, panics, profile, transfers};
 use emit::shape_test;
 use frontend::Purpose;
 use pragmas::Stage;
@@ -133,6 +135,7 @@ fn capture_or_defer(analyses: Analyses) -> bool {
 }
 
 fn capture_and_bind(functions: &[Analyses], stage: Stage, is_due: fn(Function) -> bool) -> bool {
+    let _verdicts = functions.first().map(|any| ledger::Closing(any.function.module()));
     let due = functions.iter().filter(|analyses| is_due(analyses.function));
     let captured = due.filter(|&&analyses| capture(analyses, stage)).count();
     let stats = stats::take();
@@ -157,7 +160,12 @@ fn capture_and_bind(functions: &[Analyses], stage: Stage, is_due: fn(Function) -
         module.functions().into_iter().for_each(|function| pointers.annotate(function));
         emit::link_runtime(module);
     }
-    has_changed
+    if !profile::is_on(module, &Options::from_command_line()) {
+        return has_changed;
+    }
+    all().into_iter().for_each(timing::function);
+    transfers::timing::module(module);
+    profile::link(any.of(module.functions()[0])) || has_changed
 }
 
 fn is_touched(analyses: Analyses) -> bool {

@@ -8,12 +8,13 @@ use super::budget::Budget;
 use super::detect::{Presumption, Region, is_capture};
 use super::frontend::{Model, Purpose, Task};
 use super::ir::Schedule;
+use super::ledger::{Subject, Weight};
 use super::pragmas::{Pragmas, Stage};
 use super::rejection::{Reason, Rejection, Result, TOO_MUCH_CODE};
 use super::search::Change;
 use super::verdict::{self, Kernels, Plan, Verdict, changes_of, expect_legal};
 use super::walk::{Visitor, Walker};
-use super::{check, emit, report, sanitizers, stats, target};
+use super::{check, emit, report, sanitizers, stats, target, timing};
 use crate::contraction;
 use crate::isl::Context;
 use crate::llvm::{Analyses, Block, Instruction, Loop};
@@ -156,7 +157,7 @@ impl Optimizer<'_> {
             tracing::debug!("modelled\n{}", model.scop);
             let judge = |machines| verdict::judge(module, &model, &nests, machines, &options);
             let mut verdict = judge(&machines);
-            if let Ok(Verdict::Dismiss(Rejection { reason: Reason::Unprofitable, .. })) = verdict
+            if matches!(&verdict, Ok(Verdict::Dismiss(why)) if why.reason != Reason::TooSmall)
                 && let Some(widest) = masking.as_ref().filter(|_| model.scop.has_guarded_store())
                 && let better @ Ok(Verdict::Capture(_)) = judge(widest)
             {
@@ -218,7 +219,7 @@ impl Optimizer<'_> {
         let (Task { analyses, options, .. }, Plan { choices, versions, selection, guards, tests }) =
             (self.task, plan);
         let (choice, program) = (&choices[0], &versions[0].program);
-        let place = || report::place(analyses, region.first().source);
+        let start = report::start(analyses, region.first().source);
         let has = |test: fn(&Change) -> bool| {
             choice.changed.iter().flat_map(|nest| &nest.changes).any(test)
         };
@@ -239,20 +240,23 @@ impl Optimizer<'_> {
             },
             expands: has(|own| *own == Change::ScalarsExpanded)
                 && !has(|own| matches!(own, Change::Kernel { .. })),
-            trace: options.trace.then(place),
+            witness: emit::Witness::new(options, start, "optimized"),
         };
+        let subjects = Vec::from_iter(region.nests().map(|own| Subject::of(analyses, own.source)));
         let sizes = emit::capture(&job)?;
         stats::count_emitted(sizes.iter().sum());
         self.changed = true;
         if options.dump {
             let listing = model.with_names(&plan.listing(model, sizes.len()));
             // In one piece, since other back ends may print too.
-            let text = format!("// The new nest in {}\n{listing}\n", place());
+            let text = format!("// The new nest in {}\n{listing}\n", start.label());
             eprint!("{text}");
         }
-        for nest in region.nests() {
+        let served = selection.describe_all(sizes.len()).map(|sizes| model.with_names(&sizes));
+        for (nest, subject) in region.nests().zip(subjects) {
             stats::count_optimized();
-            report::optimized(analyses, nest.source, changes_of(model, choice, nest.source));
+            report::optimized(subject, changes_of(model, choice, nest.source), served.as_deref());
+            job.witness.row().inspect(|row| timing::label(analyses, nest.source, Weight::Optimized, row));
         }
         for (number, choice) in choices.iter().enumerate().take(sizes.len()) {
             let changes = choice.changed.iter().flat_map(|nest| nest.changes.clone()).unique();

@@ -6,6 +6,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::rejection::{Reason, Result};
+use super::timing;
 use crate::exceptions::is_float;
 use crate::llvm::{
     Analyses, Function, Instruction, Loop, LoopForest, NOT_UNROLLED, Opcode, Type, Value,
@@ -36,8 +37,11 @@ pub struct Pragmas(HashMap<Loop, Reason>);
 
 impl Pragmas {
     pub fn of(analyses: Analyses, forest: &LoopForest, stage: Stage) -> Self {
-        let loops: Vec<(Loop, Vec<String>)> =
-            forest.all().map(|source| (source, analyses.loop_properties(source))).collect();
+        let properties = |source| {
+            let all = analyses.loop_properties(source).into_iter();
+            (source, Vec::from_iter(all.filter(|name| !timing::is_label(name))))
+        };
+        let loops = Vec::from_iter(forest.all().map(properties));
         let names = || loops.iter().map(|(_, names)| names);
         let may_be_flag = names().flatten().any(|name| name == NO_UNROLL)
             && all_have_unroll_property(analyses.function, names());

@@ -34,10 +34,36 @@ pub enum Reason {
     NoEffect,
     Infeasible,
     QuotaExhausted,
+    AlreadyGood,
+    Blocked(Blocker),
     Unprofitable,
     TooSmall,
     Overflow,
     IllegalSchedule(String),
+}
+
+/// What makes an innermost loop slow. The strings name arrays.
+#[derive(Clone, PartialEq, Debug)]
+pub enum Blocker {
+    OrderedSum(Option<String>),
+    Recurrence(Option<String>),
+    Stride(String),
+    OpaqueAccess,
+    ScalarOperation,
+}
+
+impl fmt::Display for Blocker {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let named = |array: &Option<String>| array.as_ref().map_or("a scalar".into(), |name| format!("'{name}'"));
+        f.write_str("the innermost loop ")?;
+        match self {
+            Self::OrderedSum(array) => write!(f, "accumulates in {} in a fixed order", named(array)),
+            Self::Recurrence(array) => write!(f, "has a recurrence through {}", named(array)),
+            Self::Stride(array) => write!(f, "steps across the rows of '{array}'"),
+            Self::OpaqueAccess => f.write_str("has an access that is not affine"),
+            Self::ScalarOperation => f.write_str("has a call or an operation with no vector form"),
+        }
+    }
 }
 
 pub const TOO_MUCH_CODE: Reason = Reason::TooLarge("instructions in its new version");
@@ -72,7 +98,8 @@ impl Reason {
             Self::NoEffect => "NoEffect",
             Self::Infeasible => "Infeasible",
             Self::QuotaExhausted => "QuotaExhausted",
-            Self::Unprofitable => "Unprofitable",
+            Self::AlreadyGood => "AlreadyGood",
+            Self::Blocked(_) | Self::Unprofitable => "Unprofitable",
             Self::TooSmall => "TooSmall",
             Self::Overflow => "Overflow",
             Self::IllegalSchedule(_) => "IllegalSchedule",
@@ -96,7 +123,7 @@ impl fmt::Display for Reason {
             }
             Self::OptedOut => opt_out::REASON,
             Self::SingleLoop => "a single loop has nothing to reorder",
-            Self::SeveralExits => "a loop does not have exactly one way out",
+            Self::SeveralExits => "a break, a return or a goto leaves a loop by a second way",
             Self::UnsplittableEdge => "it is entered by an asm goto or a computed goto",
             Self::ErrorOnData => {
                 "an assertion or a throw depends on data, so no check can rule it out"
@@ -104,7 +131,7 @@ impl fmt::Display for Reason {
             Self::Irreducible => "a jump leads into the middle of a cycle",
             Self::VolatileOrAtomic => "it has a volatile or atomic access",
             Self::NonAffineBound => {
-                "a loop's end is not an affine function of the counters and of invariant values"
+                "a loop ends at a break, a return or a bound that is not affine in the counters"
             }
             Self::NonAffineBranch => {
                 "a branch on data controls a loop, is a switch, or mixes with other tests"
@@ -116,7 +143,11 @@ impl fmt::Display for Reason {
             Self::NoEffect => "it stores nothing",
             Self::Infeasible => "the run-time checks that it needs could never pass",
             Self::QuotaExhausted => "it needs more than the work quota for one nest",
-            Self::Unprofitable => "the cost model found no legal order that is clearly faster",
+            Self::Unprofitable => "another order would gain too little to pay for its checks",
+            Self::AlreadyGood => {
+                "it is already good: its innermost loops are contiguous and free to run in vectors"
+            }
+            Self::Blocked(why) => return write!(f, "{why}, and no other order is clearly faster"),
             Self::TooSmall => "its loops are too short to gain",
             Self::Overflow => "the new loop bounds could overflow",
             Self::Call(name) => {

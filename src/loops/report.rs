@@ -3,7 +3,8 @@
 use super::culprit;
 use super::detect::Region;
 use super::frontend::Model;
-use super::rejection::Rejection;
+use super::ledger::{self, Subject, Weight};
+use super::rejection::{Reason, Rejection};
 use super::search::Change;
 use crate::llvm::{Analyses, Instruction, Loop, Message, Place, RemarkKind, Remarks};
 
@@ -37,12 +38,16 @@ pub fn scop(analyses: Analyses, region: &Region, model: &Model, dismissal: Optio
     REMARKS.emit(RemarkKind::Analysis, "ScopEnds", end, message);
 }
 
-pub fn optimized(analyses: Analyses, source: Loop, changes: &[Change]) {
+/// `sizes` are those that the new code runs for, unless it does for all.
+pub fn optimized(subject: Subject, changes: &[Change], sizes: Option<&str>) {
     let unchanged = changes.is_empty().then(|| "regenerated in the same order".into());
     let changes = changes.iter().map(Change::to_string).chain(unchanged);
-    let message = Message::new("loop nest optimized: ")
+    let mut message = Message::new("loop nest optimized: ")
         .list(changes.map(|change| Message::default().value("Change", change)), ", ");
-    REMARKS.emit(RemarkKind::Passed, "Optimized", start(analyses, source), message);
+    if let Some(sizes) = sizes {
+        message = message.words("; runs if ").value("Sizes", sizes);
+    }
+    ledger::record(subject, Weight::Optimized, "Optimized", message);
 }
 
 pub fn recovered(start: Place) {
@@ -81,7 +86,7 @@ pub fn no_threads(analyses: Analyses, source: Loop) {
 }
 
 pub fn missed(analyses: Analyses, source: Loop, why: &Rejection) {
-    if !REMARKS.wanted(analyses.function) {
+    if !ledger::is_wanted(analyses) {
         return;
     }
     let mut message = Message::new("loop nest not optimized: ").value("Reason", &why.reason);
@@ -91,7 +96,12 @@ pub fn missed(analyses: Analyses, source: Loop, why: &Rejection) {
     if let Some(name) = culprit::variable(why) {
         message = message.words("; see '").value("Variable", name).words("'");
     }
-    REMARKS.emit(RemarkKind::Missed, why.reason.name(), start(analyses, source), message);
+    let weight = match why.reason {
+        Reason::SingleLoop => Weight::SingleLoop,
+        Reason::AlreadyGood | Reason::Blocked(_) | Reason::TooSmall => Weight::Dismissed,
+        _ => Weight::Rejected,
+    };
+    ledger::refuse(analyses, source, weight, why.reason.name(), message);
 }
 
 pub fn place(analyses: Analyses, source: Loop) -> String {

@@ -111,7 +111,8 @@ fn check_target(function: Function, target: &Target) -> Result<()> {
     // These always have vectors, except in such code as a kernel's, where calls follow other rules.
     let lacks_vectors = is_one_of(&PROCESSORS[..2]) && target.preferred_vector_bits < 128;
     let uses_sme = function.settings().iter().any(|(key, _)| key.starts_with("aarch64_"));
-    if lacks_vectors || uses_sme {
+    // `__morestack` keeps neither vector arguments nor the registers that new code promises to.
+    if lacks_vectors || uses_sme || function.setting("split-stack").is_some() {
         return Err(Reason::RestrictedRegisters.into());
     }
     Ok(())

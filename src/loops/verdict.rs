@@ -8,7 +8,7 @@ use super::ir::text::{Listing, ScheduleText};
 use super::ir::{Extension, Leaf, Machine, Mapping, Ranges, Schedule};
 use super::rejection::{Reason, Rejection, Result, TOO_MUCH_CODE};
 use super::search::versions::{self, Entry, Version, Versions};
-use super::search::{Change, Choice, MIN_WORK, Nests, Setting};
+use super::search::{Change, Choice, MIN_WORK, Nests, Setting, diagnosis};
 use super::{check, emit, limits, lower};
 use crate::access_summaries;
 use crate::llvm::{Loop, Module};
@@ -132,7 +132,7 @@ pub fn judge(
         return Err(cause.clone());
     }
     if gainers.is_empty() {
-        return Ok(Verdict::Dismiss(Reason::Unprofitable.into()));
+        return Ok(Verdict::Dismiss(diagnosis::reason(scop, &scheduled).into()));
     }
     if gainers.len() < nests.len() {
         return Ok(Verdict::Narrow(gainers));

@@ -39,6 +39,7 @@ mod runtime;
 mod sink;
 mod split;
 mod status;
+pub mod timing;
 
 use crate::llvm::Analyses;
 use crate::llvm::pipeline::{Pass, Run};

@@ -10,8 +10,8 @@ use crate::options::Options;
 
 const BITCODE: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/transfers.bc"));
 
-const HELPERS: [&str; 4] =
-    ["ferrite_issue", "ferrite_may_pass", "ferrite_wait_for_ranges", "ferrite_wait"];
+const HELPERS: [&str; 5] =
+    ["ferrite_issue", "ferrite_may_pass", "ferrite_wait_for_ranges", "ferrite_wait", "ferrite_tell"];
 
 /// Room for a `Stream`, in 64-bit words.
 pub const STREAM_WORDS: usize = 32;
@@ -62,7 +62,7 @@ impl Runtime {
     /// `users` are other helpers, which may call these.
     pub fn link(module: Module, users: Vec<Function>) -> Self {
         let all = [users, module.link(BITCODE)].concat();
-        let [issue, may_pass, wait_for_ranges, wait] = HELPERS.map(|name| hide(module, name));
+        let [issue, may_pass, wait_for_ranges, wait, _] = HELPERS.map(|name| hide(module, name));
         Self { issue, may_pass, wait_for_ranges, wait, all }
     }
 
@@ -135,6 +135,7 @@ pub fn hide(module: Module, name: &str) -> Function {
 pub fn site(builder: &Builder, offload: &Offload, options: &Options, is_overtaken: bool) -> Value {
     let module = builder.module;
     let name = match options.trace {
+        _ if options.profile => builder.text(&super::timing::row(offload.call).0),
         true => builder.text(&offload.call.place().label()),
         false => module.pointer_type().zero(),
     };

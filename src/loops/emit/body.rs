@@ -8,7 +8,7 @@ use super::frame::Frame;
 use super::indices::Indices;
 use super::interface::Interface;
 use super::speculation::Speculation;
-use super::{Job, rows, runtime, scratch, threads, traps};
+use super::{Job, Values, rows, scratch, threads, traps};
 use crate::llvm::{Arithmetic, Builder, Function, Value};
 use crate::loops::frontend::{ScalarKind, Storage};
 use crate::loops::guards::Requirement;
@@ -22,20 +22,16 @@ pub fn fill(job: &Job, interface: &Interface, function: Function) {
     let lines = job.capture.lines(function);
     builder.locate_at(lines.of(None));
     let frame = frame(job, interface, function, &builder);
-    let trace = |outcome: &str| {
-        if let Some(place) = &job.capture.trace {
-            runtime::trace(&builder, &format!("{place}: {outcome}"));
-        }
-    };
     let answer = |ran| builder.with_field(function.result_type().poison(), 0, builder.boolean(ran));
-    let require = |holds: Value, name: &str| {
+    let require_of = |holds: Value, name: &str, values: &dyn Fn() -> Values| {
         let (passed, failed) = (builder.new_block("passed"), builder.new_block("failed"));
         builder.branch(holds, passed, failed);
         builder.move_to(failed);
-        trace(&format!("original ran; failed check: {name}"));
+        job.capture.witness.failed(&builder, name, values);
         builder.return_value(answer(false));
         builder.move_to(passed);
     };
+    let require = |holds, name| require_of(holds, name, &Vec::new);
 
     let arguments = function.parameters();
     let bases: HashMap<Value, Value> =
@@ -79,7 +75,11 @@ pub fn fill(job: &Job, interface: &Interface, function: Function) {
             }
             Requirement::Preloaded => arguments[arguments.len() - 1],
         };
-        require(holds, &check.name);
+        require_of(holds, &check.name, &|| match &check.requirement {
+            Requirement::Holds(test) => job.capture.values(&frame.indices, test.parameters()),
+            Requirement::Apart([a, b]) => overlap(&builder, [ends[a], ends[b]]),
+            _ => Vec::new(),
+        });
     }
     let threads = job.program.code.has_threads().then(|| threads::count(&builder));
     let mut emitter = Emitter::new(job, frame, lines, threads);
@@ -118,7 +118,7 @@ pub fn fill(job: &Job, interface: &Interface, function: Function) {
             frame.temporaries.insert(array, builder.offset(block, start));
         }
     }
-    trace(&job.outcome);
+    job.capture.witness.ran(&builder, job.name.as_deref());
     for array in job.model.scop.arrays_with_rows() {
         let pointers =
             job.model.array(array).cycle().map(|all| all.iter().map(|base| bases[base]).collect());
@@ -140,6 +140,14 @@ pub fn fill(job: &Job, interface: &Interface, function: Function) {
         );
     }
     builder.return_value(result);
+}
+
+/// Describes two spans, given the first and the last byte of each.
+fn overlap(builder: &Builder, [a, b]: [[Value; 2]; 2]) -> Values {
+    let difference = |to, from| builder.arithmetic(Arithmetic::Sub, to, from);
+    let bytes = |[first, last]: [Value; 2]| difference(difference(last, first), builder.index(-1));
+    let names = ["bytes of the first", "of the second", "their distance"].map(String::from);
+    names.into_iter().zip([bytes(a), bytes(b), difference(b[0], a[0])]).collect()
 }
 
 /// One block has the buffers of all threads, and then each temporary array.

@@ -1,7 +1,7 @@
 //! Fills the function that picks one of a SCoP's versions. They all take its arguments.
 
 use super::indices::Indices;
-use super::{Capture, processor, runtime};
+use super::{Capture, processor};
 use crate::llvm::{Builder, Function};
 use crate::loops::guards::Selection;
 use crate::loops::ir::expr::{Condition, ParameterId};
@@ -15,7 +15,7 @@ pub fn fill(capture: &Capture, function: Function, versions: &[Function]) {
     let indices =
         Indices::new(&builder, (0..capture.model.parameters.len()).map(parameter).collect());
     // A traced version makes the test of the shape itself, to report it.
-    if capture.trace.is_some() {
+    if capture.witness.traces() {
         let [large, small] = ["large", "small"].map(|name| builder.new_block(name));
         let Selection { work, least_work, .. } = capture.selection;
         let tests =
@@ -47,9 +47,7 @@ pub fn fill(capture: &Capture, function: Function, versions: &[Function]) {
 }
 
 fn refuse(capture: &Capture, builder: &Builder, check: &str) {
-    if let Some(place) = &capture.trace {
-        runtime::trace(builder, &format!("{place}: original ran; failed check: {check}"));
-    }
+    capture.witness.failed(builder, check, Vec::new);
     let nothing = builder.block().function().result_type().poison();
     builder.return_value(builder.with_field(nothing, 0, builder.boolean(false)));
 }

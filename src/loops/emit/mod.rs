@@ -29,13 +29,15 @@ mod subregions;
 mod threads;
 mod transposes;
 mod traps;
+mod witness;
 
 pub use bind::{bind, link_runtime};
 pub use indices::Indices;
-pub use runtime::{errno, trace};
+pub use runtime::errno;
 pub use scratch::{claim, release};
 pub use size::of as size_of;
 pub use traps::are_off as traps_are_off;
+pub use witness::{ROW, Values, Witness};
 
 use itertools::Itertools;
 
@@ -44,6 +46,7 @@ use super::frontend::Model;
 use super::guards::{Guards, Selection};
 use super::ir::Machine;
 use super::ir::code::Program;
+use super::ir::expr::ParameterId;
 use super::limits;
 use super::rejection::{Result, TOO_MUCH_CODE};
 use crate::llvm::{Analyses, Function, Instruction, Lines, Loop, Memory, Module};
@@ -84,8 +87,7 @@ pub struct Capture<'j> {
     pub tests: Option<&'j Program>,
     pub gain: f64,
     pub expands: bool,
-    /// What the program calls the nest when it traces it.
-    pub trace: Option<String>,
+    pub witness: Witness,
 }
 
 /// One of those versions.
@@ -94,8 +96,8 @@ pub struct Job<'j> {
     model: &'j Model<'j>,
     machine: Machine,
     program: &'j Program,
-    /// What a trace says if it runs.
-    outcome: String,
+    /// Unless it is the only one.
+    name: Option<String>,
 }
 
 impl Capture<'_> {
@@ -107,11 +109,14 @@ impl Capture<'_> {
 
     fn job(&self, version: usize) -> Job<'_> {
         let Version { machine, program } = &self.versions[version];
-        let mut outcome = "optimized version ran".to_owned();
-        if self.versions.len() > 1 || machine.extension.is_some() {
-            outcome += &format!("; {}", version_name(version, *machine));
-        }
-        Job { capture: self, model: self.model, machine: *machine, program, outcome }
+        let has_name = self.versions.len() > 1 || machine.extension.is_some();
+        let name = has_name.then(|| version_name(version, *machine));
+        Job { capture: self, model: self.model, machine: *machine, program, name }
+    }
+
+    fn values(&self, indices: &Indices, ids: impl IntoIterator<Item = ParameterId>) -> Values {
+        let name = |id: ParameterId| self.model.parameter_name(id).unwrap_or(id.to_string());
+        ids.into_iter().unique().map(|id| (name(id), indices.parameters[&id])).collect()
     }
 }
 
@@ -150,7 +155,7 @@ pub fn capture(job: &Capture) -> Result<Vec<usize>> {
     };
     let uses_library = job.versions.iter().any(calls_runtime)
         || interface.has_arena
-        || job.trace.is_some()
+        || job.witness.is_present()
         || !job.model.scop.arrays_with_rows().is_empty();
     let declare = |suffix: &str| {
         interface.declare(job.model, parent, &format!("{}.{suffix}", parent.name()), uses_library)
@@ -187,14 +192,15 @@ pub fn capture(job: &Capture) -> Result<Vec<usize>> {
     }
     let body = match bodies[..] {
         [] => return Err(TOO_MUCH_CODE.into()),
-        [only] if job.versions[0].machine.extension.is_none() && job.trace.is_none() => only,
+        [only] if job.versions[0].machine.extension.is_none() && !job.witness.traces() => only,
         _ => {
             let dispatcher = define("ferrite.dispatch");
             dispatch::fill(job, dispatcher, &bodies);
             dispatcher
         }
     };
-    let test = job.trace.is_none().then(|| ShapeTest::define(job, bodies.len())).flatten();
+    let test = (!job.witness.traces()).then(|| ShapeTest::define(job, bodies.len())).flatten();
+    job.witness.watch(body);
     let declaration = declare("ferrite");
     generated::mark(declaration);
     bind::promise(declaration, body);

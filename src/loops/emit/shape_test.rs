@@ -11,7 +11,7 @@ use super::indices::Indices;
 use super::preloads::Hoister;
 use super::{Capture, bind};
 use crate::generated;
-use crate::llvm::{Analyses, Builder, Function, Instruction, Value};
+use crate::llvm::{Analyses, Builder, Function, Instruction, Memory, Value};
 use crate::loops::detect::{HIDDEN, SHAPE_TEST};
 use crate::loops::ir::expr::ParameterId;
 use crate::loops::search::MIN_WORK;
@@ -43,6 +43,8 @@ impl ShapeTest {
                 module.add_function(&format!("{}.{suffix}", parent.name()), flag, &types);
             ["nounwind", "willreturn"].into_iter().for_each(|name| function.add_attribute(name));
             function.forbid_memory();
+            // So that it stays in its loops, and each failure counts.
+            capture.witness.row().inspect(|_| function.allow_memory(Memory::Hidden));
             function
         });
         declaration.set_setting(SHAPE_TEST, &body.name());
@@ -64,10 +66,19 @@ impl ShapeTest {
         builder.weigh(builder.branch(has_work, some, no), [1, 15]);
         builder.move_to(some);
         indices.branch(&is_large, yes, no);
-        for (block, answer) in [(yes, true), (no, false)] {
-            builder.move_to(block);
-            builder.return_value(builder.boolean(answer));
+        builder.move_to(yes);
+        builder.return_value(builder.boolean(true));
+        builder.move_to(no);
+        // With constant extents it is inlined early, where a probe would keep outer nests as they are.
+        if capture.witness.row().is_some() {
+            let [counted, end] = ["counted", "end"].map(|name| builder.new_block(name));
+            builder.branch(arguments[parameters.len()], end, counted);
+            builder.move_to(counted);
+            capture.witness.failed(&builder, "size", || capture.values(&indices, parameters.clone()));
+            builder.jump(end);
+            builder.move_to(end);
         }
+        builder.return_value(builder.boolean(false));
         Some(Self { declaration, parameters })
     }
 

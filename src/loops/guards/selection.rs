@@ -1,5 +1,6 @@
 //! The tests that choose a version by the shape. They decide only speed, so their arithmetic may wrap.
 
+use indexmap::IndexMap;
 use itertools::Itertools;
 
 use crate::loops::ir::expr::{Condition, Expr};
@@ -25,7 +26,38 @@ impl Selection {
 
     /// The sizes that some versions are for, in words, unless they are for all.
     pub fn describe(&self, is_wanted: impl Fn(usize) -> bool) -> Option<String> {
-        let compare = |test: &Condition| {
+        let rules = self.rules.iter().filter(|rule| is_wanted(rule.1)).map(|rule| rule.0.parts());
+        let words = |tests: &[Condition]| tests.iter().map(|own| self.in_words(own)).join(" and ");
+        let all = Vec::from_iter(rules.map(words).unique());
+        (!all.contains(&String::new())).then(|| all.join(", or "))
+    }
+
+    /// The same for the first `count` versions together. Of several rules, it gives the common bounds.
+    pub fn describe_all(&self, count: usize) -> Option<String> {
+        let enough = self.work.clone().at_least(self.least_work);
+        let rules = self.rules_among(count.min(self.leading)).map(|rule| &rule.0).unique();
+        let rules = Vec::from_iter(rules.map(|own| Condition::all([enough.clone(), own.clone()])));
+        // For each expression, the least value that a rule admits.
+        let bounds = |rule: &Condition| {
+            let mut all = IndexMap::<Expr, i128>::new();
+            for test in rule.parts() {
+                let Condition::NonNegative(value) = test else { continue };
+                let least = all.entry(value.clone() - value.constant_term()).or_insert(i128::MIN);
+                *least = (*least).max(-value.constant_term());
+            }
+            all
+        };
+        let common = rules.iter().map(bounds).reduce(|ours, theirs| {
+            let weaker = |(value, least): (Expr, i128)| Some((least.min(*theirs.get(&value)?), value));
+            ours.into_iter().filter_map(weaker).map(|(least, value)| (value, least)).collect()
+        })?;
+        let tests = common.into_iter().map(|(value, least)| self.in_words(&value.at_least(least)));
+        let words = Vec::from_iter(tests).join(" and ");
+        let rest = if rules.len() > 1 { ", at the shapes that -Rpass-analysis lists" } else { "" };
+        (!words.is_empty()).then(|| words + rest)
+    }
+
+    fn in_words(&self, test: &Condition) -> String {
             let Condition::NonNegative(value) = test else { return test.to_string() };
             let (rest, bound) = (value.clone() - value.constant_term(), value.constant_term());
             let opposite = Expr::from(0) - rest.clone();
@@ -37,12 +69,7 @@ impl Selection {
                 }
                 _ => format!("{rest} >= {}", -bound),
             }
-        };
-        let rules = self.rules.iter().filter(|rule| is_wanted(rule.1)).map(|rule| rule.0.parts());
-        let words = |tests: &[Condition]| tests.iter().map(compare).join(" and ");
-        let all = Vec::from_iter(rules.map(words).unique());
-        (!all.contains(&String::new())).then(|| all.join(", or "))
-    }
+        }
 
     /// Whether the sizes are worth a call, given enough work.
     pub fn is_large(&self, count: usize) -> Condition {

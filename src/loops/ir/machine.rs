@@ -23,7 +23,7 @@ impl Extension {
         ];
         match self {
             Self::Avx2 => &ALL[..6],
-            Self::Avx512 => &ALL[..12 + usize::from(cfg!(feature = "llvm19"))],
+            Self::Avx512 => &ALL[..12 + usize::from(!cfg!(since_llvm_22))],
         }
     }
 }

@@ -8,6 +8,7 @@
 mod changes;
 mod components;
 mod cost;
+pub mod diagnosis;
 mod kernels;
 mod nests;
 mod orders;

@@ -26,6 +26,8 @@ use std::cell::OnceCell;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
+use super::emit::Witness;
+use super::ledger::Subject;
 use super::ir::{Extension, Machine};
 use super::pragmas::{Pragmas, Stage};
 use super::rejection::Reason;
@@ -174,12 +176,13 @@ impl Vectorizer<'_> {
         let mut iteration = Iteration::of(&source, assumes_apart, Some(checkpoint))?;
         iteration.keep_additions();
         self.with_plan(&iteration, |plan, choice| {
-            let start = super::report::start(analyses, own);
-            let trace = self.options.trace.then(|| super::report::place(analyses, own));
+            let witness = Witness::new(self.options, super::report::start(analyses, own), "vectorized");
+            let subject = Subject::of(analyses, own);
+            let is_second = super::is_fallback(analyses, own) && !candidate.supersedes;
             let (machine, target) = self.machine_for(&iteration);
             let test =
-                emit::emit(&emit::Job { plan, choice, machine, target, is_left_scalar, trace })?;
-            report::vectorized(plan, choice, start, candidate.supersedes);
+                emit::emit(&emit::Job { plan, choice, machine, target, is_left_scalar, witness })?;
+            report::vectorized(plan, choice, subject, candidate.supersedes, is_second);
             Ok(test.as_instruction())
         })
     }

@@ -21,7 +21,8 @@ pub enum Obstacle {
     MayOverlap,
     /// With the gain that was modelled.
     Unprofitable(f64),
-    /// LLVM will vectorize it, or it has new code inside.
+    LeftToLlvm,
+    /// It has new code inside, or is about to vanish.
     AlreadyDone,
 }
 
@@ -71,6 +72,7 @@ impl Display for Obstacle {
             }
             Self::MayOverlap => f.write_str("its arrays may overlap"),
             Self::Unprofitable(_) => f.write_str("the cost model found vectors not clearly faster"),
+            Self::LeftToLlvm => f.write_str("it is already good: LLVM vectorizes it"),
             Self::AlreadyDone => f.write_str("it is optimized otherwise"),
         }
     }

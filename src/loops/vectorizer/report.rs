@@ -3,11 +3,11 @@
 use super::analysis::{Mode, Plan, mode};
 use super::choice::Choice;
 use super::obstacle::Obstacle;
-use crate::llvm::{Analyses, Loop, Message, Place, RemarkKind};
-use crate::loops::report::{REMARKS, start};
+use crate::llvm::{Analyses, Loop, Message};
+use crate::loops::ledger::{self, Subject, Weight};
 
-/// `start` is that of the loop, from before it got a guard.
-pub fn vectorized(plan: &Plan, choice: &Choice, start: Place, supersedes: bool) {
+/// `is_second` says that it runs only where the checks of a polyhedral version fail.
+pub fn vectorized(plan: &Plan, choice: &Choice, subject: Subject, supersedes: bool, is_second: bool) {
     let privates = plan.privates.len();
     let mut message =
         Message::new("loop vectorized: ").count("Lanes", choice.lanes as usize, "lane");
@@ -28,12 +28,17 @@ pub fn vectorized(plan: &Plan, choice: &Choice, start: Place, supersedes: bool) 
     if supersedes {
         message = message.words(", in place of the nest's other version");
     }
-    REMARKS.emit(RemarkKind::Passed, "Vectorized", start, message);
+    let weight = if is_second { Weight::Optimized } else { Weight::Vectorized };
+    ledger::record(subject, weight, "Vectorized", message);
 }
 
 pub fn missed(analyses: Analyses, own: Loop, why: &Obstacle) {
-    if !matches!(why, Obstacle::AlreadyDone) {
-        let message = Message::new("loop not vectorized: ").value("Reason", why);
-        REMARKS.emit(RemarkKind::Missed, "NotVectorized", start(analyses, own), message);
+    let (weight, name, words) = match why {
+        Obstacle::AlreadyDone => return,
+        Obstacle::LeftToLlvm => (Weight::LeftToLlvm, "AlreadyGood", "loop not optimized: "),
+        _ => (Weight::NotVectorized, "NotVectorized", "loop not vectorized: "),
+    };
+    if ledger::is_wanted(analyses) {
+        ledger::refuse(analyses, own, weight, name, Message::new(words).value("Reason", why));
     }
 }

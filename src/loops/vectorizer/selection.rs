@@ -172,7 +172,7 @@ impl Vectorizer<'_> {
         self.pragmas.check(copies.into_iter().filter(|_| source.avoided.is_none()))?;
         let by_llvm = self.by_llvm(own);
         if by_llvm == Some(false) {
-            return Err(Obstacle::AlreadyDone);
+            return Err(Obstacle::LeftToLlvm);
         }
         let is_taken = by_llvm.is_some();
         let attempt = |may_assume_apart| {
@@ -212,7 +212,7 @@ impl Vectorizer<'_> {
             if matches!(why, Obstacle::MayOverlap) { attempt(false) } else { Err(why) }
         });
         verdict.map_err(|why| match (why, source.avoided) {
-            _ if is_taken => Obstacle::AlreadyDone,
+            _ if is_taken => Obstacle::LeftToLlvm,
             (Obstacle::EarlyExit(_) | Obstacle::Uncountable, Some(call)) => {
                 Obstacle::unsupported(call)
             }

@@ -64,13 +64,12 @@ pub fn fill(job: &Job, function: Function) {
     let builder = &Builder::at_end_of(function.append_block("entry"));
     let lines = Lines::start(function, plan.outputs.call.place(), ".ferrite");
     builder.locate_at(lines.of(None));
-    let trace = |outcome: &str| job.trace(outcome, builder);
     let arguments = function.parameters();
-    let require = |holds: Value, name: &str| {
+    let require = |holds: Value, name: &str, values: &dyn Fn() -> emit::Values| {
         let [passed, failed] = ["passed", "failed"].map(|name| builder.new_block(name));
         builder.branch(holds, passed, failed);
         builder.move_to(failed);
-        trace(&format!("original ran; failed check: {name}"));
+        job.witness.failed(builder, name, values);
         answer(job, builder, builder.boolean(false), &arguments[..plan.recurrences.len()]);
         builder.move_to(passed);
     };
@@ -82,14 +81,14 @@ pub fn fill(job: &Job, function: Function) {
         let indices = Indices::new(builder, parameters.clone());
         let each = tests.iter().map(|test| indices.checked(|| indices.condition(test)));
         let holds = each.chain([is_exact]).reduce(|a, b| builder.arithmetic(Arithmetic::And, a, b));
-        require(holds.expect("there is one"), name);
+        require(holds.expect("there is one"), name, &|| job.values(&indices, tests));
         invariants.catch_up(builder);
     }
     if plan.flow.instructions().any(|each| raises(each) != Raises::Never)
         || !plan.errno_calls.is_empty()
     {
         emit::traps_are_off(builder, job.target.architecture())
-            .inspect(|&are_off| require(are_off, "traps"));
+            .inspect(|&are_off| require(are_off, "traps", &Vec::new));
     }
 
     invariants.catch_up(builder);
@@ -97,7 +96,7 @@ pub fn fill(job: &Job, function: Function) {
     invariants.define_parameters(plan, lanes, bytes.parameters(), &mut parameters);
     let indices = Indices::new(builder, parameters);
     let block = (!bytes.is_zero()).then(|| emit::claim(builder, indices.value(bytes)));
-    block.inspect(|&block| require(builder.not(builder.is_null(block)), "allocation"));
+    block.inspect(|&block| require(builder.not(builder.is_null(block)), "allocation", &Vec::new));
     let buffer = |buffer: &Buffer| match buffer {
         Buffer::Stack(bytes) => builder.buffer(*bytes),
         Buffer::Scratch(start) => {
@@ -184,7 +183,7 @@ pub fn fill(job: &Job, function: Function) {
         errno: plan.tracks_errno.then(|| [word.vector(lanes), word].map(|ty| builder.slot(ty))),
         sink: builder.buffer(SINK_BYTES),
     };
-    trace("optimized version ran");
+    job.witness.ran(builder, None);
     let (is_done, end) = (variable(builder, builder.boolean(false)), builder.new_block("end"));
     let done = variable(builder, builder.index(0));
     frame.in_bands(|| frame.run_groups(done, is_done));
@@ -192,7 +191,7 @@ pub fn fill(job: &Job, function: Function) {
     let undo = builder.new_block("undo");
     for (exit, name) in frame.exits.into_iter().zip(EXITS) {
         builder.move_to(exit);
-        trace(&format!("original ran; failed check: {name}"));
+        job.witness.stopped(builder, name);
         builder.jump(undo);
     }
     builder.move_to(undo);
@@ -348,7 +347,7 @@ impl<'f> Frame<'f> {
                 let [stop, go_on] = ["behind", "ahead"].map(|name| builder.new_block(name));
                 builder.branch(is_behind, stop, go_on);
                 builder.move_to(stop);
-                self.job.trace("original ran; failed check: divergence", builder);
+                self.job.witness.stopped(builder, "divergence");
                 builder.jump(after);
                 builder.move_to(go_on);
             });

@@ -8,7 +8,7 @@ use super::balance::Balance;
 use super::invariants::Invariants;
 use crate::contraction;
 use crate::llvm::{Builder, Function, Instruction, Value};
-use crate::loops::emit::{Indices, processor};
+use crate::loops::emit::{Indices, Values, processor};
 
 /// Returns that test.
 pub fn insert(job: &Job, vector_loop: Function) -> Value {
@@ -28,12 +28,12 @@ pub fn insert(job: &Job, vector_loop: Function) -> Value {
     builder.locate_at(start);
     let (refused, mut parameters) = (builder.new_block("ferrite.refused"), HashMap::new());
     let mut invariants = Invariants::new(plan, &arguments, &builder);
-    let require = |holds: Value, name: &str| {
+    let require = |holds: Value, name: &str, values: &dyn Fn() -> Values| {
         let [passed, failed] =
             ["ferrite.passed", "ferrite.failed"].map(|name| builder.new_block(name));
         builder.weigh(builder.branch(holds, passed, failed), [1, 1]);
         builder.move_to(failed);
-        job.trace(&format!("original ran; failed check: {name}"), &builder);
+        job.witness.failed(&builder, name, values);
         builder.jump(refused);
         builder.move_to(passed);
     };
@@ -42,13 +42,13 @@ pub fn insert(job: &Job, vector_loop: Function) -> Value {
     invariants.define_parameters(plan, job.choice.lanes, wanted, &mut parameters);
     let indices = Indices::new(&builder, parameters);
     let is_long = indices.condition(pays_off);
-    require(is_long, "size");
+    require(is_long, "size", &|| job.values(&indices, std::slice::from_ref(pays_off)));
     if let Some(extension) = job.machine.extension {
-        require(processor::has(&builder, processor::ask(&builder), extension), "processor");
+        require(processor::has(&builder, processor::ask(&builder), extension), "processor", &Vec::new);
     }
     let balance = job.has_balance().then(|| Balance::open(job, &builder));
     balance.inspect(|own| {
-        require(own.admits(&builder, indices.value(&plan.iterations)), "divergence")
+        require(own.admits(&builder, indices.value(&plan.iterations)), "divergence", &Vec::new)
     });
     let (call, done) = (builder.block(), builder.new_block("ferrite.done"));
     let answer = builder.call(

@@ -31,15 +31,20 @@ mod undo;
 mod values;
 mod watches;
 
+use itertools::Itertools;
+
 use super::analysis::Plan;
+use super::analysis::forms::Parameter;
 use super::choice::Choice;
 use super::obstacle::Result;
 use crate::exceptions::{Raises, raises};
 use crate::generated;
-use crate::llvm::{Builder, Memory, Target, Type, VECTORIZED, Value};
+use crate::llvm::{Memory, Target, Type, VECTORIZED, Value};
 use crate::loops::ir::Machine;
+use crate::loops::ir::expr::{Condition, ParameterId};
 use crate::loops::rejection::TOO_MUCH_CODE;
-use crate::loops::{emit, limits};
+use crate::loops::ledger::Weight;
+use crate::loops::{emit, limits, timing};
 
 const SIMPLIFY: &str = "early-cse,instcombine<no-verify-fixpoint>,sroa<modify-cfg>,early-cse<memssa>,\
     instcombine<no-verify-fixpoint>,simplifycfg,jump-threading,gvn,adce,loop-mssa(licm<no-allowspeculation>),\
@@ -56,13 +61,23 @@ pub struct Job<'j> {
     pub target: Target,
     /// Whether it is an innermost loop that the plain build does not vectorize.
     pub is_left_scalar: bool,
-    /// What the program calls the loop when it traces it.
-    pub trace: Option<String>,
+    pub witness: emit::Witness,
 }
 
 impl Job<'_> {
-    fn trace(&self, outcome: &str, builder: &Builder) {
-        self.trace.as_ref().inspect(|place| emit::trace(builder, &format!("{place}: {outcome}")));
+    /// The number of iterations, and the source's variables among the parameters of some tests.
+    fn values(&self, indices: &emit::Indices, tests: &[Condition]) -> emit::Values {
+        let (Plan { iteration, iterations, forms, .. }, known) = (self.plan, &indices.parameters);
+        let has_count = iterations.parameters().iter().all(|id| known.contains_key(id));
+        let count = has_count.then(|| ("iterations".to_owned(), indices.value(iterations)));
+        let named = |id: ParameterId| {
+            let Parameter::Value(value, _) = forms.parameters[id.0] else { return None };
+            let outer = iteration.arguments.get(value.as_parameter()?.1)?;
+            let name = outer.source_path(iteration.source.latch.terminator())?;
+            outer.ty().address_space().is_none().then_some((name, *known.get(&id)?))
+        };
+        let wanted = tests.iter().flat_map(Condition::parameters).unique();
+        count.into_iter().chain(wanted.filter_map(named)).collect()
     }
 
     /// See [`balance`].
@@ -112,8 +127,10 @@ pub fn emit(job: &Job) -> Result<Value> {
     if job.plan.needed.len() > limits::WIDENED || job.is_left_scalar && may_raise() {
         source.analyses.set_loop_property(source.own, VECTORIZED.0, 1);
     }
+    job.witness.watch(function);
+    job.witness.row().inspect(|row| timing::label(source.analyses, source.own, Weight::Vectorized, row));
     let test = guard::insert(job, function);
-    if job.trace.is_some()
+    if job.witness.is_present()
         || job.has_balance()
         || job.machine.extension.is_some()
         || !job.plan.privates.is_empty()
