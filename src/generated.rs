@@ -6,6 +6,9 @@ use crate::llvm::{Function, Module, Type};
 
 const GENERATED: &str = "ferrite-generated";
 
+/// On one that other objects may have too, since it stems from an inline function or a template.
+const HAS_COPIES: &str = "ferrite-has-copies";
+
 /// LLVM's attributes that say how to compile a function, and not what it does.
 const INHERITED: [&str; 26] = [
     "disable_sanitizer_instrumentation",
@@ -77,6 +80,14 @@ pub fn inherit(function: Function, parent: Function) {
     INHERITED.into_iter().for_each(|name| function.inherit_attribute(parent, name));
     inherited_settings(parent).for_each(|(key, value)| function.set_setting(&key, &value));
     function.set_section(&parent.section());
+    if parent.has_copies() {
+        function.set_setting(HAS_COPIES, "");
+    }
+}
+
+/// Returns whether other objects may have it too, and forgets that.
+pub fn take_has_copies(function: Function) -> bool {
+    function.setting(HAS_COPIES).inspect(|_| function.remove_setting(HAS_COPIES)).is_some()
 }
 
 /// The helpers that it calls do not get them.

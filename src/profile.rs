@@ -4,7 +4,7 @@
 //! and then one line each for what has happened and for the names of its values.
 
 use crate::generated;
-use crate::llvm::{Analyses, Block, Builder, Instruction, Memory, Module, Place, Value};
+use crate::llvm::{Analyses, Builder, Instruction, Memory, Module, Place, Value};
 use crate::options::Options;
 
 const BITCODE: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/profile.bc"));
@@ -97,8 +97,7 @@ impl Row {
 }
 
 /// Defines what the probes call, and inlines their usual paths. Returns whether there are any.
-pub fn link(any: Analyses) -> bool {
-    let module = any.function.module();
+pub fn link(module: Module, any: Analyses) -> bool {
     let is_called = |name| module.function(name).is_some_and(|own| own.is_declaration());
     if ![NOTE, ENTER].into_iter().any(is_called) {
         return false;
@@ -115,7 +114,7 @@ pub fn link(any: Analyses) -> bool {
         helper.make_internal();
         helper.rename(&name.replace('_', "."));
         for call in helper.value().users() {
-            let caller = any.of(Block::function(call.block()));
+            let caller = any.of(call.block().function());
             caller.function.allow_memory(Memory::All);
             // A sanitizer would take the counters for the program's own memory.
             if name != TELL && !generated::is_sanitized(caller.function) {

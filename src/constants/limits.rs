@@ -26,6 +26,9 @@ pub const SPLIT_BYTES: i64 = 64;
 /// Parts that one slot is split into.
 pub const PARTS: usize = 64;
 
+/// LLVM forwards the constants in a slot of this size, such as a `std::string`, unless it is indexed.
+pub const SMALL_BYTES: i64 = 32;
+
 /// A smaller slot gets no remark when nothing is done.
 pub const REPORTED_BYTES: i64 = 64;
 

@@ -22,12 +22,12 @@ fn name(slot: Instruction) -> Message {
 
 /// An `alloca` has no source location, but its first use does.
 fn place(slot: &Slot) -> Place {
-    let places = slot.uses.iter().map(|each| each.user.place());
+    let places = slot.uses.iter().map(|each| each.user.place().outside_libraries());
     places.min_by_key(|place| place.line().unwrap_or(u32::MAX)).unwrap_or(slot.alloca.place())
 }
 
 fn passed(slot: &Slot, remark: &str, message: impl FnOnce(Message) -> Message) {
-    if REMARKS.wanted(slot.alloca.block().function()) {
+    if REMARKS.wanted(slot.alloca.block().function()) && !slot.suits_llvm() {
         REMARKS.emit(RemarkKind::Passed, remark, place(slot), message(name(slot.alloca)));
     }
 }
@@ -59,6 +59,8 @@ pub fn deleted(slot: &Slot) {
 pub fn missed(why: &SlotRejection) {
     if why.slot.slot_bytes() >= Some(limits::REPORTED_BYTES)
         && REMARKS.wanted(why.slot.block().function())
+        // The user cannot change what a library does with its own objects.
+        && !why.culprit.place().is_in_library()
     {
         let subject = Message::new("constants in ").then(name(why.slot));
         let message = subject.words(" not forwarded: ").value("Reason", why);

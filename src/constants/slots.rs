@@ -82,7 +82,7 @@ impl Slots {
                 _ => {}
             }
         }
-        if !candidates.iter().any(Slot::gets_constants) {
+        if !candidates.iter().any(|slot| slot.gets_constants() && !slot.suits_llvm()) {
             return (Self::default(), misses);
         }
         // `longjmp` adds edges that the control-flow graph does not show.
@@ -178,6 +178,15 @@ impl Slot {
             Opcode::Store => write.user.operand(0).is_constant(),
             _ => write.user.block_length().is_some() && write.user.operand(1).is_constant(),
         })
+    }
+
+    /// Whether LLVM's own passes will do all that this one could.
+    pub fn suits_llvm(&self) -> bool {
+        let is_fixed = |pointer: &Instruction| {
+            pointer.opcode() == Opcode::GetElementPtr
+                && pointer.operands()[1..].iter().all(|index| index.as_integer().is_some())
+        };
+        self.bytes <= limits::SMALL_BYTES && self.pointers.iter().all(is_fixed) && !self.with_role(Role::Read).any(SlotUse::is_argument)
     }
 
     fn is_loaded(&self) -> bool {

@@ -9,6 +9,8 @@ mod registers;
 mod roots;
 mod sums;
 
+pub use calls::fence as save_registers;
+
 use crate::generated::is_generated;
 use crate::llvm::pipeline::{Pass, Run};
 use crate::llvm::{Analyses, Builder, Value};

@@ -48,9 +48,8 @@ impl Message {
 
     /// ` (line 12)`, or nothing.
     pub fn line(self, place: Place) -> Self {
-        let place = place.outside_libraries();
-        let Some(line) = place.line() else { return self };
-        self.words(" (line ").value_at("Line", line, place).words(")")
+        let Some(line) = place.users_line() else { return self };
+        self.words(" (line ").value_at("Line", line, place.outside_libraries()).words(")")
     }
 
     pub fn then(mut self, next: Self) -> Self {

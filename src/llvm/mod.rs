@@ -31,6 +31,7 @@ mod recent;
 mod rehearsal;
 mod remarks;
 mod scalar_evolution;
+mod sharing;
 mod slots;
 mod snapshots;
 mod target;

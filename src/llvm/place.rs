@@ -38,7 +38,12 @@ impl Place {
 
     /// ` (line 12)`, or nothing.
     pub fn suffix(self) -> String {
-        self.outside_libraries().line().map(|line| format!(" (line {line})")).unwrap_or_default()
+        self.users_line().map(|line| format!(" (line {line})")).unwrap_or_default()
+    }
+
+    /// Never one of a library's header.
+    pub fn users_line(self) -> Option<u32> {
+        self.with_callers().find(|own| !own.is_in_library())?.line()
     }
 
     pub fn function(self) -> Function {

@@ -24,6 +24,9 @@ pub const CONTESTED: usize = 4_000;
 /// Instructions in a nest, for it to get a copy in which its vector loops are too short to run.
 pub const UNSWITCHED: usize = 200;
 
+/// Copies of innermost loops in one version, beyond those that LLVM's unswitching makes.
+pub const UNSWITCHINGS: usize = 8;
+
 /// Nodes in a parallel loop's body once the short loops in it are unrolled, for that to be demanded.
 pub const UNROLLED_NODES: usize = 600;
 

@@ -158,6 +158,7 @@ fn capture_and_bind(functions: &[Analyses], stage: Stage, is_due: fn(Function) -
     if has_changed {
         all().into_iter().filter(|&each| is_touched(each)).for_each(guarded_divisions::protect);
         module.functions().into_iter().for_each(|function| pointers.annotate(function));
+        emit::share(&Vec::from_iter(callers_first(module).rev().map(|each| any.of(each))));
         emit::link_runtime(module);
     }
     if !profile::is_on(module, &Options::from_command_line()) {
@@ -165,7 +166,7 @@ fn capture_and_bind(functions: &[Analyses], stage: Stage, is_due: fn(Function) -
     }
     all().into_iter().for_each(timing::function);
     transfers::timing::module(module);
-    profile::link(any.of(module.functions()[0])) || has_changed
+    profile::link(module, any) || has_changed
 }
 
 fn is_touched(analyses: Analyses) -> bool {
@@ -175,7 +176,7 @@ fn is_touched(analyses: Analyses) -> bool {
 }
 
 /// A loop is vectorized with its callees, unless they have vector loops of their own by then.
-fn callers_first(module: Module) -> impl Iterator<Item = Function> {
+fn callers_first(module: Module) -> impl DoubleEndedIterator<Item = Function> {
     let functions = IndexSet::<_>::from_iter(
         module.functions().into_iter().filter(|each| !each.is_declaration()),
     );

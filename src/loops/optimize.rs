@@ -115,8 +115,12 @@ impl Optimizer<'_> {
         if !self.task.options.force {
             sanitizers::check(self.task.analyses.function)?;
         }
-        let mut progress = self.attempt(region, Kernels::Any);
-        for smaller in [Kernels::Small, Kernels::None] {
+        let sizes: &[Kernels] = match self.is_frugal() {
+            true => &[Kernels::None],
+            false => &[Kernels::Any, Kernels::Small, Kernels::None],
+        };
+        let mut progress = self.attempt(region, sizes[0]);
+        for &smaller in &sizes[1..] {
             if progress.as_ref().is_err_and(|why| why.reason == TOO_MUCH_CODE) {
                 progress = self.attempt(region, smaller);
             }
@@ -126,6 +130,11 @@ impl Optimizer<'_> {
             self.retry_gainers(&nests, &gainers);
         }
         Ok(())
+    }
+
+    /// A sanitizer makes each new access many instructions. So its builds get one small version.
+    fn is_frugal(&self) -> bool {
+        !self.task.options.force && sanitizers::tests_accesses(self.task.analyses.function)
     }
 
     fn attempt(&mut self, region: &Region, kernels: Kernels) -> Result<Progress> {
@@ -149,8 +158,12 @@ impl Optimizer<'_> {
         let analyses = self.task.analyses;
         let nests: Vec<Loop> = region.nests().map(|nest| nest.source).collect();
         let machine = target::machine(analyses)?;
-        let extensions = target::extensions(analyses, self.task.options, region.instructions());
-        let (machines, options) = kernels.restrict(machine, &extensions, self.task.options);
+        let options = match self.is_frugal() {
+            true => self.task.options.without(Feature::Dispatch).without(Feature::Versions),
+            false => self.task.options.clone(),
+        };
+        let extensions = target::extensions(analyses, &options, region.instructions());
+        let (machines, options) = kernels.restrict(machine, &extensions, &options);
         let (module, masking) = (analyses.function.module(), machines.with_masks());
         let judged = |purpose| {
             let model = Task { purpose, ..self.task }.model(context, region)?;
@@ -175,6 +188,10 @@ impl Optimizer<'_> {
         };
         let (model, mut verdict) =
             presumed.filter(is_final).map_or_else(|| judged(Purpose::Optimize), Ok)?;
+        if matches!(&verdict, Ok(Verdict::Capture(plan)) if !options.force && plan.is_outdone(self.task, region))
+        {
+            verdict = Err(Reason::Unprofitable.into());
+        }
         if let Ok(Verdict::Capture(..)) = verdict {
             let blocks: HashSet<Block> = region.blocks().into_iter().collect();
             let is_inside = |operation: Instruction| blocks.contains(&operation.block());

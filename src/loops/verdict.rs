@@ -1,14 +1,15 @@
 //! Decides what becomes of a SCoP, and plans its versions: search, check, lower, guard.
 
 use super::dependences::Dependences;
-use super::frontend::Model;
+use super::detect::{Region, is_capture};
+use super::frontend::{Model, Task};
 use super::guards::{Guards, Selection};
 use super::ir::code::Program;
 use super::ir::text::{Listing, ScheduleText};
 use super::ir::{Extension, Leaf, Machine, Mapping, Ranges, Schedule};
 use super::rejection::{Reason, Rejection, Result, TOO_MUCH_CODE};
 use super::search::versions::{self, Entry, Version, Versions};
-use super::search::{Change, Choice, MIN_WORK, Nests, Setting, diagnosis};
+use super::search::{Change, Choice, MIN_WORK, Nests, Setting, TIE, diagnosis};
 use super::{check, emit, limits, lower};
 use crate::access_summaries;
 use crate::llvm::{Loop, Module};
@@ -183,6 +184,19 @@ pub fn judge(
 }
 
 impl Plan {
+    /// Whether all innermost loops of its region have new versions that gain about as much. Those were
+    /// made from plainer IR.
+    pub fn is_outdone(&self, Task { analyses, forest, .. }: Task, region: &Region) -> bool {
+        let is_served = |own: Loop| {
+            !forest.children(Some(own)).is_empty() || emit::is_fallback(analyses, own)
+        };
+        let rivals = region.instructions().filter(|&each| is_capture(each)).map(emit::gain_of);
+        let is_unmodelled = |own: &Change| matches!(own, Change::TiledInTime | Change::Shared);
+        rivals.reduce(f64::min).is_some_and(|rival| self.choices[0].gain < TIE * rival)
+            && region.loops().into_iter().all(is_served)
+            && !self.choices[0].changed.iter().flat_map(|nest| &nest.changes).any(is_unmodelled)
+    }
+
     /// Of the first `count` versions.
     pub fn listing(&self, model: &Model, count: usize) -> String {
         let is_large = Some(self.selection.is_large(count)).filter(|own| *own != true.into());

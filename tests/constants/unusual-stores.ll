@@ -5,7 +5,7 @@
 ; CHECK-LABEL: @undefined_lane(
 ; CHECK-NOT: ret i32 undef
 define i32 @undefined_lane(i1 %which) {
-  %slot = alloca <2 x i32>
+  %slot = alloca [32 x <2 x i32>]
   br i1 %which, label %partial, label %whole
 whole:
   store <2 x i32> <i32 1, i32 0>, ptr %slot
@@ -22,7 +22,7 @@ join:
 ; CHECK-LABEL: @aggregate(
 ; CHECK: ret i32 9
 define i32 @aggregate() {
-  %slot = alloca { i8, [2 x i32] }
+  %slot = alloca [64 x i32]
   store { i8, [2 x i32] } { i8 1, [2 x i32] [i32 8, i32 9] }, ptr %slot
   %last = getelementptr inbounds i8, ptr %slot, i64 8
   %value = load i32, ptr %last

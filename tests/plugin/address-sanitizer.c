@@ -1,12 +1,17 @@
 // AddressSanitizer finds no fault in the new code, and still finds the program's own.
 //
-// RUN: %same %s %trace -fsanitize=address | FileCheck %s
+// RUN: %same %s %trace -fsanitize=address | FileCheck %s --implicit-check-not=kernel
+// RUN: not %t.ferrite overflow 2>&1 | FileCheck %s --check-prefix=FAULT
+//
+// Only a forced build spends the time on a register kernel.
+// RUN: %same %s %trace %force -fsanitize=address | FileCheck %s --check-prefixes=CHECK,FORCED
+// FORCED-DAG: register kernel
 // RUN: not %t.ferrite overflow 2>&1 | FileCheck %s --check-prefix=FAULT
 
 #include "check.h"
 
 NOINLINE void product(int n, double *c, const double *a, const double *b) {
-  // CHECK-DAG: :[[@LINE+1]]:{{.*}} nest optimized: {{.*}}register kernel
+  // CHECK-DAG: :[[@LINE+1]]:{{.*}} nest optimized
   for (int i = 0; i < n; i++)
     for (int j = 0; j < n; j++)
       for (int k = 0; k < n; k++) c[i * n + j] += a[i * n + k] * b[k * n + j];

@@ -19,7 +19,7 @@ void unmodelled(int n, double ***a) {
 }
 
 void unprofitable(int n, double a[n][n], double b[n][n]) {
-  // CHECK-DAG: :[[@LINE+1]]:{{.*}} not optimized: the cost model
+  // CHECK-DAG: :[[@LINE+1]]:{{.*}} not optimized: it is already good
   for (int i = 0; i < n; i++)
     for (int j = 0; j < n; j++) a[i][j] += b[i][j];
 }

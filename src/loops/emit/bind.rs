@@ -4,7 +4,7 @@
 //! not know it. So the call names a declaration, and the body waits as an external function, where
 //! no pass deletes it. It has missed the simplification pipeline, and gets a short one here.
 
-use super::{helpers, processor, rows, scratch, shape_test};
+use super::{helpers, processor, rows, scratch, shape_test, unswitching};
 use crate::exceptions::{Raises, raises};
 use crate::llvm::{Analyses, Function, Module, VECTORIZED};
 use crate::loops::detect::BODY;
@@ -12,13 +12,6 @@ use crate::loops::detect::BODY;
 const SIMPLIFY: &str = "sroa<modify-cfg>,early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,\
     loop-mssa(licm),loop(indvars,loop-deletion,loop-unroll-full),\
     early-cse<memssa>,instcombine<no-verify-fixpoint>,loop-mssa(licm),simplifycfg";
-
-/// On a version with a guard on data that its innermost loop does not change.
-pub const SKIPS: &str = "ferrite-skips";
-
-/// Tests each such guard outside all loops that do not change it, so that skipped work stays skipped.
-const UNSWITCH: &str = "loop-mssa(licm<no-allowspeculation>,simple-loop-unswitch<nontrivial>),\
-    simplifycfg,instcombine<no-verify-fixpoint>,loop(loop-deletion),simplifycfg";
 
 /// LLVM's `vectorizer-min-trip-count`.
 const TINY_TRIPS: i64 = 16;
@@ -57,8 +50,8 @@ pub fn bind(functions: &[Analyses]) -> bool {
         generated.function.make_internal();
         generated.forget();
         generated.run_passes(SIMPLIFY);
-        if generated.function.setting(SKIPS).is_some() {
-            generated.run_passes(UNSWITCH);
+        if generated.function.setting(unswitching::SKIPS).is_some() {
+            unswitching::function(generated);
         }
         forbid_tail_folding(generated);
     }

@@ -7,7 +7,7 @@ use super::frame::{Element, Frame, Mask, Position};
 use super::memory::filler_of;
 use super::operands::Operands;
 use super::speculation::{EnclosingLoop, Form, Subject, Test};
-use super::{Job, bind};
+use super::{Job, unswitching};
 use crate::llvm::{Block, Lines, NOT_UNROLLED, Type, VECTORIZED, Value};
 use crate::loops::frontend::{ScalarKind, Storage};
 use crate::loops::ir::Store;
@@ -280,7 +280,7 @@ impl<'e> Emitter<'e> {
             operands.root = guard;
             let holds = operands.value(guard, &at);
             if operands.is_steady(guard) {
-                builder.block().function().set_setting(bind::SKIPS, "");
+                builder.block().function().set_setting(unswitching::SKIPS, "");
             }
             // LLVM may move an operation on such a scalar out of the choice that it is read in. Even
             // a quiet NaN would make a comparison signal.

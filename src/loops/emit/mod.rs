@@ -21,6 +21,7 @@ mod rows;
 mod runtime;
 mod scratch;
 pub mod shape_test;
+mod sharing;
 mod short_circuits;
 pub mod shuffles;
 mod size;
@@ -29,12 +30,14 @@ mod subregions;
 mod threads;
 mod transposes;
 mod traps;
+mod unswitching;
 mod witness;
 
 pub use bind::{bind, link_runtime};
 pub use indices::Indices;
 pub use runtime::errno;
 pub use scratch::{claim, release};
+pub use sharing::share;
 pub use size::of as size_of;
 pub use traps::are_off as traps_are_off;
 pub use witness::{ROW, Values, Witness};
@@ -60,7 +63,7 @@ pub const FALLBACK: &str = "llvm.loop.ferrite.fallback";
 pub const VERSION: &str = "llvm.loop.ferrite.version.";
 
 /// On the declaration of a new version: how much faster it was modelled.
-pub const GAIN: &str = "ferrite-gain";
+const GAIN: &str = "ferrite-gain";
 
 /// There too, if it expands scalars, and has no register kernel.
 pub const EXPANDS: &str = "ferrite-expands";
@@ -139,6 +142,12 @@ pub fn can_check_rows(module: Module) -> bool {
 
 pub fn can_share(module: Module) -> bool {
     helpers::THREADS.is_available(module)
+}
+
+/// Over the original, for the call of a new version.
+pub fn gain_of(capture: Instruction) -> f64 {
+    let gain = capture.callee().and_then(|callee| callee.setting(GAIN)?.parse().ok());
+    gain.unwrap_or(f64::INFINITY)
 }
 
 pub fn is_fallback(analyses: Analyses, source: Loop) -> bool {

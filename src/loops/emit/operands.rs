@@ -374,6 +374,9 @@ impl<'e> Operands<'e> {
     fn choose(&mut self, test: NodeId, arms: [Option<NodeId>; 2], at: &Position) -> Value {
         let (frame, subject) = (self.frame, self.subject(test));
         let (builder, value) = (frame.builder(), self.value(test, at));
+        if self.is_steady(test) {
+            builder.block().function().set_setting(super::unswitching::SKIPS, "");
+        }
         let (blocks, join) =
             (["yes", "no"].map(|name| builder.new_block(name)), builder.new_block("chosen"));
         let test = Test {

@@ -3,13 +3,7 @@
 
 use super::source::Source;
 use crate::llvm::{Analyses, Block, Instruction, Loop};
-use crate::loops::emit::{EXPANDS, FALLBACK, GAIN, VERSION, is_fallback};
-
-/// Over the original, for the call of a new version.
-pub fn gain_of(capture: Instruction) -> f64 {
-    let gain = capture.callee().and_then(|callee| callee.setting(GAIN)?.parse().ok());
-    gain.unwrap_or(f64::INFINITY)
-}
+use crate::loops::emit::{EXPANDS, FALLBACK, VERSION, is_fallback};
 
 /// The calls of a loop's new version, if that holds no other nest.
 pub fn captures(analyses: Analyses, own: Loop) -> Vec<Instruction> {

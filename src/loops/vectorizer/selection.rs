@@ -7,7 +7,7 @@ use super::source::Source;
 use super::{Vectorizer, cost, rivals, screen, tuning};
 use crate::llvm::{Block, Instruction, Loop, VECTORIZED};
 use crate::loops::detect::is_capture;
-use crate::loops::emit::is_fallback;
+use crate::loops::emit::{gain_of, is_fallback};
 use crate::loops::{limits, report, segments};
 
 /// The best choice among a loop and those inside it.
@@ -70,7 +70,7 @@ impl Vectorizer<'_> {
 
     fn contest(&self, own: Loop) -> Selection {
         let superseded = rivals::captures(self.analyses, own);
-        let to_beat = superseded.first().map_or(f64::INFINITY, |&call| rivals::gain_of(call));
+        let to_beat = superseded.first().map_or(f64::INFINITY, |&call| gain_of(call));
         // A third copy of a large body would take too long to compile.
         let size = self.forest.blocks(own).iter().flat_map(|block| block.instructions()).count();
         let is_open = to_beat < tuning::UNRIVALLED && size <= limits::CONTESTED;

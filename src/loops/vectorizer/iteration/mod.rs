@@ -38,6 +38,7 @@ use crate::analysis::pointer_uses;
 use crate::llvm::{
     Analyses, Block, Builder, End, Function, Instruction, Lines, Memory, Opcode, Value,
 };
+use crate::loops::emit::gain_of;
 use crate::loops::detect::is_capture;
 use crate::loops::pragmas::{Pragmas, Stage};
 use crate::options::{Feature, Options};
@@ -216,7 +217,7 @@ impl<'s> Iteration<'s> {
             self.drop_dead_ends();
         }
         for call in Vec::from_iter(function.instructions().filter(|&each| is_capture(each))) {
-            self.rival_gain = self.rival_gain.max(rivals::gain_of(call));
+            self.rival_gain = self.rival_gain.max(gain_of(call));
             call.replace(call.ty().zero());
             has_changed = true;
         }
