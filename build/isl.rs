@@ -50,7 +50,9 @@ fn compile(source: &Path, folder: &Path) -> Result<(), String> {
     let listed = rules.lines().find_map(|line| line.strip_prefix("libisl_la_SOURCES"));
     let files = listed.expect("it lists them").split_whitespace();
     cc::Build::new()
-        .files(files.filter(|name| name.ends_with(".c")).chain(INTEGERS).map(|own| source.join(own)))
+        .files(
+            files.filter(|name| name.ends_with(".c")).chain(INTEGERS).map(|own| source.join(own)),
+        )
         .includes([folder, source, &source.join("include"), &source.join("imath_wrap")])
         // The tests spend most of their time in isl.
         .opt_level(2)
@@ -64,7 +66,8 @@ fn compile(source: &Path, folder: &Path) -> Result<(), String> {
 
 pub fn link() -> Result<(), String> {
     let source = source()?;
-    let folder = output(&source.parent().and_then(Path::file_name).expect("a crate").to_string_lossy());
+    let folder =
+        output(&source.parent().and_then(Path::file_name).expect("a crate").to_string_lossy());
     // This script runs again for each change to the shim.
     if !folder.join("done").exists() {
         compile(&source, &folder)?;

@@ -39,4 +39,3 @@ pub fn compile(llvm: &Llvm) -> Result<(), String> {
     }
     Ok(())
 }
-

@@ -46,4 +46,3 @@ fn weaken_references(llvm: &Llvm) -> Result<(), String> {
     llvm.run("llvm-objcopy", &["--weaken-symbols".as_ref(), list.as_ref(), archive.as_ref()])?;
     Ok(())
 }
-

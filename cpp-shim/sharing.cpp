@@ -37,8 +37,8 @@ struct Declarer final : ValueMaterializer {
 
 } // namespace
 
-/// A hash of all of a function but its names and its debug information. Returns whether it refers to
-/// nothing that is local to its module.
+/// A hash of all of a function but its names and its debug information. Returns whether it refers
+/// to nothing that is local to its module.
 extern "C" bool ferrite_fingerprint(Function *F, TextSink Sink) {
   Module Alone("", F->getContext());
   Alone.setDataLayout(F->getDataLayout());

@@ -133,7 +133,8 @@ void ferrite_profile_tell(const char *row, const char *event, const char *check)
     __auto_type entry = &recent[hash];
     if (!entry->counter) {
       char text[LINE];
-      (void)snprintf(text, sizeof text, "%c%s\n%s%s\n", *check ? STOPPED : EVENT, row, event, check);
+      (void)snprintf(text, sizeof text, "%c%s\n%s%s\n", *check ? STOPPED : EVENT, row, event,
+                     check);
       entry->row = row, entry->event = event, entry->check = check;
       sample(&entry->counter, text);
       return;

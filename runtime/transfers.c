@@ -45,7 +45,8 @@ static int64_t now(void) {
   return (time.tv_sec * INT64_C(1000000000)) + time.tv_nsec;
 }
 
-__attribute__((noinline)) void ferrite_tell(const char *name, const char *event, const char *check) {
+__attribute__((noinline)) void ferrite_tell(const char *name, const char *event,
+                                            const char *check) {
   dprintf(STDERR_FILENO, "ferrite: %s: %s%s\n", name, event, check);
 }
 

@@ -83,6 +83,7 @@ config.substitutions += [
     ("%libomp", f"-fopenmp -Wl,-rpath,{shlex.quote(llvm_lib)}"),
     ("%opt", f"opt -load-pass-plugin={plugin}"),
     ("%force", f"{option}-force"),
+    ("%profile", f"{option}-profile"),
     ("%trace", f"{option}-trace"),
     ("%disable=", f"{option}-disable="),
     ("%same", f"{same} {plugin} %t"),
@@ -105,5 +106,8 @@ if shutil.which("opt-14"):
     config.available_features.add("llvm14")
 if shutil.which("clang-19") and shutil.which("llvm-config-19"):
     config.available_features.add("llvm19")
+for version in (20, 21):
+    if (target / "conda" / f"llvm{version}" / "installed").exists():
+        config.available_features.add(f"llvm{version}")
 if "LLVM version: 22." in subprocess.check_output(["rustc", "-vV"], text=True):
     config.available_features.add("rustc-fits")

@@ -186,7 +186,9 @@ impl Slot {
             pointer.opcode() == Opcode::GetElementPtr
                 && pointer.operands()[1..].iter().all(|index| index.as_integer().is_some())
         };
-        self.bytes <= limits::SMALL_BYTES && self.pointers.iter().all(is_fixed) && !self.with_role(Role::Read).any(SlotUse::is_argument)
+        self.bytes <= limits::SMALL_BYTES
+            && self.pointers.iter().all(is_fixed)
+            && !self.with_role(Role::Read).any(SlotUse::is_argument)
     }
 
     fn is_loaded(&self) -> bool {

@@ -34,6 +34,7 @@ mod scalar_evolution;
 mod sharing;
 mod slots;
 mod snapshots;
+mod symbols;
 mod target;
 mod triple;
 mod twins;

@@ -7,7 +7,7 @@ use llvm_sys::debuginfo::{
 use llvm_sys::prelude::LLVMMetadataRef;
 
 use super::twins::TWIN_SUFFIX;
-use super::{Block, Function, Instruction, Module, Text, remarks};
+use super::{Block, Function, Instruction, Module, Text};
 
 unsafe extern "C" {
     fn ferrite_source_of(at: LLVMMetadataRef, file: &mut Text, function: &mut Text);
@@ -73,13 +73,15 @@ impl Place {
 
     pub fn position(self) -> Option<Position> {
         // SAFETY: a place with a file has a location.
-        Some(Position(self.file()?, self.line()?, unsafe { LLVMDILocationGetColumn(self.location) }))
+        Some(Position(self.file()?, self.line()?, unsafe {
+            LLVMDILocationGetColumn(self.location)
+        }))
     }
 
     /// The name of the function that the source has it in, without what compilers append.
     pub fn function_in_source(self) -> String {
         let symbol = self.source().map_or_else(|| self.function().name(), |[_, function]| function);
-        remarks::demangle(symbol.split('.').find(|part| !part.is_empty()).unwrap_or_default())
+        self.module().demangle(symbol.split('.').find(|part| !part.is_empty()).unwrap_or_default())
     }
 
     pub fn is_in_library(self) -> bool {

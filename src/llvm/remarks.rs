@@ -1,6 +1,5 @@
 //! Optimization remarks and warnings.
 
-use itertools::Itertools;
 use llvm_sys::prelude::{LLVMContextRef, LLVMMetadataRef};
 use std::ffi::{CStr, c_char};
 
@@ -18,7 +17,6 @@ unsafe extern "C" {
         count: usize,
     );
     fn ferrite_warn(context: LLVMContextRef, message: Text);
-    fn ferrite_demangle(symbol: Text) -> *mut c_char;
 }
 
 #[repr(C)]
@@ -82,22 +80,4 @@ impl Instruction {
         };
         what + &self.place().suffix()
     }
-
-    /// What a call calls, in the words of a remark.
-    pub fn callee_description(self) -> String {
-        let Some(callee) = self.callee() else {
-            return "an unknown function or inline assembly".into();
-        };
-        format!("'{}'", demangle(&callee.name()))
-    }
-}
-
-/// A symbol as the source spells it.
-pub(super) fn demangle(symbol: &str) -> String {
-    // flang puts a capital letter before each scope's name, and spells the names in small letters.
-    if let Some(scopes) = symbol.strip_prefix("_Q").filter(|rest| rest.starts_with(['M', 'F', 'P'])) {
-        return scopes.split(char::is_uppercase).filter(|name| !name.is_empty()).join("::");
-    }
-    // SAFETY: the shim hands over the string.
-    unsafe { super::take_message(ferrite_demangle(Text::new(symbol))) }
 }

@@ -38,10 +38,28 @@ impl Variable {
     }
 }
 
+/// Whether a name is the compiler's or a library's, such as `__begin2` or `_M_start`.
+fn is_reserved(name: &str) -> bool {
+    name.strip_prefix('_')
+        .is_some_and(|rest| rest.starts_with(|own: char| own == '_' || own.is_uppercase()))
+}
+
+/// What lies at an offset of the descriptor of a Fortran array.
+fn descriptor_member(array: &str, offset: i64) -> String {
+    let dimension = offset / 24;
+    match offset % 24 {
+        _ if dimension < 1 => array.into(),
+        0 => format!("lbound({array}, {dimension})"),
+        8 => format!("size({array}, {dimension})"),
+        _ => format!("stride({array}, {dimension})"),
+    }
+}
+
 impl Value {
     fn variable(self) -> Option<Variable> {
         // SAFETY: the handle is valid.
         Variable::read(|out| unsafe { ferrite_variable_of(self, out) })
+            .filter(|found| !is_reserved(&found.name))
     }
 
     /// What the source calls this value, if the IR or its debug information says so.
@@ -57,7 +75,8 @@ impl Value {
         Some(format!("arg{}", position + 1))
     }
 
-    /// How the source reaches a value that `user` uses: `a`, `m->rows`, `rows[..]` or `*(arg1 + 8)`.
+    /// How the source reaches a value that `user` uses: `a`, `m->rows`, `rows[..]` or `size(a, 2)`.
+    /// Without debug information, a member is `m->(byte 8)`.
     pub fn source_path(self, user: Instruction) -> Option<String> {
         self.path(user, PATH).map(|found| found.name)
     }
@@ -65,7 +84,13 @@ impl Value {
     fn path(self, user: Instruction, steps: usize) -> Option<Variable> {
         let untyped = |name| Variable { name, ty: std::ptr::null() };
         // Names that start with a dot are made up by SROA.
-        let own = Some(self.name()).filter(|name| !name.is_empty() && !name.starts_with('.'));
+        let module = user.block().function().module();
+        let mut own = self.name();
+        if self.is_constant() {
+            own = module.demangle(&own).rsplit("::").next().unwrap_or_default().into();
+        }
+        let own =
+            Some(own).filter(|own| !own.is_empty() && !own.starts_with('.') && !is_reserved(own));
         let named = self
             .variable()
             .or_else(|| self.argument_name(user).map(|name| untyped(own.clone().unwrap_or(name))));
@@ -74,7 +99,7 @@ impl Value {
 
         let (mut pointer, mut offset) = (load.operand(0), Some(0));
         for _ in 0..PATH {
-            let Some(step) = pointer.as_offset(user.block().function().module()) else { break };
+            let Some(step) = pointer.as_offset(module) else { break };
             offset = offset
                 .and_then(|sum: i64| sum.checked_add(step.constant))
                 .filter(|_| step.indices.is_empty());
@@ -83,13 +108,19 @@ impl Value {
         let Some(holder) = pointer.path(user, steps - 1) else { return own.map(untyped) };
         let (name, access) = (&holder.name, if pointer.is_constant() { "." } else { "->" });
         Some(match (offset, offset.and_then(|offset| holder.member(offset))) {
+            (Some(offset), _) if load.type_name() == "descriptor member" => {
+                untyped(descriptor_member(name, offset))
+            }
+            (_, Some(member)) if is_reserved(&member.name) => {
+                Variable { name: holder.name, ..member }
+            }
             (_, Some(member)) => {
                 Variable { name: format!("{name}{access}{}", member.name), ..member }
             }
             (None, _) => Variable { name: format!("{name}[..]"), ..holder },
             (Some(0), _) if pointer.is_constant() => holder,
             (Some(0), _) => untyped(own.unwrap_or(format!("*{name}"))),
-            (Some(offset), _) => untyped(own.unwrap_or(format!("*({name} + {offset})"))),
+            (Some(offset), _) => untyped(own.unwrap_or(format!("{name}{access}(byte {offset})"))),
         })
     }
 }

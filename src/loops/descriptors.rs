@@ -80,7 +80,8 @@ pub fn is_readable_at(analyses: Analyses, load: Instruction, block: Block) -> bo
         at == 0 || at > 0 && at != RANK && read.ty().address_space().is_none()
     };
     let has = |offset| reads.iter().any(|read| read.1 == offset);
-    let mut strides = (0..MAX_RANK).map(|dim| FIRST_STRIDE + dim * DIMENSION).take_while(|&at| has(at));
+    let mut strides =
+        (0..MAX_RANK).map(|dim| FIRST_STRIDE + dim * DIMENSION).take_while(|&at| has(at));
     (own == 0 || strides.any(|at| at == own))
         && has(0)
         && reads.iter().all(is_of_first)

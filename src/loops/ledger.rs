@@ -20,10 +20,16 @@ pub enum Weight {
     SingleLoop,
     LeftToLlvm,
     NotVectorized,
+    /// An innermost loop, which neither vectorizer takes.
+    Scalar,
     /// By the polyhedral optimizer, which goes on to the loops inside it.
     Rejected,
-    /// The same, with all the loops inside it.
+    /// The same, with all the loops inside it. That stands unless one of those stays scalar.
+    InGoodOrder,
+    /// The same, whatever becomes of those.
     Dismissed,
+    /// The vectorizer had chosen it, and could not go on.
+    Thwarted,
     Optimized,
     /// In place of a polyhedral version, or where there is none.
     Vectorized,
@@ -100,7 +106,8 @@ pub fn record(subject: Subject, weight: Weight, name: &'static str, message: Mes
 impl Entry {
     /// With a module, its function may be gone.
     fn emit(self, module: Option<Module>) {
-        let kind = if self.weight < Weight::Optimized { RemarkKind::Missed } else { RemarkKind::Passed };
+        let kind =
+            if self.weight < Weight::Optimized { RemarkKind::Missed } else { RemarkKind::Passed };
         let mut start = self.subject.start;
         if let Some(module) = module {
             let own = module.function(&self.function).into_iter().chain(module.functions());
@@ -110,6 +117,12 @@ impl Entry {
         REMARKS.emit(kind, self.name, start, self.message);
     }
 
+    /// Whether the verdict of a loop around it is wrong, given this one.
+    fn refutes(&self, outer: &Entry) -> bool {
+        outer.weight == Weight::InGoodOrder
+            && [Weight::Scalar, Weight::Thwarted].contains(&self.weight)
+    }
+
     /// Whether the verdict of a loop around it says all that this one would.
     fn is_covered(&self, all: &IndexMap<Position, Entry>) -> bool {
         let mut is_alone = true;
@@ -117,10 +130,11 @@ impl Entry {
             is_alone &= has_one;
             all.get(at).filter(|&outer| !std::ptr::eq(outer, self)).is_some_and(|outer| {
                 outer.weight >= Weight::Optimized
-                    || self.weight < Weight::Optimized
-                        && (outer.weight == Weight::Dismissed
+                    || self.weight < Weight::Thwarted
+                        && !self.refutes(outer)
+                        && (outer.weight >= Weight::InGoodOrder
                             || outer.message.to_string() == self.message.to_string()
-                            || is_alone && self.weight <= Weight::NotVectorized)
+                            || is_alone && self.weight <= Weight::Scalar)
             })
         })
     }
@@ -139,6 +153,10 @@ impl Drop for Closing {
                 let outer = all.get_full(at).filter(|outer| outer.2.weight < Weight::Optimized);
                 outer.inspect(|outer| is_shown[outer.0] = false);
             }
+        }
+        for own in all.values() {
+            let around = own.subject.around.iter().filter_map(|(at, _)| all.get_full(at));
+            around.filter(|outer| own.refutes(outer.2)).for_each(|outer| is_shown[outer.0] = false);
         }
         let shown = all.into_values().zip(is_shown).filter(|own| own.1);
         shown.for_each(|(own, _)| own.emit(Some(self.0)));

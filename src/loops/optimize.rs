@@ -34,8 +34,8 @@ struct Optimizer<'o> {
 /// How an attempt on a region has ended.
 enum Progress {
     Done,
-    /// Nothing has changed, since only these of its nests gain.
-    Narrowed(Vec<Loop>),
+    /// Nothing has changed, since these of its nests gain nothing.
+    Narrowed(Vec<(Loop, Reason)>),
     /// It would gain, and its multiply-adds have been pinned for that. So its model is out of date.
     Pinned,
 }
@@ -125,9 +125,9 @@ impl Optimizer<'_> {
                 progress = self.attempt(region, smaller);
             }
         }
-        if let Progress::Narrowed(gainers) = progress? {
+        if let Progress::Narrowed(dismissed) = progress? {
             let nests: Vec<Loop> = region.nests().map(|nest| nest.source).collect();
-            self.retry_gainers(&nests, &gainers);
+            self.retry_gainers(&nests, &dismissed);
         }
         Ok(())
     }
@@ -170,7 +170,7 @@ impl Optimizer<'_> {
             tracing::debug!("modelled\n{}", model.scop);
             let judge = |machines| verdict::judge(module, &model, &nests, machines, &options);
             let mut verdict = judge(&machines);
-            if matches!(&verdict, Ok(Verdict::Dismiss(why)) if why.reason != Reason::TooSmall)
+            if matches!(&verdict, Ok(Verdict::Dismiss(all)) if all.len() == nests.len() && all[0].1 != Reason::TooSmall)
                 && let Some(widest) = masking.as_ref().filter(|_| model.scop.has_guarded_store())
                 && let better @ Ok(Verdict::Capture(_)) = judge(widest)
             {
@@ -203,7 +203,8 @@ impl Optimizer<'_> {
         }
         if !self.announced.contains(&nests[0]) {
             let dismissal = match &verdict {
-                Err(why) | Ok(Verdict::Dismiss(why)) => Some(why),
+                Err(why) => Some(&why.reason),
+                Ok(Verdict::Dismiss(all)) if all.len() == nests.len() => Some(&all[0].1),
                 _ => None,
             };
             report::scop(analyses, region, &model, dismissal);
@@ -214,8 +215,7 @@ impl Optimizer<'_> {
             self.announced.extend(if verdict.is_ok() { region.loops() } else { vec![nests[0]] });
         }
         match verdict? {
-            Verdict::Dismiss(why) => nests.iter().for_each(|&source| self.rejected(source, &why)),
-            Verdict::Narrow(gainers) => return Ok(Progress::Narrowed(gainers)),
+            Verdict::Dismiss(dismissed) => return Ok(Progress::Narrowed(dismissed)),
             Verdict::Capture(plan) => {
                 for (choice, version) in
                     plan.choices.iter().zip(&plan.versions).filter(|_| options.check)
@@ -273,7 +273,9 @@ impl Optimizer<'_> {
         for (nest, subject) in region.nests().zip(subjects) {
             stats::count_optimized();
             report::optimized(subject, changes_of(model, choice, nest.source), served.as_deref());
-            job.witness.row().inspect(|row| timing::label(analyses, nest.source, Weight::Optimized, row));
+            job.witness
+                .row()
+                .inspect(|row| timing::label(analyses, nest.source, Weight::Optimized, row));
         }
         for (number, choice) in choices.iter().enumerate().take(sizes.len()) {
             let changes = choice.changed.iter().flat_map(|nest| nest.changes.clone()).unique();
@@ -289,12 +291,13 @@ impl Optimizer<'_> {
     }
 
     /// Leaves the nests that gain nothing, so that they add no check to the others.
-    fn retry_gainers(&mut self, nests: &[Loop], gainers: &[Loop]) {
+    fn retry_gainers(&mut self, nests: &[Loop], dismissed: &[(Loop, Reason)]) {
         let walker = Walker { analyses: self.task.analyses, forest: self.task.forest };
-        for run in nests.chunk_by(|a, b| gainers.contains(a) == gainers.contains(b)) {
-            let outcome = match gainers.contains(&run[0]) {
-                true => walker.longest_region(run).and_then(|region| self.optimize(&region)),
-                false => Err(Reason::Unprofitable.into()),
+        let reason = |nest: &Loop| dismissed.iter().find(|own| own.0 == *nest).map(|own| &own.1);
+        for run in nests.chunk_by(|a, b| reason(a) == reason(b)) {
+            let outcome = match reason(&run[0]) {
+                None => walker.longest_region(run).and_then(|region| self.optimize(&region)),
+                Some(reason) => Err(reason.clone().into()),
             };
             if let Err(why) = outcome {
                 run.iter().for_each(|&source| self.rejected(source, &why));

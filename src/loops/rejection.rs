@@ -54,12 +54,16 @@ pub enum Blocker {
 
 impl fmt::Display for Blocker {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let named = |array: &Option<String>| array.as_ref().map_or("a scalar".into(), |name| format!("'{name}'"));
+        let named = |array: &Option<String>| {
+            array.as_ref().map_or("a scalar".into(), |name| format!("'{name}'"))
+        };
         f.write_str("the innermost loop ")?;
         match self {
-            Self::OrderedSum(array) => write!(f, "accumulates in {} in a fixed order", named(array)),
+            Self::OrderedSum(array) => {
+                write!(f, "accumulates in {} in a fixed order", named(array))
+            }
             Self::Recurrence(array) => write!(f, "has a recurrence through {}", named(array)),
-            Self::Stride(array) => write!(f, "steps across the rows of '{array}'"),
+            Self::Stride(array) => write!(f, "has a large stride in '{array}'"),
             Self::OpaqueAccess => f.write_str("has an access that is not affine"),
             Self::ScalarOperation => f.write_str("has a call or an operation with no vector form"),
         }
@@ -115,7 +119,10 @@ impl fmt::Display for Reason {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let fixed = match self {
             Self::UnsupportedTarget => "the target is not a 64-bit CPU that Ferrite knows",
-            Self::RestrictedRegisters => "the function may not use the vector registers freely",
+            Self::RestrictedRegisters => {
+                "the function may not use the vector registers: it is built without them, for SME, \
+                 or with -fsplit-stack"
+            }
             Self::StrictFloatingPoint => "the function uses the floating-point environment",
             Self::Contraction => contraction::REASON,
             Self::ConstantPower => {
@@ -123,7 +130,7 @@ impl fmt::Display for Reason {
             }
             Self::OptedOut => opt_out::REASON,
             Self::SingleLoop => "a single loop has nothing to reorder",
-            Self::SeveralExits => "a break, a return or a goto leaves a loop by a second way",
+            Self::SeveralExits => "a loop has no single exit, as with a break, a return or a goto",
             Self::UnsplittableEdge => "it is entered by an asm goto or a computed goto",
             Self::ErrorOnData => {
                 "an assertion or a throw depends on data, so no check can rule it out"

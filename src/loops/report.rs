@@ -1,7 +1,7 @@
 //! The loop optimizer's remarks.
 
 use super::culprit;
-use super::detect::Region;
+use super::detect::{Region, is_own_call};
 use super::frontend::Model;
 use super::ledger::{self, Subject, Weight};
 use super::rejection::{Reason, Rejection};
@@ -15,7 +15,7 @@ pub fn start(analyses: Analyses, source: Loop) -> Place {
 }
 
 /// Marks a SCoP, with what it assumes, and with the reason if it is dismissed.
-pub fn scop(analyses: Analyses, region: &Region, model: &Model, dismissal: Option<&Rejection>) {
+pub fn scop(analyses: Analyses, region: &Region, model: &Model, dismissal: Option<&Reason>) {
     if !REMARKS.wanted(analyses.function) {
         return;
     }
@@ -33,7 +33,7 @@ pub fn scop(analyses: Analyses, region: &Region, model: &Model, dismissal: Optio
     }
     let mut message = Message::new("SCoP ends here");
     if let Some(why) = dismissal {
-        message = message.words(" but was dismissed: ").value("Reason", &why.reason);
+        message = message.words(" but was dismissed: ").value("Reason", why);
     }
     REMARKS.emit(RemarkKind::Analysis, "ScopEnds", end, message);
 }
@@ -86,7 +86,8 @@ pub fn no_threads(analyses: Analyses, source: Loop) {
 }
 
 pub fn missed(analyses: Analyses, source: Loop, why: &Rejection) {
-    if !ledger::is_wanted(analyses) {
+    // A nest with new code inside has the verdict of that.
+    if !ledger::is_wanted(analyses) || why.at.is_some_and(is_own_call) {
         return;
     }
     let mut message = Message::new("loop nest not optimized: ").value("Reason", &why.reason);
@@ -98,7 +99,8 @@ pub fn missed(analyses: Analyses, source: Loop, why: &Rejection) {
     }
     let weight = match why.reason {
         Reason::SingleLoop => Weight::SingleLoop,
-        Reason::AlreadyGood | Reason::Blocked(_) | Reason::TooSmall => Weight::Dismissed,
+        Reason::AlreadyGood => Weight::InGoodOrder,
+        Reason::Blocked(_) | Reason::TooSmall => Weight::Dismissed,
         _ => Weight::Rejected,
     };
     ledger::refuse(analyses, source, weight, why.reason.name(), message);

@@ -61,7 +61,9 @@ fn choose(
         let inner = forest.children(Some(own));
         let is_short = parent.is_some()
             && inner.is_empty()
-            && analyses.constant_max_backedge_taken_count(own).is_some_and(|most| most < LEAST_TRIPS);
+            && analyses
+                .constant_max_backedge_taken_count(own)
+                .is_some_and(|most| most < LEAST_TRIPS);
         let (mut covers, label) = (is_covered, label_of(analyses, own));
         match label {
             Some((weight, row)) if weight >= Weight::Optimized as u8 => {
@@ -69,8 +71,17 @@ fn choose(
                 covers = true;
             }
             Some((weight, row)) if !is_covered && !is_short => {
-                chosen.push((own, Probe::Call, row));
-                covers = weight != Weight::Rejected as u8 || inner.len() == 1 && !calls(forest, own);
+                let is_good = weight == Weight::InGoodOrder as u8;
+                let inside = forest.blocks(own).iter().filter_map(|&block| forest.headed_by(block));
+                let mut labels = inside.filter_map(|each| label_of(analyses, each));
+                let says_more = |(weight, _): &(u8, Row)| {
+                    *weight == Weight::Thwarted as u8 || is_good && *weight == Weight::Scalar as u8
+                };
+                let is_whole = weight != Weight::Rejected as u8;
+                let better = labels.find(|own| is_whole && says_more(own));
+                chosen.push((own, Probe::Call, better.map_or(row, |own| own.1)));
+                covers =
+                    weight != Weight::Rejected as u8 || inner.len() == 1 && !calls(forest, own);
             }
             _ => {}
         }

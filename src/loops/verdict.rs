@@ -36,10 +36,8 @@ pub struct Machines {
 /// What to do with a SCoP.
 pub enum Verdict {
     Capture(Box<Plan>),
-    /// Only these of its nests gain.
-    Narrow(Vec<Loop>),
-    /// Nothing in it is worth another look.
-    Dismiss(Rejection),
+    /// These of its nests are not worth another look. Any others gain.
+    Dismiss(Vec<(Loop, Reason)>),
 }
 
 /// The register kernels that an attempt may build. They are most of the new code.
@@ -132,11 +130,10 @@ pub fn judge(
     {
         return Err(cause.clone());
     }
-    if gainers.is_empty() {
-        return Ok(Verdict::Dismiss(diagnosis::reason(scop, &scheduled).into()));
-    }
     if gainers.len() < nests.len() {
-        return Ok(Verdict::Narrow(gainers));
+        let why = |own| diagnosis::reason(scop, &scheduled, |id| model.loops[id.0] == own);
+        let others = nests.iter().filter(|own| !gainers.contains(own));
+        return Ok(Verdict::Dismiss(others.map(|&own| (own, why(own))).collect()));
     }
     let has_many_kernels = |choice: &Choice| {
         let is_kernel = |leaf: &&Leaf| leaf.mappings().any(|each| *each == Mapping::Promoted);
@@ -156,7 +153,7 @@ pub fn judge(
     let is_small = selection.work.as_constant().is_some_and(|work| work < MIN_WORK);
     if !options.force && (is_small || all.is_empty()) {
         let reason = if is_small { Reason::TooSmall } else { Reason::Unprofitable };
-        return Ok(Verdict::Dismiss(reason.into()));
+        return Ok(Verdict::Dismiss(nests.iter().map(|&own| (own, reason.clone())).collect()));
     }
     let (mut choices, mut versions) = (Vec::new(), Vec::new());
     for Version { choice, machine } in all {
@@ -187,9 +184,8 @@ impl Plan {
     /// Whether all innermost loops of its region have new versions that gain about as much. Those were
     /// made from plainer IR.
     pub fn is_outdone(&self, Task { analyses, forest, .. }: Task, region: &Region) -> bool {
-        let is_served = |own: Loop| {
-            !forest.children(Some(own)).is_empty() || emit::is_fallback(analyses, own)
-        };
+        let is_served =
+            |own: Loop| !forest.children(Some(own)).is_empty() || emit::is_fallback(analyses, own);
         let rivals = region.instructions().filter(|&each| is_capture(each)).map(emit::gain_of);
         let is_unmodelled = |own: &Change| matches!(own, Change::TiledInTime | Change::Shared);
         rivals.reduce(f64::min).is_some_and(|rival| self.choices[0].gain < TIE * rival)

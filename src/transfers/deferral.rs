@@ -7,7 +7,6 @@
 use super::host::Host;
 use super::libomptarget::{self, OffloadKind};
 use super::offload;
-use super::records::is_from_flang;
 use crate::access_summaries::has_device_images;
 use crate::analysis::pointer_uses::{PointerUses, UseKind};
 use crate::llvm::{Analyses, Module};
@@ -15,7 +14,7 @@ use crate::llvm::{Analyses, Module};
 const HELD: &str = "ferrite-held";
 
 pub fn is_too_early(module: Module) -> bool {
-    is_from_flang(module) && !has_device_images(module)
+    module.is_from_flang() && !has_device_images(module)
 }
 
 /// Each returns whether it has changed anything.

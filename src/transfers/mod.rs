@@ -65,7 +65,7 @@ fn run(functions: Vec<Analyses>) -> bool {
     if deferral::is_too_early(module) {
         return deferral::hold_stores(any);
     }
-    let has_released = records::is_from_flang(module) && deferral::release_stores(any);
+    let has_released = module.is_from_flang() && deferral::release_stores(any);
     let has_kept = keeps && residency::keep_arrays(any, &options);
     let mut functions = module.functions();
     functions.retain(|function| !function.is_declaration());

@@ -4,7 +4,6 @@ use super::host::{Host, ReachingValues};
 use super::libomptarget::{OffloadKind, entry_point};
 use super::limits;
 use super::map_type::{self as flag, MapType};
-use super::records::is_from_flang;
 use super::rejection::TransferRejection;
 use crate::llvm::{Instruction, Type, Value};
 
@@ -166,7 +165,7 @@ impl Offload {
     /// Whether an entry is a part of a Fortran descriptor. flang maps that with `always`.
     pub fn is_descriptor(&self, entry: &Entry) -> bool {
         let leads_on = |other: &Entry| other.is_pointee() && other.ty.parent() == entry.ty.parent();
-        is_from_flang(self.call.block().function().module())
+        self.call.block().function().module().is_from_flang()
             && !entry.is_pointee()
             && entry.ty.parent().is_some()
             && self.entries.iter().any(leads_on)

@@ -10,8 +10,13 @@ use crate::options::Options;
 
 const BITCODE: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/transfers.bc"));
 
-const HELPERS: [&str; 5] =
-    ["ferrite_issue", "ferrite_may_pass", "ferrite_wait_for_ranges", "ferrite_wait", "ferrite_tell"];
+const HELPERS: [&str; 5] = [
+    "ferrite_issue",
+    "ferrite_may_pass",
+    "ferrite_wait_for_ranges",
+    "ferrite_wait",
+    "ferrite_tell",
+];
 
 /// Room for a `Stream`, in 64-bit words.
 pub const STREAM_WORDS: usize = 32;

@@ -6,6 +6,7 @@
 // RUN: FileCheck %s --check-prefix=SCRATCH < %t.s
 // RUN: %{compile} -mno-sse 2>&1 | FileCheck %s --check-prefix=REGISTERS
 // RUN: %{compile} -mgeneral-regs-only 2>&1 | FileCheck %s --check-prefix=REGISTERS
+// RUN: %{compile} -fsplit-stack 2>&1 | FileCheck %s --check-prefix=REGISTERS
 // RUN: %if compiles-aarch64 %{ %{compile} %aarch64 -mgeneral-regs-only 2>&1 \
 // RUN:   | FileCheck %s --check-prefix=REGISTERS %}
 // RUN: %{compile} --target=bpf -emit-llvm 2>&1 | FileCheck %s --check-prefix=UNKNOWN

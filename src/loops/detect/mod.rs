@@ -11,7 +11,7 @@ pub mod temporaries;
 pub use graph::Graph;
 pub use presumptions::Presumption;
 pub use screen::{
-    BODY, HIDDEN, SHAPE_TEST, is_capture, is_capture_flag, is_hint, is_passed_alike,
+    BODY, HIDDEN, SHAPE_TEST, is_capture, is_capture_flag, is_hint, is_own_call, is_passed_alike,
     may_change_its_bits,
 };
 

@@ -54,6 +54,13 @@ fn is_opaque_flag(instruction: Instruction) -> bool {
         .is_some_and(|own| own.setting(SHAPE_TEST).is_some() || own.name() == HIDDEN)
 }
 
+/// Whether the call is one of Ferrite's, which no remark may blame.
+pub fn is_own_call(instruction: Instruction) -> bool {
+    is_capture(instruction)
+        || is_opaque_flag(instruction)
+        || instruction.callee().is_some_and(crate::generated::is_generated)
+}
+
 /// Whether a value is a flag that says that an inner nest's new version will be tried, or has run.
 pub fn is_capture_flag(value: Value) -> bool {
     let field = value.as_instruction().filter(|field| field.extracted_field() == Some(0));

@@ -74,7 +74,9 @@ impl ShapeTest {
             let [counted, end] = ["counted", "end"].map(|name| builder.new_block(name));
             builder.branch(arguments[parameters.len()], end, counted);
             builder.move_to(counted);
-            capture.witness.failed(&builder, "size", || capture.values(&indices, parameters.clone()));
+            capture
+                .witness
+                .failed(&builder, "size", || capture.values(&indices, parameters.clone()));
             builder.jump(end);
             builder.move_to(end);
         }

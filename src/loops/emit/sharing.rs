@@ -9,9 +9,9 @@ use std::collections::hash_map::Entry;
 
 use itertools::Itertools;
 
+use crate::fences;
 use crate::generated::{self, is_generated};
 use crate::llvm::{Analyses, Function};
-use crate::fences;
 
 /// The digits of the hash that a name holds.
 const DIGITS: usize = 24;
@@ -21,7 +21,10 @@ pub fn share(functions: &[Analyses]) {
     // The helpers from `runtime/` have other names.
     let is_new = |each: &&Analyses| {
         let own = each.function;
-        is_generated(own) && own.is_internal() && !own.is_declaration() && own.name().contains(".ferrite")
+        is_generated(own)
+            && own.is_internal()
+            && !own.is_declaration()
+            && own.name().contains(".ferrite")
     };
     let new = Vec::from_iter(functions.iter().filter(is_new));
     let size = |function: Function| function.instructions().count();
@@ -29,7 +32,8 @@ pub fn share(functions: &[Analyses]) {
     let mut firsts = HashMap::<String, Function>::new();
     for analyses in new {
         let function = analyses.function;
-        let may_link = generated::take_has_copies(function) && analyses.target().triple.system == "linux";
+        let may_link =
+            generated::take_has_copies(function) && analyses.target().triple.system == "linux";
         // A sanitizer's report would cite the lines of another nest.
         let may_merge = alike[&size(function)] > 1 && !generated::is_sanitized(function);
         if may_link {

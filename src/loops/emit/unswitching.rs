@@ -10,14 +10,16 @@ pub const SKIPS: &str = "ferrite-skips";
 const BY_LLVM: &str = "loop-mssa(licm<no-allowspeculation>,simple-loop-unswitch<nontrivial>),\
     simplifycfg,instcombine<no-verify-fixpoint>,loop(loop-deletion),simplifycfg";
 
-const TIDY: &str = "simplifycfg,early-cse<memssa>,loop-mssa(licm<no-allowspeculation>),loop(loop-deletion)";
+const TIDY: &str =
+    "simplifycfg,early-cse<memssa>,loop-mssa(licm<no-allowspeculation>),loop(loop-deletion)";
 
 pub fn function(analyses: Analyses) {
     analyses.run_passes(BY_LLVM);
     // LLVM's budget ends at a loop with a few such branches.
     for _ in 0..limits::UNSWITCHINGS {
         let forest = analyses.loops();
-        let Some((own, test)) = forest.all().find_map(|own| Some((own, steady_test(&forest, own)?)))
+        let Some((own, test)) =
+            forest.all().find_map(|own| Some((own, steady_test(&forest, own)?)))
         else {
             return;
         };
@@ -37,10 +39,12 @@ pub fn function(analyses: Analyses) {
 /// Of a branch within a small innermost loop.
 fn steady_test(forest: &LoopForest, own: Loop) -> Option<Value> {
     let blocks = forest.blocks(own);
-    let is_small = || blocks.iter().flat_map(|block| block.instructions()).count() <= limits::UNSWITCHED;
+    let is_small =
+        || blocks.iter().flat_map(|block| block.instructions()).count() <= limits::UNSWITCHED;
     let is_inside = |block: Block| forest.contains(own, block);
     let stays = |block: &&Block| block.successors().into_iter().all(is_inside);
-    let mut tests = blocks.iter().filter(stays).filter_map(|block| block.terminator().branch_condition());
+    let mut tests =
+        blocks.iter().filter(stays).filter_map(|block| block.terminator().branch_condition());
     let is_steady = |test: &Value| test.as_instruction().is_some_and(|own| !is_inside(own.block()));
     (forest.children(Some(own)).is_empty() && is_small()).then(|| tests.find(is_steady))?
 }

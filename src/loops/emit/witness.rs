@@ -44,9 +44,12 @@ impl Witness {
 
     /// `version` is its name, if there are several.
     pub fn ran(&self, builder: &Builder, version: Option<&str>) {
-        self.trace(builder, &version.map_or("optimized version ran".into(), |name| {
-            format!("optimized version ran; {name}")
-        }));
+        self.trace(
+            builder,
+            &version.map_or("optimized version ran".into(), |name| {
+                format!("optimized version ran; {name}")
+            }),
+        );
         let what = format!("ran {}", version.unwrap_or("the new version"));
         self.row.as_ref().inspect(|row| row.note(builder, Probe::Ran, &what, &[]));
     }
@@ -55,7 +58,12 @@ impl Witness {
     pub fn failed(&self, builder: &Builder, check: &str, values: impl FnOnce() -> Values) {
         self.trace(builder, &format!("original ran; failed check: {check}"));
         if let Some(row) = &self.row {
-            row.note(builder, Probe::Failed, &format!("ran the original; failed check: {check}"), &values());
+            row.note(
+                builder,
+                Probe::Failed,
+                &format!("ran the original; failed check: {check}"),
+                &values(),
+            );
         }
     }
 
@@ -67,6 +75,8 @@ impl Witness {
     }
 
     fn trace(&self, builder: &Builder, outcome: &str) {
-        self.label.as_ref().inspect(|label| runtime::trace(builder, &format!("{label}: {outcome}")));
+        self.label
+            .as_ref()
+            .inspect(|label| runtime::trace(builder, &format!("{label}: {outcome}")));
     }
 }

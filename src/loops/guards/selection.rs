@@ -48,28 +48,29 @@ impl Selection {
             all
         };
         let common = rules.iter().map(bounds).reduce(|ours, theirs| {
-            let weaker = |(value, least): (Expr, i128)| Some((least.min(*theirs.get(&value)?), value));
+            let weaker =
+                |(value, least): (Expr, i128)| Some((least.min(*theirs.get(&value)?), value));
             ours.into_iter().filter_map(weaker).map(|(least, value)| (value, least)).collect()
         })?;
         let tests = common.into_iter().map(|(value, least)| self.in_words(&value.at_least(least)));
         let words = Vec::from_iter(tests).join(" and ");
-        let rest = if rules.len() > 1 { ", at the shapes that -Rpass-analysis lists" } else { "" };
+        let rest = if rules.len() > 1 { ", within limits that -Rpass-analysis lists" } else { "" };
         (!words.is_empty()).then(|| words + rest)
     }
 
     fn in_words(&self, test: &Condition) -> String {
-            let Condition::NonNegative(value) = test else { return test.to_string() };
-            let (rest, bound) = (value.clone() - value.constant_term(), value.constant_term());
-            let opposite = Expr::from(0) - rest.clone();
-            match &self.misalignment {
-                Some(own) if *own == rest => "no stride is a large power of two".into(),
-                Some(own) if *own == opposite => "a stride is a large power of two".into(),
-                _ if rest.terms().all(|term| term.1 < 0) && bound > 0 => {
-                    format!("{opposite} <= {bound}")
-                }
-                _ => format!("{rest} >= {}", -bound),
+        let Condition::NonNegative(value) = test else { return test.to_string() };
+        let (rest, bound) = (value.clone() - value.constant_term(), value.constant_term());
+        let opposite = Expr::from(0) - rest.clone();
+        match &self.misalignment {
+            Some(own) if *own == rest => "no stride is a large power of two".into(),
+            Some(own) if *own == opposite => "a stride is a large power of two".into(),
+            _ if rest.terms().all(|term| term.1 < 0) && bound > 0 => {
+                format!("{opposite} <= {bound}")
             }
+            _ => format!("{rest} >= {}", -bound),
         }
+    }
 
     /// Whether the sizes are worth a call, given enough work.
     pub fn is_large(&self, count: usize) -> Condition {

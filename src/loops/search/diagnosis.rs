@@ -3,14 +3,17 @@
 use super::cost::work::{Stream, Work};
 use super::nests::Nests;
 use crate::loops::dependences::{Dependence, Kind, PieceId, Sign};
-use crate::loops::ir::Scop;
+use crate::loops::ir::{LoopId, Scop};
 use crate::loops::rejection::{Blocker, Reason};
 
 const CACHE_LINE: f64 = 64.0;
 
-pub fn reason(scop: &Scop, nests: &Nests) -> Reason {
+pub fn reason(scop: &Scop, nests: &Nests, is_meant: impl Fn(LoopId) -> bool) -> Reason {
     let depth = |work: &Work| work.depth();
-    let profiles = || nests.all.iter().map(|nest| &nest.original);
+    let profiles = || {
+        let meant = nests.all.iter().filter(|nest| nest.outermost(scop).into_iter().any(&is_meant));
+        meant.map(|nest| &nest.original)
+    };
     let deepest = profiles().flat_map(|profile| profile.works()).map(depth).max().unwrap_or(0);
     for profile in profiles().filter(|_| deepest > 0) {
         for (at, work) in profile.works().iter().enumerate().filter(|own| depth(own.1) == deepest) {
@@ -26,10 +29,15 @@ pub fn reason(scop: &Scop, nests: &Nests) -> Reason {
                 stream.strides.as_ref().is_some_and(|own| own[deepest - 1].abs() >= CACHE_LINE)
             };
             let is_read = |stream: &&Stream| {
-                profile.works().iter().flat_map(|own| &own.reads).any(|own| own.array == stream.array)
+                profile
+                    .works()
+                    .iter()
+                    .flat_map(|own| &own.reads)
+                    .any(|own| own.array == stream.array)
             };
             let carried = dependences.iter().find(is_recurrence).filter(|_| !work.is_delay);
-            let blocker = if let Some((own, stream)) = carried.zip(work.writes.iter().find(is_read)) {
+            let blocker = if let Some((own, stream)) = carried.zip(work.writes.iter().find(is_read))
+            {
                 let array = stream.strides.is_some().then(|| name(stream));
                 match own.kind {
                     Kind::Accumulation => Blocker::OrderedSum(array),

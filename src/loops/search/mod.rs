@@ -21,8 +21,8 @@ pub mod versions;
 
 pub use changes::Change;
 pub use cost::tuning::{
-    LINE_BYTES, MIN_SHARED_WORK, MIN_WORK, NOMINAL_SIZE, PACK_AHEAD, ROW_STRIP, SHUFFLED, TIE, UNROLLED,
-    transposed_steps,
+    LINE_BYTES, MIN_SHARED_WORK, MIN_WORK, NOMINAL_SIZE, PACK_AHEAD, ROW_STRIP, SHUFFLED, TIE,
+    UNROLLED, transposed_steps,
 };
 pub use nests::{Choice, Nests};
 pub use setting::Setting;

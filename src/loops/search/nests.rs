@@ -183,10 +183,8 @@ impl Nests {
     /// From one schedule for each nest.
     pub fn choice(&self, scop: &Scop, parts: &[Candidate]) -> Choice {
         let mut changed = Vec::new();
-        for (ScheduledNest { source, .. }, own) in self.all.iter().zip(parts) {
-            let slices = source.slices().into_iter();
-            let loops = slices.filter_map(|each| scop.statement(each.statement).loops.first());
-            let outermost: BTreeSet<LoopId> = loops.copied().collect();
+        for (nest @ ScheduledNest { source, .. }, own) in self.all.iter().zip(parts) {
+            let outermost = nest.outermost(scop);
             let keeps_outermost =
                 outermost.len() == 1 && summary::keeps_outermost(source, &own.schedule);
             let nest = ChangedNest { outermost, changes: own.changes.clone(), keeps_outermost };
@@ -205,6 +203,11 @@ impl Nests {
 }
 
 impl ScheduledNest {
+    pub fn outermost(&self, scop: &Scop) -> BTreeSet<LoopId> {
+        let slices = self.source.slices().into_iter();
+        slices.filter_map(|each| scop.statement(each.statement).loops.first()).copied().collect()
+    }
+
     fn price(&self, original: &Profile, machine: Machine) -> f64 {
         cost::price(original, machine, &Schedule::sequence(self.parts.clone()), &Scope::default())
     }

@@ -27,8 +27,8 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::emit::Witness;
-use super::ledger::Subject;
 use super::ir::{Extension, Machine};
+use super::ledger::Subject;
 use super::pragmas::{Pragmas, Stage};
 use super::rejection::Reason;
 use super::{sanitizers, segments, target};
@@ -74,12 +74,12 @@ pub fn function(analyses: Analyses, options: &Options, checkpoint: &Checkpoint) 
     let vectorizer =
         Vectorizer { analyses, options, machine, forest, pragmas, taken: OnceCell::new() };
     let Selection { chosen, refused, superseded, .. } = vectorizer.among(None, false);
-    refused.iter().for_each(|(own, why)| report::missed(analyses, *own, why));
+    refused.iter().for_each(|(own, why)| report::missed(analyses, *own, why, false));
     let mut size_tests = Vec::new();
     for candidate in chosen {
         match vectorizer.apply(candidate, checkpoint) {
             Ok(test) => size_tests.push(test),
-            Err(why) => report::missed(analyses, candidate.own, &why),
+            Err(why) => report::missed(analyses, candidate.own, &why, true),
         }
     }
     superseded.into_iter().unique().for_each(|call| call.replace(call.ty().zero()));
@@ -176,7 +176,8 @@ impl Vectorizer<'_> {
         let mut iteration = Iteration::of(&source, assumes_apart, Some(checkpoint))?;
         iteration.keep_additions();
         self.with_plan(&iteration, |plan, choice| {
-            let witness = Witness::new(self.options, super::report::start(analyses, own), "vectorized");
+            let witness =
+                Witness::new(self.options, super::report::start(analyses, own), "vectorized");
             let subject = Subject::of(analyses, own);
             let is_second = super::is_fallback(analyses, own) && !candidate.supersedes;
             let (machine, target) = self.machine_for(&iteration);

@@ -3,6 +3,7 @@
 use std::fmt::{self, Display, Formatter};
 
 use crate::llvm::{Instruction, Place};
+use crate::loops::detect::is_own_call;
 use crate::loops::rejection::{Reason, Rejection};
 
 pub enum Obstacle {
@@ -31,6 +32,7 @@ pub type Result<T> = std::result::Result<T, Obstacle>;
 impl Obstacle {
     pub fn unsupported(instruction: Instruction) -> Self {
         let reason = match instruction.is_call() {
+            true if is_own_call(instruction) => return Self::AlreadyDone,
             true => Reason::Call(instruction.callee_description()),
             false => Reason::UnsupportedInstruction(instruction.mnemonic()),
         };

@@ -7,7 +7,13 @@ use crate::llvm::{Analyses, Loop, Message};
 use crate::loops::ledger::{self, Subject, Weight};
 
 /// `is_second` says that it runs only where the checks of a polyhedral version fail.
-pub fn vectorized(plan: &Plan, choice: &Choice, subject: Subject, supersedes: bool, is_second: bool) {
+pub fn vectorized(
+    plan: &Plan,
+    choice: &Choice,
+    subject: Subject,
+    supersedes: bool,
+    is_second: bool,
+) {
     let privates = plan.privates.len();
     let mut message =
         Message::new("loop vectorized: ").count("Lanes", choice.lanes as usize, "lane");
@@ -32,13 +38,20 @@ pub fn vectorized(plan: &Plan, choice: &Choice, subject: Subject, supersedes: bo
     ledger::record(subject, weight, "Vectorized", message);
 }
 
-pub fn missed(analyses: Analyses, own: Loop, why: &Obstacle) {
+/// `was_chosen` says that nothing else was in the way.
+pub fn missed(analyses: Analyses, own: Loop, why: &Obstacle, was_chosen: bool) {
+    if !ledger::is_wanted(analyses) {
+        return;
+    }
+    let refusal = match analyses.loops().children(Some(own)) {
+        _ if was_chosen => Weight::Thwarted,
+        [] => Weight::Scalar,
+        _ => Weight::NotVectorized,
+    };
     let (weight, name, words) = match why {
         Obstacle::AlreadyDone => return,
         Obstacle::LeftToLlvm => (Weight::LeftToLlvm, "AlreadyGood", "loop not optimized: "),
-        _ => (Weight::NotVectorized, "NotVectorized", "loop not vectorized: "),
+        _ => (refusal, "NotVectorized", "loop not vectorized: "),
     };
-    if ledger::is_wanted(analyses) {
-        ledger::refuse(analyses, own, weight, name, Message::new(words).value("Reason", why));
-    }
+    ledger::refuse(analyses, own, weight, name, Message::new(words).value("Reason", why));
 }

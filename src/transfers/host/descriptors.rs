@@ -6,7 +6,6 @@
 use super::{ContextValue, Host, is_main};
 use crate::analysis::pointer_uses::{PointerUse, PointerUses, UseKind};
 use crate::llvm::{Opcode, Value};
-use crate::transfers::records::is_from_flang;
 
 const POINTER_BYTES: i64 = 8;
 
@@ -22,7 +21,7 @@ pub struct Cell {
 impl Host {
     pub(super) fn descriptor_cell(&self, address: Value) -> Option<Cell> {
         let (module, function) = (self.module(), self.analyses.function);
-        (self.keeps_arrays && is_from_flang(module)).then_some(())?;
+        (self.keeps_arrays && module.is_from_flang()).then_some(())?;
         let (ContextValue { value: slot, .. }, start) =
             ContextValue::top(address).base_and_offset(module);
         let is_own = match slot.as_instruction() {

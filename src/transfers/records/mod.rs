@@ -18,15 +18,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 use crate::generated;
-use crate::llvm::{Analyses, Module};
+use crate::llvm::Analyses;
 
 const KERNEL_PREFIX: &str = "__omp_offloading_";
 
 /// It has a version, which changes whenever older records cannot be trusted.
 const MARK: &str = "__ferrite_writes2_";
-
-/// What flang calls the source of every module.
-const FLANG_SOURCE: &str = "FIRModule";
 
 /// A pointer that a kernel receives from its launch.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
@@ -55,10 +52,6 @@ pub struct Record {
     pub overwritten: BTreeMap<usize, Elements>,
     /// The number of those elements, in terms of its parameters.
     pub iterations: Polynomial,
-}
-
-pub fn is_from_flang(module: Module) -> bool {
-    module.source_name() == FLANG_SOURCE
 }
 
 /// In a module for a device, adds a record for each kernel that allows one. Returns whether any did.

@@ -6,8 +6,8 @@
 
 use std::collections::{BTreeSet, HashMap};
 
+use super::KernelPointer;
 use super::entry_points::{self, EntryPoint};
-use super::{KernelPointer, is_from_flang};
 use crate::analysis::calls::{CallKind, CallSummary};
 use crate::generated;
 use crate::llvm::{Analyses, Function, Instruction, Opcode, Value};
@@ -70,7 +70,7 @@ pub fn of(analyses: Analyses) -> Option<(BTreeSet<KernelPointer>, BTreeSet<Kerne
         written: BTreeSet::new(),
         read: Some(BTreeSet::new()),
         clobbers: Vec::new(),
-        is_fortran: is_from_flang(analyses.function.module()),
+        is_fortran: analyses.function.module().is_from_flang(),
         has_grown: true,
         steps: 0,
     };

@@ -15,7 +15,6 @@ use crate::transfers::host::is_main;
 use crate::transfers::libomptarget::{self, OffloadKind};
 use crate::transfers::map_type as flag;
 use crate::transfers::offload::Offload;
-use crate::transfers::records::is_from_flang;
 use crate::transfers::rejection::{Cause, Stop};
 use crate::transfers::report::REMARKS;
 
@@ -338,9 +337,9 @@ fn name(offload: &Offload, entry: usize) -> String {
     // flang names only an array's descriptor.
     let own = &offload.entries[entry];
     let named =
-        own.ty.parent().filter(|_| is_from_flang(module) && own.is_pointee()).unwrap_or(entry);
+        own.ty.parent().filter(|_| module.is_from_flang() && own.is_pointee()).unwrap_or(entry);
     let text = module.fold_load(offload.names, 8 * named as i64, module.pointer_type());
-    let position = if is_from_flang(module) { 2 } else { 1 };
+    let position = if module.is_from_flang() { 2 } else { 1 };
     let field =
         |bytes: &[u8]| Some(String::from_utf8_lossy(bytes).split(';').nth(position)?.to_owned());
     let name =

@@ -18,4 +18,5 @@ cmake -S "$examples/find-package" -B "$2/build" -DCMAKE_PREFIX_PATH="$1" \
 cmake --build "$2/build"
 "$2/build/walks"
 # CHECK: walks.cpp:11:3: remark: loop nest optimized
-# CHECK: 600 walks from the first node to the last
+# CHECK-DAG: 600 walks from the first node to the last
+# CHECK-DAG: walks.cpp:11, in {{.*}}: optimized

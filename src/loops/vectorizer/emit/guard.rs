@@ -44,7 +44,11 @@ pub fn insert(job: &Job, vector_loop: Function) -> Value {
     let is_long = indices.condition(pays_off);
     require(is_long, "size", &|| job.values(&indices, std::slice::from_ref(pays_off)));
     if let Some(extension) = job.machine.extension {
-        require(processor::has(&builder, processor::ask(&builder), extension), "processor", &Vec::new);
+        require(
+            processor::has(&builder, processor::ask(&builder), extension),
+            "processor",
+            &Vec::new,
+        );
     }
     let balance = job.has_balance().then(|| Balance::open(job, &builder));
     balance.inspect(|own| {

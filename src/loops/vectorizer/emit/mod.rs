@@ -42,8 +42,8 @@ use crate::generated;
 use crate::llvm::{Memory, Target, Type, VECTORIZED, Value};
 use crate::loops::ir::Machine;
 use crate::loops::ir::expr::{Condition, ParameterId};
-use crate::loops::rejection::TOO_MUCH_CODE;
 use crate::loops::ledger::Weight;
+use crate::loops::rejection::TOO_MUCH_CODE;
 use crate::loops::{emit, limits, timing};
 
 const SIMPLIFY: &str = "early-cse,instcombine<no-verify-fixpoint>,sroa<modify-cfg>,early-cse<memssa>,\
@@ -128,7 +128,9 @@ pub fn emit(job: &Job) -> Result<Value> {
         source.analyses.set_loop_property(source.own, VECTORIZED.0, 1);
     }
     job.witness.watch(function);
-    job.witness.row().inspect(|row| timing::label(source.analyses, source.own, Weight::Vectorized, row));
+    job.witness
+        .row()
+        .inspect(|row| timing::label(source.analyses, source.own, Weight::Vectorized, row));
     let test = guard::insert(job, function);
     if job.witness.is_present()
         || job.has_balance()

@@ -38,8 +38,8 @@ use crate::analysis::pointer_uses;
 use crate::llvm::{
     Analyses, Block, Builder, End, Function, Instruction, Lines, Memory, Opcode, Value,
 };
-use crate::loops::emit::gain_of;
 use crate::loops::detect::is_capture;
+use crate::loops::emit::gain_of;
 use crate::loops::pragmas::{Pragmas, Stage};
 use crate::options::{Feature, Options};
 use crate::panics::Checkpoint;

@@ -1,0 +1,3 @@
+#include "product.h"
+
+void square(int n, double *c, const double *a) { algebra::product(n, c, a, a); }
