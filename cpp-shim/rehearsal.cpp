@@ -206,6 +206,10 @@ extern "C" void ferrite_rehearse(Analyses Of, bool Vectorizes, SelectionSink Sin
   selectInstructions(**Copy, *Machine, Labels, Sink);
 }
 
+extern "C" bool ferrite_is_past_inlining() {
+  return Running->At == Point::OptimizerEarly && !isLinkedLater();
+}
+
 /// Whether the back end fuses operations that lack the `contract` flag too.
 extern "C" bool ferrite_fuses_unflagged() {
   const TargetMachine *Machine = Running->In->Machine;

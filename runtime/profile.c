@@ -24,9 +24,9 @@ enum {
 // NOLINTNEXTLINE(bugprone-reserved-identifier)
 Profile __ferrite_profile1 __attribute__((selectany, visibility("default"))) = {0};
 
-/// The time that this thread's spans have claimed. A span's own time leaves that out.
+/// The innermost span that this thread is in. Its own time leaves out that of the spans inside it.
 // NOLINTNEXTLINE(bugprone-reserved-identifier)
-_Thread_local int64_t __ferrite_claimed1 __attribute__((selectany, visibility("default"))) = 0;
+_Thread_local Counter *__ferrite_span1 __attribute__((selectany, visibility("default"))) = NULL;
 
 static Profile *const PROFILE = &__ferrite_profile1;
 
@@ -89,20 +89,18 @@ SELDOM static void keep_values(Counter **slot, const char *text, const int64_t *
 
 SELDOM static int64_t start(Counter **slot, const char *text) {
   Counter *counter = sample(slot, text);
-  if (!counter)
-    return 0;
-  counter->start = now() + PROFILE->clock_cost;
-  return (counter->start - __ferrite_claimed1) | 1;
+  return counter ? now() + PROFILE->clock_cost : 0;
 }
 
-SELDOM static void stop(Counter *counter, int64_t token) {
-  int64_t end = now(), own = (end - __ferrite_claimed1 - token) * counter->weight;
+SELDOM static void stop(Counter *counter, int64_t start, Counter *outer) {
+  int64_t end = now(), time = end > start ? (end - start) * counter->weight : 0;
   // Very short visits overlap in the processor, but not while they are timed.
-  if (own > end - counter->birth - counter->time)
-    own = end - counter->birth - counter->time;
-  counter->elapsed += end > counter->start ? (end - counter->start) * counter->weight : 0;
-  counter->time += own;
-  __ferrite_claimed1 += own;
+  if (counter->weight > 1 && time > end - counter->birth - counter->time)
+    time = end - counter->birth - counter->time;
+  counter->elapsed += time;
+  counter->time += time;
+  if (outer)
+    outer->time -= time;
 }
 
 void ferrite_profile_note(Counter **slot, const char *text, int64_t a, int64_t b, int64_t c,
@@ -111,14 +109,21 @@ void ferrite_profile_note(Counter **slot, const char *text, int64_t a, int64_t b
     keep_values(slot, text, (int64_t[VALUES]){a, b, c, d});
 }
 
-/// Returns zero, unless this visit is timed.
+Counter *ferrite_profile_span(void) { return __ferrite_span1; }
+
+/// Returns the time, or zero if this visit is not timed.
 int64_t ferrite_profile_enter(Counter **slot, const char *text) {
-  return is_due(slot) ? start(slot, text) : 0;
+  int64_t time = is_due(slot) ? start(slot, text) : 0;
+  __ferrite_span1 = *slot;
+  return time;
 }
 
-void ferrite_profile_leave(Counter **slot, int64_t token) {
-  if (__builtin_expect(token != 0, false))
-    stop(*slot, token);
+/// `outer` is the span from before `ferrite_profile_enter`.
+void ferrite_profile_leave(Counter **slot, int64_t start, Counter *outer) {
+  __ferrite_span1 = outer;
+  // A coroutine may go on in another thread.
+  if (__builtin_expect(start != 0, false) && *slot)
+    stop(*slot, start, outer);
 }
 
 /// Stands in for `ferrite_tell` of transfers.c. Its strings are constants.
@@ -163,7 +168,10 @@ __attribute__((constructor(101))) static void ferrite_open_profile(void) {
 }
 
 __attribute__((destructor(101))) static void ferrite_close_profile(void) {
-  if (--PROFILE->modules == 0)
-    print_table(PROFILE->first, now() - PROFILE->start,
-                !PROFILE->arena || PROFILE->used > ARENA_BYTES);
+  if (--PROFILE->modules > 0)
+    return;
+  int64_t total = now() - PROFILE->start;
+  // The program's last lines come first, if both streams lead to one file.
+  (void)fflush_unlocked(stdout);
+  print_table(PROFILE->first, total, !PROFILE->arena || PROFILE->used > ARENA_BYTES);
 }

@@ -21,7 +21,7 @@ typedef struct Counter {
   /// The visits from the last sample to the next, and those that the last stands for.
   int64_t interval, weight;
   /// In nanoseconds. `time` leaves out the spans inside, and `elapsed` does not.
-  int64_t birth, start, elapsed, time;
+  int64_t birth, elapsed, time;
   int64_t values[VALUES];
   struct Counter *next;
   char text[];

@@ -10,6 +10,7 @@ use crate::options::Options;
 const BITCODE: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/profile.bc"));
 
 const NOTE: &str = "ferrite_profile_note";
+const SPAN: &str = "ferrite_profile_span";
 const ENTER: &str = "ferrite_profile_enter";
 const LEAVE: &str = "ferrite_profile_leave";
 const TELL: &str = "ferrite_profile_tell";
@@ -82,10 +83,11 @@ impl Row {
         let builder = Builder::before(start);
         builder.locate_at(start.place());
         let [counter, text] = self.probe(&builder, kind, &[]);
-        let token = builder.call_library(ENTER, builder.module.integer_type(64), &[counter, text]);
+        let outer = builder.call_library(SPAN, builder.module.pointer_type(), &[]);
+        let time = builder.call_library(ENTER, builder.module.integer_type(64), &[counter, text]);
         for &end in ends {
             builder.move_before(end);
-            builder.call_library(LEAVE, builder.module.void_type(), &[counter, token]);
+            builder.call_library(LEAVE, builder.module.void_type(), &[counter, time, outer]);
         }
     }
 
@@ -109,7 +111,7 @@ pub fn link(module: Module, any: Analyses) -> bool {
     if let Some(tell) = module.function(TRANSFERS_TELL) {
         tell.value().replace_all_uses_with(helper(TELL).value());
     }
-    for name in [NOTE, ENTER, LEAVE, TELL] {
+    for name in [NOTE, SPAN, ENTER, LEAVE, TELL] {
         let helper = helper(name);
         helper.make_internal();
         helper.rename(&name.replace('_', "."));

@@ -19,7 +19,7 @@ pub mod unfused;
 
 use std::collections::HashSet;
 
-use crate::llvm::{Analyses, Builder, Function, Instruction, Opcode, Value};
+use crate::llvm::{Analyses, Block, Builder, Function, Instruction, Loop, Opcode, Value};
 use crate::panics::Checkpoint;
 use outcomes::Outcome;
 
@@ -54,6 +54,24 @@ pub fn pin(
     checkpoint: &Checkpoint,
     needed: impl Fn(Instruction) -> bool,
 ) -> Result<bool, Instruction> {
+    pin_at(analyses, checkpoint, needed, false)
+}
+
+/// The same, for a change after which Ferrite simplifies nothing else in the function.
+pub fn pin_for_last_change(
+    analyses: Analyses,
+    checkpoint: &Checkpoint,
+    needed: impl Fn(Instruction) -> bool,
+) -> Result<bool, Instruction> {
+    pin_at(analyses, checkpoint, needed, analyses.is_past_inlining())
+}
+
+fn pin_at(
+    analyses: Analyses,
+    checkpoint: &Checkpoint,
+    needed: impl Fn(Instruction) -> bool,
+    is_late: bool,
+) -> Result<bool, Instruction> {
     let open = open_operations(analyses, analyses.function);
     let callers = analyses.function.inliners();
     let in_callers = Vec::from_iter(
@@ -76,17 +94,16 @@ pub fn pin(
         return Err(operation);
     }
     let home = |operation: Instruction| analyses.innermost_loop(operation.block());
-    let (mut unsettled, mut fragile) = (HashSet::new(), HashSet::new());
+    let (mut unsettled, mut kept, mut fragile) = (HashSet::new(), HashSet::new(), HashSet::new());
     for &operation in &open {
         match (rounding(operation), needed(operation)) {
             (None, true) => return Err(operation),
             (None, false) if Outcome::of(operation).may_fuse() => {
-                // What LLVM knows of a loop's pointers and bounds decides which iterations run in
-                // vectors, and a guard anywhere in the function may change that.
-                if home(operation).is_some() {
-                    return Err(operation);
-                }
-                if !fragile.contains(&operation) {
+                if let Some(own) = home(operation) {
+                    if !is_late || kept.insert(own) && fragile::is_reached(own, &needed) {
+                        return Err(operation);
+                    }
+                } else if !fragile.contains(&operation) {
                     fragile.extend(
                         fragile::surroundings(analyses, operation, &needed).ok_or(operation)?,
                     );
@@ -99,6 +116,9 @@ pub fn pin(
         }
     }
     let chosen = open.into_iter().filter(|each| !fragile.contains(each));
+    // What leads to a loop that is kept stays as it is too, since that loop may use its results.
+    let before = Block::reaching(kept.into_iter().map(Loop::header).collect(), None);
+    let chosen = chosen.filter(|each| !before.contains(&each.block()));
     let chosen = chosen.filter(|&each| needed(each) || !unsettled.contains(&home(each)));
     let pins: Vec<_> = chosen.filter_map(|each| Some((each, rounding(each)?))).collect();
     if pins.is_empty() {

@@ -61,9 +61,11 @@ impl Place {
 
     fn source(self) -> Option<[String; 2]> {
         let (mut file, mut function) = (Text::new(""), Text::new(""));
+        if self.location.is_null() {
+            return None;
+        }
         // SAFETY: the metadata is a location, whose strings live as long as its context.
-        (!self.location.is_null())
-            .then(|| unsafe { ferrite_source_of(self.location, &mut file, &mut function) })?;
+        unsafe { ferrite_source_of(self.location, &mut file, &mut function) };
         Some([file, function].map(Text::to_owned))
     }
 

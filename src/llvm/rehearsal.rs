@@ -8,6 +8,7 @@ unsafe extern "C" {
     fn ferrite_label(instruction: Instruction) -> u32;
     fn ferrite_set_label(instruction: Instruction, label: u32);
     fn ferrite_rehearse(of: Analyses, vectorizes: bool, sink: SelectionSink);
+    fn ferrite_is_past_inlining() -> bool;
     fn ferrite_fuses_unflagged() -> bool;
     fn ferrite_allows_contraction(instruction: Instruction) -> bool;
     fn ferrite_forbid_contraction(instruction: Instruction);
@@ -61,6 +62,12 @@ impl Analyses {
         // SAFETY: analyses exist only while a pass runs, and the module is only read.
         unsafe { ferrite_rehearse(self, vectorizes, sink) };
         selections
+    }
+
+    /// Whether only the vectorizers and their clean-up are still to run, in this step and in the link.
+    pub fn is_past_inlining(self) -> bool {
+        // SAFETY: analyses exist only while a pass runs.
+        unsafe { ferrite_is_past_inlining() }
     }
 
     /// Whether the back end fuses operations that lack `contract` too, as under clang's

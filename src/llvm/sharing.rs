@@ -19,9 +19,10 @@ impl Function {
     pub fn fingerprint(self) -> Fingerprint {
         assert!(!self.is_declaration());
         let mut is_portable = false;
-        // SAFETY: the function has a body.
-        let hash =
-            TextSink::collect(|sink| is_portable = unsafe { ferrite_fingerprint(self, sink) });
+        let hash = TextSink::collect(|sink| {
+            // SAFETY: the function has a body.
+            is_portable = unsafe { ferrite_fingerprint(self, sink) };
+        });
         Fingerprint { hash: hash.concat(), is_portable }
     }
 

@@ -25,6 +25,9 @@ impl Module {
         if let Some(scopes) = scopes {
             return scopes.split(char::is_uppercase).filter(|name| !name.is_empty()).join("::");
         }
+        if symbol == "_QQmain" {
+            return "the main program".into();
+        }
         if self.is_from_flang() {
             return symbol.strip_suffix('_').unwrap_or(symbol).into();
         }

@@ -12,7 +12,7 @@ pub const EMITTED: usize = 20_000;
 /// The same for each node of a large body.
 pub const GROWTH: usize = 6;
 
-/// The same for a loop of the vectorizer's that it expects to gain twofold.
+/// The same for a loop of the vectorizer's that it expects to gain twofold. Less gain allows less.
 pub const REWARDED_GROWTH: usize = 16;
 
 /// Nodes in a loop's body, for LLVM to be asked to vectorize or unroll it. That takes quadratic time.

@@ -138,7 +138,7 @@ impl fmt::Display for Reason {
             Self::Irreducible => "a jump leads into the middle of a cycle",
             Self::VolatileOrAtomic => "it has a volatile or atomic access",
             Self::NonAffineBound => {
-                "a loop ends at a break, a return or a bound that is not affine in the counters"
+                "a loop's end is not an affine function of the counters and of invariant values"
             }
             Self::NonAffineBranch => {
                 "a branch on data controls a loop, is a switch, or mixes with other tests"

@@ -1,5 +1,7 @@
 //! The loop optimizer's remarks.
 
+use itertools::Itertools;
+
 use super::culprit;
 use super::detect::{Region, is_own_call};
 use super::frontend::Model;
@@ -90,7 +92,18 @@ pub fn missed(analyses: Analyses, source: Loop, why: &Rejection) {
     if !ledger::is_wanted(analyses) || why.at.is_some_and(is_own_call) {
         return;
     }
-    let mut message = Message::new("loop nest not optimized: ").value("Reason", &why.reason);
+    let forest = analyses.loops();
+    let has_early_exit = |at: Instruction| {
+        let own = forest.innermost(at.block());
+        own.is_some_and(|own| !forest.exits(own).map(|(from, _)| from).all_equal())
+    };
+    let reason = match why.reason {
+        Reason::NonAffineBound if why.at.is_some_and(has_early_exit) => {
+            "a break, a return or a second test may end a loop at a point that is not affine".into()
+        }
+        _ => why.reason.to_string(),
+    };
+    let mut message = Message::new("loop nest not optimized: ").value("Reason", reason);
     if let Some(at) = why.at {
         message = message.line(at.place());
     }

@@ -15,7 +15,7 @@ NOINLINE void band(int n, int width, double c[n][n], double a[n][n]) {
 }
 
 NOINLINE void skewed(int n, int width, double c[n][n]) {
-  // CHECK-DAG: :[[@LINE+1]]:{{.*}} not optimized: the cost model found no legal order
+  // CHECK-DAG: :[[@LINE+1]]:{{.*}} not optimized: {{it is already good|.*no other order is clearly faster}}
   for (int j = 1; j < n; j++)
     for (int i = 0; i < n - 1; i++)
       if (i + width >= j) c[i][j] += c[i + 1][j - 1];

@@ -45,7 +45,7 @@ NOINLINE void in_statics(int h, int w, const float *in, float *out) {
   PASSES(0)
 }
 
-// CHECK: :[[@LINE+3]]:{{.*}} optimized: loops fused [
+// CHECK: :[[@LINE+3]]:{{.*}} optimized: loops fused{{;| \[}}
 NOINLINE float read_later(int h, int w, const float *in, float *out) {
   std::vector<float> t(h * w + 1), u(h * w + 1);
   PASSES(0)
@@ -53,7 +53,7 @@ NOINLINE float read_later(int h, int w, const float *in, float *out) {
 }
 
 // The edge of t has what a call with another width left there.
-// CHECK: :[[@LINE+3]]:{{.*}} optimized: loops fused [
+// CHECK: :[[@LINE+3]]:{{.*}} optimized: loops fused{{;| \[}}
 NOINLINE void read_by_next_call(int h, int w, const float *in, float *out, float *u) {
   static float t[500 * 500];
   PASSES(1)

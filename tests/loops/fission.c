@@ -14,7 +14,7 @@ NOINLINE void legal(int n, double *sums, double a[n][n]) {
 }
 
 NOINLINE void illegal(int n, double *sums, double a[n][n]) {
-  // CHECK-DAG: :[[@LINE+1]]:{{.*}} not optimized: the cost model found no legal order
+  // CHECK-DAG: :[[@LINE+1]]:{{.*}} not optimized: {{it is already good|.*no other order is clearly faster}}
   for (int j = 1; j < n; j++) {
     sums[j] = sums[j - 1];
     for (int i = 0; i < n; i++) sums[j] += a[i][j];

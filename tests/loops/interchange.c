@@ -12,7 +12,7 @@ NOINLINE void legal(int n, double c[n][n]) {
 }
 
 NOINLINE void illegal(int n, double c[n][n]) {
-  // CHECK-DAG: :[[@LINE+1]]:{{.*}} not optimized: the cost model found no legal order
+  // CHECK-DAG: :[[@LINE+1]]:{{.*}} not optimized: {{it is already good|.*no other order is clearly faster}}
   for (int j = 1; j < n; j++)
     for (int i = 0; i < n - 1; i++) c[i][j] += c[i + 1][j - 1];
 }

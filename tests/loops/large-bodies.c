@@ -21,7 +21,7 @@ NOINLINE void fields(int n, double u[n][n][n][200]) {
 NOINLINE void chain(int n, double a[n][n]) {
 #define LINK(m) x = x * x, x = x - m / 999.0, x = x / 2, x = x * a[i][j];
   // CHECK: :[[@LINE+2]]:{{.*}} optimized: 4 iterations at a time
-  // SCALAR: :[[@LINE+1]]:{{.*}} optimized: scalars expanded, loops split, loops interchanged [
+  // SCALAR: :[[@LINE+1]]:{{.*}} optimized: scalars expanded, loops split, loops interchanged{{;| \[}}
   for (int j = 0; j < n; j++)
     for (int i = 0; i < n; i++) {
       double x = a[i][j];

@@ -17,7 +17,7 @@ NOINLINE void product(int n, double *c, const double *a, const double *b) {
 
 NOINLINE void running(int n, double *c, const double *a, const double *b) {
   double sum = 0;
-  // CHECK-DAG: :[[@LINE+1]]:{{.*}} not optimized: the cost model found no legal order
+  // CHECK-DAG: :[[@LINE+1]]:{{.*}} not optimized: {{it is already good|.*no other order is clearly faster}}
   for (int i = 0; i < n; i++)
     for (int j = 0; j < n; j++) {
       for (int k = 0; k < n; k++) sum += a[i * n + k] * b[k * n + j];

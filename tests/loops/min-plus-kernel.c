@@ -17,7 +17,7 @@ NOINLINE void min_plus(int n, float c[n][n], float a[n][n], float b[n][n]) {
 }
 
 NOINLINE void floyd_warshall(int n, float c[n][n]) {
-  // CHECK-DAG: :[[@LINE+1]]:{{.*}} nest optimized: index set split [
+  // CHECK-DAG: :[[@LINE+1]]:{{.*}} nest optimized: index set split{{;| \[}}
   for (int k = 0; k < n; k++)
     for (int i = 0; i < n; i++)
       for (int j = 0; j < n; j++) c[i][j] = least(c[i][j], (c[i][k] + c[k][j]) / 2);

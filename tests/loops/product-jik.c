@@ -12,7 +12,7 @@ NOINLINE void product(int n, double c[n][n], double a[n][n], double b[n][n]) {
 }
 
 NOINLINE void in_place(int n, double c[n][n]) {
-  // CHECK-DAG: :[[@LINE+1]]:{{.*}} not optimized: the cost model found no legal order
+  // CHECK-DAG: :[[@LINE+1]]:{{.*}} not optimized: {{it is already good|.*no other order is clearly faster}}
   for (int j = 0; j < n; j++)
     for (int i = 0; i < n; i++)
       for (int k = 0; k < n; k++) c[i][j] = c[i][j] / 2 + c[k][i] * c[j][k] / 4;

@@ -12,7 +12,7 @@ NOINLINE void product(int n, double c[n][n], double a[n][n], double b[n][n]) {
 }
 
 NOINLINE void in_place(int n, double c[n][n]) {
-  // CHECK-DAG: :[[@LINE+1]]:{{.*}} nest optimized: index set split [
+  // CHECK-DAG: :[[@LINE+1]]:{{.*}} nest optimized: index set split{{;| \[}}
   for (int k = 0; k < n; k++)
     for (int i = 0; i < n; i++)
       for (int j = 0; j < n; j++) c[i][j] = c[i][j] / 2 + c[k][i] * c[j][k] / 4;

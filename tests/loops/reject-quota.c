@@ -16,7 +16,7 @@ void tangle(long n, double x[n][n][n]) {
 }
 
 void simple(long n, double a[n][n]) {
-  // CHECK-DAG: :[[@LINE+1]]:{{.*}} remark: loop nest optimized: loops interchanged [
+  // CHECK-DAG: :[[@LINE+1]]:{{.*}} remark: loop nest optimized: loops interchanged{{;| \[}}
   for (long j = 0; j < n; j++)
     for (long i = 0; i < n; i++) a[i][j] *= 2;
 }

@@ -4,7 +4,7 @@
 // RUN:   2>&1 | FileCheck %s
 
 int scale(int n, double a[n][n]) {
-  // CHECK: :[[@LINE+1]]:{{.*}} not optimized: a loop does not have exactly one way out (line [[@LINE+3]])
+  // CHECK: :[[@LINE+1]]:{{.*}} not optimized: a loop has no single exit, as with a break, a return or a goto (line [[@LINE+3]])
   for (int j = 0; j < n; j++)
     for (int i = 0; i < n; i++) {
       if (a[i][j] < 0) return i;

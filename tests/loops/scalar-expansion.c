@@ -17,7 +17,7 @@ NOINLINE void legal(int n, int m, double *norms, double a[n][m]) {
 
 NOINLINE void illegal(int n, int m, double *norms, double a[n][m]) {
   double sum = 0;
-  // CHECK-DAG: :[[@LINE+1]]:{{.*}} not optimized: the cost model found no legal order
+  // CHECK-DAG: :[[@LINE+1]]:{{.*}} not optimized: {{it is already good|.*no other order is clearly faster}}
   for (int j = 0; j < m; j++) {
     for (int i = 0; i < n; i++) sum += a[i][j] * a[i][j];
     norms[j] = sum / n;

@@ -13,7 +13,7 @@ NOINLINE void legal(int n, double c[n][n], double a[n][n]) {
 }
 
 NOINLINE void illegal(int n, double c[n][n], double a[n][n]) {
-  // CHECK-DAG: :[[@LINE+1]]:{{.*}} not optimized: the cost model found no legal order
+  // CHECK-DAG: :[[@LINE+1]]:{{.*}} not optimized: {{it is already good|.*no other order is clearly faster}}
   for (int i = 1; i < n; i++)
     for (int j = 0; j < n - 1; j++) c[i][j] = c[i - 1][j + 1] + a[j][i];
 }

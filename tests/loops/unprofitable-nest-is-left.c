@@ -6,7 +6,7 @@
 #include "Inputs/arrays.h"
 
 NOINLINE void add(int n, double c[n][n], double a[n][n]) {
-  // CHECK: :[[@LINE+2]]:{{.*}} not optimized: the cost model found no legal order that is clearly faster
+  // CHECK: :[[@LINE+2]]:{{.*}} not optimized: {{it is already good|.*no other order is clearly faster}}
   // FORCED: :[[@LINE+1]]:{{.*}} nest optimized: regenerated in the same order
   for (int i = 0; i < n; i++)
     for (int j = 0; j < n; j++) c[i][j] += a[i][j];

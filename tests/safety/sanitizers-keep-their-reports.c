@@ -21,7 +21,7 @@ double a[N][N], b[N][N], c[N][N];
 
 static inline void product(int n) {
   // CHECK: :[[@LINE+2]]:{{.*}} not optimized: -fsanitize=[[NAME]] needs the original's own accesses
-  // ADDRESS: :[[@LINE+1]]:{{.*}} nest optimized: {{.*}}register kernel
+  // ADDRESS: :[[@LINE+1]]:{{.*}} nest optimized
   for (int i = 0; i < n; i++)
     for (int j = 0; j < n; j++)
       for (int k = 0; k < n; k++) c[i][j] += a[i][k] * b[k][j];

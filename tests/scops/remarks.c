@@ -16,8 +16,8 @@
 // STATS-NEXT: {{[1-9][0-9]*}} isl operations
 // STATS-NEXT: {{[1-9][0-9]*}} instructions emitted
 // STATS-NEXT: 2 rejections
+// STATS-NEXT: 1 AlreadyGood
 // STATS-NEXT: 1 Infeasible
-// STATS-NEXT: 1 Unprofitable
 
 // CHECK: SCoP begins here
 // CHECK-DAG: :[[@LINE+8]]:{{.*}} assumed that an error block does not run{{.*}} *n > limit
@@ -33,7 +33,7 @@ void columns(const long *n, long m, long limit, long *c, const long *a) {
     }
 }
 
-// CHECK: SCoP ends here but was dismissed: the cost model
+// CHECK: SCoP ends here but was dismissed: it is already good
 void rows(long n, double a[n][n]) {
   for (long i = 0; i < n; i++)
     for (long j = 0; j < n; j++) a[i][j] += 1;

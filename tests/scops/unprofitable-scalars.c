@@ -8,7 +8,7 @@
 
 NOINLINE void sums(long n, double *restrict y, double a[restrict n][n]) {
   // DEFAULT: :[[@LINE+2]]:{{.*}} nest optimized
-  // OPTION: :[[@LINE+1]]:{{.*}} nest not optimized: the cost model
+  // OPTION: :[[@LINE+1]]:{{.*}} nest not optimized: {{.*}}no other order is clearly faster
   for (long j = 0; j < n; j++) {
     double sum = 0;
     for (long i = 0; i < n; i++) sum += a[i][j];

@@ -13,6 +13,8 @@ static sigjmp_buf back;
 static void leave(void) { siglongjmp(back, 1); }
 
 __attribute__((optnone)) static void descend(int depth) {
+  // New code may align its frame, and so round nearby depths to one.
+  volatile char room[256] = {0};
   depth ? descend(depth - 1) : interrupt(leave);
 }
 

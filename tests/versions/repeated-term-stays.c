@@ -6,7 +6,7 @@
 #include "check.h"
 
 NOINLINE void sums(int n, int q, int *restrict c, const int *a) {
-  // SAME: :[[@LINE+2]]:{{.*}} nest not optimized: the cost model
+  // SAME: :[[@LINE+2]]:{{.*}} nest not optimized: another order would gain too little
   // CHECK: :[[@LINE+1]]:{{.*}} nest optimized
   for (int j = 0; j < n; j++)
     for (int l = 0; l < q; l++) c[j] += a[AT * n + j] * a[AT * n + j];

@@ -166,12 +166,12 @@ impl Vectorizer<'_> {
         let (analyses, forest) = (self.analyses, self.analyses.loops());
         let is_left_scalar =
             forest.children(Some(own)).is_empty() && !self.taken().contains_key(&own.header());
-        checkpoint.save();
         if has_open_rounding || contraction::is_open(analyses) {
             contraction::record(analyses);
-            contraction::pin(analyses, checkpoint, |each| forest.contains(own, each.block()))
+            contraction::pin_for_last_change(analyses, checkpoint, |each| forest.contains(own, each.block()))
                 .map_err(|at| Reason::Contraction.at(at))?;
         }
+        checkpoint.save();
         let source = Source::find(analyses, &forest, own)?;
         let mut iteration = Iteration::of(&source, assumes_apart, Some(checkpoint))?;
         iteration.keep_additions();

@@ -113,7 +113,8 @@ pub fn emit(job: &Job) -> Result<Value> {
     let analyses = source.analyses.of(function);
     analyses.run_passes_quietly(SIMPLIFY);
     let size = emit::size_of(&[function], job.machine);
-    let growth = if job.choice.gain >= 2.0 { limits::REWARDED_GROWTH } else { limits::GROWTH };
+    let reward = (job.choice.gain - 1.0) * limits::REWARDED_GROWTH as f64;
+    let growth = (reward as usize).clamp(limits::GROWTH, limits::REWARDED_GROWTH);
     tracing::debug!(size, source = job.plan.needed.len(), job.choice.gain, "emitted");
     if size > limits::EMITTED.max(growth * job.plan.needed.len()) {
         analyses.erase_function();
