@@ -28,6 +28,8 @@ struct Optimizer<'o> {
     pragmas: Pragmas,
     /// The loops that a remark has placed in a SCoP.
     announced: HashSet<Loop>,
+    /// An operation whose rounding rules out a new version of any nest in the function.
+    fragile: Option<Instruction>,
     changed: bool,
 }
 
@@ -51,7 +53,8 @@ pub fn function(
     let task = Task { analyses, forest, options, purpose: Purpose::Optimize };
     let (budget, announced) = (Budget::new(forest), HashSet::new());
     let pragmas = Pragmas::of(analyses, forest, stage);
-    let mut optimizer = Optimizer { task, checkpoint, budget, pragmas, announced, changed: false };
+    let mut optimizer =
+        Optimizer { task, checkpoint, budget, pragmas, announced, fragile: None, changed: false };
     Walker { analyses, forest }.walk(None, &mut optimizer);
     let is_touched = checkpoint.is_saved();
     if !optimizer.changed {
@@ -111,6 +114,9 @@ impl Optimizer<'_> {
     /// An error means that smaller regions are worth a try.
     fn optimize(&mut self, region: &Region) -> Result<()> {
         self.pragmas.check(region.loops())?;
+        if let Some(operation) = self.fragile {
+            return Err(Reason::Contraction.at(operation));
+        }
         // Forced, the sanitizers can test Ferrite's own code.
         if !self.task.options.force {
             sanitizers::check(self.task.analyses.function)?;
@@ -198,7 +204,11 @@ impl Optimizer<'_> {
             match contraction::pin(analyses, self.checkpoint, is_inside) {
                 Ok(true) => return Ok(Progress::Pinned),
                 Ok(false) => {}
-                Err(operation) => verdict = Err(Reason::Contraction.at(operation)),
+                Err(operation) => {
+                    let is_in_loop = self.task.forest.innermost(operation.block()).is_some();
+                    self.fragile = is_in_loop.then_some(operation);
+                    verdict = Err(Reason::Contraction.at(operation));
+                }
             }
         }
         if !self.announced.contains(&nests[0]) {

@@ -168,8 +168,10 @@ impl Vectorizer<'_> {
             forest.children(Some(own)).is_empty() && !self.taken().contains_key(&own.header());
         if has_open_rounding || contraction::is_open(analyses) {
             contraction::record(analyses);
-            contraction::pin_for_last_change(analyses, checkpoint, |each| forest.contains(own, each.block()))
-                .map_err(|at| Reason::Contraction.at(at))?;
+            contraction::pin_for_last_change(analyses, checkpoint, |each| {
+                forest.contains(own, each.block())
+            })
+            .map_err(|at| Reason::Contraction.at(at))?;
         }
         checkpoint.save();
         let source = Source::find(analyses, &forest, own)?;

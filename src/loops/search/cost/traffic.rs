@@ -3,14 +3,13 @@
 //! If all that one iteration of a loop touches fits, the loop reuses it, and each line comes in once.
 //! If not, every iteration starts cold.
 
-use indexmap::IndexMap;
+use std::ops::Range;
 
 use super::scope::Scope;
 use super::tuning::{CACHE_WAY, Cache, LINE_BYTES, STREAM_BYTES, STREAMS};
 use super::work::{Stream, Work};
 use crate::loops::dependences::PieceId;
-use crate::loops::ir::expr::gcd;
-use crate::loops::ir::{ArrayId, Band, Kernel, Level};
+use crate::loops::ir::{Band, Kernel, Level};
 
 /// A piece with the loops around it.
 pub struct Path<'p> {
@@ -76,7 +75,9 @@ fn occupied(paths: &[Path], depth: usize) -> f64 {
         for &(stride, trips) in walk.moves {
             match stride <= run {
                 true => run += stride * (trips - 1.0),
-                false => period = gcd(gcd(period, stride as i128), CACHE_WAY.into()),
+                false => {
+                    period = CACHE_WAY.min(1 << (period | stride as i64).trailing_zeros().min(32))
+                }
             }
         }
         LINE_BYTES * if walk.group.is_copied { 1.0 } else { (period as f64 / run).max(1.0) }
@@ -122,25 +123,31 @@ fn from_depth(paths: &[Path], depth: usize, cache: &Cache) -> f64 {
 /// Sums a weight over the lines that the loops from `depth` on touch. Accesses to one array with
 /// the same strides and nearly the same extents count once.
 fn footprint(paths: &[Path], depth: usize, weight: impl Fn(Walk) -> f64) -> f64 {
-    let mut seen = IndexMap::<ArrayId, Vec<(Vec<Move>, [f64; 2], &Path, &StreamGroup)>>::new();
+    // Each walk has a range of `moves`. This runs for every sample of every schedule, so it allocates little.
+    let mut walks = Vec::<(Range<usize>, [f64; 2], &Path, &StreamGroup)>::with_capacity(16);
+    let mut moves = Vec::<Move>::with_capacity(64);
     for path in paths {
         for sweep in &path.streams {
-            let inside = &path.loops[depth.min(path.loops.len())..];
-            let mut moves: Vec<Move> =
-                inside.iter().map(|each| movement(each, &sweep.strides)).collect();
-            moves.retain(|&(stride, trips)| stride > 0.0 && trips > 1.01);
-            moves.sort_by(|a, b| a.0.total_cmp(&b.0));
-            let walks = seen.entry(sweep.stream.array).or_default();
-            match walks.iter_mut().find(|(known, ..)| is_alike(known, &moves)) {
-                Some((_, cell, _, known)) if known.strides == sweep.strides => {
-                    *cell = hull(*cell, sweep.cell)
-                }
-                Some(_) => {}
-                None => walks.push((moves, sweep.cell, path, sweep)),
+            let (inside, start) = (&path.loops[depth.min(path.loops.len())..], moves.len());
+            let all = inside.iter().map(|each| movement(each, &sweep.strides));
+            moves.extend(all.filter(|&(stride, trips)| stride > 0.0 && trips > 1.01));
+            moves[start..].sort_by(|a, b| a.0.total_cmp(&b.0));
+            let known = walks.iter_mut().find(|(range, .., known)| {
+                known.stream.array == sweep.stream.array
+                    && is_alike(&moves[range.clone()], &moves[start..])
+            });
+            let Some((_, cell, _, known)) = known else {
+                walks.push((start..moves.len(), sweep.cell, path, sweep));
+                continue;
+            };
+            if known.strides == sweep.strides {
+                *cell = hull(*cell, sweep.cell);
             }
+            moves.truncate(start);
         }
     }
-    let weighted = seen.values().flatten().map(|(moves, [start, end], path, sweep)| {
+    let weighted = walks.into_iter().map(|(range, [start, end], path, sweep)| {
+        let moves = &moves[range];
         // Fields that lie far apart have a line each.
         let fields = paths
             .iter()

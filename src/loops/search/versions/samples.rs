@@ -18,6 +18,16 @@ pub struct Sampler<'p> {
     starts: Vec<ParameterId>,
     /// The ends that do so by falling below zero, as the distance from a vector's end to its start.
     negated: Vec<ParameterId>,
+    layouts: Vec<Layout<'p>>,
+}
+
+/// How an access steps through its array.
+struct Layout<'p> {
+    work: &'p Work,
+    bytes: i128,
+    parameters: Vec<ParameterId>,
+    /// Each coordinate with its stride, from the shortest.
+    slopes: Vec<(usize, Expr)>,
 }
 
 #[derive(Clone, Copy)]
@@ -50,7 +60,8 @@ impl<'p> Sampler<'p> {
             }
         }
         ends.extend(&negated);
-        Self { works, ends, starts, negated }
+        let layouts = works.iter().flat_map(|work| Layout::of(work)).collect();
+        Self { works, ends, starts, negated, layouts }
     }
 
     /// Fewer, if few values of the parameters let all loops run.
@@ -86,7 +97,7 @@ impl<'p> Sampler<'p> {
         let deepest = self.works.iter().copied().max_set_by_key(|work| work.depth());
         let most = deepest.iter().map(instances).fold(0.0, f64::max);
         (1.0..=MOST_INSTANCES).contains(&most).then(|| {
-            self.works.iter().for_each(|work| lay_out(work, &mut shape, padding));
+            self.layouts.iter().for_each(|layout| layout.fill(&mut shape, padding));
             shape
         })
     }
@@ -98,22 +109,32 @@ fn extent(random: &mut Rng) -> i128 {
     (if random.f64() < ROUND_SHARE { exponent.round() } else { exponent }).exp2().round() as i128
 }
 
-/// Gives a value to the parameters that are only strides: each steps over the dimensions inside it.
-fn lay_out(work: &Work, shape: &mut Shape, padding: Padding) {
-    for stream in work.streams() {
-        let Some(offset) = &stream.offset else { continue };
-        if offset.parameters().iter().all(|id| shape.values.contains_key(id)) {
-            continue;
+impl<'p> Layout<'p> {
+    fn of(work: &'p Work) -> impl Iterator<Item = Self> {
+        work.streams().filter_map(move |stream| {
+            let offset = stream.offset.as_ref()?;
+            let parameters = Vec::from_iter(offset.parameters());
+            let slope = |dim| Some((dim, offset.slope(&Atom::Counter(dim))?));
+            let slopes = (0..work.depth()).filter_map(slope);
+            (!parameters.is_empty()).then(|| {
+                let slopes = slopes.sorted_by_key(|own| Shape::default().value(&own.1).abs());
+                Self { work, bytes: stream.bytes as i128, parameters, slopes: slopes.collect() }
+            })
+        })
+    }
+
+    /// Gives a value to the parameters that are only strides: each steps over the dimensions inside it.
+    fn fill(&self, shape: &mut Shape, padding: Padding) {
+        if self.parameters.iter().all(|id| shape.values.contains_key(id)) {
+            return;
         }
-        let slopes =
-            (0..work.depth()).filter_map(|dim| Some((dim, offset.slope(&Atom::Counter(dim))?)));
-        let mut covered = stream.bytes as i128;
-        for (dim, slope) in slopes.sorted_by_key(|(_, slope)| Shape::default().value(slope).abs()) {
+        let mut covered = self.bytes;
+        for (dim, slope) in &self.slopes {
             let mut open = slope.parameters();
             open.retain(|id| !shape.values.contains_key(id));
             shape.values.extend(open.iter().map(|&id| (id, 1)));
             if let Some(&id) = open.first() {
-                let dense = (covered / shape.value(&slope).abs().max(1)).clamp(1, 1 << 30);
+                let dense = (covered / shape.value(slope).abs().max(1)).clamp(1, 1 << 30);
                 let padded = match padding {
                     Padding::None => dense,
                     Padding::ToPowerOfTwo => (dense as u128).next_power_of_two().max(256) as i128,
@@ -121,8 +142,8 @@ fn lay_out(work: &Work, shape: &mut Shape, padding: Padding) {
                 };
                 shape.values.insert(id, padded);
             }
-            let more = (shape.value(&work.lengths[dim]) - 1).max(0);
-            covered = covered.saturating_add(shape.value(&slope).abs().saturating_mul(more));
+            let more = (shape.value(&self.work.lengths[*dim]) - 1).max(0);
+            covered = covered.saturating_add(shape.value(slope).abs().saturating_mul(more));
         }
     }
 }
