@@ -39,6 +39,10 @@ library = Path(lit_config.params.get("plugin", target / "release" / "libferrite.
 if not library.exists():
     lit_config.fatal(f"{library} is missing; run `make` first")
 
+# An earlier clang reads its options before it loads a pass plugin.
+if not subprocess.check_output([llvm_config, "--version"], text=True).startswith("22."):
+    config.environment["CCC_OVERRIDE_OPTIONS"] = f"#^-fplugin={library}"
+
 plugin = shlex.quote(str(library))
 same = shlex.join([sys.executable, str(tests / "support" / "same.py")])
 hot_loop = shlex.join([sys.executable, str(tests / "support" / "hot_loop.py")])

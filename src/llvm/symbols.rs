@@ -61,6 +61,11 @@ impl Instruction {
         };
         let name = callee.name();
         match name.strip_prefix("_FortranA") {
+            _ if name.starts_with("__kmpc_") => "OpenMP's runtime".into(),
+            _ if name.starts_with("__tgt_") => "OpenMP's offload runtime".into(),
+            _ if name.starts_with("llvm.mem") => {
+                format!("'{}'", name.split('.').nth(1).unwrap_or(&name))
+            }
             Some(entry) if entry.starts_with("io") => "Fortran's input or output".into(),
             Some(entry) => format!("'{entry}' of Fortran's runtime"),
             None => format!("'{}'", callee.module().demangle(&name)),

@@ -1,6 +1,10 @@
 //! Ranges of values, with expressions for their ends.
 
-use super::Expr;
+use std::collections::BTreeMap;
+
+use itertools::Itertools;
+
+use super::{Expr, Monomial};
 
 /// Both ends are included.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -25,9 +29,32 @@ impl Interval {
         mut range_of: impl FnMut(&Expr) -> Result<Self, E>,
     ) -> Result<Self, E> {
         let (invariant, parts) = expr.split();
-        let mut sum = Self { first: invariant.clone(), last: invariant };
-        for (factor, part) in parts {
-            let (is_positive, factor) = (factor.is_empty(), Expr::term(factor, 1));
+        let mut factors = BTreeMap::<&Monomial, Expr>::new();
+        for (factor, part) in &parts {
+            for (varying, coefficient) in part.terms() {
+                let sum = factors.entry(varying).or_default();
+                *sum = sum.clone() + Expr::term(factor.clone(), coefficient);
+            }
+        }
+        let by_factor = parts.iter().map(|(own, part)| (Expr::term(own.clone(), 1), part.clone()));
+        let range = Self::of_products(&invariant, by_factor, &mut range_of)?;
+        // With a stride such as `n - k`, a counter is in several parts, and cannot be at both ends at once.
+        if factors.values().all(|sum| sum.terms().map(|(_, each)| each > 0).all_equal()) {
+            return Ok(range);
+        }
+        let by_counter = factors.into_iter().map(|(own, sum)| (sum, Expr::term(own.clone(), 1)));
+        Ok(range.within(Self::of_products(&invariant, by_counter, &mut range_of)?))
+    }
+
+    /// Of a sum of invariant factors, each times a part.
+    fn of_products<E>(
+        start: &Expr,
+        products: impl Iterator<Item = (Expr, Expr)>,
+        range_of: &mut impl FnMut(&Expr) -> Result<Self, E>,
+    ) -> Result<Self, E> {
+        let mut sum = Self { first: start.clone(), last: start.clone() };
+        for (factor, part) in products {
+            let is_positive = factor.as_constant().is_some_and(|own| own > 0);
             let Self { first, last } = range_of(&part)?;
             let (a, b) = (first * factor.clone(), last * factor);
             let (first, last) =

@@ -34,6 +34,8 @@ impl Frequencies {
             // Where lanes disagree about a loop, the meters will tell.
             let is_mixed = plan.divergence.has_own_mask[at]
                 && !flow.subtree(at).any(|each| flow.is_header(each));
+            // The more cases a switch has, the more of them a group is likely to hold.
+            let deciders = deciders.max(flow.successors[parent].len() as i32);
             let any = if is_mixed { 1.0 - (1.0 - share).powi(deciders) } else { share };
             scalar.push((above * share).max(f64::MIN_POSITIVE));
             group.push((base(&group, parent) * any).max(f64::MIN_POSITIVE));
