@@ -1,21 +1,15 @@
-//! The code that must not change around an operation that LLVM rounds in more than one way.
+//! The code around an operation that is outside all loops, and that LLVM rounds in more than one way.
+//!
+//! The SLP vectorizer weighs the operation with all arithmetic that leads to it or from it, and LLVM folds it
+//! into the phis there. So none of that may change, nor the branches that those phis join.
 
 use std::collections::HashSet;
 
 use itertools::Itertools;
 
-use crate::llvm::{Analyses, Block, Instruction, Loop, Opcode, Value};
+use crate::llvm::{Analyses, Block, Instruction, Opcode, Value};
 
-/// For an operation in a loop. What LLVM knows of the loop's pointers and bounds decides which iterations
-/// run in vectors. While functions are still inlined and simplified, a guard anywhere may change that.
-/// Afterwards, only one that leads to the loop may.
-pub fn is_reached(own: Loop, changes: impl Fn(Instruction) -> bool) -> bool {
-    Block::reaching(vec![own.header()], None).into_iter().map(Block::start).any(changes)
-}
-
-/// For an operation outside all loops. The SLP vectorizer weighs it with all arithmetic that leads to it or
-/// from it, and LLVM folds it into the phis there. So none of that may change, nor the branches that those
-/// phis join. `None` if they touch what is to be changed.
+/// `None` if they touch what is to be changed.
 pub fn surroundings(
     analyses: Analyses,
     operation: Instruction,

@@ -12,6 +12,7 @@
 //! `outcomes` finds out what the build without the plugin does. Operations that leave LLVM no choice
 //! then say the same, in all versions.
 
+mod escapes;
 mod folding;
 mod fragile;
 mod outcomes;
@@ -19,7 +20,10 @@ pub mod unfused;
 
 use std::collections::HashSet;
 
-use crate::llvm::{Analyses, Block, Builder, Function, Instruction, Loop, Opcode, Value};
+use itertools::Itertools;
+
+use crate::generated::is_generated;
+use crate::llvm::{Analyses, Builder, Function, Instruction, Opcode, Value};
 use crate::panics::Checkpoint;
 use outcomes::Outcome;
 
@@ -54,24 +58,6 @@ pub fn pin(
     checkpoint: &Checkpoint,
     needed: impl Fn(Instruction) -> bool,
 ) -> Result<bool, Instruction> {
-    pin_at(analyses, checkpoint, needed, false)
-}
-
-/// The same, for a change after which Ferrite simplifies nothing else in the function.
-pub fn pin_for_last_change(
-    analyses: Analyses,
-    checkpoint: &Checkpoint,
-    needed: impl Fn(Instruction) -> bool,
-) -> Result<bool, Instruction> {
-    pin_at(analyses, checkpoint, needed, analyses.is_past_inlining())
-}
-
-fn pin_at(
-    analyses: Analyses,
-    checkpoint: &Checkpoint,
-    needed: impl Fn(Instruction) -> bool,
-    is_late: bool,
-) -> Result<bool, Instruction> {
     let open = open_operations(analyses, analyses.function);
     let callers = analyses.function.inliners();
     let in_callers = Vec::from_iter(
@@ -94,16 +80,17 @@ fn pin_at(
         return Err(operation);
     }
     let home = |operation: Instruction| analyses.innermost_loop(operation.block());
-    let (mut unsettled, mut kept, mut fragile) = (HashSet::new(), HashSet::new(), HashSet::new());
+    let (mut unsettled, mut fragile) = (HashSet::new(), HashSet::new());
     for &operation in &open {
         match (rounding(operation), needed(operation)) {
             (None, true) => return Err(operation),
             (None, false) if Outcome::of(operation).may_fuse() => {
-                if let Some(own) = home(operation) {
-                    if !is_late || kept.insert(own) && fragile::is_reached(own, &needed) {
-                        return Err(operation);
-                    }
-                } else if !fragile.contains(&operation) {
+                // What LLVM knows of a loop's pointers and bounds decides which iterations run in
+                // vectors, and a guard anywhere in the function may change that.
+                if home(operation).is_some() {
+                    return Err(operation);
+                }
+                if !fragile.contains(&operation) {
                     fragile.extend(
                         fragile::surroundings(analyses, operation, &needed).ok_or(operation)?,
                     );
@@ -116,9 +103,6 @@ fn pin_at(
         }
     }
     let chosen = open.into_iter().filter(|each| !fragile.contains(each));
-    // What leads to a loop that is kept stays as it is too, since that loop may use its results.
-    let before = Block::reaching(kept.into_iter().map(Loop::header).collect(), None);
-    let chosen = chosen.filter(|each| !before.contains(&each.block()));
     let chosen = chosen.filter(|&each| needed(each) || !unsettled.contains(&home(each)));
     let pins: Vec<_> = chosen.filter_map(|each| Some((each, rounding(each)?))).collect();
     if pins.is_empty() {
@@ -128,6 +112,23 @@ fn pin_at(
     analyses.forget();
     pins.into_iter().for_each(|(operation, rounding)| rewrite(operation, rounding));
     Ok(true)
+}
+
+/// Fails with an operation of another function whose rounding depends on what escapes from this one.
+pub fn check_sharers(analyses: Analyses) -> Result<(), Instruction> {
+    for function in escapes::sharers(analyses).into_iter().filter(|&own| !is_generated(own)) {
+        let other = analyses.of(function);
+        let sums = open_sums(analyses, function).into_iter();
+        let in_loops = sums.filter_map(|sum| Some((other.innermost_loop(sum.block())?, sum)));
+        for (own, sums) in &in_loops.chunk_by(|each| each.0) {
+            if escapes::matter_to(other, own) {
+                outcomes::record(analyses);
+                let mut sums = sums.map(|each| each.1).filter(|&sum| Outcome::of(sum).ever_fuses());
+                sums.find(|&sum| rounding(analyses, sum).is_none()).map_or(Ok(()), Err)?;
+            }
+        }
+    }
+    Ok(())
 }
 
 /// Whether LLVM has yet to choose how to round some operation of a function.
@@ -163,9 +164,14 @@ fn open_operations(analyses: Analyses, function: Function) -> Vec<Instruction> {
     }
     let target_fuses = analyses.target().fuses != Some(false);
     let multiply_adds = function.instructions().filter(|&each| is_multiply_add(each));
-    let mut open = folding::foldable(multiply_adds.collect(), target_fuses);
-    if !target_fuses {
-        return open;
+    let foldable = folding::foldable(multiply_adds.collect(), target_fuses);
+    [foldable, open_sums(analyses, function)].concat()
+}
+
+/// Those that are additions.
+fn open_sums(analyses: Analyses, function: Function) -> Vec<Instruction> {
+    if analyses.target().is_gpu() || analyses.target().fuses == Some(false) {
+        return Vec::new();
     }
     let fuses_unflagged = analyses.fuses_unflagged();
     let multiplies = function.instructions().any(|each| each.opcode() == Opcode::FMul);
@@ -176,8 +182,7 @@ fn open_operations(analyses: Analyses, function: Function) -> Vec<Instruction> {
             && has_exact_result(*addition)
     };
     let is_open = |each: &Instruction| !Outcome::of(*each).is_pinned();
-    open.extend(function.instructions().filter(may_fuse).filter(is_open));
-    open
+    function.instructions().filter(may_fuse).filter(is_open).collect()
 }
 
 /// `None` unless the build without the plugin rounds it in one way, which its operands can express.

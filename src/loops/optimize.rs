@@ -201,7 +201,8 @@ impl Optimizer<'_> {
         if let Ok(Verdict::Capture(..)) = verdict {
             let blocks: HashSet<Block> = region.blocks().into_iter().collect();
             let is_inside = |operation: Instruction| blocks.contains(&operation.block());
-            match contraction::pin(analyses, self.checkpoint, is_inside) {
+            let pin = |()| contraction::pin(analyses, self.checkpoint, is_inside);
+            match contraction::check_sharers(analyses).and_then(pin) {
                 Ok(true) => return Ok(Progress::Pinned),
                 Ok(false) => {}
                 Err(operation) => {

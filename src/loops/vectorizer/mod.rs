@@ -166,12 +166,11 @@ impl Vectorizer<'_> {
         let (analyses, forest) = (self.analyses, self.analyses.loops());
         let is_left_scalar =
             forest.children(Some(own)).is_empty() && !self.taken().contains_key(&own.header());
+        contraction::check_sharers(analyses).map_err(|at| Reason::Contraction.at(at))?;
         if has_open_rounding || contraction::is_open(analyses) {
             contraction::record(analyses);
-            contraction::pin_for_last_change(analyses, checkpoint, |each| {
-                forest.contains(own, each.block())
-            })
-            .map_err(|at| Reason::Contraction.at(at))?;
+            contraction::pin(analyses, checkpoint, |each| forest.contains(own, each.block()))
+                .map_err(|at| Reason::Contraction.at(at))?;
         }
         checkpoint.save();
         let source = Source::find(analyses, &forest, own)?;
