@@ -2,6 +2,7 @@
 
 #include "host.h"
 #include "shim.h"
+#include "versions.h"
 
 #include "llvm/Analysis/GlobalsModRef.h"
 #include "llvm/Passes/PassBuilder.h"

@@ -5,8 +5,10 @@
 #define FERRITE_VERSIONS_H
 
 #include "llvm-c/Core.h"
+#include "llvm/ADT/Any.h"
 #include "llvm/Analysis/AliasAnalysis.h"
 #include "llvm/Analysis/CaptureTracking.h"
+#include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/VectorUtils.h"
 #include "llvm/Config/llvm-config.h"
 #include "llvm/IR/DebugInfo.h"
@@ -17,6 +19,12 @@
 #include "llvm/MC/TargetRegistry.h"
 #include "llvm/Target/TargetMachine.h"
 #include "llvm/Transforms/Utils/Cloning.h"
+
+#if LLVM_VERSION_MAJOR < 20
+// The plugin must use the host's tags for the units of IR. Later headers say so themselves.
+extern template struct llvm::Any::TypeId<const llvm::Function *>;
+extern template struct llvm::Any::TypeId<const llvm::Loop *>;
+#endif
 
 namespace ferrite::versions {
 

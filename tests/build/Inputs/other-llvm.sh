@@ -24,6 +24,10 @@ same=(python3 "$tests/support/same.py" "$library" "$2/program")
 "${same[@]}" "$tests/hazards/checked-vector-access.cpp"
 # CHECK: checked-vector-access.cpp:{{.*}} nest optimized
 
+# This needs the callbacks of LLVM's pass managers.
+"${same[@]}" "$tests/numerics/two-ways-share-an-array.c" -ffp-contract=fast
+# CHECK: two-ways-share-an-array.c:{{.*}} loop vectorized
+
 "$usual" -O3 -fpass-plugin="$library" -c "$tests/support/product.c" -o "$2/never.o" || echo refused
 # CHECK: ferrite: error: this plugin was built for LLVM [[VERSION]], but the host's LLVM is 22.
 # CHECK: refused
