@@ -36,7 +36,7 @@ struct pool {
 };
 
 // The user's own arrays may fill all that the code model reaches.
-#ifdef __x86_64__
+#if defined(__x86_64__) && __has_attribute(model)
 #define FAR model("large")
 #define INDIRECT
 #else
