@@ -1,7 +1,7 @@
 // A group would run most arms of a wide switch, each for a few lanes. That of a narrow one still pays.
 //
-// REQUIRES: avx2
-// RUN: %same %s %trace | FileCheck %s
+// REQUIRES: avx512f
+// RUN: %same %s -march=skylake-avx512 %trace | FileCheck %s
 
 #include "check.h"
 

@@ -44,8 +44,11 @@ pub struct Candidate {
 impl Candidate {
     /// Whether it is clearly better than the loops inside it, which save some of its time.
     fn beats(&self, saving: f64) -> bool {
-        self.saving > saving * tuning::OUTER_MARGIN
-            || (self.time - self.saving) * tuning::OUTER_LEAD < self.time - saving
+        let leads = |by: f64| (self.time - self.saving) * by < self.time - saving;
+        match self.is_spread && saving > 0.0 {
+            true => leads(tuning::ACROSS_MARGIN),
+            false => self.saving > saving * tuning::OUTER_MARGIN || leads(tuning::OUTER_LEAD),
+        }
     }
 }
 
