@@ -56,7 +56,7 @@ static size_t add_up(Counter *const *counters, size_t count, Row *rows) {
   size_t made = 0;
   for (size_t first = 0, end = 0; first < count; first = end) {
     int64_t visits = 0, time = 0;
-    for (; end < count && by_text(&counters[first], &counters[end]) == 0; end++)
+    for (; end < count && strcmp(counters[first]->text, counters[end]->text) == 0; end++)
       visits += counters[end]->granted - counters[end]->left, time += counters[end]->time;
     const char *name = counters[first]->text + 1;
     if (made == 0 || strncmp(rows[made - 1].name, name, line_length(name) + 1) != 0)
