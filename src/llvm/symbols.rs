@@ -60,14 +60,16 @@ impl Instruction {
             return "an unknown function or inline assembly".into();
         };
         let name = callee.name();
-        match name.strip_prefix("_FortranA") {
-            _ if name.starts_with("__kmpc_") => "OpenMP's runtime".into(),
-            _ if name.starts_with("__tgt_") => "OpenMP's offload runtime".into(),
-            _ if name.starts_with("llvm.mem") => {
+        let runtimes = [("_FortranA", "Fortran"), ("__kmpc_", "OpenMP"), ("__tgt_", "OpenMP")];
+        let entry = |(prefix, language)| Some((name.strip_prefix(prefix)?, language));
+        match runtimes.into_iter().find_map(entry) {
+            Some((entry, "Fortran")) if entry.starts_with("io") => {
+                "Fortran's input or output".into()
+            }
+            Some((entry, language)) => format!("'{entry}' of {language}'s runtime"),
+            None if name.starts_with("llvm.mem") => {
                 format!("'{}'", name.split('.').nth(1).unwrap_or(&name))
             }
-            Some(entry) if entry.starts_with("io") => "Fortran's input or output".into(),
-            Some(entry) => format!("'{entry}' of Fortran's runtime"),
             None => format!("'{}'", callee.module().demangle(&name)),
         }
     }
