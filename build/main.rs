@@ -30,6 +30,8 @@ fn build() -> Result<(), String> {
     if llvm.major >= 22 {
         println!("cargo::rustc-cfg=since_llvm_22");
     }
+    // Only the unit tests link libLLVM.
+    println!("cargo::rustc-link-search=native={}", llvm.ask("--libdir")?.trim());
     runtime::compile(&llvm)?;
     // Clippy links nothing.
     if cfg!(clippy) {
