@@ -83,12 +83,12 @@ impl Value {
 
     fn path(self, user: Instruction, steps: usize) -> Option<Variable> {
         let untyped = |name| Variable { name, ty: std::ptr::null() };
-        // Names that start with a dot are made up by SROA.
         let module = user.block().function().module();
         let mut own = self.name();
         if self.is_constant() {
             own = module.demangle(&own).rsplit("::").next().unwrap_or_default().into();
         }
+        // Names that start with a dot are made up by SROA.
         let own =
             Some(own).filter(|own| !own.is_empty() && !own.starts_with('.') && !is_reserved(own));
         let named = self

@@ -92,8 +92,8 @@ pub fn missed(analyses: Analyses, source: Loop, why: &Rejection) {
     if !ledger::is_wanted(analyses) || why.at.is_some_and(is_own_call) {
         return;
     }
-    let forest = analyses.loops();
     let has_early_exit = |at: Instruction| {
+        let forest = analyses.loops();
         let own = forest.innermost(at.block());
         own.is_some_and(|own| !forest.exits(own).map(|(from, _)| from).all_equal())
     };

@@ -1,12 +1,11 @@
 //! Says why no schedule of a nest gains: it is good as it is, or something blocks a better one.
 
+use super::cost::tuning::LINE_BYTES;
 use super::cost::work::{Stream, Work};
 use super::nests::Nests;
 use crate::loops::dependences::{Dependence, Kind, PieceId, Sign};
 use crate::loops::ir::{LoopId, Scop};
 use crate::loops::rejection::{Blocker, Reason};
-
-const CACHE_LINE: f64 = 64.0;
 
 pub fn reason(scop: &Scop, nests: &Nests, is_meant: impl Fn(LoopId) -> bool) -> Reason {
     let depth = |work: &Work| work.depth();
@@ -26,7 +25,7 @@ pub fn reason(scop: &Scop, nests: &Nests, is_meant: impl Fn(LoopId) -> bool) -> 
             };
             let name = |stream: &Stream| scop.array(stream.array).name.clone();
             let is_strided = |stream: &&Stream| {
-                stream.strides.as_ref().is_some_and(|own| own[deepest - 1].abs() >= CACHE_LINE)
+                stream.strides.as_ref().is_some_and(|own| own[deepest - 1].abs() >= LINE_BYTES)
             };
             let is_read = |stream: &&Stream| {
                 profile

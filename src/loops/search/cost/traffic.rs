@@ -75,6 +75,7 @@ fn occupied(paths: &[Path], depth: usize) -> f64 {
         for &(stride, trips) in walk.moves {
             match stride <= run {
                 true => run += stride * (trips - 1.0),
+                // Their greatest common divisor with `CACHE_WAY`, which is a power of two.
                 false => {
                     period = CACHE_WAY.min(1 << (period | stride as i64).trailing_zeros().min(32))
                 }
