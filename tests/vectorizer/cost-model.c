@@ -48,6 +48,17 @@ NOINLINE void prefix_sums(int n, float *y) {
   for (int i = 0; i < n; i++) y[i] = sum += y[i];
 }
 
+// Successive steps seldom update the same bin, so the original waits for no store.
+NOINLINE void modes(int n, int m, int *mode, const unsigned char *x) {
+  // CHECK-NOT: :[[@LINE+1]]:{{.*}} loop vectorized
+  for (int i = 0; i < n; i++) {
+    int bins[16] = {0}, most = 0;
+    for (int k = 0; k < m; k++) bins[x[i * m + k] & 15]++;
+    for (int k = 0; k < 16; k++) most = bins[k] > most ? bins[k] : most;
+    mode[i] = most;
+  }
+}
+
 NOINLINE void scale(int n, float *y) {
   // CHECK-NOT: :[[@LINE+1]]:{{.*}} vectorized
   for (int i = 0; i < n; i++) y[i] *= 3;

@@ -82,7 +82,8 @@ impl<'p> Prices<'p> {
         let stores = FxHashMap::from_iter(
             stores.map(|each| ((loops[each.at], each.family, each.offset), each.instruction)),
         );
-        let loads = all.iter().zip(&steps).filter(|(each, _)| !each.is_write);
+        let loads =
+            all.iter().zip(&steps).filter(|(each, _)| !each.is_write && !wanders(plan, each));
         let chained = loads.filter_map(|(load, step)| {
             let key = (loops[load.at], load.family, load.offset + step.as_ref()?.as_constant()?);
             Some([*stores.get(&key)?, load.instruction])
@@ -292,6 +293,13 @@ fn step(plan: &Plan, access: &Access) -> Option<Expr> {
     let own = plan.flow.loops[access.at].map_or(Variable::Iteration, Variable::Counter);
     let counter = variables(&access.whole).find(|id| plan.forms.variables[id.0] == own);
     counter.map_or(Some(0.into()), |id| access.whole.slope(&Atom::Variable(id)))
+}
+
+/// Whether each step of its innermost loop computes a subscript anew, as for the bins of a histogram.
+fn wanders(plan: &Plan, access: &Access) -> bool {
+    let subscripts = variables(&access.whole).filter_map(|id| plan.forms.value_of(id));
+    let mut places = subscripts.filter_map(|own| plan.flow.find(own.as_instruction()?.block()));
+    places.any(|at| plan.flow.loops[at] == plan.flow.loops[access.at])
 }
 
 /// For a loop with some exits, and perhaps a bound on its back edges.
