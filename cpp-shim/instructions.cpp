@@ -61,6 +61,11 @@ extern "C" bool ferrite_is_lanewise_intrinsic(const Instruction *I) {
   return Call && isTriviallyVectorizable(Call->getIntrinsicID());
 }
 
+/// The scalar in a lane of a constant, a splat or the like. Null if it would have to be extracted.
+extern "C" Value *ferrite_known_lane(Value *Vector, unsigned Lane) {
+  return findScalarElement(Vector, Lane);
+}
+
 /// Whether an operand stays scalar when the instruction is widened.
 extern "C" bool ferrite_operand_stays_scalar(const Instruction *I, unsigned Index) {
   const auto *Call = dyn_cast<IntrinsicInst>(I);

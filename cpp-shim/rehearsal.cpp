@@ -206,6 +206,8 @@ extern "C" void ferrite_rehearse(Analyses Of, bool Vectorizes, SelectionSink Sin
   selectInstructions(**Copy, *Machine, Labels, Sink);
 }
 
+extern "C" bool ferrite_is_linked_later() { return isLinkedLater(); }
+
 extern "C" bool ferrite_is_past_inlining() {
   return Running->At == Point::OptimizerEarly && !isLinkedLater();
 }

@@ -35,7 +35,7 @@ impl Plugin for Ferrite {
             Point::AfterInlining => vec![&constants::EARLY, &loops::CAPTURE],
             Point::OptimizerEarly => vec![&constants::LATE, &transfers::SPLIT, &loops::BIND],
             Point::FullLink => vec![&constants::LATE, &transfers::SPLIT, &loops::OPTIMIZE],
-            Point::Last => vec![&fences::FENCE],
+            Point::Last => vec![&loops::SCALARIZE, &fences::FENCE],
         }
     }
 
@@ -48,6 +48,7 @@ impl Plugin for Ferrite {
             &loops::DRAW,
             &loops::CAPTURE,
             &loops::BIND,
+            &loops::SCALARIZE,
             &transfers::SPLIT,
             &transfers::PRINT,
             &constants::FORWARD,

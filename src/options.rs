@@ -18,6 +18,7 @@ pub enum Feature {
     Packing,
     Descriptors,
     Vectorizer,
+    Gathers,
     Versions,
     Dispatch,
     Divisions,
@@ -27,7 +28,7 @@ pub enum Feature {
     Constants,
 }
 
-const FEATURES: [(Feature, &str); 18] = [
+const FEATURES: [(Feature, &str); 19] = [
     (Feature::Loops, "loops"),
     (Feature::Scops, "scops"),
     (Feature::Fission, "fission"),
@@ -39,6 +40,7 @@ const FEATURES: [(Feature, &str); 18] = [
     (Feature::Packing, "packing"),
     (Feature::Descriptors, "descriptors"),
     (Feature::Vectorizer, "vectorizer"),
+    (Feature::Gathers, "gathers"),
     (Feature::Versions, "versions"),
     (Feature::Dispatch, "dispatch"),
     (Feature::Divisions, "divisions"),

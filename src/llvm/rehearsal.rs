@@ -8,6 +8,7 @@ unsafe extern "C" {
     fn ferrite_label(instruction: Instruction) -> u32;
     fn ferrite_set_label(instruction: Instruction, label: u32);
     fn ferrite_rehearse(of: Analyses, vectorizes: bool, sink: SelectionSink);
+    fn ferrite_is_linked_later() -> bool;
     fn ferrite_is_past_inlining() -> bool;
     fn ferrite_fuses_unflagged() -> bool;
     fn ferrite_allows_contraction(instruction: Instruction) -> bool;
@@ -62,6 +63,12 @@ impl Analyses {
         // SAFETY: analyses exist only while a pass runs, and the module is only read.
         unsafe { ferrite_rehearse(self, vectorizes, sink) };
         selections
+    }
+
+    /// Whether a link step will optimize the module again.
+    pub fn is_linked_later(self) -> bool {
+        // SAFETY: analyses exist only while a pass runs.
+        unsafe { ferrite_is_linked_later() }
     }
 
     /// Whether only the vectorizers and their clean-up are still to run, in this step and in the link.

@@ -19,6 +19,7 @@ unsafe extern "C" {
     ) -> u32;
     fn ferrite_underlying_object(pointer: Value) -> Value;
     fn ferrite_is_lane_undefined(vector: Value, lane: u32) -> bool;
+    fn ferrite_known_lane(vector: Value, lane: u32) -> Value;
     fn ferrite_operand_number(edge: LLVMUseRef) -> u32;
 }
 
@@ -145,6 +146,12 @@ impl Value {
         (self.is_constant() && self.ty().is_aggregate())
             // SAFETY: the value is a constant. LLVM answers null for an index that is out of range.
             .then(|| unsafe { ferrite_constant_field(self, index) }.present())?
+    }
+
+    /// The scalar in a lane of a constant vector, a splat or the like.
+    pub fn known_lane(self, lane: u32) -> Option<Self> {
+        // SAFETY: the value is a vector that has this lane.
+        (lane < self.ty().lanes()?).then(|| unsafe { ferrite_known_lane(self, lane) }.present())?
     }
 
     /// Splits a `getelementptr` instruction or constant.

@@ -9,6 +9,9 @@ pub const ALLOWANCE: u64 = 3 * QUOTA;
 /// Instructions in the new version of one nest. LLVM takes up to 1.5 s over this many.
 pub const EMITTED: usize = 20_000;
 
+/// Lanes of all the gathers and scatters in one of LLVM's vector loops. Each takes up to four instructions.
+pub const SCALARIZED_LANES: usize = EMITTED / 4;
+
 /// The same for each node of a large body.
 pub const GROWTH: usize = 6;
 

@@ -16,7 +16,7 @@ mod detect;
 mod dot;
 mod emit;
 mod frontend;
-
+mod gathers;
 mod guards;
 mod ir;
 mod ledger;
@@ -42,9 +42,9 @@ mod vectorizer;
 mod verdict;
 mod walk;
 
-pub use frontend::is_context;
-
 pub use emit::is_fallback;
+pub use frontend::is_context;
+pub use gathers::SCALARIZE;
 
 use indexmap::IndexSet;
 use petgraph::algo::kosaraju_scc;

@@ -1,0 +1,245 @@
+//! Scalarizes the gathers and scatters of LLVM's vector loops, for processors on which those are slow.
+//!
+//! ```text
+//! %v = masked.gather(<4 x ptr> %p)      becomes    %v0 = load %p0
+//!                                                  %v1 = load (%p0 + 40) ...
+//!                                                  %v = <%v0, %v1, %v2, %v3>
+//! ```
+//!
+//! It runs after LLVM's vectorizers, and adds no branch. So the loop's arithmetic stays as it is, and
+//! with it each rounding. An access under a mask stays: without branches, its lanes measured slower.
+
+use itertools::Itertools;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{is_subject, limits, report, sanitizers};
+use crate::generated::is_generated;
+use crate::llvm::pipeline::{Pass, Run};
+use crate::llvm::{
+    Analyses, Arithmetic, Block, Builder, Instruction, Loop, LoopForest, Opcode, Value,
+};
+use crate::opt_out;
+use crate::options::{Feature, Options};
+use crate::panics::{self, Checkpoint};
+
+pub static SCALARIZE: Pass = Pass {
+    name: "ferrite-gathers",
+    required: false,
+    run: Run::Module(|functions| functions.into_iter().filter(|&each| function(each)).count() > 0),
+};
+
+/// The processors that run them as microcode.
+const SLOW: [&str; 2] = ["znver4", "znver5"];
+
+/// Operations from an address back to its counters.
+const DEPTH: usize = 8;
+
+/// Whether a function's gathers and scatters will be scalarized.
+pub fn are_scalarized(analyses: Analyses, options: &Options) -> bool {
+    let function = analyses.function;
+    let processor = function.setting("tune-cpu").or_else(|| function.setting("target-cpu"));
+    processor.is_some_and(|own| SLOW.contains(&&*own))
+        && options.allows(Feature::Loops)
+        && options.allows(Feature::Gathers)
+        && !sanitizers::tests_accesses(function)
+}
+
+fn function(analyses: Analyses) -> bool {
+    let function = analyses.function;
+    // The link step would optimize the new code, and might then round otherwise.
+    (is_subject(function) || is_generated(function))
+        && !analyses.is_linked_later()
+        && are_scalarized(analyses, &Options::from_command_line())
+        && function.instructions().any(|each| Access::of(each).is_some())
+        && panics::transact(analyses, SCALARIZE.name, |own| loops(analyses, own)).unwrap_or(true)
+}
+
+fn loops(analyses: Analyses, checkpoint: &Checkpoint) -> bool {
+    let (forest, mut reported) = (analyses.loops(), FxHashSet::default());
+    for own in forest.all().filter(|&own| !opt_out::covers_loop(analyses, own)) {
+        let blocks = forest.blocks(own).iter().filter(|&&at| forest.innermost(at) == Some(own));
+        let accesses = blocks.flat_map(|at| at.instructions()).filter_map(Access::of).collect_vec();
+        let lanes: u32 = accesses.iter().map(|each| each.lanes).sum();
+        if lanes as usize > limits::SCALARIZED_LANES {
+            report::gathers_stay(analyses, own);
+        } else if lanes > 0 {
+            checkpoint.save();
+            // A loop of the source may have several vector loops.
+            if reported.insert(report::start(analyses, own).position()) {
+                report::scalarized(analyses, own);
+            }
+            let mut lanes = Lanes {
+                analyses,
+                forest: &forest,
+                own,
+                known: FxHashMap::default(),
+                counters: FxHashMap::default(),
+            };
+            accesses.iter().for_each(|each| lanes.scalarize(each));
+            accesses.iter().for_each(|each| each.call.erase());
+        }
+    }
+    if checkpoint.is_saved() {
+        analyses.forget();
+        analyses.run_passes("dce");
+    }
+    checkpoint.is_saved()
+}
+
+/// A gather or a scatter of all its lanes.
+struct Access {
+    call: Instruction,
+    lanes: u32,
+    is_scatter: bool,
+}
+
+impl Access {
+    fn of(call: Instruction) -> Option<Self> {
+        let is_scatter = call.calls_intrinsic("llvm.masked.scatter");
+        let operands =
+            (is_scatter || call.calls_intrinsic("llvm.masked.gather")).then(|| call.operands())?;
+        // Before LLVM 22, an alignment follows the pointers.
+        let (pointers, mask, data) = match operands[..] {
+            [data, pointers, .., mask] if is_scatter => (pointers, mask, data),
+            [pointers, .., mask, data] => (pointers, mask, data),
+            _ => return None,
+        };
+        let lanes = pointers.ty().lanes()?;
+        let is_on =
+            |lane| mask.known_lane(lane).and_then(Value::as_integer).is_some_and(|bit| bit != 0);
+        let is_plain = (0..lanes).all(is_on)
+            && pointers.ty().scalar().address_space() == Some(0)
+            && data.ty().scalar().is_element();
+        is_plain.then_some(Self { call, lanes, is_scatter })
+    }
+
+    fn pointers(&self) -> Value {
+        self.call.operand(self.is_scatter.into())
+    }
+}
+
+/// The lanes of one loop's vectors, as scalars.
+struct Lanes<'f> {
+    analyses: Analyses,
+    forest: &'f LoopForest,
+    own: Loop,
+    known: FxHashMap<(Block, Value, u32), Value>,
+    /// How far each vector induction variable is from its start.
+    counters: FxHashMap<Instruction, Value>,
+}
+
+impl Lanes<'_> {
+    fn scalarize(&mut self, access: &Access) {
+        let (builder, ty) = (Builder::before(access.call), access.call.ty());
+        builder.locate_at(access.call.place());
+        let addresses = self.addresses(&builder, access);
+        if access.is_scatter {
+            // Of lanes with one address, the last wins.
+            for (lane, address) in (0..).zip(addresses) {
+                builder.store(builder.lane(access.call.operand(0), lane), address, Some(1));
+            }
+            return;
+        }
+        let loads =
+            addresses.into_iter().map(|address| builder.load(ty.scalar(), address, Some(1)));
+        let mut all = builder.vector(&loads.collect_vec());
+        // The back end must not see a stored product through it, and fuse that.
+        if ty.scalar().is_floating_point() {
+            all = builder.intrinsic("llvm.arithmetic.fence", ty, &[all]);
+        }
+        access.call.value().replace_all_uses_with(all);
+    }
+
+    fn addresses(&mut self, builder: &Builder, access: &Access) -> Vec<Value> {
+        let all =
+            (0..access.lanes).map(|lane| self.lane(builder, access.pointers(), lane)).collect_vec();
+        let from_first = |&address: &Value| match self.analyses.distance_range(all[0], address) {
+            Some((least, most)) if least == most => builder.offset(all[0], builder.index(least)),
+            _ => address,
+        };
+        all.iter().map(from_first).collect()
+    }
+
+    fn lane(&mut self, builder: &Builder, vector: Value, lane: u32) -> Value {
+        let key = (builder.block(), vector, lane);
+        let known = if vector.ty().is_vector() { vector.known_lane(lane) } else { Some(vector) };
+        if let Some(known) = known.or_else(|| self.known.get(&key).copied()) {
+            return known;
+        }
+        let is_cheap = |own: &Instruction| {
+            let mut vectors = own.operands().into_iter().filter(|each| each.ty().is_vector());
+            let is_free =
+                matches!(own.opcode(), Opcode::GetElementPtr | Opcode::SExt | Opcode::ZExt);
+            is_free && vectors.all(|each| each.ty().scalar().integer_bits() != Some(1))
+                || self.is_counted(*own, DEPTH)
+        };
+        let scalar = match vector.as_instruction().filter(is_cheap) {
+            Some(phi) if let Some(induction) = self.induction(phi) => {
+                let start = self.lane(builder, induction.start, lane);
+                builder.arithmetic(Arithmetic::Add, start, self.counter(phi, &induction))
+            }
+            Some(own) => {
+                let operands =
+                    own.operands().into_iter().map(|each| self.lane(builder, each, lane));
+                builder.copy(own, vector.ty().scalar(), &operands.collect_vec())
+            }
+            None => builder.lane(vector, lane),
+        };
+        self.known.insert(key, scalar);
+        scalar
+    }
+
+    /// Whether it is simple arithmetic on induction variables and scalars.
+    fn is_counted(&self, operation: Instruction, depth: usize) -> bool {
+        use Opcode::*;
+        let is_simple = |value: Value| {
+            !value.ty().is_vector()
+                || value.known_lane(0).is_some()
+                || depth > 0 && value.as_instruction().is_some_and(|own| self.is_counted(own, depth - 1))
+        };
+        match operation.opcode() {
+            Phi => self.induction(operation).is_some(),
+            Add | Sub | Mul | Shl | Or | SExt | ZExt | Trunc | GetElementPtr => {
+                operation.operands().into_iter().all(is_simple)
+            }
+            _ => false,
+        }
+    }
+
+    fn induction(&self, phi: Instruction) -> Option<Induction> {
+        if phi.opcode() != Opcode::Phi || phi.block() != self.own.header() {
+            return None;
+        }
+        let mut incoming = <[_; 2]>::try_from(phi.incoming()).ok()?;
+        incoming.sort_by_key(|&(_, from)| self.forest.contains(self.own, from));
+        let ([(start, entry), (mut next, latch)], mut steps) = (incoming, Vec::new());
+        while next != phi.value() {
+            let addition = next.as_instruction().filter(|own| own.opcode() == Opcode::Add)?;
+            let lanes = (0..next.ty().lanes()?).map(|lane| addition.operand(1).known_lane(lane));
+            steps.push(lanes.into_iter().all_equal_value().ok()??);
+            next = addition.operand(0);
+        }
+        (!self.forest.contains(self.own, entry)).then_some(Induction { start, entry, latch, steps })
+    }
+
+    fn counter(&mut self, phi: Instruction, induction: &Induction) -> Value {
+        *self.counters.entry(phi).or_insert_with(|| {
+            let ty = phi.ty().scalar();
+            let counter = Builder::before(phi).phi(ty, &[(ty.zero(), induction.entry)]);
+            let builder = Builder::before(induction.latch.terminator());
+            let add = |sum, &step| builder.arithmetic(Arithmetic::Add, sum, step);
+            counter
+                .add_incoming(induction.steps.iter().fold(counter.value(), add), induction.latch);
+            counter.value()
+        })
+    }
+}
+
+/// A vector phi whose lanes all gain the same in each iteration.
+struct Induction {
+    start: Value,
+    entry: Block,
+    latch: Block,
+    /// They add up to that gain.
+    steps: Vec<Value>,
+}
