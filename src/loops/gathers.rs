@@ -195,7 +195,8 @@ impl Lanes<'_> {
         let is_simple = |value: Value| {
             !value.ty().is_vector()
                 || value.known_lane(0).is_some()
-                || depth > 0 && value.as_instruction().is_some_and(|own| self.is_counted(own, depth - 1))
+                || depth > 0
+                    && value.as_instruction().is_some_and(|own| self.is_counted(own, depth - 1))
         };
         match operation.opcode() {
             Phi => self.induction(operation).is_some(),

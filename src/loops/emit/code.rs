@@ -17,9 +17,6 @@ use crate::loops::ir::code::{
 use crate::loops::ir::expr::VariableId;
 use crate::loops::limits;
 
-/// LLVM rarely unrolls a longer loop in full.
-const UNROLLED_STEPS: i128 = 32;
-
 pub struct Emitter<'e> {
     pub job: &'e Job<'e>,
     pub frame: Frame<'e>,
@@ -162,7 +159,10 @@ impl<'e> Emitter<'e> {
         let is_sure = span >= Some(0);
         let runs = if is_sure { builder.boolean(true) } else { builder.at_most(first, last) };
         let form = Form::Branch(builder.branch(runs, before, after));
-        let slots = body.written_slots();
+        let (slots, is_unrolled) = (body.written_slots(), self.unrolls);
+        self.unrolls |= header.role == Role::Parallel
+            && body.unrolled_nodes().is_some_and(|nodes| nodes <= limits::UNROLLED_NODES);
+        let is_outer = !self.unrolls && body.has_lasting_loop();
         builder.move_to(before);
         if !is_sure && (!slots.is_empty() || body.writes_in_place(header.variable)) {
             // LLVM may replace such a loop by its last step. That must stay under the test.
@@ -173,19 +173,16 @@ impl<'e> Emitter<'e> {
         self.frame.speculation.scopes.push(EnclosingLoop {
             variable: header.variable,
             slots,
-            is_short: span.is_some_and(|span| span / i128::from(header.step) < UNROLLED_STEPS),
+            is_short: is_unrolled || header.is_short(),
             may_be_vectorized: matches!(
                 header.role,
                 Role::Plain | Role::Parallel | Role::Vector(_)
-            ) && !body.has_lasting_loop(),
+            ) && !is_outer,
         });
 
         builder.move_to(start);
         let counter = builder.phi(first.ty(), &[(first, before)]);
         self.frame.indices.variables.insert(header.variable, counter.value());
-        let is_unrolled = self.unrolls;
-        self.unrolls |= header.role == Role::Parallel
-            && body.unrolled_nodes().is_some_and(|nodes| nodes <= limits::UNROLLED_NODES);
         self.code(body);
         self.unrolls = is_unrolled;
         self.frame.speculation.scopes.pop();
@@ -195,6 +192,10 @@ impl<'e> Emitter<'e> {
         let latch = builder.branch(builder.at_most(next, last), start, after);
         match header.role {
             _ if is_unrolled => builder.describe_loop(latch, &[("llvm.loop.unroll.full", None)]),
+            // Its branches have no shields, so it must stay scalar even if those inside are unrolled.
+            Role::Plain | Role::Parallel | Role::Vector(_) if is_outer => {
+                builder.describe_loop(latch, &[VECTORIZED])
+            }
             Role::Plain => {}
             Role::Parallel | Role::Vector(_) if body.survives_interleaving(header.variable) => {
                 latch.mark_parallel(start)

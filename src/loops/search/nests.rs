@@ -89,6 +89,19 @@ impl Candidate {
         correction * narrow * cost::price(&self.profile, machine, &self.schedule, &Scope::default())
     }
 
+    /// Whether all that it gains is reuse between adjacent loops.
+    fn is_local(&self) -> bool {
+        self.changes.iter().all(|change| matches!(change, Change::Fused | Change::Contracted))
+    }
+
+    /// Fused loops take turns, and each turn starts its streams anew.
+    fn demand_long_rows(&mut self, scop: &Scop) {
+        let Some(Demand { products, .. }) = &mut self.demand else { return };
+        products[0].1 = MIN_TILED_WORK;
+        let (all, fused) = (&products[0].0, fusion::depth(scop, &self.base.schedule).max(1));
+        products.push((all[fused.min(all.len() - 1)..].to_vec(), MIN_FUSED_ROW));
+    }
+
     pub fn needs_scratch(&self) -> bool {
         let is_buffer = |own: &Mapping| !matches!(own, Mapping::Promoted | Mapping::Element { .. });
         self.schedule.leaves().iter().any(|leaf| leaf.mappings().any(is_buffer))
@@ -238,6 +251,9 @@ impl Setting<'_, '_> {
                 best = other;
             }
         }
+        if best.is_local() && best.changes.contains(&Change::Fused) {
+            best.demand_long_rows(self.scop);
+        }
         Ok([first, best])
     }
 
@@ -292,13 +308,8 @@ impl Setting<'_, '_> {
             best = if other.cycles * TIE < best.cycles { other } else { best };
         }
         // By themselves, the nests may have gained at smaller sizes.
-        let is_local = |change: &Change| matches!(change, Change::Fused | Change::Contracted);
-        if first.best.changes.iter().chain(&second.best.changes).all(is_local)
-            && let Some(Demand { products, .. }) = &mut best.demand
-        {
-            products[0].1 = MIN_TILED_WORK;
-            let all = &products[0].0;
-            products.push((all[all.len().min(2) - 1..].to_vec(), MIN_FUSED_ROW));
+        if first.best.is_local() && second.best.is_local() {
+            best.demand_long_rows(self.scop);
         }
         if best.cycles * TIE >= first.best.cycles + second.best.cycles {
             return Ok(None);

@@ -103,6 +103,14 @@ pub struct Team {
     pub is_worth: Condition,
 }
 
+impl Loop {
+    /// Whether LLVM may unroll it in full. It rarely does so with 32 steps or more.
+    pub fn is_short(&self) -> bool {
+        let span = (self.last.clone() - self.first.clone()).as_constant();
+        span.is_some_and(|span| span / i128::from(self.step) < 32)
+    }
+}
+
 impl Team {
     /// The ends of the current part, and the offset of the thread's own buffers. Teams do not nest,
     /// and no other variable has so high a number.

@@ -59,11 +59,9 @@ impl Code {
         self.find(&|code| matches!(code, Self::For(..)).then_some(())).is_some()
     }
 
-    /// Whether it has a loop that LLVM will not unroll away.
+    /// Whether it has a loop that LLVM is unlikely to unroll away.
     pub fn has_lasting_loop(&self) -> bool {
-        let lasts = |Loop { first, last, role, .. }: &Loop| {
-            *role == Role::Control || (last.clone() - first.clone()).as_constant().is_none()
-        };
+        let lasts = |header: &Loop| header.role == Role::Control || !header.is_short();
         self.find(&|code| matches!(code, Self::For(header, _) if lasts(header)).then_some(()))
             .is_some()
     }

@@ -12,9 +12,9 @@
 use itertools::Itertools;
 
 use crate::isl::{self, Dim};
-use crate::loops::ir::{Access, ArrayId, Band, Piece, Schedule};
+use crate::loops::ir::{Access, ArrayId, Band, Piece, Schedule, Scop};
 use crate::loops::rejection::Result;
-use crate::loops::search::cost::tuning::{FUSION_LAG, UNROLLED};
+use crate::loops::search::cost::tuning::{FUSION_LAG, MIN_FUSED_ROW};
 use crate::loops::search::cost::work::Dims;
 use crate::loops::search::setting::{Distance, Setting};
 use crate::loops::{limits, transform};
@@ -84,7 +84,7 @@ fn pair(
     for nest in [first, second] {
         // A row stays in the cache from one loop to the next, and apart they vectorize better.
         if !matches!(nest, Schedule::Band(..))
-            || depth > 0 && !has_long_loop(setting, &pieces(nest), depth + 1)?
+            || depth > 0 && !has_long_rows(setting, &pieces(nest), depth + 1)?
         {
             return Ok(None);
         }
@@ -115,17 +115,40 @@ fn pair(
     Ok((lag <= FUSION_LAG).then(|| transform::fuse(&first, &transform::shift(&second, lag.into()))))
 }
 
-/// Whether a loop inside the `outer` ones is too long for LLVM to unroll.
-fn has_long_loop<'c>(
+/// The number of loops down to the innermost that joins several of the source's.
+pub fn depth(scop: &Scop, schedule: &Schedule) -> usize {
+    fn from(scop: &Scop, schedule: &Schedule, outer: usize) -> usize {
+        match schedule {
+            Schedule::Band(_, body) => {
+                let slices = body.slices().into_iter();
+                let mut loops =
+                    slices.filter_map(|each| scop.statement(each.statement).loops.get(outer));
+                from(scop, body, outer + 1).max(if loops.all_equal() { 0 } else { outer + 1 })
+            }
+            Schedule::Storage(_, body) => from(scop, body, outer),
+            Schedule::Sequence(all) => {
+                all.iter().map(|each| from(scop, each, outer)).max().unwrap_or(0)
+            }
+            Schedule::Leaf(_) => 0,
+        }
+    }
+    from(scop, schedule, 0)
+}
+
+/// Whether the loops inside the `outer` ones may run for long enough to be prefetched by themselves.
+fn has_long_rows<'c>(
     setting: &Setting<'_, 'c>,
     pieces: &[Piece<'c>],
     outer: usize,
 ) -> isl::Result<bool> {
+    let length = |each: &Distance| match *each {
+        Distance::Bounded(most) => most as f64 + 1.0,
+        _ => f64::INFINITY,
+    };
     let is_long =
-        |each: &Distance| !matches!(*each, Distance::Bounded(most) if most < UNROLLED as i64);
+        |all: &[Distance]| all.iter().map(length).product::<f64>() >= MIN_FUSED_ROW as f64;
     let geometries = pieces.iter().map(|piece| setting.geometry(piece));
-    geometries
-        .process_results(|mut all| all.any(|each| each.distances[outer..].iter().any(is_long)))
+    geometries.process_results(|mut all| all.any(|each| is_long(&each.distances[outer..])))
 }
 
 /// None, unless the nest touches each element of its largest arrays only a few times. The first
