@@ -146,11 +146,18 @@ impl Vectorizer<'_> {
         let mut choice = choice::choose(&prices, self.options.force)?;
         if !self.options.force {
             let by_llvm = self.by_llvm(iteration.source.own);
+            let is_outrun = by_llvm.is_some() && prices.masked_share() > tuning::LLVM_SLOW;
             let packed = match by_llvm {
-                Some(_) => flow.blocks.iter().map(|&block| (block, tuning::LLVM_SLOW)).collect(),
+                Some(_) if !is_outrun && plan.goes_one_by_one() => {
+                    return Err(Obstacle::LeftToLlvm);
+                }
+                Some(_) => {
+                    let share = prices.masked_share().max(tuning::LLVM_SLOW);
+                    flow.blocks.iter().map(|&block| (block, share)).collect()
+                }
                 None => forecast::packed_shares(iteration.analyses),
             };
-            if packed.values().any(|&share| share < 1.0) {
+            if packed.values().any(|&share| share != 1.0) {
                 choice = choice::choose(&prices.with_packed(packed), false)?;
             }
             if by_llvm.is_some() {

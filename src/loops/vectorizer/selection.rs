@@ -194,8 +194,7 @@ impl Vectorizer<'_> {
                     let rest =
                         1.0 - rival_share + rival_share / rival_gain.powf(tuning::INNER_RIVAL);
                     tracing::debug!(gain, rival_gain, rival_share, "weighed");
-                    let is_better = (rival_gain == 1.0 || gain * rest > 1.0)
-                        && !(is_taken && plan.goes_one_by_one());
+                    let is_better = rival_gain == 1.0 || gain * rest > 1.0;
                     let candidate = Candidate {
                         own,
                         assumes_apart,

@@ -220,6 +220,9 @@ pub const LLVM_LOOP_ENTRY: f64 = 10.0;
 /// The share of a loop's scalar work that is left if LLVM's version has gathers, scatters or stalls.
 pub const LLVM_SLOW: f64 = 0.5;
 
+/// One lane of a gather or a scatter instruction. On Zen 5 they took 1.5 and 1.7.
+pub const HARDWARE_LANE: f64 = 1.5;
+
 /// With fewer iterations, such a version is still the faster: the processor overlaps it with the code around.
 pub const LLVM_SHORT: i128 = 128;
 

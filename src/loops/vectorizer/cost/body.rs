@@ -84,6 +84,11 @@ impl Prices<'_> {
         [own, inner]
     }
 
+    /// The throughput of one block.
+    pub(super) fn issue(&self, at: usize, lanes: Option<u32>) -> f64 {
+        self.plan.instructions(at).map(|each| self.instruction(each, lanes, 0.0).0).sum()
+    }
+
     /// Whether the lanes compute a value in such a phase.
     fn runs(&self, wanted: Mode, value: Value, lanes: Option<u32>) -> bool {
         lanes.is_some() && mode(self.plan.phases.of(value)) == wanted
@@ -190,10 +195,20 @@ impl Prices<'_> {
             Some(header) => flow.blocks[header].phis().flat_map(Instruction::operands).collect(),
             None => carried.delayed.iter().map(|&[_, next]| next).collect(),
         };
+        let is_step = |own: Instruction| {
+            let is_fixed = |&each: &Value| {
+                each.as_instruction().is_none() || plan.iteration.is_invariant(each)
+            };
+            own.operands().iter().all(is_fixed) && flow.is_always_run(flow.position(own.block()))
+        };
         let is_on_cycle = |value: &&Value| match (header, lanes) {
             (Some(_), _) => true,
             // The original skips the additions that the iteration has taken out of their branches.
-            (None, None) => self.mispredicts || flow.successors.iter().all(|own| own.len() < 2),
+            (None, None) => {
+                self.mispredicts
+                    || flow.successors.iter().all(|own| own.len() < 2)
+                    || value.as_instruction().is_some_and(is_step)
+            }
             (None, Some(_)) => self.runs(Mode::Serial, **value, lanes),
         };
         let totals = carried

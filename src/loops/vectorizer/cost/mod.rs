@@ -142,20 +142,12 @@ impl<'p> Prices<'p> {
         }
     }
 
-    /// Whether the lanes keep up if all branches are predicted: as they are usually taken, and if guarded
-    /// code hardly ever runs.
-    fn is_robust(&self, lanes: u32, margin: f64) -> bool {
-        let slack = if self.is_innermost() { RARE_SLACK } else { 1.0 };
-        [(GUARDED, margin), (RARE, margin * slack)].into_iter().all(|(guarded, margin)| {
-            let frequencies = Frequencies::of(self.plan, guarded);
-            let walks = if self.is_gathering() {
-                vec![false; self.walks.len()]
-            } else {
-                self.walks.clone()
-            };
-            let easy = Self { frequencies, mispredicts: false, walks, ..self.clone() };
-            easy.in_lanes(lanes) * margin < easy.original()
-        })
+    /// If all branches are predicted, and guarded code has this weight.
+    fn predicted(&self, guarded: f64) -> Self {
+        let frequencies = Frequencies::of(self.plan, guarded);
+        let walks =
+            if self.is_gathering() { vec![false; self.walks.len()] } else { self.walks.clone() };
+        Self { frequencies, mispredicts: false, walks, ..self.clone() }
     }
 
     pub fn with_packed(&self, packed: FxHashMap<Block, f64>) -> Self {

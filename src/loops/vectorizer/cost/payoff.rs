@@ -9,7 +9,7 @@ use super::Prices;
 use crate::loops::emit::is_fallback;
 use crate::loops::ir::expr::Condition;
 use crate::loops::vectorizer::analysis::forms::is_invariant;
-use crate::loops::vectorizer::analysis::{Access, Mode, Pattern};
+use crate::loops::vectorizer::analysis::{Access, Mode, Pattern, mode};
 use crate::loops::vectorizer::tuning::*;
 
 /// The program counts cycles in such parts.
@@ -132,6 +132,14 @@ impl Prices<'_> {
         outermost.map(time).reduce(|a, b| a + b).map_or(1.0, |all| (all / self.original()).min(1.0))
     }
 
+    /// Of the original's time, what LLVM's vector loop takes for its masked gathers and scatters. It runs
+    /// all arms of a branch.
+    pub fn masked_share(&self) -> f64 {
+        let (plan, all) = (self.plan, &self.plan.accesses.all);
+        let is_masked = |&each: &usize| !plan.has_all_lanes(all[each].at);
+        self.far_accesses().filter(is_masked).count() as f64 * HARDWARE_LANE / self.original()
+    }
+
     pub fn has_far_accesses(&self) -> bool {
         self.far_accesses().next().is_some()
     }
@@ -161,11 +169,6 @@ impl Prices<'_> {
     }
 
     pub fn is_clear_gain(&self, gain: f64, lanes: u32) -> bool {
-        let least = if self.original() < SHORT_BODY || !self.is_innermost() {
-            self.doubt()
-        } else {
-            WORST_GAIN
-        };
         // LLVM deletes an empty loop.
         gain >= self.margin()
             && self.original() > LOOP_STEP
@@ -173,7 +176,32 @@ impl Prices<'_> {
                 && self.far_share() <= MOSTLY_FAR
                 && !self.gathers_rows()
                 && !self.has_tiny_steps()
-                || self.is_robust(lanes, least))
+                || self.keeps_up(lanes, GUARDED)
+                    && (self.keeps_up(lanes, RARE) || self.metered_block(lanes).is_some()))
+    }
+
+    /// Whether the lanes do so if all branches are predicted, and guarded code has this weight.
+    fn keeps_up(&self, lanes: u32, guarded: f64) -> bool {
+        let is_long = self.original() >= SHORT_BODY && self.is_innermost();
+        let margin = if is_long { WORST_GAIN } else { self.doubt() };
+        let slack = if self.is_innermost() && guarded == RARE { RARE_SLACK } else { 1.0 };
+        let easy = self.predicted(guarded);
+        easy.in_lanes(lanes) * margin * slack < easy.original()
+    }
+
+    /// The guarded block that an innermost loop owes its gain to. The lanes that reach it are counted.
+    fn metered_block(&self, lanes: u32) -> Option<usize> {
+        let plan = self.plan;
+        let is_guarded = |&at: &usize| {
+            plan.divergence.has_own_mask[at] && mode(plan.phases.of_entry(at)) == Mode::Vector
+        };
+        let is_close = || {
+            let rare = self.predicted(RARE);
+            rare.in_lanes(lanes) * WORST_GAIN < rare.original()
+        };
+        let blocks = (1..plan.flow.blocks.len()).filter(is_guarded);
+        (self.is_innermost() && !self.keeps_up(lanes, RARE) && is_close())
+            .then(|| blocks.max_by(|&a, &b| self.issue(a, None).total_cmp(&self.issue(b, None))))?
     }
 
     /// The test that the loop and those inside it are long enough to pay for `entry`. With `may_waste`,
@@ -214,12 +242,16 @@ impl Prices<'_> {
         plan.flow.headers().filter(is_optional).map(quorum).collect()
     }
 
-    /// What [`Self::steps`] gives, if lanes may wait for each other, or guess.
+    /// What [`Self::steps`] gives, if lanes may wait for each other, guess, or skip what they gain by.
     pub fn meters(&self, lanes: u32) -> FxHashMap<Option<usize>, [i64; 2]> {
         let plan = self.plan;
         let guesses = plan.phases.has(Mode::Speculative)
             || plan.patterns.iter().any(|own| own.follows_data(&plan.forms));
-        if !guesses && plan.flow.headers().all(|header| plan.has_all_lanes(header)) {
+        let block = self.metered_block(lanes);
+        if !guesses
+            && block.is_none()
+            && plan.flow.headers().all(|header| plan.has_all_lanes(header))
+        {
             return FxHashMap::default();
         }
         let margin = |original: f64| match self.is_innermost() {
@@ -229,6 +261,10 @@ impl Prices<'_> {
         let whole = |(header, [original, own]): (_, [f64; 2])| {
             (header, [original / margin(original), own].map(|time| (SIXTEENTHS * time) as i64))
         };
-        self.steps(lanes).chain([(Some(RETRY), [0.0, FURTHER_PASS])]).map(whole).collect()
+        let rare = block.map(|_| self.predicted(RARE));
+        let block =
+            block.map(|at| (Some(at), [None, Some(lanes)].map(|each| self.issue(at, each))));
+        let steps = rare.as_ref().unwrap_or(self).steps(lanes).chain(block);
+        steps.chain([(Some(RETRY), [0.0, FURTHER_PASS])]).map(whole).collect()
     }
 }

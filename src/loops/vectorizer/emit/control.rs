@@ -70,6 +70,7 @@ impl Group<'_> {
         let children = flow.children(at);
         self.masks.insert(at, mask);
         self.addresses.clear();
+        self.meter_block(at, mask);
         for &child in &children {
             if self.has_arrivals(child) {
                 self.arrivals.insert(child, variable(builder, self.nobody(child)));

@@ -5,7 +5,7 @@ use super::function::{Frame, variable, when};
 use super::group::Group;
 use super::masks::Mask;
 use crate::llvm::{Arithmetic, Builder, Value};
-use crate::loops::vectorizer::cost::payoff::SIXTEENTHS;
+use crate::loops::vectorizer::cost::payoff::{RETRY, SIXTEENTHS};
 use crate::loops::vectorizer::tuning::{RISKED, TOLERATED_LOSS};
 
 /// Slots with the original's time, and with the groups'.
@@ -115,6 +115,16 @@ impl Group<'_> {
             let left = of(Arithmetic::Sub, frame.index(&self.plan.iterations), self.first);
             frame.require(builder.below(loss, of(Arithmetic::Mul, active, left)), 3);
         });
+    }
+
+    /// Counts the lanes that reach a guarded block, if it has a meter.
+    pub fn meter_block(&self, at: usize, mask: Mask) {
+        let has_meter = at != RETRY
+            && !self.plan.flow.is_header(at)
+            && self.frame.job.choice.times.contains_key(&Some(at));
+        if has_meter && self.phase == self.plan.phases.of_entry(at) {
+            self.frame.meter(Some(at), [self.count_lanes(mask), self.builder.index(1)]);
+        }
     }
 
     pub fn count_lanes(&self, mask: Mask) -> Value {
