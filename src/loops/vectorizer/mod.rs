@@ -143,28 +143,28 @@ impl Vectorizer<'_> {
         let vectorized =
             flow.headers().filter_map(|at| Some((at, *taken.get(&flow.blocks[at])?))).collect();
         let prices = Prices::new(&plan, machine, &target, vectorized);
-        let mut choice = choice::choose(&prices, self.options.force)?;
-        if !self.options.force {
-            let by_llvm = self.by_llvm(iteration.source.own);
-            let is_outrun = by_llvm.is_some() && prices.masked_share() > tuning::LLVM_SLOW;
-            let packed = match by_llvm {
-                Some(_) if !is_outrun && plan.goes_one_by_one() => {
-                    return Err(Obstacle::LeftToLlvm);
-                }
-                Some(_) => {
-                    let share = prices.masked_share().max(tuning::LLVM_SLOW);
-                    flow.blocks.iter().map(|&block| (block, share)).collect()
-                }
-                None => forecast::packed_shares(iteration.analyses),
-            };
-            if packed.values().any(|&share| share != 1.0) {
-                choice = choice::choose(&prices.with_packed(packed), false)?;
+        then(&plan, &self.choose(&prices)?)
+    }
+
+    /// Against what LLVM's own vectorizers will make of the loop.
+    fn choose(&self, prices: &Prices) -> Result<Choice> {
+        let (plan, iteration) = (prices.plan, prices.plan.iteration);
+        if self.by_llvm(iteration.source.own).is_some() {
+            let share = prices.masked_share().max(tuning::LLVM_SLOW);
+            if share == tuning::LLVM_SLOW && plan.goes_one_by_one() {
+                return Err(Obstacle::LeftToLlvm);
             }
-            if by_llvm.is_some() {
-                choice.require_iterations(&plan, tuning::LLVM_SHORT)?;
-            }
+            let packed = plan.flow.blocks.iter().map(|&block| (block, share)).collect();
+            let mut choice = choice::choose(&prices.with_packed(packed), false)?;
+            choice.require_iterations(plan, tuning::LLVM_SHORT)?;
+            return Ok(choice);
         }
-        then(&plan, &choice)
+        let choice = choice::choose(prices, self.options.force)?;
+        let packed = (!self.options.force).then(|| forecast::packed_shares(iteration.analyses));
+        match packed.filter(|all| all.values().any(|&share| share < 1.0)) {
+            Some(packed) => choice::choose(&prices.with_packed(packed), false),
+            None => Ok(choice),
+        }
     }
 
     /// Returns the test of the loop's size, unless that is a constant.
