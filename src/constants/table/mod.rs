@@ -92,7 +92,10 @@ fn decide(
     let can_take_table = |read: &SlotUse| {
         !read.is_argument() || read.user.operand(read.operand).ty().address_space() == Some(0)
     };
-    (is_movable && readers.iter().all(can_take_table)).then_some(())?;
+    // Fortran passes each literal in such a slot. On a processor, one store costs nothing beside the call.
+    let is_scalar_argument =
+        slot.bytes <= 8 && readers.iter().all(SlotUse::is_argument) && !analyses.target().is_gpu();
+    (is_movable && !is_scalar_argument && readers.iter().all(can_take_table)).then_some(())?;
 
     let readings = readers.iter().filter_map(|read| facts.readings.get(&read.user)).flatten();
     let seen = readings.flat_map(|reading| {
