@@ -27,7 +27,7 @@ NOINLINE void fixed(void) {
 
 NOINLINE void sized(int d, int h, int w, double u[d][h][w], double v[d][h][w], double a[d][h][w],
                     double b[d][h][w]) {
-  // CHECK: :[[@LINE+1]]:{{.*}} optimized: loops fused
+  // CHECK: :[[@LINE+1]]:{{.*}} optimized: loops fused; runs if {{.*}} and arg3 >= 128
   NESTS
 }
 

@@ -36,7 +36,9 @@ impl Selection {
     pub fn describe_all(&self, count: usize) -> Option<String> {
         let enough = self.work.clone().at_least(self.least_work);
         let rules = self.rules_among(count.min(self.leading)).map(|rule| &rule.0).unique();
-        let rules = Vec::from_iter(rules.map(|own| Condition::all([enough.clone(), own.clone()])));
+        let whole =
+            |own: &Condition| Condition::all([&enough].into_iter().chain(own.parts()).cloned());
+        let rules = Vec::from_iter(rules.map(whole));
         // For each expression, the least value that a rule admits.
         let bounds = |rule: &Condition| {
             let mut all = IndexMap::<Expr, i128>::new();

@@ -106,18 +106,27 @@ pub fn cycles(
         true => ends + CONFLICT * points,
         false => ends,
     };
+    // The tiles at the ends of a clamped subscript load lane by lane, wherever the loop starts. So does
+    // the original, unless LLVM unrolls its inner loops and they share their clamps.
+    let is_unrolled = |&dim: &usize| !work.unknown.has(dim) && work.trips[dim] <= UNROLLED;
+    let is_clamped = |read: &usize| work.reads[*read].bends.has(kernel.lane.dim);
+    let has_clamp =
+        kernel.inner.iter().all(is_unrolled) && read_in_place(work, kernel).iter().any(is_clamped);
+    let has_edges = profile.shape.is_some() || has_clamp && extent(kernel.lane.dim) < NOMINAL_SIZE;
     // Along an axis, the points of all tiles and those of the whole ones, for each instance.
     let cover = |axis: &Axis| {
         let (length, width) = (extent(axis.dim).round().max(1.0), axis.width as f64);
         let is_known = !work.unknown.has(axis.dim) || scope.tile(axis.dim).is_some();
-        let is_exact = if profile.shape.is_some() {
+        let is_exact = if has_clamp && axis.dim == kernel.lane.dim {
+            false
+        } else if profile.shape.is_some() {
             work.slanted == Dims::default()
         } else {
             is_known && length < NOMINAL_SIZE
         };
         let covered = match is_exact {
             true => [f64::ceil, f64::floor].map(|round| round(length / width) * width),
-            false if profile.shape.is_some() => [length + width, (length - width).max(0.0)],
+            false if has_edges => [length + width, (length - width).max(0.0)],
             false => [(length + width / 2.0).max(width), length],
         };
         covered.map(|points| points / length)
@@ -135,7 +144,9 @@ pub fn cycles(
         let is_native = machine.masked_bytes.is_some_and(|least| stream.bytes >= least as f64);
         let is_dense = stream.varies.has(kernel.lane.dim) && transfers(stream) == 1.0;
         match stream.varies.has(kernel.lane.dim) {
-            true if is_native && is_dense => 1.0,
+            true if is_native && is_dense && !(has_clamp && stream.bends.has(kernel.lane.dim)) => {
+                1.0
+            }
             true => MASKED_LANE * lanes,
             false => 1.0,
         }
@@ -164,7 +175,7 @@ pub fn cycles(
     let edge_ends = points / lanes * (masked(write) + stores);
     let overlaps = kernel.may_overlap() && work.suits_overlaps;
     let edges = match (overlaps, extent(kernel.lane.dim) < lanes) {
-        _ if profile.shape.is_none() => 0.0,
+        _ if !has_edges => 0.0,
         (true, true) => return work.latency.max(arithmetic) + LOOP_ENTRY / depth,
         (true, false) => (waste - whole) * (OVERLAPPED_STEP * step + TILE_ENTRY * ends / depth),
         (false, _) => (waste - whole) * (edge_step + edge_ends / depth),
