@@ -31,11 +31,17 @@ pub static SCALARIZE: Pass = Pass {
 /// The processors that run them as microcode.
 const SLOW: [&str; 2] = ["znver4", "znver5"];
 
+/// The most subscripts from data in one loop. With 256, a sparse product ran at 0.8 of its speed.
+const EXTRACTED_LANES: usize = 96;
+
+/// Lanes that are a multiple of this apart use few sets of the cache. Their loads took up to 1.8 times
+/// as long as a gather.
+const CONFLICTING_STRIDE: i64 = 256;
+
 /// Operations from an address back to its counters.
 const DEPTH: usize = 8;
 
-/// Whether a function's gathers and scatters will be scalarized.
-pub fn are_scalarized(analyses: Analyses, options: &Options) -> bool {
+fn are_scalarized(analyses: Analyses, options: &Options) -> bool {
     let function = analyses.function;
     let processor = function.setting("tune-cpu").or_else(|| function.setting("target-cpu"));
     processor.is_some_and(|own| SLOW.contains(&&*own))
@@ -64,26 +70,28 @@ fn loops(analyses: Analyses, checkpoint: &Checkpoint) -> bool {
             report::gathers_stay(analyses, own);
         } else if lanes > 0 {
             checkpoint.save();
+            let (known, counters) = Default::default();
+            let mut lanes = Lanes { analyses, forest: &forest, own, known, counters, extracted: 0 };
+            let mut all = Vec::from_iter(
+                accesses.iter().filter_map(|each| Some((each, lanes.addresses(each)?))),
+            );
+            all.retain(|_| lanes.extracted <= EXTRACTED_LANES);
+            all.iter().for_each(|(access, addresses)| access.scalarize(addresses));
+            all.iter().for_each(|(access, _)| access.call.erase());
             // A loop of the source may have several vector loops.
-            if reported.insert(report::start(analyses, own).position()) {
+            if !all.is_empty() && reported.insert(report::start(analyses, own).position()) {
                 report::scalarized(analyses, own);
             }
-            let mut lanes = Lanes {
-                analyses,
-                forest: &forest,
-                own,
-                known: FxHashMap::default(),
-                counters: FxHashMap::default(),
-            };
-            accesses.iter().for_each(|each| lanes.scalarize(each));
-            accesses.iter().for_each(|each| each.call.erase());
         }
     }
-    if checkpoint.is_saved() {
+    let is_touched = checkpoint.is_saved();
+    if reported.is_empty() {
+        checkpoint.undo();
+    } else {
         analyses.forget();
         analyses.run_passes("dce");
     }
-    checkpoint.is_saved()
+    is_touched
 }
 
 /// A gather or a scatter of all its lanes.
@@ -116,6 +124,25 @@ impl Access {
     fn pointers(&self) -> Value {
         self.call.operand(self.is_scatter.into())
     }
+
+    fn scalarize(&self, addresses: &[Value]) {
+        let (builder, ty) = (Builder::before(self.call), self.call.ty());
+        builder.locate_at(self.call.place());
+        if self.is_scatter {
+            // Of lanes with one address, the last wins.
+            for (lane, &address) in (0..).zip(addresses) {
+                builder.store(builder.lane(self.call.operand(0), lane), address, Some(1));
+            }
+            return;
+        }
+        let loads = addresses.iter().map(|&address| builder.load(ty.scalar(), address, Some(1)));
+        let mut all = builder.vector(&loads.collect_vec());
+        // The back end must not see a stored product through it, and fuse that.
+        if ty.scalar().is_floating_point() {
+            all = builder.intrinsic("llvm.arithmetic.fence", ty, &[all]);
+        }
+        self.call.value().replace_all_uses_with(all);
+    }
 }
 
 /// The lanes of one loop's vectors, as scalars.
@@ -126,38 +153,29 @@ struct Lanes<'f> {
     known: FxHashMap<(Block, Value, u32), Value>,
     /// How far each vector induction variable is from its start.
     counters: FxHashMap<Instruction, Value>,
+    /// Those that could not be computed.
+    extracted: usize,
 }
 
 impl Lanes<'_> {
-    fn scalarize(&mut self, access: &Access) {
-        let (builder, ty) = (Builder::before(access.call), access.call.ty());
+    /// `None` if they are better left to the hardware.
+    fn addresses(&mut self, access: &Access) -> Option<Vec<Value>> {
+        let builder = &Builder::before(access.call);
         builder.locate_at(access.call.place());
-        let addresses = self.addresses(&builder, access);
-        if access.is_scatter {
-            // Of lanes with one address, the last wins.
-            for (lane, address) in (0..).zip(addresses) {
-                builder.store(builder.lane(access.call.operand(0), lane), address, Some(1));
-            }
-            return;
-        }
-        let loads =
-            addresses.into_iter().map(|address| builder.load(ty.scalar(), address, Some(1)));
-        let mut all = builder.vector(&loads.collect_vec());
-        // The back end must not see a stored product through it, and fuse that.
-        if ty.scalar().is_floating_point() {
-            all = builder.intrinsic("llvm.arithmetic.fence", ty, &[all]);
-        }
-        access.call.value().replace_all_uses_with(all);
-    }
-
-    fn addresses(&mut self, builder: &Builder, access: &Access) -> Vec<Value> {
         let all =
             (0..access.lanes).map(|lane| self.lane(builder, access.pointers(), lane)).collect_vec();
-        let from_first = |&address: &Value| match self.analyses.distance_range(all[0], address) {
-            Some((least, most)) if least == most => builder.offset(all[0], builder.index(least)),
-            _ => address,
+        let distance = |address: Value| {
+            self.analyses
+                .distance_range(all[0], address)
+                .filter(|own| own.0 == own.1)
+                .map(|own| own.0)
         };
-        all.iter().map(from_first).collect()
+        let from_first = |&address: &Value| {
+            distance(address).map_or(address, |bytes| builder.offset(all[0], builder.index(bytes)))
+        };
+        let conflicts = distance(*all.get(1)?)
+            .is_some_and(|bytes| bytes != 0 && bytes % CONFLICTING_STRIDE == 0);
+        (!conflicts).then(|| all.iter().map(from_first).collect())
     }
 
     fn lane(&mut self, builder: &Builder, vector: Value, lane: u32) -> Value {
@@ -183,7 +201,10 @@ impl Lanes<'_> {
                     own.operands().into_iter().map(|each| self.lane(builder, each, lane));
                 builder.copy(own, vector.ty().scalar(), &operands.collect_vec())
             }
-            None => builder.lane(vector, lane),
+            None => {
+                self.extracted += 1;
+                builder.lane(vector, lane)
+            }
         };
         self.known.insert(key, scalar);
         scalar

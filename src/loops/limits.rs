@@ -9,8 +9,9 @@ pub const ALLOWANCE: u64 = 3 * QUOTA;
 /// Instructions in the new version of one nest. LLVM takes up to 1.5 s over this many.
 pub const EMITTED: usize = 20_000;
 
-/// Lanes of all the gathers and scatters in one of LLVM's vector loops. Each takes up to four instructions.
-pub const SCALARIZED_LANES: usize = EMITTED / 4;
+/// Lanes of all the gathers and scatters in one of LLVM's vector loops. They share a block, and the back
+/// end takes 0.5 s over 1,600, and 6 s over 4,800.
+pub const SCALARIZED_LANES: usize = 2_500;
 
 /// The same for each node of a large body.
 pub const GROWTH: usize = 6;

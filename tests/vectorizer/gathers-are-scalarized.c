@@ -47,6 +47,22 @@ NOINLINE void guarded(int n, double *restrict y, const double *restrict x, const
     if (at[i] & 1) y[i] = 2 * x[at[i] + (~at[i] & 1) * 2000000000];
 }
 
+// These lanes would evict each other.
+// IR-LABEL: @column(
+// IR: masked.gather
+void column(int n, double *restrict y, const double x[restrict][512]) {
+#pragma clang loop vectorize(enable)
+  for (int i = 0; i < n; i++) y[i] = 1 / x[i][3];
+}
+
+// IR-LABEL: @many_subscripts(
+// IR: masked.gather
+void many_subscripts(int n, double *restrict y, const double *restrict x, const int at[restrict][999]) {
+#define FOUR(k) x[at[k][i]] + x[at[k + 1][i]] + x[at[k + 2][i]] + x[at[k + 3][i]]
+#pragma clang loop vectorize(enable)
+  for (int i = 0; i < n; i++) y[i] = FOUR(0) + FOUR(4) + FOUR(8) + FOUR(12);
+}
+
 // IR-LABEL: @opted_out(
 // IR: masked.gather
 __attribute__((annotate("ferrite-disable"))) NOINLINE void

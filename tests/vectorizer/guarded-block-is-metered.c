@@ -17,6 +17,21 @@ NOINLINE void splat(int n, float *y, float x, float step, float reach) {
   }
 }
 
+// The rows gain on any data.
+void disc(int n, double *restrict y, double step, double reach) {
+  double down = -1;
+  // CHECK: :[[@LINE+1]]:{{.*}} loop vectorized: {{.*}} 1 inner loop
+  for (int j = 0; j < n; j++) {
+    double across = -1;
+    down += step;
+    for (int i = 0; i < n; i++) {
+      across += step;
+      double r = across * across + down * down;
+      if (r < reach) y[j * n + i] += (1 - sqrt(r)) / (sqrt(r) + 0.1);
+    }
+  }
+}
+
 int main(void) {
   // CHECK: ferrite: splat:{{[0-9]+}}: optimized version ran
   COMPARE(splat(opaque(4001), A, -20, 0.01f, opaque(300000)));

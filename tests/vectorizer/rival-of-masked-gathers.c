@@ -31,6 +31,17 @@ NOINLINE void pick(int n, double *restrict to, const double from[restrict][20], 
     if (is_on[i]) to[i] = 1 / (2 + from[i][3] * from[i][3]);
 }
 
+// LLVM leaves this one scalar, and that makes the same accesses more cheaply than lanes would.
+void divide(int n, float to[restrict][4], const float from[restrict][4], const float *restrict key, float c) {
+  // CHECK-NOT: :[[@LINE+1]]:{{.*}} loop vectorized:
+  for (int i = 0; i < n; i++)
+    if (key[i] < c) {
+      for (int k = 0; k < 3; k++) to[i][k] = from[i][k] * c + 1;
+    } else {
+      for (int k = 1; k < 4; k++) to[i][k] = from[i][k] / (c + from[i][0]);
+    }
+}
+
 int main(void) {
   // CHECK: ferrite: relax:[[#RELAX]]: optimized version ran
   COMPARE(relax(opaque(1003), A, B));

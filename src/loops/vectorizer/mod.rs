@@ -154,8 +154,7 @@ impl Vectorizer<'_> {
             if share == tuning::LLVM_SLOW && plan.goes_one_by_one() {
                 return Err(Obstacle::LeftToLlvm);
             }
-            let packed = plan.flow.blocks.iter().map(|&block| (block, share)).collect();
-            let mut choice = choice::choose(&prices.with_packed(packed), false)?;
+            let mut choice = choice::choose(&prices.against_llvm(share), false)?;
             choice.require_iterations(plan, tuning::LLVM_SHORT)?;
             return Ok(choice);
         }

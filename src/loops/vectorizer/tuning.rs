@@ -22,7 +22,11 @@ pub const TINY_GUARDED_STEP: f64 = 9.0;
 pub const FAR_MARGIN: f64 = 0.4;
 pub const FAR_STEP: f64 = 3.0;
 
-/// The share of that margin from which a loop must gain on any data, and in the first cache too.
+/// How much more the masked accesses of an innermost loop count that go lane by lane. Structs of four floats
+/// that were modelled to gain 1.5 times ran at 0.3 to 0.6, where the branches were predicted.
+pub const MASKED_MARGIN: f64 = 0.5;
+
+/// The share of `FAR_MARGIN` from which a loop must gain on any data, and in the first cache too.
 pub const MOSTLY_FAR: f64 = 0.5;
 
 /// At run time the groups stop once they have lost one part in this many of the whole loop's time.

@@ -32,6 +32,8 @@ pub struct Prices<'p> {
     vectorized: FxHashSet<usize>,
     /// The share of a block's operations that is left once LLVM has packed some into vectors.
     packed: FxHashMap<Block, f64>,
+    /// Whether the original is a vector loop of LLVM's.
+    is_taken: bool,
     frequencies: Frequencies,
     /// Whether the original mispredicts some branches on data.
     mispredicts: bool,
@@ -127,6 +129,7 @@ impl<'p> Prices<'p> {
             target,
             vectorized: vectorized.into_keys().collect(),
             packed,
+            is_taken: false,
             frequencies,
             mispredicts: true,
             waits: true,
@@ -152,6 +155,12 @@ impl<'p> Prices<'p> {
 
     pub fn with_packed(&self, packed: FxHashMap<Block, f64>) -> Self {
         Self { packed, ..self.clone() }
+    }
+
+    /// Against a vector loop of LLVM's, which takes a share of the scalar time.
+    pub fn against_llvm(&self, share: f64) -> Self {
+        let packed = self.plan.flow.blocks.iter().map(|&block| (block, share)).collect();
+        Self { packed, is_taken: true, ..self.clone() }
     }
 
     pub fn of_first_group(&self) -> Self {

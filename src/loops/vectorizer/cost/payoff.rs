@@ -186,11 +186,26 @@ impl Prices<'_> {
         let margin = if is_long { WORST_GAIN } else { self.doubt() };
         let slack = if self.is_innermost() && guarded == RARE { RARE_SLACK } else { 1.0 };
         let easy = self.predicted(guarded);
-        easy.in_lanes(lanes) * margin * slack < easy.original()
+        (easy.in_lanes(lanes) + MASKED_MARGIN * easy.masked_moves(lanes)) * margin * slack
+            < easy.original()
+    }
+
+    /// Of one iteration of an innermost loop, the accesses that go lane by lane under a mask. A scalar
+    /// original makes the same ones, with no addresses to extract.
+    fn masked_moves(&self, lanes: u32) -> f64 {
+        let (plan, all) = (self.plan, &self.plan.accesses.all);
+        let is_masked = |&each: &usize| {
+            plan.is_made(each) && !plan.has_all_lanes(all[each].at) && plan.runs.contains_key(&each)
+        };
+        let time =
+            |each: usize| self.frequencies.group[all[each].at] * self.access(each, lanes, true);
+        let is_counted = self.is_innermost() && !self.is_taken;
+        (0..all.len()).filter(|_| is_counted).filter(is_masked).map(time).sum::<f64>()
+            / f64::from(lanes)
     }
 
     /// The guarded block that an innermost loop owes its gain to. The lanes that reach it are counted.
-    fn metered_block(&self, lanes: u32) -> Option<usize> {
+    pub fn metered_block(&self, lanes: u32) -> Option<usize> {
         let plan = self.plan;
         let is_guarded = |&at: &usize| {
             plan.divergence.has_own_mask[at] && mode(plan.phases.of_entry(at)) == Mode::Vector
