@@ -53,13 +53,20 @@ fn are_scalarized(analyses: Analyses, options: &Options) -> bool {
 fn function(analyses: Analyses) -> bool {
     let function = analyses.function;
     // The link step would optimize the new code, and might then round otherwise.
-    (is_subject(function) || is_generated(function))
+    let is_open = (is_subject(function) || is_generated(function))
         && !analyses.is_linked_later()
         && are_scalarized(analyses, &Options::from_command_line())
-        && function.instructions().any(|each| Access::of(each).is_some())
-        && panics::transact(analyses, SCALARIZE.name, |own| loops(analyses, own)).unwrap_or(true)
+        && function.instructions().any(|each| Access::of(each).is_some());
+    if is_open
+        && panics::transact(analyses, SCALARIZE.name, |own| loops(analyses, own)) == Some(true)
+    {
+        analyses.forget();
+        analyses.run_passes("dce");
+    }
+    is_open
 }
 
+/// Returns whether it has scalarized any.
 fn loops(analyses: Analyses, checkpoint: &Checkpoint) -> bool {
     let (forest, mut reported) = (analyses.loops(), FxHashSet::default());
     for own in forest.all().filter(|&own| !opt_out::covers_loop(analyses, own)) {
@@ -84,14 +91,10 @@ fn loops(analyses: Analyses, checkpoint: &Checkpoint) -> bool {
             }
         }
     }
-    let is_touched = checkpoint.is_saved();
     if reported.is_empty() {
         checkpoint.undo();
-    } else {
-        analyses.forget();
-        analyses.run_passes("dce");
     }
-    is_touched
+    !reported.is_empty()
 }
 
 /// A gather or a scatter of all its lanes.

@@ -24,8 +24,8 @@ void unprofitable(int n, double a[n][n], double b[n][n]) {
     for (int j = 0; j < n; j++) a[i][j] += b[i][j];
 }
 
-void small(double a[100][100]) {
+void small(double a[100][96]) {
   // CHECK-DAG: :[[@LINE+1]]:{{.*}} not optimized: its loops are too short
-  for (int j = 1; j < 100; j++)
+  for (int j = 1; j < 96; j++)
     for (int i = 0; i < 100; i++) a[i][j] /= a[i][j - 1];
 }
