@@ -21,6 +21,16 @@ extern "C" bool ferrite_link_bitcode(Module *M, Text Bitcode) {
     Added.eraseNamedMetadata(&*Added.named_metadata_begin());
   Added.setTargetTriple(M->getTargetTriple());
   Added.setDataLayout(M->getDataLayout());
+  // Link-time optimization may have made an earlier copy of a shared variable local, or dropped it.
+  // Its comdat would still shut out this one.
+  for (GlobalVariable &Own : Added.globals()) {
+    const GlobalValue *Earlier = M->getNamedValue(Own.getName());
+    if (Own.hasComdat() && M->getComdatSymbolTable().contains(Own.getName()) &&
+        (!Earlier || Earlier->hasLocalLinkage())) {
+      Own.setComdat(nullptr);
+      Own.setLinkage(GlobalValue::InternalLinkage);
+    }
+  }
   return !Linker::linkModules(*M, std::move(*Parsed));
 }
 

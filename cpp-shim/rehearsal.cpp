@@ -182,8 +182,11 @@ void selectInstructions(Module &Copy, versions::CodeGenerator &Machine, Tracker 
 
 } // namespace
 
+/// As in src/llvm/rehearsal.rs.
+enum class Rehearsal : uint8_t { Whole, Unvectorized, SelectionOnly };
+
 /// Reports nothing if the host has no target machine.
-extern "C" void ferrite_rehearse(Analyses Of, bool Vectorizes, SelectionSink Sink) {
+extern "C" void ferrite_rehearse(Analyses Of, Rehearsal Kind, SelectionSink Sink) {
   if (!Running->In->Machine)
     return;
   SmallVector<char> Bitcode;
@@ -202,7 +205,8 @@ extern "C" void ferrite_rehearse(Analyses Of, bool Vectorizes, SelectionSink Sin
   if (isLinkedLater())
     Machine->Options.AllowFPOpFusion = FPOpFusion::Standard;
   Tracker Labels(**Copy);
-  optimizeCopy(**Copy, Of, *Machine, Vectorizes, Labels);
+  if (Kind != Rehearsal::SelectionOnly)
+    optimizeCopy(**Copy, Of, *Machine, Kind == Rehearsal::Whole, Labels);
   selectInstructions(**Copy, *Machine, Labels, Sink);
 }
 

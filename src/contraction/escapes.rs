@@ -2,7 +2,7 @@
 //!
 //! New code takes the addresses of a nest's arrays. LLVM then no longer knows that a local or static one is
 //! apart from a pointer of unknown origin, and gives every loop over both a run-time check. That raises the
-//! trip count from which such a loop runs in vectors, which matters if its scalar version rounds otherwise.
+//! trip count from which such a loop runs in vectors, or keeps it scalar. Either matters if its scalar version rounds otherwise.
 
 use indexmap::IndexSet;
 use itertools::Itertools;

@@ -16,6 +16,7 @@ mod escapes;
 mod folding;
 mod fragile;
 mod outcomes;
+pub mod trials;
 pub mod unfused;
 
 use std::collections::HashSet;
@@ -121,10 +122,13 @@ pub fn check_sharers(analyses: Analyses) -> Result<(), Instruction> {
         let sums = open_sums(analyses, function).into_iter();
         let in_loops = sums.filter_map(|sum| Some((other.innermost_loop(sum.block())?, sum)));
         for (own, sums) in &in_loops.chunk_by(|each| each.0) {
-            if escapes::matter_to(other, own) {
-                outcomes::record(analyses);
-                let mut sums = sums.map(|each| each.1).filter(|&sum| Outcome::of(sum).ever_fuses());
-                sums.find(|&sum| rounding(analyses, sum).is_none()).map_or(Ok(()), Err)?;
+            // However that loop is rounded now, LLVM may round it otherwise once it has a check, or stays scalar.
+            let has_product =
+                |sum: &Instruction| sum.operands().into_iter().any(|own| product(own).is_some());
+            if let Some(sum) = sums.map(|each| each.1).find(has_product)
+                && escapes::matter_to(other, own)
+            {
+                return Err(sum);
             }
         }
     }

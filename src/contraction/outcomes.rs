@@ -5,13 +5,13 @@
 
 use super::unfused;
 use crate::generated::is_generated;
-use crate::llvm::{Analyses, Function, Instruction, Module, Opcode};
+use crate::llvm::{Analyses, Function, Instruction, Module, Opcode, Rehearsal};
 
 /// On each function of a module whose outcomes are known.
 const REHEARSED: &str = "ferrite-rehearsed";
 
 /// What any copy of an operation became, as a set of the constants below.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq)]
 pub struct Outcome(u32);
 
 /// It is still a product when instructions are selected.
@@ -31,6 +31,13 @@ impl Outcome {
 
     pub fn of(operation: Instruction) -> Self {
         Self(operation.label().unwrap_or(0))
+    }
+
+    /// The machine instructions that some operations become, if no other pass runs.
+    pub fn selected(analyses: Analyses, operations: &[Instruction]) -> Vec<Self> {
+        forget(analyses.function.module());
+        let all = observe(analyses, operations, Rehearsal::SelectionOnly).into_iter();
+        all.map(|own| Self(own.0 & (MULTIPLY_ADD | ADD | MULTIPLY))).collect()
     }
 
     pub fn set(self, operation: Instruction) {
@@ -100,25 +107,28 @@ pub fn record(analyses: Analyses) {
     functions.iter().for_each(|function| function.set_setting(REHEARSED, ""));
     let instructions = functions.into_iter().flat_map(Function::instructions);
     let operations: Vec<Instruction> = instructions.filter(|&each| is_arithmetic(each)).collect();
-    (1..).zip(&operations).for_each(|(label, operation)| operation.set_label(Some(label)));
-
-    let rehearse = |vectorizes| {
-        let mut outcomes = vec![Outcome::default(); operations.len()];
-        for (label, opcode) in analyses.rehearse(vectorizes) {
-            outcomes[label as usize - 1].0 |= kind_of(&opcode);
-        }
-        outcomes
-    };
-    let mut outcomes = rehearse(true);
+    let rehearse = |kind| observe(analyses, &operations, kind);
+    let mut outcomes = rehearse(Rehearsal::Whole);
     // Elsewhere than on x86-64, the vectorizer splits the multiply-adds of most ordered sums.
     if analyses.target().architecture() != "x86_64" && outcomes.iter().any(|each| each.is_mixed()) {
-        for (outcome, scalar) in outcomes.iter_mut().zip(rehearse(false)) {
+        for (outcome, scalar) in outcomes.iter_mut().zip(rehearse(Rehearsal::Unvectorized)) {
             *outcome = Outcome(scalar.0 | if outcome.0 == scalar.0 { 0 } else { UNVECTORIZED });
         }
     }
     for (outcome, operation) in outcomes.into_iter().zip(operations) {
         if unfused::is_noted(operation) { Outcome::PINNED } else { outcome }.set(operation);
     }
+}
+
+/// No other instruction of the module may have a label.
+fn observe(analyses: Analyses, operations: &[Instruction], kind: Rehearsal) -> Vec<Outcome> {
+    (1..).zip(operations).for_each(|(label, operation)| operation.set_label(Some(label)));
+    let mut outcomes = vec![Outcome::default(); operations.len()];
+    for (label, opcode) in analyses.rehearse(kind) {
+        outcomes[label as usize - 1].0 |= kind_of(&opcode);
+    }
+    operations.iter().for_each(|operation| operation.set_label(None));
+    outcomes
 }
 
 /// Removes the labels, also from the copies in new code.

@@ -53,6 +53,7 @@ pub use loops::{Loop, LoopForest};
 pub use memory_ssa::Origin;
 pub use messages::Message;
 pub use place::{Place, Position};
+pub use rehearsal::Rehearsal;
 pub use remarks::{RemarkKind, Remarks};
 pub use scalar_evolution::{Evolution, EvolutionKind, EvolutionParts};
 pub use snapshots::{End, Snapshot};

@@ -7,12 +7,21 @@ use super::{Analyses, Instruction, Opcode, Text};
 unsafe extern "C" {
     fn ferrite_label(instruction: Instruction) -> u32;
     fn ferrite_set_label(instruction: Instruction, label: u32);
-    fn ferrite_rehearse(of: Analyses, vectorizes: bool, sink: SelectionSink);
+    fn ferrite_rehearse(of: Analyses, kind: Rehearsal, sink: SelectionSink);
     fn ferrite_is_linked_later() -> bool;
     fn ferrite_is_past_inlining() -> bool;
     fn ferrite_fuses_unflagged() -> bool;
     fn ferrite_allows_contraction(instruction: Instruction) -> bool;
     fn ferrite_forbid_contraction(instruction: Instruction);
+}
+
+/// How much of the host's remaining pipeline is run.
+#[repr(u8)]
+#[derive(Clone, Copy)]
+pub enum Rehearsal {
+    Whole,
+    Unvectorized,
+    SelectionOnly,
 }
 
 /// A label, and the name of a machine instruction that was selected for it.
@@ -53,7 +62,7 @@ impl Analyses {
     /// Runs the rest of the host's pipeline, without the plugin, on a copy of the module. Returns the
     /// floating-point machine instructions of each label, and `fmul` for each product before them, or
     /// `term` if a sum takes it.
-    pub fn rehearse(self, vectorizes: bool) -> Vec<Selection> {
+    pub fn rehearse(self, kind: Rehearsal) -> Vec<Selection> {
         extern "C" fn take(selections: *mut c_void, label: u32, opcode: Text) {
             // SAFETY: it is the vector below, and the shim keeps no sink.
             unsafe { &mut *selections.cast::<Vec<Selection>>() }.push((label, opcode.to_owned()));
@@ -61,7 +70,7 @@ impl Analyses {
         let mut selections: Vec<Selection> = Vec::new();
         let sink = SelectionSink { selections: (&raw mut selections).cast(), take };
         // SAFETY: analyses exist only while a pass runs, and the module is only read.
-        unsafe { ferrite_rehearse(self, vectorizes, sink) };
+        unsafe { ferrite_rehearse(self, kind, sink) };
         selections
     }
 

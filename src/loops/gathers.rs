@@ -7,26 +7,24 @@
 //! ```
 //!
 //! It runs after LLVM's vectorizers, and adds no branch. So the loop's arithmetic stays as it is, and
-//! with it each rounding. An access under a mask stays: without branches, its lanes measured slower.
+//! a trial shows that the back end rounds it alike. An access under a mask stays: without branches, its lanes measured slower.
 
 use itertools::Itertools;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
+use super::rejection::Reason;
 use super::{is_subject, limits, report, sanitizers};
 use crate::generated::is_generated;
 use crate::llvm::pipeline::{Pass, Run};
 use crate::llvm::{
-    Analyses, Arithmetic, Block, Builder, Instruction, Loop, LoopForest, Opcode, Value,
+    Analyses, Arithmetic, Block, Builder, Instruction, Loop, LoopForest, Opcode, Place, Value,
 };
-use crate::opt_out;
 use crate::options::{Feature, Options};
 use crate::panics::{self, Checkpoint};
+use crate::{contraction, opt_out};
 
-pub static SCALARIZE: Pass = Pass {
-    name: "ferrite-gathers",
-    required: false,
-    run: Run::Module(|functions| functions.into_iter().filter(|&each| function(each)).count() > 0),
-};
+pub static SCALARIZE: Pass =
+    Pass { name: "ferrite-gathers", required: false, run: Run::Module(module) };
 
 /// The processors that run them as microcode.
 const SLOW: [&str; 2] = ["znver4", "znver5"];
@@ -50,31 +48,53 @@ fn are_scalarized(analyses: Analyses, options: &Options) -> bool {
         && !sanitizers::tests_accesses(function)
 }
 
-fn function(analyses: Analyses) -> bool {
-    let function = analyses.function;
+fn module(mut functions: Vec<Analyses>) -> bool {
+    let options = Options::from_command_line();
     // The link step would optimize the new code, and might then round otherwise.
-    let is_open = (is_subject(function) || is_generated(function))
-        && !analyses.is_linked_later()
-        && are_scalarized(analyses, &Options::from_command_line())
-        && function.instructions().any(|each| Access::of(each).is_some());
-    if is_open
-        && panics::transact(analyses, SCALARIZE.name, |own| loops(analyses, own)) == Some(true)
-    {
+    functions.retain(|&each| {
+        (is_subject(each.function) || is_generated(each.function))
+            && !each.is_linked_later()
+            && are_scalarized(each, &options)
+            && each.function.instructions().any(|own| Access::of(own).is_some())
+    });
+    let failures = contraction::trials::failures(&functions, |copy| drop(function(copy)));
+    for &analyses in &functions {
+        if failures.contains(&analyses.function) {
+            let first = analyses.function.instructions().find(|&own| Access::of(own).is_some());
+            first.inspect(|own| report::gathers_stay(own.place(), &Reason::Contraction));
+            continue;
+        }
+        for (start, is_scalarized) in function(analyses) {
+            let start = start.moved_to(analyses.function);
+            match is_scalarized {
+                true => report::scalarized(start),
+                false => report::gathers_stay(start, &Reason::TooLarge("lanes")),
+            }
+        }
+    }
+    !functions.is_empty()
+}
+
+/// Returns the starts of its loops, each with whether it was scalarized or is too large.
+fn function(analyses: Analyses) -> Vec<(Place, bool)> {
+    let done =
+        panics::transact(analyses, SCALARIZE.name, |own| loops(analyses, own)).unwrap_or_default();
+    if done.iter().any(|own| own.1) {
         analyses.forget();
         analyses.run_passes("dce");
     }
-    is_open
+    // A loop of the source may have several vector loops.
+    done.into_iter().unique_by(|own| own.0.position()).collect()
 }
 
-/// Returns whether it has scalarized any.
-fn loops(analyses: Analyses, checkpoint: &Checkpoint) -> bool {
-    let (forest, mut reported) = (analyses.loops(), FxHashSet::default());
+fn loops(analyses: Analyses, checkpoint: &Checkpoint) -> Vec<(Place, bool)> {
+    let (forest, mut done) = (analyses.loops(), Vec::new());
     for own in forest.all().filter(|&own| !opt_out::covers_loop(analyses, own)) {
         let blocks = forest.blocks(own).iter().filter(|&&at| forest.innermost(at) == Some(own));
         let accesses = blocks.flat_map(|at| at.instructions()).filter_map(Access::of).collect_vec();
         let lanes: u32 = accesses.iter().map(|each| each.lanes).sum();
         if lanes as usize > limits::SCALARIZED_LANES {
-            report::gathers_stay(analyses, own);
+            done.push((report::start(analyses, own), false));
         } else if lanes > 0 {
             checkpoint.save();
             let (known, counters) = Default::default();
@@ -85,16 +105,13 @@ fn loops(analyses: Analyses, checkpoint: &Checkpoint) -> bool {
             all.retain(|_| lanes.extracted <= EXTRACTED_LANES);
             all.iter().for_each(|(access, addresses)| access.scalarize(addresses));
             all.iter().for_each(|(access, _)| access.call.erase());
-            // A loop of the source may have several vector loops.
-            if !all.is_empty() && reported.insert(report::start(analyses, own).position()) {
-                report::scalarized(analyses, own);
-            }
+            done.extend((!all.is_empty()).then(|| (report::start(analyses, own), true)));
         }
     }
-    if reported.is_empty() {
+    if !done.iter().any(|own| own.1) {
         checkpoint.undo();
     }
-    !reported.is_empty()
+    done
 }
 
 /// A gather or a scatter of all its lanes.
@@ -139,12 +156,7 @@ impl Access {
             return;
         }
         let loads = addresses.iter().map(|&address| builder.load(ty.scalar(), address, Some(1)));
-        let mut all = builder.vector(&loads.collect_vec());
-        // The back end must not see a stored product through it, and fuse that.
-        if ty.scalar().is_floating_point() {
-            all = builder.intrinsic("llvm.arithmetic.fence", ty, &[all]);
-        }
-        self.call.value().replace_all_uses_with(all);
+        self.call.value().replace_all_uses_with(builder.vector(&loads.collect_vec()));
     }
 }
 

@@ -57,20 +57,14 @@ pub fn recovered(start: Place) {
     REMARKS.emit(RemarkKind::Passed, "CutIntoRows", start, message);
 }
 
-pub fn scalarized(analyses: Analyses, own: Loop) {
+pub fn scalarized(start: Place) {
     let message = Message::new("gathers and scatters of LLVM's vector loop scalarized");
-    REMARKS.emit(
-        RemarkKind::Passed,
-        "Scalarized",
-        start(analyses, own).outside_libraries(),
-        message,
-    );
+    REMARKS.emit(RemarkKind::Passed, "Scalarized", start.outside_libraries(), message);
 }
 
-pub fn gathers_stay(analyses: Analyses, own: Loop) {
-    let message =
-        Message::new("LLVM's vector loop keeps its gathers and scatters: they are too many");
-    REMARKS.emit(RemarkKind::Missed, "TooLarge", start(analyses, own).outside_libraries(), message);
+pub fn gathers_stay(at: Place, why: &Reason) {
+    let message = Message::new("gathers and scatters not scalarized: ").value("Reason", why);
+    REMARKS.emit(RemarkKind::Missed, why.name(), at.outside_libraries(), message);
 }
 
 /// One of a SCoP's versions, with the sizes that it is for unless it is for all.
