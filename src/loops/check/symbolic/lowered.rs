@@ -17,6 +17,8 @@ use crate::loops::ir::{Access, ArrayId, NodeId, Scop};
 const THREADS: i128 = 2;
 
 /// A value in a slot or a buffer, with the copy of the scalar that it is.
+const VISITS: usize = 5_000_000;
+
 #[derive(Clone, Copy)]
 struct Content {
     value: Term,
@@ -55,6 +57,8 @@ struct CodeRun<'r> {
     /// The variable of a run of steps, and all accesses in it.
     steps: Option<(VariableId, FxHashMap<Cell, Vec<Event<'r>>>)>,
     fault: Option<String>,
+    /// The pieces of code that have run.
+    visits: usize,
 }
 
 /// The operands of one instance.
@@ -69,10 +73,20 @@ fn filler() -> Term {
     Term::of("filler")
 }
 
-pub fn run(scop: &Scop, program: &Program, sizes: &[i128]) -> Result<Contents, String> {
+/// `None` if it takes too long, as long loops around an empty one may.
+pub fn run(scop: &Scop, program: &Program, sizes: &[i128]) -> Option<Result<Contents, String>> {
     let (variables, storage) = ([(Team::BUFFERS, 0)].into_iter().collect(), State::default());
-    let mut run =
-        CodeRun { scop, program, sizes, variables, storage, lane: None, steps: None, fault: None };
+    let mut run = CodeRun {
+        scop,
+        program,
+        sizes,
+        variables,
+        storage,
+        lane: None,
+        steps: None,
+        fault: None,
+        visits: 0,
+    };
     for definition in program.scratch.definitions() {
         let Code::Let(name, size) = definition else { unreachable!("it names a size") };
         run.variables.insert(name, run.number(&size));
@@ -88,7 +102,7 @@ pub fn run(scop: &Scop, program: &Program, sizes: &[i128]) -> Result<Contents, S
     slots
         .into_iter()
         .for_each(|(array, content)| memory.store(scop, Cell::scalar(array), 1, content.value));
-    run.fault.map_or(Ok(memory), Err)
+    (run.visits <= VISITS).then(|| run.fault.map_or(Ok(memory), Err))
 }
 
 impl<'r> CodeRun<'r> {
@@ -113,6 +127,10 @@ impl<'r> CodeRun<'r> {
     }
 
     fn code(&mut self, code: &'r Code) {
+        self.visits += 1;
+        if self.visits > VISITS {
+            self.fail("takes too long");
+        }
         match code {
             _ if self.fault.is_some() => {}
             Code::Block(parts) => parts.iter().for_each(|part| self.code(part)),

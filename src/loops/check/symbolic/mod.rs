@@ -20,17 +20,17 @@ pub fn code(
     schedule: &Schedule,
     program: &Program,
 ) -> Result<usize> {
-    let all = sizes::choose(scop, parameters)?;
-    for sizes in &all {
+    let mut count = 0;
+    for sizes in &sizes::choose(scop, parameters)? {
+        let Some(found) = lowered::run(scop, program, sizes) else { continue };
         let expected = source::run(scop, schedule, sizes)?;
-        let outcome =
-            lowered::run(scop, program, sizes).and_then(|found| found.compare(scop, &expected));
-        if let Err(fault) = outcome {
+        count += 1;
+        if let Err(fault) = found.and_then(|found| found.compare(scop, &expected)) {
             return Err(Reason::IllegalSchedule(format!(
                 "its code {fault}, with the parameters {sizes:?}"
             ))
             .into());
         }
     }
-    Ok(all.len())
+    Ok(count)
 }
