@@ -16,9 +16,10 @@ use crate::loops::ir::{Access, ArrayId, NodeId, Scop};
 
 const THREADS: i128 = 2;
 
-/// A value in a slot or a buffer, with the copy of the scalar that it is.
+/// The most pieces of code that one run may visit.
 const VISITS: usize = 5_000_000;
 
+/// A value in a slot or a buffer, with the copy of the scalar that it is.
 #[derive(Clone, Copy)]
 struct Content {
     value: Term,
