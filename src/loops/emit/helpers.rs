@@ -30,7 +30,9 @@ impl Library {
         if !self.names.iter().any(is_called) {
             return;
         }
-        generated::adapt(&module.link(self.bitcode));
+        let helpers = module.link(self.bitcode);
+        generated::adapt(&helpers);
+        helpers.into_iter().for_each(generated::mark);
         for name in self.names {
             let helper = module.function(name).expect("the runtime defines it");
             helper.make_internal();

@@ -132,7 +132,8 @@ impl Evolution<'_> {
             return Some(Given::plainly(false.into()));
         }
         let is_invariant = self.invariants.is_invariant(value);
-        let parts = value.as_instruction().filter(|&own| !is_invariant || !may_short_circuit(own));
+        let is_whole = |own| is_invariant && (may_short_circuit(own) || tests_an_option(own));
+        let parts = value.as_instruction().filter(|&own| !is_whole(own));
         let described = parts.and_then(|own| self.describe_condition(own, user, search));
         // Any other invariant flag is a parameter. As a signed integer, true is -1.
         described
@@ -270,6 +271,16 @@ fn unsigned_less(a: Integer, b: Integer, or_equal: bool) -> Given<Condition> {
         let a = a.signed().within(Some(0), None);
         a.zip(b.signed(), |a, b| Condition::any([b.clone().below(0), less(a, b)]))
     }
+}
+
+/// Whether an integer is compared with a constant, and serves for nothing else. To isl, `option != 0` is two
+/// ranges, and each would get its own copy of the loops.
+fn tests_an_option(test: Instruction) -> bool {
+    let is_alike = |own: &Instruction| {
+        matches!(own.comparison(), Some((_, Predicate::Equal | Predicate::NotEqual, right))
+            if right == test.operand(1) && right.as_integer().is_some())
+    };
+    is_alike(&test) && test.operand(0).users().iter().all(is_alike)
 }
 
 /// Whether the back end may skip an operation that raises exceptions, as in `d != 0 && x / d > 1`. It would

@@ -15,6 +15,9 @@
 //!
 //! In a table over intervals, the start of a sum falls from row to row. The rows then have blocks
 //! too, and the bulk also leaves out the steps in its own block of rows.
+//!
+//! In a triangular product in place, only the start of a sum moves. The bulk is then in the blocks
+//! after the one where it starts.
 
 use std::rc::Rc;
 
@@ -38,6 +41,8 @@ struct Sum {
     /// It stops at the least of these.
     ends: Vec<Expr>,
     /// Its first step, if that falls as the outermost loop goes on.
+    falling_start: Option<Expr>,
+    /// Its first step, if it has no `ends`.
     start: Option<Expr>,
 }
 
@@ -50,7 +55,10 @@ pub fn block(setting: &Setting, schedule: &Schedule) -> Result<Option<Schedule>>
         return Ok(None);
     };
     let is_right_looking = first.dim == 0;
-    let looks_left = |sum: &Sum| sum.ends.iter().any(|end| end.depth() <= sum.dim);
+    let looks_left = |sum: &Sum| match &sum.start {
+        Some(start) => start.depth() == 1 && start.step(0) == Some(1),
+        None => sum.ends.iter().any(|end| end.depth() <= sum.dim),
+    };
     if sums
         .iter()
         .flatten()
@@ -69,7 +77,7 @@ pub fn block(setting: &Setting, schedule: &Schedule) -> Result<Option<Schedule>>
     let columns = index(&|piece| {
         nearest_end(&pieces, &sums, piece).filter(|_| !is_right_looking).unwrap_or(Expr::counter(0))
     });
-    let rows = first.start.as_ref().map(|start| index(&|_| -start.clone()));
+    let rows = first.falling_start.as_ref().map(|start| index(&|_| -start.clone()));
     let all: Vec<&Index> = [&columns].into_iter().chain(&rows).collect();
     for places in (1..=all.len()).rev().map(|count| &all[..count]) {
         let add = |schedule: Schedule, (at, place): (usize, &&Index)| {
@@ -92,7 +100,9 @@ pub fn block_inner(setting: &Setting, schedule: &Schedule) -> Result<Option<Sche
     let pieces = setting.pieces(schedule);
     let sums =
         pieces.iter().map(|piece| Sum::of(setting, piece)).collect::<isl::Result<Vec<_>>>()?;
-    let is_inner = |sum: &Sum| sum.dim > 0 && sum.ends.iter().all(|end| end.depth() > sum.dim + 1);
+    let is_inner = |sum: &Sum| {
+        sum.dim > 0 && sum.ends.iter().chain(&sum.start).all(|own| own.depth() > sum.dim + 1)
+    };
     let found = pieces.iter().zip(&sums).find_map(|(piece, sum)| {
         Some(&piece.loops[..=sum.as_ref().filter(|own| is_inner(own))?.dim])
     });
@@ -146,7 +156,7 @@ fn split_bulk(
         // threads.
         if added == 1 {
             let bulk = sum.as_ref().and_then(|_| cases.pop());
-            for dim in 1..piece.depth() {
+            for dim in triangular_dims(setting, piece)? {
                 let is_beyond = Expr::counter(dim).at_least((Expr::counter(0) + 1) * size);
                 let sides = [is_beyond.negated(), is_beyond];
                 if inhabited(setting, piece, &sides)?.len() == 2 {
@@ -165,11 +175,25 @@ fn split_bulk(
     Ok(is_split.then(|| transform::split_index_set(blocked, |_| all.next().flatten())))
 }
 
+/// The coordinates that share a bound with another, but for that of the blocks.
+fn triangular_dims<'c>(setting: &Setting<'_, 'c>, piece: &Piece<'c>) -> isl::Result<Vec<usize>> {
+    let geometry = setting.geometry(piece)?;
+    let dims = geometry.bounds.chunks(1).map(|bound| Dims::of(bound, piece.depth()));
+    let shared = Vec::from_iter(dims.filter(|own| own.count() > 1));
+    Ok((1..piece.depth()).filter(|&dim| shared.iter().any(|own| own.has(dim))).collect())
+}
+
 impl Sum {
     /// The tests that its bulk passes, in the coordinates that it has in blocks.
     fn bulk(&self, depth: usize, added: usize, size: i128) -> Vec<Condition> {
         let [first, first_row] = [0, 1].map(|dim| Expr::counter(dim) * size);
         let own = &Expr::counters(depth)[added..];
+        if let Some(start) = &self.start {
+            return vec![match self.dim {
+                0 => first.at_least(start.substitute(own)),
+                dim => own[dim].clone().at_least(start.substitute(&[first + (size - 1)])),
+            }];
+        }
         if self.dim == 0 {
             return self
                 .ends
@@ -197,13 +221,17 @@ impl Sum {
             geometry.bounds.iter().filter(move |bound| bound.step(dim) == Some(step)).cloned()
         };
         let falls = |start: &Expr| start.depth() == 1 && start.step(0) == Some(-1);
-        let start =
-            with_step(1).map(|bound| Expr::counter(dim) - bound).find(falls).filter(|_| depth > 2);
+        let starts = || with_step(1).map(|bound| Expr::counter(dim) - bound);
+        let falling_start = starts().find(falls).filter(|_| depth > 2);
         let ends: Vec<Expr> = with_step(-1)
             .map(|bound| bound + Expr::counter(dim) + 1)
             .filter(|end| end.depth() > 0)
             .collect();
-        Ok((!ends.is_empty()).then_some(Self { dim, ends, start }))
+        if ends.is_empty() {
+            let start = starts().find(|start| start.depth() > 0 && depth > 2);
+            return Ok(start.is_some().then_some(Self { dim, ends, falling_start: None, start }));
+        }
+        Ok(Some(Self { dim, ends, falling_start, start: None }))
     }
 }
 
