@@ -161,6 +161,7 @@ impl Evolution<'_> {
             Opcode::Xor if constant(1) == Some(-1) => Some(operand(0)?.map(|a| a.negated())),
             Opcode::Select if constant(2) == Some(0) => Some(operand(0)?.zip(operand(1)?, both)),
             Opcode::Select if constant(1) == Some(-1) => Some(operand(0)?.zip(operand(2)?, either)),
+            Opcode::Phi => self.first_iteration_flag(instruction, user),
             Opcode::Trunc => {
                 let number = self.integer(instruction.operand(0), user)?;
                 Some(number.expr.map(|number| number.modulo(2).equals(1)))

@@ -5,8 +5,8 @@
 
 use super::addresses::BadAddress;
 use super::{Address, Evolution, Given, Integer, agreed, sole_incoming};
-use crate::llvm::{Instruction, Loop, Opcode, Value};
-use crate::loops::ir::expr::Expr;
+use crate::llvm::{Block, Instruction, Loop, Opcode, Value};
+use crate::loops::ir::expr::{Condition, Expr};
 use crate::loops::limits;
 
 /// A phi that starts at one value and gains the same invariant amount in each iteration.
@@ -67,6 +67,19 @@ impl Evolution<'_> {
         Ok(Address { offset: self.advance(start.offset, induction), is_in_bounds, ..start })
     }
 
+    /// A flag that flips after its loop's first iteration. LLVM makes one of the counter of a loop of one trip.
+    pub(super) fn first_iteration_flag(
+        &self,
+        phi: Instruction,
+        user: Block,
+    ) -> Option<Given<Condition>> {
+        let of = self.forest.headed_by(self.invariants.definition(phi.value())?.block())?;
+        let is_set = |from_inside| Some(self.incoming(phi, of, from_inside)?.as_integer()? != 0);
+        let starts_set = is_set(false).filter(|&first| is_set(true) == Some(!first))?;
+        let iterations = self.seen_from(phi.value(), Given::plainly(self.iterations(of)), user)?;
+        Some(iterations.map(|count| if starts_set { count.below(1) } else { count.at_least(1) }))
+    }
+
     /// The one value that a header's phi gets from inside its loop, or from outside.
     pub(super) fn incoming(&self, phi: Instruction, of: Loop, from_inside: bool) -> Option<Value> {
         let edges = phi
@@ -81,10 +94,13 @@ impl Evolution<'_> {
     }
 
     fn advance(&self, start: Given<Expr>, induction: Induction) -> Given<Expr> {
-        let header = induction.of.header();
-        let counter = Expr::counter(self.common_depth(header, header) - 1);
-        let iterations = counter - self.first_counter(induction.of);
+        let iterations = self.iterations(induction.of);
         start.zip(induction.step, |start, step| start + step * iterations)
+    }
+
+    /// Those before the one at hand.
+    fn iterations(&self, of: Loop) -> Expr {
+        Expr::counter(self.common_depth(of.header(), of.header()) - 1) - self.first_counter(of)
     }
 
     /// `through_loops` lets inner loops add to the step. That needs their counters, and so this one's.
