@@ -12,6 +12,7 @@ mod attributes;
 mod builder;
 mod calls;
 mod control_flow;
+pub mod descriptor;
 mod dominators;
 mod editing;
 mod folding;

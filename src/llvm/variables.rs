@@ -44,17 +44,6 @@ fn is_reserved(name: &str) -> bool {
         .is_some_and(|rest| rest.starts_with(|own: char| own == '_' || own.is_uppercase()))
 }
 
-/// What lies at an offset of the descriptor of a Fortran array.
-fn descriptor_member(array: &str, offset: i64) -> String {
-    let dimension = offset / 24;
-    match offset % 24 {
-        _ if dimension < 1 => array.into(),
-        0 => format!("lbound({array}, {dimension})"),
-        8 => format!("size({array}, {dimension})"),
-        _ => format!("stride({array}, {dimension})"),
-    }
-}
-
 impl Value {
     fn variable(self) -> Option<Variable> {
         // SAFETY: the handle is valid.
@@ -109,7 +98,7 @@ impl Value {
         let (name, access) = (&holder.name, if pointer.is_constant() { "." } else { "->" });
         Some(match (offset, offset.and_then(|offset| holder.member(offset))) {
             (Some(offset), _) if load.type_name() == "descriptor member" => {
-                untyped(descriptor_member(name, offset))
+                untyped(super::descriptor::member(name, offset))
             }
             (_, Some(member)) if is_reserved(&member.name) => {
                 Variable { name: holder.name, ..member }

@@ -6,17 +6,10 @@
 
 use std::collections::HashMap;
 
+use crate::llvm::descriptor::*;
 use crate::llvm::{Analyses, Block, Instruction, Module, Opcode, Predicate, Value};
 use crate::loops::limits;
 
-/// The layout of `CFI_cdesc_t`, in bytes.
-pub const ELEMENT_BYTES: i64 = 8;
-pub const RANK: i64 = 20;
-pub const TYPE: i64 = 21;
-pub const EXTRA: i64 = 23;
-pub const FIRST_EXTENT: i64 = 32;
-pub const FIRST_STRIDE: i64 = 40;
-pub const DIMENSION: i64 = 24;
 const MAX_RANK: i64 = 15;
 
 /// Operations between a stride and the `getelementptr` that it feeds.

@@ -26,6 +26,7 @@ pub enum Reason {
     VolatileOrAtomic,
     UnsupportedInstruction(String),
     TooLarge(&'static str),
+    ConflictingStride,
     NonAffineBound,
     NonAffineBranch,
     NonAffineSubscript,
@@ -94,6 +95,7 @@ impl Reason {
             Self::VolatileOrAtomic => "VolatileOrAtomic",
             Self::UnsupportedInstruction(_) => "UnsupportedInstruction",
             Self::TooLarge(_) => "TooLarge",
+            Self::ConflictingStride => "ConflictingStride",
             Self::NonAffineBound => "NonAffineBound",
             Self::NonAffineBranch => "NonAffineBranch",
             Self::NonAffineSubscript => "NonAffineSubscript",
@@ -171,6 +173,7 @@ impl fmt::Display for Reason {
             }
             Self::Pragma(kind) => return write!(f, "a loop has its own '{kind}' pragma"),
             Self::TooLarge(what) => return write!(f, "it has too many {what}"),
+            Self::ConflictingStride => "their stride is a multiple of 256 bytes",
             Self::MixedElements(array) => {
                 return write!(
                     f,

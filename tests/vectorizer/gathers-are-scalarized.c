@@ -51,6 +51,7 @@ NOINLINE void guarded(int n, double *restrict y, const double *restrict x, const
 // IR-LABEL: @column(
 // IR: masked.gather
 void column(int n, double *restrict y, const double x[restrict][512]) {
+  // CHECK: :[[@LINE+2]]:{{.*}} not scalarized: their stride is a multiple of 256 bytes
 #pragma clang loop vectorize(enable)
   for (int i = 0; i < n; i++) y[i] = 1 / x[i][3];
 }
@@ -59,6 +60,7 @@ void column(int n, double *restrict y, const double x[restrict][512]) {
 // IR: masked.gather
 void many_subscripts(int n, double *restrict y, const double *restrict x, const int at[restrict][999]) {
 #define FOUR(k) x[at[k][i]] + x[at[k + 1][i]] + x[at[k + 2][i]] + x[at[k + 3][i]]
+  // CHECK: :[[@LINE+2]]:{{.*}} not scalarized: it has too many subscripts
 #pragma clang loop vectorize(enable)
   for (int i = 0; i < n; i++) y[i] = FOUR(0) + FOUR(4) + FOUR(8) + FOUR(12);
 }

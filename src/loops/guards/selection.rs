@@ -36,8 +36,7 @@ impl Selection {
     pub fn describe_all(&self, count: usize) -> Option<String> {
         let enough = self.work.clone().at_least(self.least_work);
         let rules = self.rules_among(count.min(self.leading)).map(|rule| &rule.0).unique();
-        let whole =
-            |own: &Condition| Condition::all([&enough].into_iter().chain(own.parts()).cloned());
+        let whole = |own: &Condition| Condition::all([enough.clone(), own.clone()]);
         let rules = Vec::from_iter(rules.map(whole));
         // For each expression, the least value that a rule admits.
         let bounds = |rule: &Condition| {

@@ -112,18 +112,18 @@ pub fn choose(prices: &Prices, is_forced: bool) -> Result<Choice> {
     let (total, choice) = best.ok_or(obstacle)?;
 
     let (gain, time) = (trips * original / total, trips.min(TRIPS) * original);
-    if !is_forced && !prices.is_clear_gain(gain, choice.lanes) {
+    let metered = prices.metered_block(choice.lanes).filter(|_| !is_forced);
+    if !is_forced && !prices.is_clear_gain(gain, choice.lanes, metered.is_some()) {
         return Err(Obstacle::Unprofitable(gain));
     }
     // A gain that depends on the data gives way to that of a loop around it.
-    let is_sure = is_forced || prices.metered_block(choice.lanes).is_none();
-    let gain = if is_sure { gain } else { gain.min(REFUSED_GAIN) };
+    let gain = if metered.is_none() { gain } else { gain.min(REFUSED_GAIN) };
     let saving = time - time / gain;
     // The terms of one result have less in common than neighbouring results do.
     let is_total = source.is_nested && plan.sums().next().is_some();
     let may_be_short = prices.is_innermost() && known.is_none() && original < SHORT_BODY;
     let saving = if may_be_short || is_total { saving * INNERMOST_GAIN } else { saving };
-    let times = if is_forced { FxHashMap::default() } else { prices.meters(choice.lanes) };
+    let times = if is_forced { FxHashMap::default() } else { prices.meters(choice.lanes, metered) };
     let overlaps = if times.is_empty() { FxHashMap::default() } else { prices.overlaps() };
     let quorums =
         if times.is_empty() { FxHashMap::default() } else { prices.quorums(choice.lanes) };

@@ -72,7 +72,12 @@ impl Condition {
             _ => a == b,
         };
         let mut kept = Vec::new();
-        for part in parts {
+        let spliced = |part| match part {
+            Self::All(inner) if neutral => inner,
+            Self::Any(inner) if !neutral => inner,
+            other => vec![other],
+        };
+        for part in parts.into_iter().flat_map(spliced) {
             match part.as_constant() {
                 Some(value) if value != neutral => return part,
                 None if kept.iter().any(|other| covers(other, &part)) => {}

@@ -168,7 +168,7 @@ impl Prices<'_> {
         self.vectorized.contains(&header) && !self.interleaved.contains(&header)
     }
 
-    pub fn is_clear_gain(&self, gain: f64, lanes: u32) -> bool {
+    pub fn is_clear_gain(&self, gain: f64, lanes: u32, is_metered: bool) -> bool {
         // LLVM deletes an empty loop.
         gain >= self.margin()
             && self.original() > LOOP_STEP
@@ -176,8 +176,7 @@ impl Prices<'_> {
                 && self.far_share() <= MOSTLY_FAR
                 && !self.gathers_rows()
                 && !self.has_tiny_steps()
-                || self.keeps_up(lanes, GUARDED)
-                    && (self.keeps_up(lanes, RARE) || self.metered_block(lanes).is_some()))
+                || self.keeps_up(lanes, GUARDED) && (is_metered || self.keeps_up(lanes, RARE)))
     }
 
     /// Whether the lanes do so if all branches are predicted, and guarded code has this weight.
@@ -258,11 +257,10 @@ impl Prices<'_> {
     }
 
     /// What [`Self::steps`] gives, if lanes may wait for each other, guess, or skip what they gain by.
-    pub fn meters(&self, lanes: u32) -> FxHashMap<Option<usize>, [i64; 2]> {
+    pub fn meters(&self, lanes: u32, block: Option<usize>) -> FxHashMap<Option<usize>, [i64; 2]> {
         let plan = self.plan;
         let guesses = plan.phases.has(Mode::Speculative)
             || plan.patterns.iter().any(|own| own.follows_data(&plan.forms));
-        let block = self.metered_block(lanes);
         if !guesses
             && block.is_none()
             && plan.flow.headers().all(|header| plan.has_all_lanes(header))

@@ -11,6 +11,7 @@
 use super::Iteration;
 use crate::analysis::calls::CallKind;
 use crate::analysis::pointer_uses::{PointerUse, PointerUses, UseKind};
+use crate::llvm::descriptor::*;
 use crate::llvm::{Analyses, Arithmetic, Block, Builder, Instruction, Value};
 use crate::loops::descriptors::*;
 
