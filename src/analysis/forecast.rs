@@ -1,13 +1,24 @@
 //! Finds out what LLVM's own vectorizers will do, by running them on a copy.
 
+use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::llvm::{Analyses, Block, Opcode, VECTORIZED};
+use crate::llvm::{Analyses, Block, Opcode, VECTORIZED, Value};
 
 const TAG: &str = "llvm.loop.ferrite.number.";
 
-/// Their headers, each with whether the vector loop [is slow](is_slow).
-pub fn vectorized_loops(analyses: Analyses) -> FxHashMap<Block, bool> {
+/// What LLVM's vector loop is worth, from the most.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Outlook {
+    Good,
+    /// See [`is_slow`].
+    Slow,
+    /// See [`fails_its_check`].
+    Unused,
+}
+
+/// By their headers.
+pub fn vectorized_loops(analyses: Analyses) -> FxHashMap<Block, Outlook> {
     let (end, blocks) = (analyses.function.module().end(), analyses.function.blocks());
     let copy = analyses.of(analyses.function.duplicate());
     for (number, header) in copy.function.blocks().into_iter().enumerate() {
@@ -27,14 +38,37 @@ pub fn vectorized_loops(analyses: Analyses) -> FxHashMap<Block, bool> {
     });
     let mut found = FxHashMap::default();
     for own in vectorized {
-        let is_slow = is_slow(copy, forest.blocks(own));
+        let outlook = match forest.blocks(own) {
+            all if fails_its_check(all) => Outlook::Unused,
+            all if is_slow(copy, all) => Outlook::Slow,
+            _ => Outlook::Good,
+        };
         let names = copy.loop_properties(own);
         let numbers = names.iter().filter_map(|name| name.strip_prefix(TAG)?.parse::<usize>().ok());
-        numbers.for_each(|number| *found.entry(blocks[number]).or_default() |= is_slow);
+        for number in numbers {
+            let worst = found.entry(blocks[number]).or_insert(outlook);
+            *worst = outlook.max(*worst);
+        }
     }
     copy.erase_function();
     end.erase_since();
     found
+}
+
+/// Whether a vector loop runs only if the ranges of two scatters into one array are apart. LLVM tests that for
+/// `a[3 * i + n]` and `a[3 * i + n + 1]` if their subscripts may wrap, and such fields always interleave.
+fn fails_its_check(blocks: &[Block]) -> bool {
+    let base = |pointers: Value| {
+        let inner = |own: &Value| {
+            let step = own.as_instruction().filter(|it| it.opcode() == Opcode::GetElementPtr);
+            step.map(|it| it.operand(0))
+        };
+        std::iter::successors(Some(pointers), inner).last()
+    };
+    let all = blocks.iter().flat_map(|block| block.instructions());
+    let scatters = all.filter(|each| each.calls_intrinsic("llvm.masked.scatter"));
+    let ranges = scatters.filter_map(|each| Some((base(each.operand(1))?, each.alias_scopes()?)));
+    !ranges.unique().map(|(array, _)| array).all_unique()
 }
 
 /// Whether a vector loop gathers or scatters, or loads what one of its masked stores has just written. That

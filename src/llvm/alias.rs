@@ -1,5 +1,6 @@
 //! Alias analysis.
 
+use llvm_sys::core::*;
 use llvm_sys::prelude::LLVMModuleRef;
 
 use super::{Analyses, Instruction, Module, Touch, Value};
@@ -16,6 +17,18 @@ unsafe extern "C" {
     ) -> Touch;
     fn ferrite_readable_bytes(module: LLVMModuleRef, pointer: Value) -> u64;
     fn ferrite_object_bytes(of: Analyses, object: Value) -> u64;
+}
+
+impl Instruction {
+    /// Its `alias.scope` metadata. LLVM's vectorizer gives one scope to each range that it checks.
+    pub fn alias_scopes(self) -> Option<Value> {
+        // SAFETY: the handle is an instruction, and the name has that length.
+        let scopes = unsafe {
+            let context = LLVMGetTypeContext(LLVMTypeOf(self.0));
+            LLVMGetMetadata(self.0, LLVMGetMDKindIDInContext(context, c"alias.scope".as_ptr(), 11))
+        };
+        (!scopes.is_null()).then_some(Value(scopes))
+    }
 }
 
 impl Analyses {

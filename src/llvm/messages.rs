@@ -46,10 +46,12 @@ impl Message {
         self.value(key, count).words(&format!(" {noun}{}", if count == 1 { "" } else { "s" }))
     }
 
-    /// ` (line 12)`, or nothing.
+    /// The same as [`Place::suffix`].
     pub fn line(self, place: Place) -> Self {
         let Some(line) = place.users_line() else { return self };
-        self.words(" (line ").value_at("Line", line, place.outside_libraries()).words(")")
+        self.words(" (line ")
+            .value_at("Line", line, place.outside_libraries())
+            .words(&(place.of_header() + ")"))
     }
 
     pub fn then(mut self, next: Self) -> Self {

@@ -36,9 +36,18 @@ impl Place {
         self.line().map_or(function.clone(), |line| format!("{function}:{line}"))
     }
 
-    /// ` (line 12)`, or nothing.
+    /// ` (line 12)`, ` (line 12 of grid.h)`, or nothing.
     pub fn suffix(self) -> String {
-        self.users_line().map(|line| format!(" (line {line})")).unwrap_or_default()
+        let header = self.of_header();
+        self.users_line().map(|line| format!(" (line {line}{header})")).unwrap_or_default()
+    }
+
+    /// ` of grid.h` if the user's line was inlined from another file, and else nothing.
+    pub fn of_header(self) -> String {
+        let home = self.with_callers().last().and_then(Self::file);
+        let other = self.outside_libraries().file().filter(|own| Some(own) != home.as_ref());
+        let name = other.as_ref().and_then(|path| path.rsplit('/').next());
+        name.map(|name| format!(" of {name}")).unwrap_or_default()
     }
 
     /// Never one of a library's header.

@@ -177,7 +177,7 @@ impl fmt::Display for Reason {
             Self::MixedElements(array) => {
                 return write!(
                     f,
-                    "{array} is written, and accessed with mixed sizes or alignments"
+                    "'{array}' is written, and accessed with mixed sizes or alignments"
                 );
             }
             Self::IllegalSchedule(why) => return write!(f, "its new schedule is illegal: {why}"),

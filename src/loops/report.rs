@@ -8,6 +8,7 @@ use super::frontend::Model;
 use super::ledger::{self, Subject, Weight};
 use super::rejection::{Reason, Rejection};
 use super::search::Change;
+use super::segments;
 use crate::llvm::{Analyses, Instruction, Loop, Message, Place, RemarkKind, Remarks};
 
 pub const REMARKS: Remarks = Remarks(c"ferrite-loops");
@@ -100,6 +101,15 @@ pub fn no_threads(analyses: Analyses, source: Loop) {
 pub fn missed(analyses: Analyses, source: Loop, why: &Rejection) {
     // A nest with new code inside has the verdict of that.
     if !ledger::is_wanted(analyses) || why.at.is_some_and(is_own_call) {
+        return;
+    }
+    // So has one with a loop that is cut into rows, whose bounds are not the user's.
+    let is_in_rows = |at: Instruction| {
+        let forest = analyses.loops();
+        let mut inside = forest.around(at.block()).take_while(|&own| own != source);
+        inside.any(|own| segments::is_wrapper(analyses, own))
+    };
+    if why.reason == Reason::NonAffineBound && why.at.is_some_and(is_in_rows) {
         return;
     }
     let has_early_exit = |at: Instruction| {

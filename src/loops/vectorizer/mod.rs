@@ -32,7 +32,7 @@ use super::ledger::Subject;
 use super::pragmas::{Pragmas, Stage};
 use super::rejection::Reason;
 use super::{sanitizers, segments, target};
-use crate::analysis::forecast;
+use crate::analysis::forecast::{self, Outlook};
 use crate::contraction;
 use crate::llvm::{Analyses, Block, Instruction, Loop, LoopForest, Target};
 use crate::options::Options;
@@ -53,7 +53,7 @@ struct Vectorizer<'v> {
     forest: LoopForest,
     pragmas: Pragmas,
     /// See [`forecast::vectorized_loops`].
-    taken: OnceCell<FxHashMap<Block, bool>>,
+    taken: OnceCell<FxHashMap<Block, Outlook>>,
 }
 
 /// Returns whether the function changed.
@@ -93,15 +93,17 @@ pub fn function(analyses: Analyses, options: &Options, checkpoint: &Checkpoint) 
 }
 
 impl Vectorizer<'_> {
-    /// If LLVM will vectorize a loop, whether its version will be slow.
-    fn by_llvm(&self, own: Loop) -> Option<bool> {
+    /// `None` unless a vector loop of LLVM's will run.
+    fn by_llvm(&self, own: Loop) -> Option<Outlook> {
         let is_open = self.forest.children(Some(own)).is_empty()
             && !self.options.force
             && !segments::is_too_delicate(self.analyses, own);
-        is_open.then(|| self.taken().get(&own.header()).copied())?
+        is_open
+            .then(|| self.taken().get(&own.header()).copied())?
+            .filter(|&it| it != Outlook::Unused)
     }
 
-    fn taken(&self) -> &FxHashMap<Block, bool> {
+    fn taken(&self) -> &FxHashMap<Block, Outlook> {
         self.taken.get_or_init(|| forecast::vectorized_loops(self.analyses))
     }
 
@@ -140,8 +142,11 @@ impl Vectorizer<'_> {
         } else {
             FxHashMap::default()
         };
-        let vectorized =
-            flow.headers().filter_map(|at| Some((at, *taken.get(&flow.blocks[at])?))).collect();
+        let is_slow = |at: usize| match taken.get(&flow.blocks[at])? {
+            Outlook::Unused => None,
+            outlook => Some((at, *outlook == Outlook::Slow)),
+        };
+        let vectorized = flow.headers().filter_map(is_slow).collect();
         let prices = Prices::new(&plan, machine, &target, vectorized);
         then(&plan, &self.choose(&prices)?)
     }

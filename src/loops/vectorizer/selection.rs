@@ -5,6 +5,7 @@ use super::iteration::Iteration;
 use super::obstacle::{Obstacle, Result};
 use super::source::Source;
 use super::{Vectorizer, cost, rivals, screen, tuning};
+use crate::analysis::forecast::Outlook;
 use crate::llvm::{Block, Instruction, Loop, VECTORIZED};
 use crate::loops::detect::is_capture;
 use crate::loops::emit::{gain_of, is_fallback};
@@ -174,7 +175,7 @@ impl Vectorizer<'_> {
         let source = Source::find(analyses, &self.forest, own)?;
         self.pragmas.check(copies.into_iter().filter(|_| source.avoided.is_none()))?;
         let by_llvm = self.by_llvm(own);
-        if by_llvm == Some(false) {
+        if by_llvm == Some(Outlook::Good) {
             return Err(Obstacle::LeftToLlvm);
         }
         let is_taken = by_llvm.is_some();

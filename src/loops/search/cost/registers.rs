@@ -166,6 +166,9 @@ pub fn cycles(
         0.0 => 0.0,
         loads => (MASKED_STEP * step).max(loads) - step,
     };
+    // On a slanted edge, each accumulator has its own mask. Only AVX-512 has registers for those.
+    let has_own_masks = work.slanted != Dims::default() && machine.masked_bytes != Some(1);
+    let edge_step = edge_step + if has_own_masks { SPILLED_MASK * points / lanes } else { 0.0 };
     let write = &work.writes[0];
     let stores = if transfers(write) == 1.0 {
         masked_store(machine, write.bytes, lanes)

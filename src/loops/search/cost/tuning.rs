@@ -311,6 +311,9 @@ pub const SKIP: f64 = 1.5;
 /// How much longer the steps of a register tile take under masks.
 pub const MASKED_STEP: f64 = 1.8;
 
+/// To fetch a mask from the stack, and blend under it.
+pub const SPILLED_MASK: f64 = 2.5;
+
 /// The same, less one, where their vectors overlap instead.
 pub const OVERLAPPED_STEP: f64 = 0.3;
 

@@ -1,0 +1,3 @@
+double draw(void);
+
+static inline double noise(void) { return draw() - 0.5; }
