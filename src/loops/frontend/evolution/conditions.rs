@@ -281,7 +281,9 @@ fn tests_an_option(test: Instruction) -> bool {
         matches!(own.comparison(), Some((_, Predicate::Equal | Predicate::NotEqual, right))
             if right == test.operand(1) && right.as_integer().is_some())
     };
-    is_alike(&test) && test.operand(0).users().iter().all(is_alike)
+    is_alike(&test)
+        && !test.operand(0).is_constant()
+        && test.operand(0).users().iter().all(is_alike)
 }
 
 /// Whether the back end may skip an operation that raises exceptions, as in `d != 0 && x / d > 1`. It would
