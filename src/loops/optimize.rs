@@ -235,7 +235,9 @@ impl Optimizer<'_> {
                     let parameters = model.parameters.len();
                     let runs =
                         check::code(&model.scop, parameters, &choice.schedule, &version.program);
-                    tracing::debug!(runs = expect_legal(runs).unwrap_or(0), "code checked");
+                    // Not in the macro, which skips its arguments unless it logs.
+                    let runs = expect_legal(runs).unwrap_or(0);
+                    tracing::debug!(runs, "code checked");
                 }
                 self.emit(region, &model, &plan)?;
             }
